@@ -1,0 +1,168 @@
+/** The port that every PSP, rail and gift-card issuer implements. */
+import type { Money } from '@legato/money';
+
+/**
+ * PREPARE creates the payment at the provider and moves no money. AUTHORIZE places a hold, which CAPTURE takes and
+ * RELEASE frees. DEBIT takes money with no hold. REFUND gives taken money back, whatever the purpose.
+ */
+export type OperationKind = 'PREPARE' | 'AUTHORIZE' | 'CAPTURE' | 'RELEASE' | 'DEBIT' | 'REFUND';
+
+/** The stable vocabulary of `failure_reason`. */
+export const FAILURE_REASONS = {
+  card_declined: 'The issuer declined, without a more precise reason.',
+  insufficient_funds: 'The card or account does not hold enough.',
+  card_expired: 'The card has expired, or its issuer has closed it for good.',
+  card_blocked: 'The card is blocked, or not activated yet.',
+  fraud_suspected: 'The provider or the issuer suspects fraud.',
+  invalid_payment_method: 'The provider does not know the payment method, or cannot use it.',
+  authentication_failed: 'The buyer failed 3-D Secure, or turned the payment down.',
+  action_expired: 'The buyer did not finish the action in time.',
+  amount_not_supported: 'The provider does not take this amount or currency.',
+  hold_expired: 'The hold lapsed, passed its deadline, or was cancelled at the provider.',
+  exceeds_refundable: 'Less is left of the payment than the refund asks for.',
+  captured_elsewhere: 'Another amount was captured outside Legato.',
+  canceled: 'The session was cancelled before the provider had answered.',
+  no_answer: 'The provider gave no usable answer.',
+  provider_unavailable: 'The provider could not be reached, or would not take the request.',
+  provider_refused: 'The provider refused for another reason; see the operation’s provider code.',
+} as const;
+export type FailureReason = keyof typeof FAILURE_REASONS;
+
+export interface Succeeded {
+  readonly result: 'succeeded';
+  /** The provider's id: of the payment, or for a refund, of that refund. */
+  readonly reference?: string;
+  /** What the provider says that it moved, in ISO minor units. It is checked against what was asked. */
+  readonly amount?: Money;
+  /** When the provider will drop the hold, in epoch milliseconds, where it says. */
+  readonly holdEndsAt?: number;
+}
+
+/** A business answer. It is final, and it covers every send under this key. */
+export interface Refused {
+  readonly result: 'refused';
+  readonly reason: FailureReason;
+  /** The provider's own code. */
+  readonly code?: string;
+  readonly reference?: string;
+}
+
+/** Accepted but unfinished; with `actionUrl`, waiting for the buyer. */
+export interface Pending {
+  readonly result: 'pending';
+  readonly reference?: string;
+  readonly amount?: Money;
+  readonly actionUrl?: string;
+}
+
+/** This send certainly had no effect. It says nothing about an earlier one. */
+export interface NotExecuted {
+  readonly result: 'not_executed';
+  readonly reason: FailureReason;
+  readonly code: string;
+  /** False when the same request can never pass, as with a validation error. */
+  readonly retry: boolean;
+}
+
+/** A time-out, a reset, a 5xx or an unreadable reply. */
+export interface Unknown {
+  readonly result: 'unknown';
+  readonly code: string;
+}
+
+export type Verdict = Succeeded | Refused | Pending;
+export type Outcome = Verdict | NotExecuted | Unknown;
+
+/** Something that a provider says about a payment, by look-up or webhook. `at` is its own time stamp, in epoch ms. */
+export type Report =
+  | {
+      readonly about: 'operation';
+      readonly kind: OperationKind;
+      /** Our id, where the provider echoes it. A refund with none, and an unknown reference, was made elsewhere. */
+      readonly operationId?: string;
+      readonly verdict: Verdict;
+      readonly at?: number;
+    }
+  /** No hold is left and none can arise: it was voided or it lapsed. Not for a hold that was captured. */
+  | { readonly about: 'hold_ended' }
+  /** The provider's running total of refunds. It never changes ours; a difference causes a look-up. */
+  | { readonly about: 'refunded_total'; readonly amount: Money }
+  | {
+      readonly about: 'clawback';
+      readonly kind: 'DISPUTE' | 'TAKE_BACK';
+      readonly reference: string;
+      readonly amount: Money;
+      /** WON means that the money is the merchant's again. */
+      readonly state: 'OPEN' | 'LOST' | 'WON';
+      readonly at?: number;
+    }
+  | { readonly about: 'settled' };
+
+/** The leg, as its provider needs to know it. */
+export interface Payment<Tender> {
+  readonly legId: string;
+  readonly sessionId: string;
+  readonly orderReference: string;
+  /** What was, or will be, authorized or debited. */
+  readonly amount: Money;
+  readonly tender: Tender;
+  /** The provider's id of the payment, once a PREPARE, AUTHORIZE or DEBIT has given one. */
+  readonly reference: string | undefined;
+  /** Epoch milliseconds, before the first send. */
+  readonly startedAt: number;
+}
+
+/** Every send of one operation gets the same request, so a provider that compares bodies sees no change. */
+export interface Request<Tender> {
+  /** A random UUID: the idempotency key, and our reference for the operation. */
+  readonly operationId: string;
+  readonly amount: Money;
+  readonly payment: Payment<Tender>;
+}
+
+/** `reports` is everything that has happened to the payment: an operation that is left out was not found. */
+export type Finding = { readonly result: 'found'; readonly reports: readonly Report[] } | NotExecuted | Unknown;
+
+/** The amounts that a provider takes in one currency, in ISO minor units. */
+export interface AmountLimits {
+  readonly minimum: number;
+  readonly maximum: number;
+  readonly multiple: number;
+}
+
+/** What the engine needs to know about a provider beyond which verbs it has. */
+export interface Abilities {
+  /** How long a key is remembered; 0 where there are no keys. */
+  readonly keyRetentionMs: number;
+  /** How long after its time-out a request may still take effect, plus how far a look-up may lag. */
+  readonly landingMs: number;
+  /** How long after the first send `reverse` works. */
+  readonly reversalWindowMs: number;
+  /** How long a hold is trusted: the shortest life seen at this provider, less a margin. */
+  readonly holdMs: number;
+  /** How long a refund that succeeded may yet fail. */
+  readonly refundMayFailMs: number;
+  readonly partialCapture: boolean;
+}
+
+export type Verb<Tender> = (request: Request<Tender>) => Promise<Outcome>;
+
+/** A provider has `debit`, or else `authorize`, `capture` and `release`. A verb that throws counts as unknown. */
+export interface Provider<Tender> {
+  readonly abilities: Abilities;
+  /** Undefined for a currency that the provider does not take. */
+  readonly limits: (currency: string) => AmountLimits | undefined;
+  readonly prepare?: Verb<Tender>;
+  readonly authorize?: Verb<Tender>;
+  /** A partial capture frees the rest of the hold. */
+  readonly capture?: Verb<Tender>;
+  /** Succeeds when no hold is left, also where it had already lapsed. Refused when the hold was captured. */
+  readonly release?: Verb<Tender>;
+  readonly debit?: Verb<Tender>;
+  readonly refund: Verb<Tender>;
+  /** Asks how the buyer's action ended. `details` is what the redirect brought back; it proves nothing. */
+  readonly resume?: (request: Request<Tender>, details: Readonly<Record<string, string>>) => Promise<Outcome>;
+  /** Given an AUTHORIZE or DEBIT request. Succeeds once that request has no effect and can never have one. */
+  readonly reverse?: Verb<Tender>;
+  readonly lookUp?: (payment: Payment<Tender>) => Promise<Finding>;
+}
