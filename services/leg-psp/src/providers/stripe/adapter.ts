@@ -1,0 +1,132 @@
+/** Legato's verbs, in Stripe's calls. */
+import type { Abilities, Outcome, Request, Verb, Verdict } from '@legato/operations/provider';
+import type { Psp, PspTender } from '../psp.ts';
+import { limits } from './amounts.ts';
+import type { StripeApi } from './api.ts';
+import { fetchIntent, fetchRefunds, lookUp } from './look-up.ts';
+import * as objects from './objects.ts';
+import { failureOf, invalid, readReply, type Reply } from './replies.ts';
+import { authorizeVerdict, cancelVerdict, captureVerdict, decline, refundVerdict } from './reports.ts';
+import { captureParams, confirmParams, createParams, refundParams } from './requests.ts';
+
+const HOUR_MS = 3_600_000;
+const DAY_MS = 24 * HOUR_MS;
+
+/** docs/providers/stripe.md gives the reason for each. */
+const ABILITIES: Abilities = {
+  keyRetentionMs: DAY_MS,
+  landingMs: HOUR_MS,
+  reversalWindowMs: 30 * DAY_MS,
+  holdMs: 4 * DAY_MS + 12 * HOUR_MS,
+  refundMayFailMs: 30 * DAY_MS,
+  partialCapture: true,
+};
+
+const INEXACT = invalid('amount_not_supported', 'inexact_amount');
+const NOT_PREPARED = invalid('provider_refused', 'no_payment_intent');
+
+type IntentVerb = (api: StripeApi, intentId: string, request: Request<PspTender>) => Promise<Outcome>;
+type Judge = (intent: objects.Intent) => Verdict | undefined;
+
+export function createStripe(api: StripeApi): Required<Omit<Psp, 'debit' | 'webhooks'>> {
+  function onIntent(verb: IntentVerb, withoutIntent: Outcome = NOT_PREPARED): Verb<PspTender> {
+    return async (request) => {
+      const intentId = request.payment.reference;
+      return intentId === undefined ? withoutIntent : verb(api, intentId, request);
+    };
+  }
+
+  return {
+    abilities: ABILITIES,
+    limits,
+    prepare: (request) => prepare(api, request),
+    authorize: onIntent(authorize),
+    resume: onIntent(resume),
+    capture: onIntent(capture),
+    release: onIntent(release),
+    refund: onIntent(refund),
+    // Only a confirmation holds money, and none can have been sent without the intent's id.
+    reverse: onIntent(reverse, { result: 'succeeded' }),
+    lookUp: async ({ reference }) =>
+      reference === undefined ? { result: 'found', reports: [] } : lookUp(api, reference),
+  };
+}
+
+/** Stripe cannot look a request up by its key, so the intent's id is learnt while no money is at stake. */
+async function prepare(api: StripeApi, request: Request<PspTender>): Promise<Outcome> {
+  const params = createParams(request);
+  if (!params) return INEXACT;
+  const reply = readReply(await api.createIntent(params, request.operationId), objects.intent);
+  return reply.result === 'read' ? { result: 'succeeded', reference: reply.value.id } : failureOf(reply);
+}
+
+async function authorize(api: StripeApi, intentId: string, request: Request<PspTender>): Promise<Outcome> {
+  const answer = await api.confirmIntent(intentId, confirmParams(request), request.operationId);
+  const reply = readReply(answer, objects.intent);
+  if (reply.result === 'rejected' && reply.cause === 'declined') return decline(reply.error, intentId);
+  return conclude(api, intentId, reply, authorizeVerdict);
+}
+
+function resume(api: StripeApi, intentId: string): Promise<Outcome> {
+  return judgeAfresh(api, intentId, authorizeVerdict);
+}
+
+async function capture(api: StripeApi, intentId: string, request: Request<PspTender>): Promise<Outcome> {
+  const params = captureParams(request);
+  if (!params) return INEXACT;
+  const reply = readReply(await api.captureIntent(intentId, params, request.operationId), objects.intent);
+  if (reply.result === 'rejected' && reply.cause === 'declined') return decline(reply.error, intentId);
+  return conclude(api, intentId, reply, captureVerdict);
+}
+
+function release(api: StripeApi, intentId: string, { operationId }: Request<PspTender>): Promise<Outcome> {
+  return cancel(api, intentId, operationId);
+}
+
+/** The request's key belongs to the confirmation. Cancelling twice is harmless, and with no key no 500 is replayed. */
+function reverse(api: StripeApi, intentId: string): Promise<Outcome> {
+  return cancel(api, intentId, undefined);
+}
+
+async function cancel(api: StripeApi, intentId: string, key: string | undefined): Promise<Outcome> {
+  const reply = readReply(await api.cancelIntent(intentId, key), objects.intent);
+  // The call has no parameters to be wrong, so whatever the code, it is the intent's state that was in the way.
+  if (reply.result === 'rejected') return judgeAfresh(api, intentId, cancelVerdict);
+  return conclude(api, intentId, reply, cancelVerdict);
+}
+
+async function refund(api: StripeApi, intentId: string, request: Request<PspTender>): Promise<Outcome> {
+  const params = refundParams(request, intentId);
+  if (!params) return INEXACT;
+  const reply = readReply(await api.createRefund(params, request.operationId), objects.refund);
+  if (reply.result === 'read') return refundVerdict(reply.value);
+  if (reply.result !== 'rejected') return reply;
+  const { cause, code, error } = reply;
+  const tooMuch = code === 'charge_already_refunded' || code === 'amount_too_large' || error.param === 'amount';
+  const reason = tooMuch ? 'exceeds_refundable' : 'provider_refused';
+  if (cause === 'invalid') return invalid(reason, code);
+
+  // "Already refunded" may be the work of an earlier send of this very refund.
+  const refunds = await fetchRefunds(api, intentId);
+  if (refunds.result !== 'read') return { result: 'unknown', code };
+  const ours = refunds.value.find(({ operationId }) => operationId === request.operationId);
+  return ours ? refundVerdict(ours) : { result: 'refused', reason, code };
+}
+
+/** The outcome of a call on an intent. Where the intent's state was in the way, that state is the answer. */
+async function conclude(
+  api: StripeApi,
+  intentId: string,
+  reply: Reply<objects.Intent>,
+  judge: Judge,
+): Promise<Outcome> {
+  if (reply.result === 'read') return judge(reply.value) ?? { result: 'unknown', code: reply.value.status };
+  if (reply.result === 'rejected' && reply.cause === 'state') return judgeAfresh(api, intentId, judge);
+  return failureOf(reply);
+}
+
+/** A read that fails says nothing about the operation, whatever the reason. */
+async function judgeAfresh(api: StripeApi, intentId: string, judge: Judge): Promise<Outcome> {
+  const found = await fetchIntent(api, intentId);
+  return found.result === 'read' ? conclude(api, intentId, found, judge) : { result: 'unknown', code: found.code };
+}

@@ -1,0 +1,78 @@
+/** What is kept of a Stripe event, and what it says. */
+import type { Report } from '@legato/operations/provider';
+import { z } from 'zod';
+import type { Notice, WebhookEvent } from '../psp.ts';
+import { charge, dispute, intent, ownership, refund } from './objects.ts';
+import { chargeReports, disputeReports, intentReports, refundReports } from './reports.ts';
+
+/** Given to JSON.stringify, this drops every other key at every depth, and fixes the order of these. */
+const KEPT_KEYS = [
+  ['type', 'created', 'data', 'object', 'id', 'status', 'payment_intent', 'captured'],
+  ['currency', 'amount', 'amount_received', 'amount_refunded'],
+  ['metadata', 'legato_leg_id', 'legato_operation_id'],
+  ['last_payment_error', 'code', 'decline_code', 'failure_reason'],
+  ['next_action', 'redirect_to_url', 'url'],
+].flat();
+
+const delivered = z.object({
+  id: z.string().min(1),
+  type: z.string(),
+  created: z.unknown().optional(),
+  data: z.unknown().optional(),
+});
+const stored = z.object({ type: z.string(), created: z.int(), data: z.object({ object: z.unknown() }).optional() });
+
+type Subject = 'intent' | 'refund' | 'charge' | 'dispute';
+
+function subjectOf(type: string): Subject | undefined {
+  if (type.startsWith('payment_intent.')) return 'intent';
+  if (type.startsWith('refund.') || type.startsWith('charge.refund.')) return 'refund';
+  if (type.startsWith('charge.dispute.')) return 'dispute';
+  return type === 'charge.refunded' ? 'charge' : undefined;
+}
+
+/** Undefined for what is no event at all. A malformed object passes, so that it ends among the dead letters. */
+export function trimEvent(json: unknown): WebhookEvent | undefined {
+  const event = delivered.safeParse(json).data;
+  if (!event) return undefined;
+  const { id, type, created, data } = event;
+  return { id, body: JSON.stringify({ type, created, data: subjectOf(type) && data }, KEPT_KEYS) };
+}
+
+export function readEvent(body: string): Notice | undefined {
+  const { type, created, data } = parse(stored, JSON.parse(body));
+  const subject = subjectOf(type);
+  if (!subject) return undefined;
+  const object = data?.object;
+  const { metadata, payment_intent } = parse(ownership, object);
+  const legId = metadata?.legato_leg_id;
+  const at = created * 1000;
+
+  if (subject === 'intent') {
+    // Every intent of ours has the leg's id; the account may take other payments too.
+    if (legId === undefined) return undefined;
+    const ours = parse(intent, object);
+    return notice(legId, ours.id, intentReports(ours, at));
+  }
+  if (!payment_intent && legId === undefined) return undefined;
+  const reference = payment_intent ?? undefined;
+  switch (subject) {
+    case 'refund':
+      return notice(legId, reference, refundReports(parse(refund, object), at));
+    case 'charge':
+      return notice(legId, reference, chargeReports(parse(charge, object)));
+    case 'dispute':
+      return notice(legId, reference, disputeReports(parse(dispute, object), at));
+  }
+}
+
+function notice(legId: string | undefined, reference: string | undefined, reports: Report[]): Notice | undefined {
+  return reports.length > 0 ? { legId, reference, reports } : undefined;
+}
+
+function parse<Value>(schema: z.ZodType<Value>, json: unknown): Value {
+  const { success, data, error } = schema.safeParse(json);
+  if (success) return data;
+  const causes = error.issues.map(({ path, message }) => [...path, message].join(': '));
+  throw new Error(`Unreadable Stripe event: ${causes.join('; ')}`);
+}

@@ -1,0 +1,124 @@
+/** What the state of a Stripe object means. Replies, look-ups and webhooks are all read through here. */
+import type { FailureReason, Refused, Report, Verdict } from '@legato/operations/provider';
+import type { Charge, Dispute, Intent, Refund, StripeError } from './objects.ts';
+
+const REASONS: ReadonlyMap<string | undefined, FailureReason> = new Map([
+  ['insufficient_funds', 'insufficient_funds'],
+  ['expired_card', 'card_expired'],
+  ['expired_payment_method', 'card_expired'],
+  ['lost_card', 'card_blocked'],
+  ['stolen_card', 'card_blocked'],
+  ['pickup_card', 'card_blocked'],
+  ['restricted_card', 'card_blocked'],
+  ['fraudulent', 'fraud_suspected'],
+  ['merchant_blacklist', 'fraud_suspected'],
+  ['incorrect_number', 'invalid_payment_method'],
+  ['invalid_account', 'invalid_payment_method'],
+  ['card_not_supported', 'invalid_payment_method'],
+  ['currency_not_supported', 'amount_not_supported'],
+  ['authentication_required', 'authentication_failed'],
+  ['payment_intent_authentication_failure', 'authentication_failed'],
+  ['payment_intent_payment_attempt_expired', 'action_expired'],
+]);
+
+/** Apart from the declines, because a refund's `insufficient_funds` is about the merchant's balance. */
+const REFUND_REASONS: ReadonlyMap<string | undefined, FailureReason> = new Map([
+  ['expired_or_canceled_card', 'card_expired'],
+  ['lost_or_stolen_card', 'card_blocked'],
+]);
+
+export function decline({ code, decline_code }: StripeError, reference: string): Refused {
+  const reason = REASONS.get(decline_code) ?? REASONS.get(code) ?? 'card_declined';
+  return { result: 'refused', reason, code: decline_code ?? code, reference };
+}
+
+/** Undefined for an intent that was never confirmed. */
+export function authorizeVerdict(intent: Intent): Verdict | undefined {
+  const { id: reference, amount } = intent;
+  switch (intent.status) {
+    case 'requires_confirmation':
+      return undefined;
+    case 'requires_payment_method':
+      return intent.lastError && decline(intent.lastError, reference);
+    case 'requires_action':
+      return { result: 'pending', reference, actionUrl: intent.actionUrl };
+    case 'processing':
+      return { result: 'pending', reference };
+    case 'requires_capture': {
+      const endsAtSeconds = intent.charge?.payment_method_details?.card?.capture_before;
+      return { result: 'succeeded', reference, amount, holdEndsAt: endsAtSeconds ? endsAtSeconds * 1000 : undefined };
+    }
+    case 'succeeded':
+      return { result: 'succeeded', reference, amount };
+    case 'canceled':
+      return { result: 'refused', reason: 'hold_expired', code: 'canceled', reference };
+  }
+}
+
+/** Undefined while the intent is neither captured nor beyond capture. */
+export function captureVerdict({ id: reference, status, received }: Intent): Verdict | undefined {
+  switch (status) {
+    case 'succeeded':
+      return { result: 'succeeded', reference, amount: received };
+    case 'processing':
+      return { result: 'pending', reference };
+    case 'canceled':
+      return { result: 'refused', reason: 'hold_expired', code: 'canceled', reference };
+    default:
+      return undefined;
+  }
+}
+
+/** Undefined while the intent holds money, or may yet. */
+export function cancelVerdict({ id: reference, status }: Intent): Verdict | undefined {
+  switch (status) {
+    case 'canceled':
+      return { result: 'succeeded', reference };
+    case 'succeeded':
+      return { result: 'refused', reason: 'captured_elsewhere', code: 'already_captured', reference };
+    default:
+      return undefined;
+  }
+}
+
+export function refundVerdict({ id: reference, status, amount, failureReason }: Refund): Verdict {
+  switch (status) {
+    case 'succeeded':
+      return { result: 'succeeded', reference, amount };
+    case 'pending':
+    case 'requires_action':
+      return { result: 'pending', reference, amount };
+    case 'failed':
+    case 'canceled': {
+      const reason = REFUND_REASONS.get(failureReason) ?? 'provider_refused';
+      return { result: 'refused', reason, code: failureReason ?? status, reference };
+    }
+  }
+}
+
+export function intentReports(intent: Intent, at?: number): Report[] {
+  if (intent.status === 'canceled') return [{ about: 'hold_ended' }];
+  const authorized = authorizeVerdict(intent);
+  const captured = intent.status === 'succeeded' ? captureVerdict(intent) : undefined;
+  const reports: Report[] = [];
+  if (authorized) reports.push({ about: 'operation', kind: 'AUTHORIZE', verdict: authorized, at });
+  if (captured) reports.push({ about: 'operation', kind: 'CAPTURE', verdict: captured, at });
+  return reports;
+}
+
+export function refundReports(refund: Refund, at?: number): Report[] {
+  return [{ about: 'operation', kind: 'REFUND', operationId: refund.operationId, verdict: refundVerdict(refund), at }];
+}
+
+/** Older API versions call a voided hold refunded. */
+export function chargeReports({ captured, refunded }: Charge): Report[] {
+  return captured ? [{ about: 'refunded_total', amount: refunded }] : [];
+}
+
+export function disputeReports({ id: reference, status, amount }: Dispute, at?: number): Report[] {
+  // An inquiry takes no money, nor does a dispute that was stopped before it became a chargeback.
+  if (status.startsWith('warning_') || status === 'prevented') return [];
+  // Stripe adds statuses. Counting a new one as open can only hold a refund back.
+  const state = status === 'won' ? 'WON' : status === 'lost' ? 'LOST' : 'OPEN';
+  return [{ about: 'clawback', kind: 'DISPUTE', reference, amount, state, at }];
+}
