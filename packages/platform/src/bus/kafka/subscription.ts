@@ -1,0 +1,41 @@
+import type { SubscribeOptions, Subscription } from '../bus.ts';
+import { runMembership, type Progress } from './membership.ts';
+import type { KafkaBusOptions } from './options.ts';
+import { backoffMs, pause } from './waiting.ts';
+
+/** A new topic or group refuses the first attempts as a matter of course. */
+const QUIET_FAILURES = 3;
+
+/** Stays in the group until stopped, with a new consumer after every failure. */
+export function createSubscription(options: KafkaBusOptions, subscriber: SubscribeOptions): Subscription {
+  const stopping = new AbortController();
+  const progress: Progress = { joined: false, failures: 0, retrying: 0, lagByPartition: new Map() };
+
+  async function run(): Promise<void> {
+    while (!stopping.signal.aborted) {
+      try {
+        await runMembership(options, subscriber, progress, stopping.signal);
+      } catch (error) {
+        const failures = ++progress.failures;
+        if (failures > QUIET_FAILURES) {
+          const { topic, group } = subscriber;
+          options.log.warn(
+            { reason: String(error), topic, group, failures },
+            'Cannot consume from Kafka; trying again',
+          );
+        }
+        await pause(backoffMs(failures), stopping.signal);
+      }
+    }
+  }
+  const running = run();
+
+  return {
+    healthy: () => progress.joined && progress.retrying === 0,
+    lag: () => [...progress.lagByPartition.values()].reduce((sum, lag) => sum + lag, 0),
+    stop() {
+      stopping.abort();
+      return running;
+    },
+  };
+}
