@@ -1,0 +1,23 @@
+import type { IncomingHttpHeaders } from 'node:http';
+import type { Operation, ProviderModel, Twist } from './model.ts';
+import type { Params, WireReply } from './wire.ts';
+
+/** Why a call is answered before it reaches the model. */
+export type Rejection = 'unauthorized' | 'malformed' | 'too_large' | 'error' | 'rate_limit';
+
+/** All that the server needs to know about a provider. */
+export interface Face<Credentials = unknown> {
+  readonly credentials: Credentials;
+  /** The provider's operations, each with the twists that have a meaning for it. */
+  readonly operations: Partial<Record<Operation, readonly Twist[]>>;
+  readonly rejections: Record<Rejection, WireReply>;
+  /** A first path segment answered without the provider's prefix, for an SDK that takes only a host and a port. */
+  readonly rootSegment?: string;
+  /** The answer to a call whose idempotency key is still in progress, where the provider has one. */
+  readonly keyInUse?: WireReply;
+  readonly createModel: (options: { idPrefix: string; challengeUrl: string }) => ProviderModel;
+  readonly isAuthenticated: (headers: IncomingHttpHeaders) => boolean;
+  readonly parseBody: (text: string) => Params | undefined;
+  /** The headers that sign a webhook. A provider without it sends none. */
+  readonly signWebhook?: (body: string, now: number) => Record<string, string>;
+}

@@ -1,0 +1,103 @@
+import type { Money } from '@legato/money';
+import type { Entry, Totals } from './books.ts';
+import type { WireEvent, WireReply, WireRequest } from './wire.ts';
+
+export const OPERATIONS = [
+  'debit',
+  'credit',
+  'authorize',
+  'capture',
+  'release',
+  'refund',
+  'prepare',
+  'look_up',
+] as const;
+export type Operation = (typeof OPERATIONS)[number];
+
+/**
+ * What a provider can be made to do in place of the usual. It changes nothing on a replayed key, or where it has no meaning.
+ * - `refuse`: its own business refusal, stored under the key like any result.
+ * - `cached_error`: a 500 with no effect, replayed until the key expires.
+ * - `cached_error_applied`: the same, but the call took effect.
+ * - `pending`: a refund that waits for `finishRefund`.
+ */
+export const TWISTS = ['refuse', 'cached_error', 'cached_error_applied', 'pending'] as const;
+export type Twist = (typeof TWISTS)[number];
+
+export interface Failure {
+  readonly ok: false;
+  readonly reason: 'not_found' | 'not_possible';
+  readonly message: string;
+}
+
+/** The result of something done outside the provider's API. `reference` is the id of what it made or changed. */
+export type Outcome = { readonly ok: true; readonly reference: string } | Failure;
+
+export function done(reference: string): Outcome {
+  return { ok: true, reference };
+}
+
+export function notFound(message: string): Failure {
+  return { ok: false, reason: 'not_found', message };
+}
+
+export function notPossible(message: string): Failure {
+  return { ok: false, reason: 'not_possible', message };
+}
+
+export interface ModelOptions {
+  /** Goes into every id, to tell apart those of two models. */
+  readonly idPrefix?: string;
+}
+
+/** A provider with no I/O. Times are Unix milliseconds. Outside `handle`, amounts are ISO minor units. */
+export interface Model {
+  /** Every movement of money, oldest first. */
+  readonly entries: readonly Entry[];
+  books(currency: string): Totals;
+  operationOf(request: WireRequest): Operation | undefined;
+  handle(request: WireRequest, now: number, twist?: Twist): WireReply;
+  /** With no amount, refunds all that is left. */
+  dashboardRefund(payment: string, amount: number | undefined, now: number): Outcome;
+}
+
+export interface NewCard {
+  readonly number: string;
+  readonly pin: string;
+  readonly balance: number;
+  readonly currency: string;
+}
+
+export interface IssuerModel extends Model {
+  readonly kind: 'issuer';
+  /** The outcome's reference is the card's id, which entries show in place of its number. */
+  issueCard(card: NewCard, now: number): Outcome;
+  expireCard(number: string): Outcome;
+  balance(number: string): number | undefined;
+}
+
+export interface Challenge {
+  readonly amount: Money;
+  /** Where the buyer goes afterwards. */
+  readonly returnUrl: string | undefined;
+}
+
+export interface PspModel extends Model {
+  readonly kind: 'psp';
+  /** Lets holds lapse. Every method that is given the time does so first; `books` is not given it. */
+  advance(now: number): void;
+  /** The events made since the last call. */
+  takeEvents(): WireEvent[];
+  /** The challenge that a payment is waiting on, if any. */
+  challenge(payment: string): Challenge | undefined;
+  finishChallenge(payment: string, outcome: 'approve' | 'fail', now: number): Outcome;
+  dashboardCapture(payment: string, amount: number | undefined, now: number): Outcome;
+  expireHold(payment: string, now: number): Outcome;
+  /** `reference` is a refund, or a payment for its latest one. A refund that succeeded can still fail. */
+  finishRefund(reference: string, status: 'succeeded' | 'failed', now: number): Outcome;
+  dispute(payment: string, amount: number | undefined, now: number): Outcome;
+  /** `reference` is a dispute, or a payment for its latest one. */
+  closeDispute(reference: string, status: 'won' | 'lost', now: number): Outcome;
+}
+
+export type ProviderModel = IssuerModel | PspModel;

@@ -1,0 +1,75 @@
+import { isIPv4 } from 'node:net';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Agent, request } from 'undici';
+import type { Face } from '../face.ts';
+import type { WireEvent } from '../wire.ts';
+import type { Faults } from './faults.ts';
+
+const CONNECTIONS = 16;
+const TIMEOUT_MS = 10_000;
+const FIRST_RETRY_MS = 100;
+const LONGEST_RETRY_MS = 5000;
+/** About ten minutes. */
+const MAX_ATTEMPTS = 125;
+const MAX_UNDELIVERED = 20_000;
+
+export interface Webhooks {
+  /** Retries already under way follow the new address. With none, events are dropped. */
+  setTarget(url: string | undefined): void;
+  send(event: WireEvent): void;
+  close(): Promise<void>;
+}
+
+export function isLoopbackUrl(url: string): boolean {
+  if (!URL.canParse(url)) return false;
+  const { protocol, hostname } = new URL(url);
+  const loopback =
+    hostname === 'localhost' || hostname === '[::1]' || (isIPv4(hostname) && hostname.startsWith('127.'));
+  return loopback && (protocol === 'http:' || protocol === 'https:');
+}
+
+export function createWebhooks(sign: NonNullable<Face['signWebhook']>, faults: Faults): Webhooks {
+  const dispatcher = new Agent({ connections: CONNECTIONS, headersTimeout: TIMEOUT_MS, bodyTimeout: TIMEOUT_MS });
+  let target: string | undefined;
+  let undelivered = 0;
+
+  async function isAccepted(url: string, body: string): Promise<boolean> {
+    const headers = { 'content-type': 'application/json; charset=utf-8', ...sign(body, Date.now()) };
+    try {
+      const reply = await request(url, { method: 'POST', headers, body, dispatcher });
+      await reply.body.dump();
+      return reply.statusCode >= 200 && reply.statusCode < 300;
+    } catch {
+      return false;
+    }
+  }
+
+  async function deliver(body: string, delayMs: number): Promise<void> {
+    undelivered++;
+    if (delayMs > 0) await sleep(delayMs, undefined, { ref: false });
+    for (let attempt = 0; attempt < MAX_ATTEMPTS && target !== undefined; attempt++) {
+      if (await isAccepted(target, body)) break;
+      await sleep(Math.min(FIRST_RETRY_MS * 2 ** attempt, LONGEST_RETRY_MS), undefined, { ref: false });
+    }
+    undelivered--;
+  }
+
+  return {
+    setTarget(url) {
+      if (url !== undefined && !isLoopbackUrl(url)) throw new RangeError('Webhooks go to loopback HTTP addresses only');
+      target = url;
+    },
+    send(event) {
+      if (target === undefined || undelivered >= MAX_UNDELIVERED) return;
+      const fault = faults.take('webhook');
+      if (fault?.kind === 'drop') return;
+      const body = JSON.stringify(event);
+      void deliver(body, fault?.kind === 'delay' ? fault.delayMs : 0);
+      if (fault?.kind === 'duplicate') void deliver(body, 0);
+    },
+    async close() {
+      target = undefined;
+      await dispatcher.destroy();
+    },
+  };
+}

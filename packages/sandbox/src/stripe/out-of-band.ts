@@ -1,0 +1,107 @@
+// What happens at Stripe without a call to its API: the dashboard, the buyer, the card's issuer.
+import { type Challenge, done, notFound, notPossible, type Outcome } from '../model.ts';
+import { fromIso, toIso } from './currencies.ts';
+import { decideDispute, openDispute, undisputed } from './disputes.ts';
+import { authorize, cancel, capture, fail } from './lifecycle.ts';
+import { clientSecret } from './objects.ts';
+import { NO_METADATA } from './params.ts';
+import { obstacleToRefund, refundable, settleRefund, startRefund } from './refunds.ts';
+import type { CardError, Intent, StripeState } from './state.ts';
+
+const CHALLENGE_FAILED: CardError = {
+  type: 'invalid_request_error',
+  code: 'payment_intent_authentication_failure',
+  message: 'The buyer failed authentication.',
+};
+
+export function challengeOf(state: StripeState, payment: string): Challenge | undefined {
+  const intent = state.intents.byId.get(payment);
+  if (intent?.status !== 'requires_action') return undefined;
+  const url = intent.returnUrl === null ? undefined : new URL(intent.returnUrl);
+  url?.searchParams.set('payment_intent', intent.id);
+  url?.searchParams.set('payment_intent_client_secret', clientSecret(intent));
+  const amount = { minorUnits: toIso(intent.amount, intent.currency), currency: intent.currency.iso };
+  return { amount, returnUrl: url?.href };
+}
+
+export function finishChallenge(state: StripeState, payment: string, outcome: 'approve' | 'fail'): Outcome {
+  return withIntent(state, payment, 'requires_action', (intent) => {
+    if (outcome === 'approve') authorize(state, intent);
+    else fail(state, intent, CHALLENGE_FAILED);
+    return done(intent.id);
+  });
+}
+
+export function expireHold(state: StripeState, payment: string): Outcome {
+  return withIntent(state, payment, 'requires_capture', (intent) => {
+    cancel(state, intent, 'expired');
+    return done(intent.id);
+  });
+}
+
+export function dashboardCapture(state: StripeState, payment: string, minorUnits: number | undefined): Outcome {
+  return withIntent(state, payment, 'requires_capture', (intent) =>
+    withAmount(intent, minorUnits, intent.amount, (amount) => {
+      capture(state, intent, amount);
+      return done(intent.id);
+    }),
+  );
+}
+
+export function dashboardRefund(state: StripeState, payment: string, minorUnits: number | undefined): Outcome {
+  return withIntent(state, payment, 'succeeded', (intent) =>
+    withAmount(intent, minorUnits, refundable(intent), (amount) => {
+      const obstacle = obstacleToRefund(intent, amount);
+      if (obstacle) return notPossible(obstacle.message);
+      return done(startRefund(state, intent, { amount, metadata: NO_METADATA, reason: null, status: 'succeeded' }).id);
+    }),
+  );
+}
+
+export function finishRefund(state: StripeState, reference: string, status: 'succeeded' | 'failed'): Outcome {
+  const refund = state.refunds.byId.get(reference) ?? state.intents.byId.get(reference)?.refunds.at(-1);
+  if (!refund) return notFound('No refund, and no payment with a refund, has this reference');
+  if (refund.status === 'failed' || refund.status === status) {
+    return notPossible(`The refund has already ${refund.status}`);
+  }
+  settleRefund(state, refund, status);
+  return done(refund.id);
+}
+
+export function dispute(state: StripeState, payment: string, minorUnits: number | undefined): Outcome {
+  return withIntent(state, payment, 'succeeded', (intent) =>
+    withAmount(intent, minorUnits, undisputed(intent), (amount) => done(openDispute(state, intent, amount).id)),
+  );
+}
+
+export function closeDispute(state: StripeState, reference: string, status: 'won' | 'lost'): Outcome {
+  const found = state.disputes.byId.get(reference) ?? state.intents.byId.get(reference)?.disputes.at(-1);
+  if (!found) return notFound('No dispute, and no payment with a dispute, has this reference');
+  if (found.status !== 'needs_response') return notPossible(`The dispute is already ${found.status}`);
+  decideDispute(state, found, status);
+  return done(found.id);
+}
+
+function withIntent(
+  state: StripeState,
+  id: string,
+  status: Intent['status'],
+  act: (intent: Intent) => Outcome,
+): Outcome {
+  const intent = state.intents.byId.get(id);
+  if (!intent) return notFound('No payment has this reference');
+  return intent.status === status ? act(intent) : notPossible(`The payment is ${intent.status}, not ${status}`);
+}
+
+/** Acts with the amount in Stripe's units, or with all that is `available` if none is given. */
+function withAmount(
+  { currency }: Intent,
+  minorUnits: number | undefined,
+  available: number,
+  act: (amount: number) => Outcome,
+): Outcome {
+  if (available <= 0) return notPossible('Nothing is left of this payment');
+  const amount = minorUnits === undefined ? available : fromIso(minorUnits, currency);
+  if (amount === undefined) return notPossible(`Stripe cannot express this amount in ${currency.iso}`);
+  return amount > available ? notPossible(`Only ${toIso(available, currency)} is left of this payment`) : act(amount);
+}
