@@ -1,5 +1,5 @@
-import { existsSync } from 'node:fs';
-import { cp, mkdir, mkdtemp, rename, rm } from 'node:fs/promises';
+import { cpSync, existsSync } from 'node:fs';
+import { mkdir, mkdtemp, rename, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { PGlite } from '@electric-sql/pglite';
@@ -68,7 +68,8 @@ async function createMissing(root: string, databases: readonly string[]): Promis
 
   await mkdir(staging, { recursive: true, mode: 0o700 });
   await (await open(join(staging, first))).close();
-  await Promise.all(others.map((other) => cp(join(staging, first), join(staging, other), { recursive: true })));
+  // Synchronous, because that is quicker for a thousand small files.
+  for (const other of others) cpSync(join(staging, first), join(staging, other), { recursive: true });
   for (const database of [first, ...others]) await rename(join(staging, database), join(root, database));
   await rm(staging, { recursive: true });
 }
