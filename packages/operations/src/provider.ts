@@ -45,6 +45,8 @@ export interface Refused {
   /** The provider's own code. */
   readonly code?: string;
   readonly reference?: string;
+  /** Of a refund that failed, so that one made at the provider can be adopted. */
+  readonly amount?: Money;
 }
 
 /** Accepted but unfinished; with `actionUrl`, waiting for the buyer. */

@@ -91,7 +91,7 @@ export function refundVerdict({ id: reference, status, amount, failureReason }: 
     case 'failed':
     case 'canceled': {
       const reason = REFUND_REASONS.get(failureReason) ?? 'provider_refused';
-      return { result: 'refused', reason, code: failureReason ?? status, reference };
+      return { result: 'refused', reason, code: failureReason ?? status, reference, amount };
     }
   }
 }

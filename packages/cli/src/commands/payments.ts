@@ -1,0 +1,181 @@
+/** The payment API from a shell. */
+import { randomUUID } from 'node:crypto';
+import {
+  CaptureMode,
+  type Client,
+  type GiftCard,
+  OperationOutcome,
+  PreviewRefundResponse,
+  RefundStatus,
+  RefundStrategy,
+  SessionStatus,
+} from '@legato/client';
+import { type Command, Option } from 'commander';
+import { DEFAULT_DIR, readEndpoints } from '../endpoints.ts';
+import { money, print, table } from '../output.ts';
+import { sandboxControl } from '../sandbox-control.ts';
+import { change, changingCommand, type Keyed, parseMoney, repeatable, withClient } from './connection.ts';
+
+interface PayOptions extends Keyed {
+  readonly order?: string;
+  readonly giftCard?: string[];
+  readonly newGiftCard?: string[];
+  readonly psp: string;
+  readonly card?: string;
+  readonly returnUrl?: string;
+  readonly manual?: boolean;
+}
+
+interface RefundOptions extends Keyed {
+  readonly all?: boolean;
+  readonly leg?: string[];
+  readonly strategy: keyof typeof STRATEGIES;
+  readonly reason?: string;
+  readonly preview?: boolean;
+}
+
+interface ResolveOptions extends Keyed {
+  readonly note: string;
+  readonly operation?: string;
+  readonly outcome?: keyof typeof OUTCOMES;
+  readonly reference?: string;
+  readonly amount?: string;
+}
+
+const STRATEGIES = {
+  'gift-cards-first': RefundStrategy.GIFT_CARDS_FIRST,
+  'psp-first': RefundStrategy.PSP_FIRST,
+  'pro-rata': RefundStrategy.PRO_RATA,
+};
+const OUTCOMES = { succeeded: OperationOutcome.SUCCEEDED, 'not-executed': OperationOutcome.NOT_EXECUTED };
+
+export function addPaymentCommands(program: Command): void {
+  changingCommand(program, 'pay <amount> <currency>', 'Pay an order. It exits with 1 if the payment is refused.')
+    .option('--order <reference>', 'your reference for the order (default: made from the key)')
+    .option('--gift-card <issuer:number[:pin]>', 'a gift card; repeat it for several', repeatable)
+    .option(
+      '--new-gift-card <balance>',
+      "a gift card that the local stack's sandbox issues now; repeatable",
+      repeatable,
+    )
+    .option('--card <token>', 'the payment method for the rest, such as pm_card_visa')
+    .option('--psp <account>', 'the account that takes it', 'stripe')
+    .option('--return-url <url>', 'where the buyer returns after 3-D Secure')
+    .option('--manual', 'authorize, and leave the capture for later')
+    .action(pay);
+
+  changingCommand(program, 'refund <session> [amount]', 'Refund a completed session.')
+    .option('--all', 'everything that is refundable')
+    .option('--leg <leg=amount>', 'an amount for one leg; repeatable', repeatable)
+    .addOption(
+      new Option('--strategy <name>', 'how to spread the amount')
+        .choices(Object.keys(STRATEGIES))
+        .default('gift-cards-first'),
+    )
+    .option('--reason <text>', 'why')
+    .option('--preview', 'show the shares, and refund nothing')
+    .action(refund);
+
+  changingCommand(program, 'retry <session> <leg>', 'Try again to give back what a leg owes.').action(
+    (sessionId: string, legId: string, options: Keyed) =>
+      withClient(options, 'operatorKey', async (client) => {
+        const { legs } = await change(client, options, (idempotencyKey) =>
+          client.retryLeg({ idempotencyKey, sessionId, legId }),
+        );
+        if (legs.find(({ id }) => id === legId)?.owedToBuyer?.minorUnits) process.exitCode = 1;
+      }),
+  );
+
+  changingCommand(
+    program,
+    'resolve <session> <leg>',
+    'Record that a debt was settled outside Legato, or how an unknown operation ended.',
+  )
+    .requiredOption('--note <text>', 'what was done or learnt, for the journal')
+    .option('--amount <amount>', 'what you settled; refused if the leg owes another amount')
+    .option('--operation <id>', 'the unknown operation')
+    .addOption(new Option('--outcome <outcome>', 'what the provider confirmed about it').choices(Object.keys(OUTCOMES)))
+    .option('--reference <id>', "with a success, the provider's id for it")
+    .action(resolve);
+}
+
+async function pay(amount: string, currency: string, options: PayOptions): Promise<void> {
+  const request = {
+    amount: parseMoney(amount, currency),
+    giftCards: [...(options.giftCard ?? []).map(parseGiftCard), ...(await newGiftCards(currency, options))],
+    psp: options.card
+      ? { provider: options.psp, paymentMethod: options.card, returnUrl: options.returnUrl }
+      : undefined,
+    captureMode: options.manual ? CaptureMode.MANUAL : CaptureMode.AUTOMATIC,
+  };
+  const key = options.key ?? randomUUID();
+  await withClient(options, 'merchantKey', async (client) => {
+    const { status } = await change(client, { ...options, key }, (idempotencyKey) =>
+      client.pay({ idempotencyKey, orderReference: options.order ?? `order-${key}`.slice(0, 255), ...request }),
+    );
+    if (status !== SessionStatus.COMPLETED && status !== SessionStatus.PROCESSING) process.exitCode = 1;
+  });
+}
+
+function parseGiftCard(text: string): Partial<GiftCard> {
+  const [provider, number, ...pin] = text.split(':');
+  if (!number) throw new Error('Write a gift card as issuer:number, or issuer:number:pin.');
+  return { provider, number, pin: pin.join(':') };
+}
+
+function newGiftCards(
+  currency: string,
+  { newGiftCard = [], dir = DEFAULT_DIR }: PayOptions,
+): Promise<Partial<GiftCard>[]> {
+  return Promise.all(
+    newGiftCard.map((text) => {
+      const balance = parseMoney(text, currency);
+      return sandboxControl(readEndpoints(dir).sandbox).issue('square', Number(balance.minorUnits), balance.currency);
+    }),
+  );
+}
+
+async function currencyOf(client: Client, sessionId: string): Promise<string> {
+  return (await client.getSession({ sessionId })).session?.amount?.currency ?? '';
+}
+
+function refund(sessionId: string, amount: string | undefined, options: RefundOptions): Promise<void> {
+  return withClient(options, 'operatorKey', async (client) => {
+    const currency = await currencyOf(client, sessionId);
+    const request = {
+      sessionId,
+      strategy: STRATEGIES[options.strategy],
+      amount: amount === undefined ? undefined : parseMoney(amount, currency),
+      all: options.all,
+      shares: options.leg?.map((text) => {
+        const [legId, share = ''] = text.split('=');
+        return { legId, amount: parseMoney(share, currency) };
+      }),
+    };
+    if (options.preview) {
+      const preview = await client.previewRefund(request);
+      const rows = preview.shares.map((share) => [share.legId, money(share.amount)]);
+      return print(options, PreviewRefundResponse.toJSON(preview), () => table(rows));
+    }
+    let refundId: string | undefined;
+    const { refunds } = await change(client, options, async (idempotencyKey) => {
+      const reply = await client.refundSession({ idempotencyKey, reason: options.reason, ...request });
+      refundId = reply.refund?.id;
+      return reply;
+    });
+    const { status } = refunds.find(({ id }) => id === refundId) ?? {};
+    if (status === RefundStatus.FAILED || status === RefundStatus.REJECTED) process.exitCode = 1;
+  });
+}
+
+function resolve(sessionId: string, legId: string, options: ResolveOptions): Promise<void> {
+  return withClient(options, 'operatorKey', async (client) => {
+    const { note, operation: operationId, reference: providerReference } = options;
+    const amount =
+      options.amount === undefined ? undefined : parseMoney(options.amount, await currencyOf(client, sessionId));
+    const outcome = options.outcome && OUTCOMES[options.outcome];
+    await change(client, options, (idempotencyKey) =>
+      client.resolveLeg({ idempotencyKey, sessionId, legId, note, operationId, outcome, providerReference, amount }),
+    );
+  });
+}

@@ -1,0 +1,144 @@
+/** A whole Legato on this machine, with the sandbox. */
+import { mkdir, mkdtemp, rm } from 'node:fs/promises';
+import { existsSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { Role } from '@legato/contracts/admin/key_service';
+import type { Database } from '@legato/machine/postgres';
+import type { Environment } from '@legato/platform/config';
+import { startSandbox } from '@legato/sandbox';
+import { storedKeys } from '@legato/session/keys';
+import { lock } from 'proper-lockfile';
+import { withDatabase } from '../databases.ts';
+import { type Endpoints, removeEndpoints, writeEndpoints } from '../endpoints.ts';
+import { SERVICE_NAMES, type ServiceName } from '../services.ts';
+import type { Mesh } from './mesh.ts';
+import type { ModeOptions } from './mode.ts';
+import { choosePorts, loopback, type PortName, type Ports } from './ports.ts';
+import { removePostgres } from './postgres.ts';
+import { loadSecrets, saveSecrets, type Secrets } from './secrets.ts';
+import { type Layout, settingsFor } from './settings.ts';
+
+export interface StackOptions {
+  /** Without it the stack is a throw-away one, on random ports. */
+  readonly dir?: string | undefined;
+  readonly mesh?: boolean | undefined;
+  readonly randomPorts?: boolean | undefined;
+  readonly webhooks?: boolean;
+  /** For the mesh: how many of each service, and of `kafka`. */
+  readonly replicas?: Partial<Record<ServiceName | 'kafka', number>>;
+  readonly timing?: Layout['timing'];
+  /** Given to every service. It is read again whenever the stack starts. */
+  readonly env?: Environment;
+  readonly onProgress?: (message: string) => void;
+}
+
+export interface Stack {
+  readonly dir: string;
+  readonly ports: Ports;
+  readonly endpoints: Endpoints;
+  /** True unless the folder already held a stack. */
+  readonly isNew: boolean;
+  readonly mesh: Mesh | undefined;
+  readonly stop: () => Promise<void>;
+}
+
+const LOCK_STALE_MS = 10_000;
+
+export async function startStack(options: StackOptions): Promise<Stack> {
+  const stops: (() => unknown)[] = [];
+  async function stop(): Promise<void> {
+    for (const action of stops.splice(0).reverse()) await action();
+  }
+  try {
+    return { ...(await assemble(options, (action) => void stops.push(action))), stop };
+  } catch (error) {
+    await stop();
+    throw error;
+  }
+}
+
+async function assemble(options: StackOptions, defer: ModeOptions['defer']): Promise<Omit<Stack, 'stop'>> {
+  const dir = await claimFolder(options, defer);
+  const count = options.replicas ?? {};
+  const companions: Partial<Record<PortName, number>> = { webhooks: count['leg-psp'], controller: count.kafka };
+  const countOf = (name: PortName): number => ({ ...count, ...companions })[name] ?? 1;
+  const ports = await choosePorts(options.randomPorts || options.dir === undefined, countOf);
+  let secrets = loadSecrets(dir);
+  const isNew = secrets.merchantKey === undefined;
+
+  const sandbox = await startSandbox({ port: ports.sandbox[0], dir: options.dir && join(dir, 'sandbox') });
+  defer(() => sandbox.close());
+
+  let publish = (): void => undefined;
+  const modeOptions: ModeOptions = {
+    dir,
+    ports,
+    defer,
+    envOf: (name, replica) => ({
+      ...settingsFor(name, replica, { ports, secrets, timing: options.timing }),
+      ...options.env,
+    }),
+    onChange: () => publish(),
+    onProgress: options.onProgress ?? (() => undefined),
+  };
+  const mesh = options.mesh ? await (await import('./mesh.ts')).openMesh(modeOptions) : undefined;
+  const mode = mesh ?? (await (await import('./embedded.ts')).openEmbedded(modeOptions));
+
+  for (const name of SERVICE_NAMES) {
+    await withDatabase(name, mode.databaseOf(name), async (database) => {
+      await database.migrate();
+      if (name === 'session' && isNew) secrets = saveSecrets(dir, { ...secrets, ...(await firstKeys(database)) });
+    });
+  }
+  await mode.startServices();
+  if (options.webhooks ?? true)
+    sandbox.setWebhookTarget('stripe', `http://${loopback(ports.webhooks[0])}/webhooks/stripe`);
+
+  const endpoints = (): Endpoints => ({
+    grpc: loopback(ports.session[0]),
+    sandbox: sandbox.url,
+    kafka: mode.kafka,
+    merchantKey: secrets.merchantKey ?? '',
+    operatorKey: secrets.operatorKey ?? '',
+    pids: mode.pids(),
+  });
+  publish = () => writeEndpoints(dir, endpoints());
+  publish();
+  defer(() => {
+    publish = () => undefined;
+    removeEndpoints(dir);
+  });
+  return { dir, ports, endpoints: endpoints(), isNew, mesh };
+}
+
+async function claimFolder({ dir: given, mesh }: StackOptions, defer: ModeOptions['defer']): Promise<string> {
+  if (given === undefined) {
+    const dir = await mkdtemp(join(tmpdir(), 'legato-'));
+    defer(() => removePostgres(dir).then(() => rm(dir, { recursive: true, force: true })));
+    return dir;
+  }
+
+  const dir = resolve(given);
+  await mkdir(dir, { recursive: true, mode: 0o700 });
+  // It waits out the lock of a stack that was killed, which goes stale; a live one keeps its lock fresh.
+  const retries = { retries: LOCK_STALE_MS / 500 + 4, factor: 1, minTimeout: 500 };
+  const unlock = await lock(dir, { lockfilePath: join(dir, 'lock'), stale: LOCK_STALE_MS, retries }).catch(
+    (cause: unknown) => {
+      throw new Error(`Another stack is running in ${dir}. Stop it, or choose another --dir.`, { cause });
+    },
+  );
+  defer(unlock);
+  removeEndpoints(dir);
+  if (existsSync(join(dir, mesh ? 'pglite' : 'kafka'))) {
+    throw new Error(`${dir} holds a stack that was started ${mesh ? 'without' : 'with'} --mesh. Choose another --dir.`);
+  }
+  return dir;
+}
+
+async function firstKeys(database: Database): Promise<Pick<Secrets, 'merchantKey' | 'operatorKey'>> {
+  const { create } = storedKeys(database);
+  const merchant = await create({ name: 'local merchant', role: Role.MERCHANT, merchantId: 'local' }, 'legato up');
+  const operator = await create({ name: 'local operator', role: Role.OPERATOR, merchantId: '' }, 'legato up');
+  return { merchantKey: merchant.secret, operatorKey: operator.secret };
+}

@@ -1,0 +1,26 @@
+import { LegatoError } from '@legato/client';
+import { Command } from 'commander';
+import { addEventsCommand } from './commands/events.ts';
+import { addKeyCommands } from './commands/keys.ts';
+import { addOperatingCommands } from './commands/operating.ts';
+import { addPaymentCommands } from './commands/payments.ts';
+import { addRunningCommands } from './commands/running.ts';
+import { say } from './output.ts';
+
+const program = new Command('legato').description('One order, paid with several gift cards and a card.');
+addRunningCommands(program);
+addPaymentCommands(program);
+addEventsCommand(program);
+addOperatingCommands(program);
+addKeyCommands(program);
+
+// A reader such as `head` that has seen enough is no failure.
+process.stdout.on('error', (error: NodeJS.ErrnoException) => process.exit(error.code === 'EPIPE' ? 0 : 1));
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  const reason = error instanceof LegatoError ? ` (${error.reason || error.code})` : '';
+  say(`legato: ${error instanceof Error ? error.message : String(error)}${reason}`);
+  process.exit(1);
+}

@@ -1,0 +1,15 @@
+import type { ServiceDefinition } from '@legato/platform/host';
+
+/** Loaded on demand, so that a process holds only the code of the service that it runs. */
+const LOADERS = {
+  session: () => import('@legato/session'),
+  'leg-psp': () => import('@legato/leg-psp'),
+  'gift-card': () => import('@legato/gift-card'),
+};
+
+export type ServiceName = keyof typeof LOADERS;
+export const SERVICE_NAMES = Object.keys(LOADERS) as ServiceName[];
+
+export async function loadService(name: ServiceName): Promise<ServiceDefinition> {
+  return (await LOADERS[name]()).service;
+}

@@ -1,0 +1,16 @@
+/** The shape of a service as ts-proto describes it. */
+export type Service = Readonly<
+  Record<
+    string,
+    {
+      readonly path: string;
+      readonly requestSerialize: (value: never) => Buffer;
+      readonly requestDeserialize: (bytes: Buffer) => unknown;
+      readonly responseSerialize: (value: never) => Buffer;
+      readonly responseDeserialize: (bytes: Buffer) => unknown;
+    }
+  >
+>;
+
+export type RequestOf<Method extends Service[string]> = ReturnType<Method['requestDeserialize']>;
+export type ResponseOf<Method extends Service[string]> = ReturnType<Method['responseDeserialize']>;

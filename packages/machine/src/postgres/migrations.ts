@@ -1,0 +1,77 @@
+import type { MigrationObject } from '@mikro-orm/core';
+import { Migration } from '@mikro-orm/migrations';
+
+/** A forward-only migration. Once released, its name and its SQL never change. */
+export function migration(name: string, sql: string): MigrationObject {
+  return {
+    name,
+    class: class extends Migration {
+      override up(): void {
+        this.addSql(sql);
+      }
+    },
+  };
+}
+
+export const MACHINE_MIGRATIONS: readonly MigrationObject[] = [
+  migration(
+    'machine-0001',
+    `
+    -- A state that fits in a page is stored as it is: compressing it on every write costs more than it saves.
+    create table instance (
+      id text collate "C" primary key,
+      kind text not null,
+      version int not null,
+      format int not null,
+      status text not null,
+      state json not null,
+      traceparent text,
+      idempotency_key text,
+      first_traceparent text,
+      wake_at timestamptz
+    ) with (toast_tuple_target = 8160, autovacuum_vacuum_scale_factor = 0.05);
+    create index instance_due on instance (kind, wake_at) where wake_at is not null;
+
+    create table journal (
+      instance_id text collate "C" not null,
+      version int not null,
+      at timestamptz not null,
+      origin text not null,
+      actor text,
+      traceparent text,
+      idempotency_key text,
+      notes json not null,
+      primary key (instance_id, version)
+    );
+
+    create table outbox (
+      id bigserial primary key,
+      shard smallint not null,
+      at timestamptz not null,
+      payload bytea not null
+    ) with (toast_tuple_target = 8160, autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 5000);
+
+    create table receipt (
+      key text collate "C" not null,
+      scope text collate "C" not null,
+      instance_id text not null,
+      fingerprint text not null,
+      reply bytea not null,
+      expires_at timestamptz not null,
+      primary key (key, scope)
+    );
+    create index receipt_expiry on receipt (expires_at);
+
+    create table tag (
+      name text collate "C" not null,
+      instance_id text collate "C" not null,
+      primary key (name, instance_id)
+    );
+    create table claim (name text collate "C" primary key, instance_id text not null);
+
+    create table relay (holder text primary key, until timestamptz not null);
+    create table shard_lease (shard smallint primary key, holder text not null, until timestamptz not null);
+    insert into shard_lease select shard, '', 'epoch' from generate_series(0, 15) as shard;
+    `,
+  ),
+];

@@ -1,0 +1,117 @@
+import type { Instance, Receipt, Store } from '../store.ts';
+import { commit, type Kind, type Parcel } from './commit.ts';
+import type { Database } from './database.ts';
+import { ClaimEntity, ReceiptEntity, TagEntity } from './entities.ts';
+
+export interface PageQuery {
+  /** All of these, the rarest first. */
+  readonly tags: readonly string[];
+  readonly status?: string | undefined;
+  /** Only ids below this one. */
+  readonly before?: string | undefined;
+  readonly limit: number;
+}
+
+export interface PostgresStore<State> extends Store<State, Parcel> {
+  /** Highest id first. */
+  readonly page: (query: PageQuery) => Promise<Instance<State>[]>;
+}
+
+interface Row {
+  id: string;
+  version: number;
+  format: number;
+  state: unknown;
+  traceparent: string | null;
+  idempotency_key: string | null;
+  first_traceparent: string | null;
+}
+
+const COLUMNS = 'i.id, i.version, i.format, i.state, i.traceparent, i.idempotency_key, i.first_traceparent';
+
+/** A row in a format that this version cannot read is left for a replica that can. */
+export const CLAIM_DUE = `
+  with due as (
+    select id from instance where kind = ? and wake_at <= ? and format <= ?
+    order by wake_at limit ? for update skip locked
+  )
+  update instance i set wake_at = ? from due where i.id = due.id returning ${COLUMNS}`;
+
+const NEXT_DUE = 'select extract(epoch from min(wake_at))::float8 * 1000 as at from instance where kind = ?';
+
+const RECEIPTS = `
+  select r.key, r.scope, r.fingerprint, r.reply, extract(epoch from r.expires_at)::float8 * 1000 as expires
+  from unnest(?::text[], ?::text[]) as wanted(key, scope) join receipt r using (key, scope)`;
+
+export function postgresStore<State extends { status: string }>(database: Database, kind: Kind): PostgresStore<State> {
+  const { query, em, orm } = database;
+
+  function toInstance(row: Row): Instance<State> {
+    if (row.format !== kind.format) {
+      throw new Error(`${row.id} is stored in format ${row.format}; this version reads format ${kind.format}`);
+    }
+    return {
+      id: row.id,
+      version: row.version,
+      state: row.state as State,
+      thread: { traceparent: row.traceparent ?? undefined, idempotencyKey: row.idempotency_key ?? undefined },
+      firstTraceparent: row.first_traceparent ?? undefined,
+    };
+  }
+
+  return {
+    async load(ids) {
+      const sql = `select ${COLUMNS} from instance i where id = any(?::text[]) and kind = ?`;
+      const found = new Map((await query<Row>(sql, [ids, kind.kind])).map((row) => [row.id, toInstance(row)]));
+      return ids.map((id) => found.get(id));
+    },
+
+    commit: (writes) => commit(database, kind, writes),
+
+    async claimDue(now, leaseUntil, limit) {
+      const [next] = await query<{ at: number | null }>(NEXT_DUE, [kind.kind]);
+      const nextAt = next?.at ?? undefined;
+      if (nextAt === undefined || nextAt > now + 1) return { instances: [], nextAt };
+      const rows = await query<Row>(CLAIM_DUE, [kind.kind, new Date(now), kind.format, limit, new Date(leaseUntil)]);
+      return { instances: rows.map(toInstance), nextAt };
+    },
+
+    async receipts(ids, now) {
+      type Found = Pick<Receipt, 'key' | 'scope' | 'fingerprint'> & { reply: Buffer; expires: number };
+      const rows = await query<Found>(RECEIPTS, [ids.map(({ key }) => key), ids.map(({ scope }) => scope)]);
+      const live = new Map<string, Receipt>();
+      for (const { reply, expires, ...row } of rows) {
+        const expiresAt = Math.round(expires);
+        const { key, scope } = row;
+        if (expiresAt > now) live.set(`${scope}\n${key}`, { ...row, expiresAt, reply: () => reply });
+        else await em().nativeDelete(ReceiptEntity, { key, scope, expiresAt: { $lte: new Date(now) } });
+      }
+      return ids.map(({ scope, key }) => live.get(`${scope}\n${key}`));
+    },
+
+    claimant: async (name) => (await em().findOne(ClaimEntity, { name }))?.instanceId,
+
+    async tagged(name, limit) {
+      const rows = await em().find(TagEntity, { name }, { orderBy: { instanceId: 'desc' }, limit });
+      return rows.map(({ instanceId }) => instanceId);
+    },
+
+    async page({ tags, status, before, limit }) {
+      const order = tags.length > 0 ? 't0.instance_id' : 'i.id';
+      const select = orm.em.getKnex()('instance as i').select(COLUMNS.split(', ')).where('i.kind', kind.kind);
+      tags.forEach((tag, n) => void select.join(`tag as t${n}`, `t${n}.instance_id`, 'i.id').where(`t${n}.name`, tag));
+      if (status !== undefined) void select.where('i.status', status);
+      if (before !== undefined) void select.where(order, '<', before);
+      return ((await select.orderBy(order, 'desc').limit(limit)) as Row[]).map(toInstance);
+    },
+  };
+}
+
+/** Deletes up to `limit` receipts that have expired, and says how many. */
+export async function purgeReceipts({ query }: Database, now: number, limit: number): Promise<number> {
+  const sql = `
+    delete from receipt where (key, scope) in (
+      select key, scope from receipt where expires_at <= ? limit ? for update skip locked
+    ) returning 1`;
+  return (await query(sql, [new Date(now), limit])).length;
+}

@@ -1,0 +1,75 @@
+/** Publishes the outbox, in order for each key and at least once. */
+import { backoff } from './backoff.ts';
+import { type Clock, SECOND } from './clock.ts';
+import { startLoop } from './loop.ts';
+import type { Envelope, Outbox } from './store.ts';
+
+export interface RelayOptions<Message> {
+  readonly outbox: Outbox<Message>;
+  readonly publish: (batch: readonly Envelope<Message>[]) => Promise<void>;
+  readonly clock: Clock;
+  /** Unique to this process. */
+  readonly holder: string;
+  readonly onError: (error: unknown) => void;
+  /** How soon a message that another replica wrote is noticed. */
+  readonly pollMs?: number;
+}
+
+export interface Relay {
+  /** Says that this process has committed a message. */
+  readonly nudge: () => void;
+  /** Publishes one last batch if it can, then hands the shards over. */
+  readonly stop: () => Promise<void>;
+}
+
+const BATCH = 1000;
+const LEASE_MS = 9 * SECOND;
+/** No payment waits for its events, so they wait a moment for each other. */
+const LINGER_MS = 25;
+
+/**
+ * A relay that stalls past its lease may publish a batch again after its successor. That only repeats messages:
+ * the first copy of each is still in order, because nothing is deleted before it is acknowledged.
+ */
+export function startRelay<Message>(options: RelayOptions<Message>): Relay {
+  const { outbox, publish, clock, holder, onError, pollMs = SECOND / 2 } = options;
+  let shards: readonly number[] = [];
+  let renewAt = 0;
+  let failures = 0;
+
+  async function pass(): Promise<number> {
+    const now = clock.now();
+    if (now >= renewAt) {
+      shards = await outbox.lease(holder, now, now + LEASE_MS);
+      renewAt = now + LEASE_MS / 3;
+    }
+    const batch = shards.length > 0 ? await outbox.read(shards, BATCH) : [];
+    if (batch.length > 0) {
+      await publish(batch);
+      // By id, not up to a cursor: ids are drawn in another order than their transactions commit.
+      await outbox.remove(batch.map(({ id }) => id));
+    }
+    failures = 0;
+    return batch.length === BATCH ? 0 : pollMs;
+  }
+
+  const loop = startLoop({
+    clock,
+    pass,
+    onError(error) {
+      onError(error);
+      return backoff(++failures, 100, 2 * SECOND);
+    },
+  });
+
+  return {
+    nudge() {
+      if (failures === 0) loop.wakeBy(clock.now() + LINGER_MS);
+    },
+    async stop() {
+      await loop.stop();
+      if (failures === 0) await pass().catch(onError);
+      await outbox.release(holder).catch(onError);
+    },
+  };
+}

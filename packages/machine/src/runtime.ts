@@ -1,0 +1,274 @@
+/** Runs one kind of machine: the only write path, the calls that follow a commit, and the wake-ups. */
+import { LRUCache } from 'lru-cache';
+import { backoff } from './backoff.ts';
+import { batched } from './batcher.ts';
+import { type Clock, SECOND, sleep } from './clock.ts';
+import { startLoop } from './loop.ts';
+import { type Change, type Context, type Machine, NOTHING, type Origin, type Shape } from './machine.ts';
+import { claimChanges, followUp, tagChanges } from './step.ts';
+import type { Instance, Receipt, Store, Thread, Write } from './store.ts';
+import { createWatchers, type Watchers } from './watchers.ts';
+
+/** Why an input came. Without a thread of its own, it continues the stored one. */
+export interface Cause {
+  readonly origin: Origin;
+  readonly actor?: string | undefined;
+  readonly thread?: Thread | undefined;
+}
+
+export interface ApplyOptions<State> extends Cause {
+  /** The input is a caller's request: work that is woken later continues its thread. */
+  readonly isRequest?: boolean;
+  /** Skips the first read. A wrong guess costs one more round trip, and nothing else. */
+  readonly probablyNew?: boolean;
+  /** An input that does nothing to one state does nothing to any later one, so a cached state can tell. */
+  readonly monotonic?: boolean;
+  readonly receipt?: (state: State) => Receipt;
+}
+
+export type Result<T extends Shape> =
+  | { readonly type: 'changed'; readonly instance: Instance<T['state']> }
+  | { readonly type: 'nothing'; readonly instance: Instance<T['state']> | undefined }
+  | { readonly type: 'refusal'; readonly refusal: T['refusal'] }
+  | { readonly type: 'key_taken' }
+  | { readonly type: 'claim_taken'; readonly claim: string };
+
+/** What a committed change gives to the edges. */
+export interface Committed<State> {
+  readonly state: State;
+  readonly at: number;
+  readonly origin: Origin;
+  readonly thread: Thread;
+  /** No request is waiting for this work: a timer or a webhook woke it. */
+  readonly woken: boolean;
+}
+
+export interface Reply<Input> extends Cause, Pick<ApplyOptions<never>, 'monotonic'> {
+  readonly input: Input;
+}
+
+export interface RuntimeOptions<T extends Shape, Message> {
+  readonly machine: Machine<T>;
+  readonly store: Store<T['state'], Message>;
+  readonly clock: Clock;
+  readonly newId: () => string;
+  /** Makes a call, and returns its result as an input. If it throws, the machine's own time-out takes over. */
+  readonly perform: (call: T['call'], commit: Committed<T['state']>) => Promise<Reply<T['input']>>;
+  readonly toMessages: (events: readonly T['event'][], commit: Committed<T['state']>) => readonly Message[];
+  readonly onCommit?: (write: Write<T['state'], Message>) => void;
+  readonly onError: (error: unknown, id?: string) => void;
+  /** How soon a wake-up that another replica wrote is noticed. */
+  readonly pollMs?: number;
+  readonly cacheSize?: number;
+}
+
+export interface Runtime<T extends Shape> {
+  /** If this rejects, the input may or may not have been applied. */
+  readonly apply: (id: string, input: T['input'], options: ApplyOptions<T['state']>) => Promise<Result<T>>;
+  /** From the store. */
+  readonly read: (id: string) => Promise<Instance<T['state']> | undefined>;
+  /** What this process saw last, which may be out of date. */
+  readonly peek: (id: string) => Instance<T['state']> | undefined;
+  readonly watch: Watchers<T['state']>['watch'];
+  /** How many calls are under way. */
+  readonly calls: () => number;
+  /** Starts no more calls, and resolves once those under way are recorded. Other replicas take over from there. */
+  readonly stop: () => Promise<void>;
+}
+
+export class OverloadError extends Error {}
+
+const MAX_CONFLICTS = 20;
+const MAX_INPUTS = 20_000;
+const MAX_INPUTS_PER_INSTANCE = 500;
+/** With this many calls under way, due instances are left to wait, or to other replicas. */
+const MAX_CALLS_WHEN_WAKING = 2000;
+const WAKE_BATCH = 100;
+const WAKE_LEASE_MS = 5 * SECOND;
+const MIN_WAKE_GAP_MS = 5;
+/** A call's result may be the only word on what happened, so it outwaits a restart of the database. */
+const MAX_REPLY_TRIES = 12;
+
+interface Job<T extends Shape> {
+  /** An input, or the instance as it was claimed for a wake-up. */
+  readonly work: { readonly input: T['input'] } | { readonly claimed: Instance<T['state']> };
+  readonly options: ApplyOptions<T['state']>;
+  readonly resolve: (result: Result<T>) => void;
+  readonly reject: (error: unknown) => void;
+}
+
+export function startRuntime<T extends Shape, Message>(options: RuntimeOptions<T, Message>): Runtime<T> {
+  type Stored = Instance<T['state']>;
+  const { machine, store, clock, newId, onError, pollMs = SECOND } = options;
+  const cache = new LRUCache<string, Stored>({ max: options.cacheSize ?? 2000 });
+  const lanes = new Map<string, Job<T>[]>();
+  const load = batched(store.load);
+  const commit = batched(store.commit);
+  const watchers = createWatchers<T['state']>(clock, (id) => void read(id).catch((error) => onError(error, id)));
+  const waker = startLoop({ clock, pass: wakeDue, onError: (error) => (onError(error), SECOND) });
+  let inputs = 0;
+  let calls = 0;
+  let onIdle: (() => void) | undefined;
+  let stopping = false;
+
+  function remember(instance: Stored): void {
+    if ((cache.peek(instance.id)?.version ?? 0) < instance.version) cache.set(instance.id, instance);
+    watchers.notify(instance);
+  }
+
+  async function read(id: string): Promise<Stored | undefined> {
+    const instance = await load(id);
+    if (instance) remember(instance);
+    return instance;
+  }
+
+  /** The inputs of one instance take turns within a process; the stored version referees between processes. */
+  function enqueue(id: string, work: Job<T>['work'], jobOptions: Job<T>['options']): Promise<Result<T>> {
+    return new Promise((resolve, reject) => {
+      const lane = lanes.get(id);
+      if (inputs >= MAX_INPUTS || (lane && lane.length >= MAX_INPUTS_PER_INSTANCE)) {
+        return reject(new OverloadError('Too many inputs are waiting.'));
+      }
+      inputs++;
+      const job = { work, options: jobOptions, resolve, reject };
+      if (lane) lane.push(job);
+      else void drain(id, [job]);
+    });
+  }
+
+  async function drain(id: string, lane: Job<T>[]): Promise<void> {
+    lanes.set(id, lane);
+    for (let job = lane.shift(); job; job = lane.shift()) {
+      try {
+        job.resolve(await run(id, job));
+      } catch (error) {
+        job.reject(error);
+      }
+      inputs--;
+    }
+    lanes.delete(id);
+    if (inputs + calls === 0) onIdle?.();
+  }
+
+  async function run(id: string, { work, options: cause }: Job<T>): Promise<Result<T>> {
+    const claimed = 'claimed' in work ? work.claimed : undefined;
+    let before = claimed ?? cache.get(id);
+    let fresh = claimed !== undefined;
+    let mustRead = before === undefined && !cause.probablyNew;
+
+    for (let conflicts = 0; conflicts < MAX_CONFLICTS; conflicts++, mustRead = true) {
+      if (mustRead) {
+        before = await read(id);
+        fresh = true;
+      }
+      const context: Context = { id, now: clock.now(), origin: cause.origin, newId };
+      let decision = 'input' in work ? machine.decide(before?.state, work.input, context) : NOTHING;
+      if (!stopping && (decision.type === 'change' || (claimed && decision.type === 'nothing'))) {
+        decision = followUp(machine, before?.state, decision, context);
+      }
+      // The claim moved the stored wake-up time, so it is put right even when nothing was due.
+      if (decision.type === 'nothing' && claimed && before === claimed) {
+        decision = { type: 'change', state: claimed.state, notes: [], events: [], calls: [] };
+      }
+
+      if (decision.type === 'refusal') {
+        if (fresh) return decision;
+      } else if (decision.type === 'nothing') {
+        if (fresh || (cause.monotonic && before)) return { type: 'nothing', instance: before };
+      } else {
+        const result = await save(before, decision, context, cause);
+        if (result) return result;
+      }
+    }
+    throw new OverloadError('Too many writers are changing this at once.');
+  }
+
+  /** Undefined when another process wrote first. */
+  async function save(
+    before: Stored | undefined,
+    change: Change<T>,
+    { id, now }: Context,
+    cause: ApplyOptions<T['state']>,
+  ): Promise<Result<T> | undefined> {
+    const { state, notes, events } = change;
+    const origin = change.origin ?? cause.origin;
+    const thread = cause.thread ?? before?.thread ?? {};
+    const committed = { state, at: now, origin, thread, woken: cause.thread === undefined };
+    const write: Write<T['state'], Message> = {
+      instance: {
+        id,
+        version: (before?.version ?? 0) + 1,
+        state,
+        thread: before && !cause.isRequest ? before.thread : thread,
+        firstTraceparent: before ? before.firstTraceparent : thread.traceparent,
+      },
+      wakeAt: machine.next(state)?.at,
+      journal: notes.length > 0 ? { at: now, origin, actor: cause.actor, thread, notes } : undefined,
+      messages: events.length > 0 ? options.toMessages(events, committed) : [],
+      receipt: cause.receipt?.(state),
+      tags: tagChanges(machine, before?.state, state),
+      claims: claimChanges(machine, before?.state, state),
+    };
+
+    const result = await commit(write);
+    if (result instanceof Error) throw result;
+    if (result === 'stale') return undefined;
+    if (result === 'key_taken') return { type: result };
+    if (result === 'claim_taken') return { type: result, claim: write.claims.added[0] ?? '' };
+
+    remember(write.instance);
+    options.onCommit?.(write);
+    if (write.wakeAt !== undefined) waker.wakeBy(write.wakeAt);
+    for (const call of change.calls) void perform(id, call, committed);
+    return { type: 'changed', instance: write.instance };
+  }
+
+  async function perform(id: string, call: T['call'], committed: Committed<T['state']>): Promise<void> {
+    calls++;
+    try {
+      const reply = await options.perform(call, committed);
+      for (let tries = 1; ; tries++) {
+        try {
+          await enqueue(id, reply, reply);
+          break;
+        } catch (error) {
+          if (tries === MAX_REPLY_TRIES) throw error;
+          await sleep(clock, backoff(tries, 100, 5 * SECOND));
+        }
+      }
+    } catch (error) {
+      onError(error, id);
+    }
+    if (--calls + inputs === 0) onIdle?.();
+  }
+
+  async function wakeDue(): Promise<number> {
+    if (calls >= MAX_CALLS_WHEN_WAKING) return 100;
+    const now = clock.now();
+    const { instances, nextAt = Infinity } = await store.claimDue(now, now + WAKE_LEASE_MS, WAKE_BATCH);
+    let dueAt = nextAt;
+    await Promise.all(
+      instances.map((claimed) =>
+        enqueue(claimed.id, { claimed }, { origin: 'TIMER' }).catch((error) => {
+          dueAt = Math.min(dueAt, now + WAKE_LEASE_MS);
+          onError(error, claimed.id);
+        }),
+      ),
+    );
+    return Math.max(MIN_WAKE_GAP_MS, Math.min(pollMs, dueAt - clock.now()));
+  }
+
+  return {
+    apply: (id, input, applyOptions) => enqueue(id, { input }, applyOptions),
+    read,
+    peek: (id) => cache.get(id),
+    watch: watchers.watch,
+    calls: () => calls,
+    async stop() {
+      stopping = true;
+      await waker.stop();
+      if (inputs + calls > 0) await new Promise<void>((resolve) => (onIdle = resolve));
+      watchers.close();
+    },
+  };
+}

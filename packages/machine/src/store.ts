@@ -1,0 +1,94 @@
+/** The port through which the runtime keeps its machines. */
+import type { Note, Origin } from './machine.ts';
+
+/** The caller's request that set some work going. It is stored with the work, so it survives a restart. */
+export interface Thread {
+  readonly traceparent?: string | undefined;
+  readonly idempotencyKey?: string | undefined;
+}
+
+export interface Instance<State> {
+  readonly id: string;
+  /** From 1; it guards every write. */
+  readonly version: number;
+  readonly state: State;
+  /** Of the latest request. */
+  readonly thread: Thread;
+  /** Of the request that created the instance. Later traces link back to it. */
+  readonly firstTraceparent: string | undefined;
+}
+
+export interface JournalEntry {
+  readonly at: number;
+  readonly origin: Origin;
+  readonly actor: string | undefined;
+  readonly thread: Thread;
+  readonly notes: readonly Note[];
+}
+
+export interface ReceiptId {
+  readonly scope: string;
+  readonly key: string;
+}
+
+/** The record of a request made under an idempotency key. */
+export interface Receipt extends ReceiptId {
+  readonly fingerprint: string;
+  readonly expiresAt: number;
+  readonly reply: () => Uint8Array;
+}
+
+export interface Difference {
+  readonly added: readonly string[];
+  readonly removed: readonly string[];
+}
+
+/** All of this commits together, or none of it. */
+export interface Write<State, Message> {
+  /** The stored version must be one less than this one's. */
+  readonly instance: Instance<State>;
+  readonly wakeAt: number | undefined;
+  /** Left out when there is nothing to tell. */
+  readonly journal: JournalEntry | undefined;
+  readonly messages: readonly Message[];
+  readonly receipt: Receipt | undefined;
+  readonly tags: Difference;
+  readonly claims: Difference;
+}
+
+/** An Error is a write that the store cannot take. It fails alone. */
+export type WriteResult = 'committed' | 'stale' | 'key_taken' | 'claim_taken' | Error;
+
+export interface Due<State> {
+  readonly instances: readonly Instance<State>[];
+  /** The earliest wake-up time among the others. */
+  readonly nextAt: number | undefined;
+}
+
+export interface Store<State, Message> {
+  readonly load: (ids: readonly string[]) => Promise<readonly (Instance<State> | undefined)[]>;
+  /** No two writes name one instance. If this rejects, the writes may or may not have been committed. */
+  readonly commit: (writes: readonly Write<State, Message>[]) => Promise<readonly WriteResult[]>;
+  /** Takes the instances whose time has come, oldest first, and hides them from other replicas until `leaseUntil`. */
+  readonly claimDue: (now: number, leaseUntil: number, limit: number) => Promise<Due<State>>;
+  /** A receipt that has expired is deleted, and not returned. */
+  readonly receipts: (ids: readonly ReceiptId[], now: number) => Promise<readonly (Receipt | undefined)[]>;
+  readonly claimant: (claim: string) => Promise<string | undefined>;
+  /** The ids that carry a tag, highest first. */
+  readonly tagged: (tag: string, limit: number) => Promise<readonly string[]>;
+}
+
+export interface Envelope<Message> {
+  readonly id: string;
+  readonly message: Message;
+}
+
+/** Messages are spread over shards by key, and one relay at a time holds each shard. */
+export interface Outbox<Message> {
+  /** Renews the holder's leases, takes free shards up to its fair share, gives up any beyond, and returns its own. */
+  readonly lease: (holder: string, now: number, until: number) => Promise<readonly number[]>;
+  readonly release: (holder: string) => Promise<void>;
+  /** The oldest messages, in commit order for each key. */
+  readonly read: (shards: readonly number[], limit: number) => Promise<readonly Envelope<Message>[]>;
+  readonly remove: (ids: readonly string[]) => Promise<void>;
+}

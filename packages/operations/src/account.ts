@@ -1,0 +1,114 @@
+/** Makes a leg's calls to one provider account, within its time-out, concurrency limit, breaker and pause switch. */
+import type { Clock } from '@legato/machine';
+import { Breaker } from './breaker.ts';
+import type { NotExecuted, Payment, Provider, Request, Unknown, Verb } from './provider.ts';
+import type { Answer, Call, Deferred, Leg, Operation, Policy } from './rules/index.ts';
+
+/** A call is not made unless it can time out this long before its lease ends. */
+const MIN_LEASE_LEFT_MS = 250;
+
+export class Account<Tender> {
+  readonly provider: Provider<Tender>;
+  readonly policy: Policy;
+  readonly breaker = new Breaker();
+  pausedBy: string | undefined;
+  callsUnderWay = 0;
+  readonly #maxCalls: number;
+  readonly #clock: Clock;
+
+  constructor(provider: Provider<Tender>, policy: Policy, maxCalls: number, clock: Clock) {
+    this.provider = provider;
+    this.policy = policy;
+    this.#maxCalls = maxCalls;
+    this.#clock = clock;
+  }
+
+  /** Makes the call that a leg has marked. Never rejects. */
+  call(leg: Leg, call: Call, tender: Tender): Promise<Answer> {
+    const leaseLeftMs = call.leaseUntil - this.#clock.now() - this.policy.timeoutMs;
+    if (leg.endpoint !== this.policy.endpoint) return defer('endpoint_changed');
+    if (this.pausedBy !== undefined && call.type !== 'lookUp') return defer('paused');
+    // This process has stalled since it committed the mark, and another may be about to take over.
+    if (leaseLeftMs < MIN_LEASE_LEFT_MS) return defer('lease_too_short');
+    return this.ask(() => dispatch(this.provider, leg, call, tender));
+  }
+
+  /** Asks the provider anything. Never rejects. */
+  ask<Reply extends { readonly result: string }>(question: () => Promise<Reply>): Promise<Reply | NoReply> {
+    if (this.callsUnderWay >= this.#maxCalls) return defer('too_many_calls');
+    if (!this.breaker.admits(this.#clock.now())) return Promise.resolve(BREAKER_OPEN);
+
+    this.callsUnderWay++;
+    return new Promise((resolve) => {
+      let ended = false;
+      const end = (reply: Reply | NoReply): void => {
+        if (ended) return;
+        ended = true;
+        cancel();
+        this.callsUnderWay--;
+        this.breaker.record(reply.result !== 'unknown' && !('retry' in reply && reply.retry));
+        resolve(reply);
+      };
+      const cancel = this.#clock.after(this.policy.timeoutMs, () => end({ result: 'unknown', code: 'timeout' }));
+      question().then(end, () => end({ result: 'unknown', code: 'adapter_error' }));
+    });
+  }
+}
+
+type NoReply = Deferred | NotExecuted | Unknown;
+
+const BREAKER_OPEN: NoReply = {
+  result: 'not_executed',
+  reason: 'provider_unavailable',
+  code: 'breaker_open',
+  retry: true,
+};
+
+function defer(code: string): Promise<Deferred> {
+  return Promise.resolve({ result: 'deferred', code });
+}
+
+async function dispatch<Tender>(provider: Provider<Tender>, leg: Leg, call: Call, tender: Tender): Promise<Answer> {
+  const { sessionId, orderReference, amount, currency } = leg.order;
+  const payment: Payment<Tender> = {
+    legId: leg.id,
+    sessionId,
+    orderReference,
+    amount: { minorUnits: amount, currency },
+    tender,
+    reference: leg.reference,
+    startedAt: leg.createdAt,
+  };
+  const operation = leg.operations.find(({ id }) => id === call.operationId);
+  if (!operation) return (await provider.lookUp?.(payment)) ?? UNSUPPORTED;
+
+  const request: Request<Tender> = {
+    operationId: operation.id,
+    amount: { minorUnits: operation.amount, currency },
+    payment,
+  };
+  if (call.type === 'resume') return (await provider.resume?.(request, operation.details ?? {})) ?? UNSUPPORTED;
+  const verb = call.type === 'reverse' ? provider.reverse : verbFor(provider, operation);
+  return (await verb?.(request)) ?? UNSUPPORTED;
+}
+
+const UNSUPPORTED: Answer = { result: 'not_executed', reason: 'provider_refused', code: 'unsupported', retry: false };
+
+const VERBS = {
+  PREPARE: 'prepare',
+  AUTHORIZE: 'authorize',
+  CAPTURE: 'capture',
+  RELEASE: 'release',
+  DEBIT: 'debit',
+  REFUND: 'refund',
+} as const;
+
+function verbFor<Tender>(provider: Provider<Tender>, { kind }: Operation): Verb<Tender> | undefined {
+  return provider[VERBS[kind]];
+}
+
+/** Such as "authorize" or "lookUp", for spans and metrics. */
+export function callName(leg: Leg, call: Call): string {
+  const operation = call.type === 'send' ? leg.operations.find(({ id }) => id === call.operationId) : undefined;
+  return operation ? VERBS[operation.kind] : call.type;
+}

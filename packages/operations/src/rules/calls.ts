@@ -1,0 +1,176 @@
+/** Calls to the provider: the mark before each one, and what its answer, or its silence, means. */
+import { backoff, jitter, MINUTE } from '@legato/machine';
+import type { NotExecuted, Report, Verdict } from '../provider.ts';
+import type { Draft } from './draft.ts';
+import { admit, applyVerdict, fail } from './guard.ts';
+import { isOpen } from './ledger.ts';
+import type { Answer, Call, Operation } from './leg.ts';
+import { leaseMs, remedyFor, resendUntil, retryAt } from './remedy.ts';
+
+/** A paused account is tried at least this often, so work goes on soon after it is resumed. */
+const MAX_DEFERRAL_MS = MINUTE;
+
+export function work(draft: Draft, operation: Operation): void {
+  const { leg, policy, now } = draft;
+  const remedy = remedyFor(leg, operation, policy, now);
+  const subject = `${operation.kind} ${operation.id}`;
+  switch (remedy) {
+    case 'send': {
+      const { leaseUntil } = draft.call('send', operation.id, leaseMs(policy));
+      if (operation.status === 'SENDING') operation.sentAt = now;
+      operation.landsBy = leaseUntil + policy.landingMs;
+      operation.sendsLeft--;
+      const why = ++operation.sends > 1 ? `, under the same key, after ${operation.code}` : '';
+      return draft.note('call', `${subject}: send ${operation.sends}${why}`);
+    }
+    case 'reverse':
+      draft.call('reverse', operation.id, leaseMs(policy));
+      operation.reversal = 'asked';
+      operation.reason = leg.wish === 'undo' ? 'canceled' : operation.actionUrl ? 'action_expired' : 'no_answer';
+      return draft.note('call', `${subject}: reversing, ${operation.reason}`);
+    case 'resume':
+      draft.call('resume', operation.id, leaseMs(policy));
+      return draft.note('call', `${subject}: asking how the buyer's action ended`);
+    case 'lookUp':
+      return lookUp(draft);
+    case 'escalate':
+      operation.escalated = true;
+      operation.dueAt = retryAt(operation, policy, now);
+      draft.note('transition', `${subject} is still ${operation.status} and no means is left: an operator is needed`);
+      return draft.announce('UPDATED');
+    case 'wait':
+      operation.dueAt = now;
+      return draft.note('call', `${subject}: only the provider or an operator can say more`);
+  }
+}
+
+export function lookUp(draft: Draft): void {
+  draft.call('lookUp', undefined, leaseMs(draft.policy));
+  draft.leg.lookUpWanted = false;
+  draft.note('call', 'Looking the payment up');
+}
+
+export function takeAnswer(draft: Draft, call: Call, answer: Answer): void {
+  const { leg } = draft;
+  if (leg.call?.number !== call.number) return takeLateAnswer(draft, call, answer);
+  leg.call = undefined;
+  const operation = leg.operations.find(({ id }) => id === call.operationId);
+  if (!operation) return takeFinding(draft, call, answer);
+
+  const code = 'code' in answer ? answer.code : undefined;
+  const result = code ? `${answer.result} (${code})` : answer.result;
+  draft.note('call', `${operation.kind} ${operation.id}: ${call.type} → ${result}`);
+  operation.tries++;
+  if (answer.result === 'deferred') return defer(draft, call, operation);
+  operation.code = code ?? operation.code;
+
+  if (call.type === 'reverse') takeReversal(draft, operation, answer);
+  else if (call.type === 'resume') takeResumption(draft, operation, answer);
+  else takeOutcome(draft, operation, answer);
+  if (isOpen(operation)) operation.dueAt = retryAt(operation, draft.policy, draft.now);
+}
+
+function isVerdict(answer: Answer): answer is Verdict {
+  return answer.result === 'succeeded' || answer.result === 'refused' || answer.result === 'pending';
+}
+
+function takeOutcome(draft: Draft, operation: Operation, answer: Answer): void {
+  if (answer.result === 'not_executed') return takeNonExecution(draft, operation, answer);
+  if (isVerdict(answer)) {
+    applyVerdict(draft, operation, answer, { firstHand: true });
+  }
+  // A verdict that the guard turned down leaves as much doubt as silence does.
+  if (operation.status === 'SENDING' || operation.status === 'UNKNOWN') doubt(draft, operation);
+}
+
+function takeNonExecution(draft: Draft, operation: Operation, { reason, retry }: NotExecuted): void {
+  if (!retry) operation.sendsLeft = 0;
+  // After an unknown send, this one's failure says nothing about that one.
+  if (operation.status === 'UNKNOWN') doubt(draft, operation);
+  else if (operation.status === 'SENDING' && operation.sendsLeft === 0) fail(draft, operation, 'NOT_EXECUTED', reason);
+}
+
+function doubt(draft: Draft, operation: Operation): void {
+  const { policy, now } = draft;
+  if (operation.status !== 'UNKNOWN') draft.show();
+  operation.status = 'UNKNOWN';
+  operation.doubted = true;
+  if (operation.kind !== 'PREPARE') {
+    operation.needsLookUp = policy.canLookUp;
+  } else if (operation.sendsLeft === 0 || now >= resendUntil(operation, policy)) {
+    // It moves no money, so it can be given up without knowing.
+    draft.close(operation, 'NOT_EXECUTED', 'no_answer');
+  }
+}
+
+function takeReversal(draft: Draft, operation: Operation, answer: Answer): void {
+  if (answer.result === 'succeeded') {
+    draft.leg.holdEnded = true;
+    return draft.close(operation, 'REVERSED', operation.reason);
+  }
+  if (answer.result === 'refused') operation.reversal = 'refused';
+  operation.needsLookUp = draft.policy.canLookUp;
+}
+
+function takeResumption(draft: Draft, operation: Operation, answer: Answer): void {
+  if (!isVerdict(answer)) return;
+  operation.details = undefined;
+  draft.show();
+  applyVerdict(draft, operation, answer, { firstHand: true });
+}
+
+function defer(draft: Draft, call: Call, operation: Operation): void {
+  if (call.type === 'send') {
+    operation.sends--;
+    operation.sendsLeft++;
+  }
+  operation.dueAt =
+    draft.now + jitter(backoff(operation.tries, draft.policy.retryDelayMs, MAX_DEFERRAL_MS), operation.id);
+}
+
+function takeFinding(draft: Draft, call: Call, answer: Answer): void {
+  const { leg, policy, now } = draft;
+  if (answer.result === 'found') {
+    draft.note('call', `The look-up found ${answer.reports.length} facts`);
+    leg.lookedAt = call.startedAt;
+    leg.lookUpFailures = 0;
+    concludeAbsence(draft, call, new Set(answer.reports.map((report) => admit(draft, report, { firstHand: true }))));
+  } else {
+    draft.note('call', `The look-up failed (${'code' in answer ? answer.code : answer.result})`);
+    leg.lookUpWanted = true;
+    leg.lookUpFailures++;
+    leg.lookUpFailedAt = now;
+  }
+
+  for (const operation of leg.operations) {
+    operation.needsLookUp = false;
+    if (isOpen(operation) && operation.dueAt <= now && remedyFor(leg, operation, policy, now) === 'lookUp') {
+      operation.tries++;
+      operation.dueAt = retryAt(operation, policy, now);
+    }
+  }
+}
+
+/** "Not found" is proof only for a look-up that began after every send had landed, or never would. */
+function concludeAbsence(draft: Draft, call: Call, mentioned: ReadonlySet<Operation | undefined>): void {
+  const { leg, policy, now } = draft;
+  for (const operation of leg.operations) {
+    if (operation.status !== 'UNKNOWN' || mentioned.has(operation) || call.startedAt < operation.landsBy) continue;
+    // While the key can still be used, a resend may yet succeed.
+    if (operation.sendsLeft > 0 && now < resendUntil(operation, policy)) continue;
+    draft.close(operation, 'NOT_EXECUTED', 'no_answer');
+  }
+}
+
+/** The answer to a call whose lease has ended may be old, so it counts no more than a webhook does. */
+function takeLateAnswer(draft: Draft, call: Call, answer: Answer): void {
+  const operation = draft.leg.operations.find(({ id }) => id === call.operationId);
+  let reports: readonly Report[] = [];
+  if (answer.result === 'found') {
+    reports = answer.reports;
+  } else if (operation && call.type !== 'reverse') {
+    if (!isVerdict(answer)) return;
+    reports = [{ about: 'operation', kind: operation.kind, operationId: operation.id, verdict: answer }];
+  }
+  for (const report of reports) admit(draft, report, { firstHand: false });
+}

@@ -1,0 +1,26 @@
+import type { FailureReason, OperationKind } from '../provider.ts';
+import type { Draft } from './draft.ts';
+import { isOpen, latest } from './ledger.ts';
+
+export type Collection =
+  | { readonly is: 'under_way' | 'done' }
+  /** The leg was undone before anything that could move money was executed. */
+  | { readonly is: 'dropped' }
+  | { readonly is: 'failed'; readonly reason: FailureReason | undefined };
+
+/** Takes a pending leg through the operations that start its payment, one after the other. */
+export function collect(draft: Draft, kind: 'AUTHORIZE' | 'DEBIT'): Collection {
+  const prepared = draft.policy.prepares ? attempt(draft, 'PREPARE') : undefined;
+  return prepared && prepared.is !== 'done' ? prepared : attempt(draft, kind);
+}
+
+function attempt(draft: Draft, kind: OperationKind): Collection {
+  const { leg } = draft;
+  const operation = latest(leg, kind) ?? (leg.wish === 'undo' ? undefined : draft.begin(kind, leg.order.amount));
+  if (!operation) return { is: 'dropped' };
+  if (isOpen(operation)) return { is: 'under_way' };
+  if (operation.status === 'NOT_EXECUTED' && operation.reason === 'canceled') return { is: 'dropped' };
+  if (operation.status !== 'SUCCEEDED') return { is: 'failed', reason: operation.reason };
+  // A partial approval does not pay the leg's share. It goes back as late money.
+  return operation.amount === leg.order.amount ? { is: 'done' } : { is: 'failed', reason: 'insufficient_funds' };
+}

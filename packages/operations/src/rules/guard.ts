@@ -1,0 +1,261 @@
+/** The one gate for whatever a provider says, by reply, webhook, poll, reconciliation, replay or operator. */
+import { isCaptured } from '@legato/contracts/leg';
+import type { Money } from '@legato/money';
+import type { FailureReason, Pending, Refused, Report, Succeeded, Verdict } from '../provider.ts';
+import type { Draft } from './draft.ts';
+import { hasFailed, isOpen, latest, refundedAtProvider, taken } from './ledger.ts';
+import type { Clawback, Operation } from './leg.ts';
+import { canReverse, retryAt } from './remedy.ts';
+
+export interface Source {
+  /** The answer to the leg's current call, or an operator's word: nothing that the leg knows is newer. */
+  readonly firstHand: boolean;
+  /** The provider's own time stamp. */
+  readonly at?: number | undefined;
+}
+
+type OperationReport = Extract<Report, { about: 'operation' }>;
+
+const MAX_EARLY_REPORTS = 50;
+
+/** Applies a report, keeps it for later, or turns it down. Returns the operation that it is about, if any. */
+export function admit(draft: Draft, report: Report, { firstHand }: Source): Operation | undefined {
+  const { leg } = draft;
+  switch (report.about) {
+    case 'operation':
+      return admitOperation(draft, report, { firstHand, at: report.at });
+    case 'hold_ended':
+      return void endHold(draft);
+    case 'clawback':
+      return void admitClawback(draft, report, firstHand);
+    case 'refunded_total':
+      if (firstHand || report.amount.minorUnits === refundedAtProvider(leg)) return undefined;
+      return void challenge(draft, `The provider's refunds add up to ${draft.money(report.amount.minorUnits)}`);
+    case 'settled':
+      if (leg.settled) return undefined;
+      leg.settled = true;
+      return void draft.note('report', 'The capture has settled');
+  }
+}
+
+/** Tries the reports that were early again. */
+export function admitEarly(draft: Draft): void {
+  const { leg } = draft;
+  if (leg.early.length === 0) return;
+  const ripe = leg.early.filter((report) => !isEarly(draft, report));
+  leg.early = leg.early.filter((report) => !ripe.includes(report));
+  for (const report of ripe) admit(draft, report, { firstHand: false });
+}
+
+function isEarly({ leg }: Draft, report: Report): boolean {
+  if (report.about === 'operation' && report.kind === 'CAPTURE')
+    return latest(leg, 'AUTHORIZE')?.status !== 'SUCCEEDED';
+  return taken(leg) === 0;
+}
+
+function keptForLater(draft: Draft, report: Report): boolean {
+  const { leg } = draft;
+  if (!isEarly(draft, report)) return false;
+  const copy = JSON.stringify(report);
+  if (leg.early.some((kept) => JSON.stringify(kept) === copy)) return true;
+  leg.early = [...leg.early.slice(1 - MAX_EARLY_REPORTS), report];
+  draft.note('report', `Kept for later, as it came before the payment that it follows: ${copy}`);
+  wantLookUp(draft);
+  return true;
+}
+
+function admitOperation(draft: Draft, report: OperationReport, source: Source): Operation | undefined {
+  const { kind, operationId, verdict } = report;
+  const { leg } = draft;
+  const operation =
+    leg.operations.find(({ id }) => id === operationId) ??
+    (kind === 'REFUND'
+      ? leg.operations.find((other) => other.kind === kind && other.reference && other.reference === verdict.reference)
+      : operationId === undefined
+        ? latest(leg, kind)
+        : undefined);
+  if (operation) applyVerdict(draft, operation, verdict, source);
+  else if (kind === 'REFUND' || kind === 'CAPTURE') adopt(draft, report, source);
+  else if (kind === 'RELEASE' && verdict.result === 'succeeded') endHold(draft);
+  return operation;
+}
+
+/** A refund or capture that matches nothing of ours was made at the provider. */
+function adopt(draft: Draft, report: OperationReport, source: Source): void {
+  const { leg } = draft;
+  const { kind, verdict } = report;
+  if (kind === 'CAPTURE' && verdict.result !== 'succeeded') return;
+  if (keptForLater(draft, report)) return;
+  const { amount } = verdict;
+  if (amount?.currency !== leg.order.currency || amount.minorUnits <= 0 || (kind === 'REFUND' && !verdict.reference)) {
+    return challenge(
+      draft,
+      `A ${kind} made elsewhere is reported ${verdict.result}, without the facts to adopt it`,
+      source,
+    );
+  }
+  const tooLarge = verdict.result !== 'refused' && refundedAtProvider(leg) + amount.minorUnits > taken(leg);
+  if (kind === 'REFUND' && tooLarge && !source.firstHand) {
+    return challenge(draft, `Refund ${verdict.reference} of ${draft.money(amount.minorUnits)} exceeds what is left`);
+  }
+  draft.note('report', `Adopting a ${kind} made at the provider`);
+  const purpose = isCaptured(leg.status) || leg.status === 'HELD' || leg.status === 'PENDING' ? 'REFUND' : 'LATE';
+  const repayment = kind === 'REFUND' ? draft.repay(purpose, amount.minorUnits, { external: true }) : undefined;
+  const operation = draft.begin(kind, amount.minorUnits, repayment?.id);
+  operation.sentAt = draft.now;
+  operation.sendsLeft = 0;
+  applyVerdict(draft, operation, verdict, source);
+}
+
+export function applyVerdict(draft: Draft, operation: Operation, verdict: Verdict, source: Source): void {
+  const objection = objectionTo(draft, operation, verdict, source);
+  if (objection) {
+    const text = `${operation.kind} ${operation.id} is reported ${verdict.result}, but ${objection.text}`;
+    return objection.aboutMoney ? challenge(draft, text, source) : draft.note('rejected', text);
+  }
+  if (!isOpen(operation) && (operation.status === 'SUCCEEDED') === (verdict.result === 'succeeded')) return;
+
+  operation.reportedAt = source.at ?? operation.reportedAt;
+  operation.reference = verdict.reference ?? operation.reference;
+  if (operation.kind !== 'REFUND') draft.leg.reference ??= verdict.reference;
+  if (verdict.result === 'succeeded') succeed(draft, operation, verdict);
+  else if (verdict.result === 'refused') refuse(draft, operation, verdict);
+  else pend(draft, operation, verdict, source);
+}
+
+interface Objection {
+  readonly text: string;
+  /** The provider and Legato may really disagree, so the provider is asked. Otherwise the report is merely old. */
+  readonly aboutMoney: boolean;
+}
+
+function objectionTo(draft: Draft, operation: Operation, verdict: Verdict, source: Source): Objection | undefined {
+  const { leg, policy, now } = draft;
+  const stale = (text: string): Objection => ({ text, aboutMoney: false });
+  const conflict = (text: string): Objection => ({ text, aboutMoney: true });
+
+  if (verdict.result !== 'refused' && verdict.amount && !amountFits(draft, operation, verdict.amount, source)) {
+    return conflict(`for ${verdict.amount.minorUnits} ${verdict.amount.currency} instead of ${operation.amount}`);
+  }
+  if (isOpen(operation)) {
+    // The reversal may have landed already, and would take the money away under a leg that counted on it.
+    const reversing = operation.reversal === 'asked' && canReverse(operation, policy, now);
+    return reversing && verdict.result !== 'refused' ? stale('it is being reversed') : undefined;
+  }
+  if (verdict.result === 'pending') return stale(`it is already ${operation.status}`);
+  if ((operation.status === 'SUCCEEDED') === (verdict.result === 'succeeded')) return undefined;
+
+  // From here on, the report would overturn a final status.
+  if (source.at !== undefined && source.at < operation.reportedAt) return stale('a newer report says otherwise');
+  if (verdict.result === 'refused') return operation.kind === 'REFUND' ? undefined : conflict('it has succeeded');
+  if (operation.kind === 'AUTHORIZE' && leg.holdEnded) return stale('its hold has ended since');
+  if (source.firstHand) return undefined;
+  if (operation.status === 'REVERSED') return conflict('it was reversed');
+  return policy.canLookUp ? conflict(`it is ${operation.status}`) : undefined;
+}
+
+/** First-hand word that a payment was for another amount is the truth, and the leg then gives that amount back. */
+function amountFits({ leg }: Draft, operation: Operation, amount: Money, source: Source): boolean {
+  if (amount.currency !== leg.order.currency) return false;
+  if (amount.minorUnits === operation.amount) return true;
+  return source.firstHand && operation.kind !== 'REFUND' && operation.status !== 'SUCCEEDED' && amount.minorUnits > 0;
+}
+
+function succeed(draft: Draft, operation: Operation, { amount, holdEndsAt = Infinity }: Succeeded): void {
+  const { leg, policy } = draft;
+  if (operation.kind === 'REFUND' && hasFailed(operation)) separateIfSuperseded(draft, operation);
+  operation.amount = amount?.minorUnits ?? operation.amount;
+  draft.close(operation, 'SUCCEEDED');
+  if (operation.kind === 'AUTHORIZE') {
+    leg.captureBefore = Math.min(operation.sentAt + policy.holdMs, holdEndsAt - policy.landingMs);
+  } else if (operation.kind === 'RELEASE') {
+    endHold(draft);
+  }
+}
+
+/** A refund given up for lost has gone through after all. If it has been made good since, the buyer has both. */
+function separateIfSuperseded(draft: Draft, operation: Operation): void {
+  const { leg } = draft;
+  const repayment = leg.repayments.find(({ id }) => id === operation.repaymentId);
+  const retried = leg.operations.some(
+    (other) => other !== operation && other.repaymentId === operation.repaymentId && !hasFailed(other),
+  );
+  if (repayment && (retried || repayment.settledOutside || repayment.status === 'REJECTED')) {
+    operation.repaymentId = draft.repay(repayment.purpose, operation.amount, { external: true }).id;
+  }
+}
+
+function refuse(draft: Draft, operation: Operation, { reason, code }: Refused): void {
+  operation.code = code ?? operation.code;
+  if (isOpen(operation)) fail(draft, operation, 'REFUSED', reason);
+  else draft.close(operation, 'REFUSED', reason);
+}
+
+/** A refund or release often fails because of something done at the provider, so a look-up decides what is owed. */
+export function fail(
+  draft: Draft,
+  operation: Operation,
+  status: 'REFUSED' | 'NOT_EXECUTED',
+  reason: FailureReason,
+): void {
+  draft.close(operation, status, reason);
+  if (operation.kind === 'REFUND' || operation.kind === 'RELEASE') operation.needsLookUp = wantLookUp(draft);
+}
+
+function pend(draft: Draft, operation: Operation, { actionUrl }: Pending, { firstHand }: Source): void {
+  if (operation.status === 'PENDING' && (actionUrl === operation.actionUrl || !firstHand)) return;
+  draft.note('transition', `${operation.kind} ${operation.id}: PENDING${actionUrl ? ', waiting for the buyer' : ''}`);
+  operation.status = 'PENDING';
+  operation.actionUrl = actionUrl;
+  operation.needsLookUp = operation.escalated = false;
+  operation.tries = 0;
+  operation.dueAt = retryAt(operation, draft.policy, draft.now);
+  if (actionUrl) draft.announce('ACTION_REQUIRED');
+  else draft.show();
+}
+
+export function endHold(draft: Draft): void {
+  const { leg } = draft;
+  if (leg.holdEnded || taken(leg) > 0) return;
+  leg.holdEnded = true;
+  draft.note('report', 'No hold is left');
+  draft.show();
+  // An open capture is left alone: only its own outcome says whether it came in time.
+  for (const operation of leg.operations.filter(isOpen)) {
+    if (operation.kind === 'AUTHORIZE') draft.close(operation, 'REVERSED', operation.reason ?? 'hold_expired');
+    else if (operation.kind === 'RELEASE') draft.close(operation, 'SUCCEEDED');
+  }
+  if ((leg.status === 'HOLD_FAILED' || leg.status === 'RELEASED') && latest(leg, 'RELEASE')) {
+    draft.announce('LATE_MONEY_RETURNED');
+  }
+}
+
+function admitClawback(draft: Draft, report: Clawback, firstHand: boolean): void {
+  const { leg } = draft;
+  if (keptForLater(draft, report)) return;
+  const known = leg.clawbacks.find(({ kind, reference }) => kind === report.kind && reference === report.reference);
+  const text = `${report.kind} ${report.reference} of ${draft.money(report.amount.minorUnits)} is ${report.state}`;
+  const otherAmount = known !== undefined && known.amount.minorUnits !== report.amount.minorUnits;
+  if (report.amount.currency !== leg.order.currency || (otherAmount && !firstHand)) {
+    return challenge(draft, `${text}, which is another amount or currency`, { firstHand });
+  }
+  if (known?.state === report.state && !otherAmount) return;
+  if (known && known.state !== 'OPEN' && !firstHand && (report.at ?? 0) <= (known.at ?? Infinity)) {
+    return challenge(draft, `${text}, but it is already ${known.state}`);
+  }
+  leg.clawbacks = [...leg.clawbacks.filter((other) => other !== known), report];
+  draft.note('report', text);
+  draft.announce(report.kind === 'DISPUTE' ? 'DISPUTED' : 'CAPTURE_REVERSED');
+}
+
+/** Turns a report down and asks the provider, unless the provider has just been asked. */
+function challenge(draft: Draft, text: string, source?: Source): void {
+  draft.note('rejected', text);
+  if (!source?.firstHand) wantLookUp(draft);
+}
+
+/** False where the provider cannot be asked. */
+export function wantLookUp({ leg, policy }: Draft): boolean {
+  leg.lookUpWanted ||= policy.canLookUp;
+  return policy.canLookUp;
+}

@@ -1,0 +1,69 @@
+import { HOUR, MINUTE, SECOND } from '@legato/machine';
+import type { Abilities, Provider } from '../provider.ts';
+
+/** How patient Legato is with one provider account. */
+export interface Timing {
+  /** For one call. */
+  readonly timeoutMs: number;
+  /** Sends of an operation for which a buyer is waiting. */
+  readonly attempts: number;
+  /** Sends of a capture, release or refund. */
+  readonly patientAttempts: number;
+  readonly retryDelayMs: number;
+  readonly maxDelayMs: number;
+  /** An authorization or debit that is still unknown after this long is reversed, where it can be. */
+  readonly normalMs: number;
+  /** How long the buyer has for an action. */
+  readonly actionMs: number;
+  /** An operation that the provider leaves pending for this long goes to an operator. */
+  readonly pendingMs: number;
+  /** The first poll of a pending operation. */
+  readonly pollMs: number;
+  /** The first poll of a hold, or of a refund that may yet fail. */
+  readonly slowPollMs: number;
+}
+
+export const DEFAULT_TIMING: Timing = {
+  timeoutMs: 10 * SECOND,
+  attempts: 5,
+  patientAttempts: 30,
+  retryDelayMs: SECOND / 2,
+  maxDelayMs: HOUR,
+  normalMs: MINUTE,
+  actionMs: 15 * MINUTE,
+  pendingMs: 24 * HOUR,
+  pollMs: 5 * SECOND,
+  slowPollMs: HOUR,
+};
+
+/** Everything that the rules know of a provider account. They never learn its name. */
+export interface Policy extends Abilities, Timing {
+  readonly endpoint: string;
+  readonly prepares: boolean;
+  readonly holds: boolean;
+  readonly canLookUp: boolean;
+  readonly canReverse: boolean;
+  readonly canResume: boolean;
+  /** Refunds wait until reconciliation has seen the capture settled. */
+  readonly refundsAwaitSettlement: boolean;
+}
+
+export type Overrides = Partial<Abilities & Timing & Pick<Policy, 'refundsAwaitSettlement'>>;
+
+export function policyOf<Tender>(provider: Provider<Tender>, endpoint: string, overrides: Overrides = {}): Policy {
+  return {
+    ...DEFAULT_TIMING,
+    ...provider.abilities,
+    refundsAwaitSettlement: false,
+    ...overrides,
+    endpoint,
+    prepares: provider.prepare !== undefined,
+    holds: provider.authorize !== undefined,
+    canLookUp: provider.lookUp !== undefined,
+    canReverse: provider.reverse !== undefined,
+    canResume: provider.resume !== undefined,
+  };
+}
+
+/** What a lease allows beyond the time-out: for the commits on either side of the call, and for its turn. */
+export const LEASE_MARGIN_MS = 2 * SECOND;

@@ -1,0 +1,63 @@
+/** What may be done about an unfinished operation. The choice rests on the provider's abilities alone. */
+import { backoff, jitter } from '@legato/machine';
+import type { Leg, Operation } from './leg.ts';
+import { LEASE_MARGIN_MS, type Policy } from './policy.ts';
+
+export type Remedy = 'send' | 'resume' | 'reverse' | 'lookUp' | 'escalate' | 'wait';
+
+/** The share of a key's retention that is trusted. The rest allows for clocks that differ. */
+const TRUSTED_RETENTION = 0.9;
+
+export function leaseMs(policy: Policy): number {
+  return policy.timeoutMs + LEASE_MARGIN_MS;
+}
+
+/** The last moment for a resend: even if it lands as late as it can, the provider must still remember the key. */
+export function resendUntil(operation: Operation, policy: Policy): number {
+  const windowMs = Math.floor(policy.keyRetentionMs * TRUSTED_RETENTION) - leaseMs(policy) - policy.landingMs;
+  return windowMs > 0 && operation.reversal === undefined ? operation.sentAt + windowMs : 0;
+}
+
+export function canReverse(operation: Operation, policy: Policy, now: number): boolean {
+  return (
+    policy.canReverse &&
+    (operation.kind === 'AUTHORIZE' || operation.kind === 'DEBIT') &&
+    operation.reversal !== 'refused' &&
+    now + leaseMs(policy) < operation.sentAt + policy.reversalWindowMs
+  );
+}
+
+/** When a pending operation has taken too long. */
+export function pendingUntil(operation: Operation, policy: Policy): number {
+  const startsPayment = operation.kind === 'AUTHORIZE' || operation.kind === 'DEBIT';
+  return operation.sentAt + (startsPayment ? policy.actionMs : policy.pendingMs);
+}
+
+export function remedyFor(leg: Leg, operation: Operation, policy: Policy, now: number): Remedy {
+  if (operation.status === 'SENDING') return 'send';
+
+  const unknown = operation.status === 'UNKNOWN';
+  const canResend = unknown && operation.sendsLeft > 0 && now < resendUntil(operation, policy);
+  const overdue = unknown
+    ? !canResend || now >= operation.sentAt + policy.normalMs
+    : now >= pendingUntil(operation, policy);
+  const unwanted = overdue || leg.wish === 'undo' || operation.reversal === 'asked';
+
+  // The provider may replay a stored error for as long as it keeps the key, so asking comes before resending.
+  if (operation.needsLookUp) return 'lookUp';
+  if (unwanted && canReverse(operation, policy, now)) return 'reverse';
+  if (canResend) return 'send';
+  if (overdue && !operation.escalated) return 'escalate';
+  if (operation.details && !overdue) return 'resume';
+  return policy.canLookUp ? 'lookUp' : 'wait';
+}
+
+/** When to work on an operation again after a call that did not finish it. */
+export function retryAt(operation: Operation, policy: Policy, now: number): number {
+  const polling = operation.status === 'PENDING' && !operation.details && operation.reversal !== 'asked';
+  const firstMs = polling ? policy.pollMs : policy.retryDelayMs;
+  const at = now + jitter(backoff(operation.tries, firstMs, policy.maxDelayMs), operation.id);
+  // Something changes at these times, so no delay runs past them.
+  const turningPoint = operation.status === 'PENDING' ? pendingUntil(operation, policy) : operation.landsBy;
+  return operation.status !== 'SENDING' && turningPoint > now ? Math.min(at, turningPoint) : at;
+}

@@ -1,0 +1,55 @@
+/** A leg's `next`: what it will do by itself, and when. */
+import { backoff, earlier, jitter, type Next } from '@legato/machine';
+import { hasFailed, held, isOpen, latest } from './ledger.ts';
+import type { Leg, LegInput, Operation } from './leg.ts';
+import type { Policy } from './policy.ts';
+import { pendingUntil, remedyFor } from './remedy.ts';
+
+export function nextStep(leg: Leg, policy: Policy): Next<LegInput> | undefined {
+  if (leg.call) return { at: leg.call.leaseUntil, input: { type: 'lease_over' } };
+
+  let next: Next<LegInput> | undefined;
+  for (const operation of leg.operations) {
+    const at = isOpen(operation) ? workAt(leg, operation, policy) : undefined;
+    if (at !== undefined) next = earlier(next, { at, input: { type: 'work', operationId: operation.id } });
+  }
+  if (leg.status === 'HELD' && leg.captureBefore !== undefined && !latest(leg, 'CAPTURE')) {
+    next = earlier(next, { at: leg.captureBefore, input: { type: 'hold_deadline' } });
+  }
+  const at = policy.canLookUp ? pollAt(leg, policy) : undefined;
+  return at === undefined ? next : earlier(next, { at, input: { type: 'poll' } });
+}
+
+function workAt(leg: Leg, operation: Operation, policy: Policy): number | undefined {
+  if (remedyFor(leg, operation, policy, operation.dueAt) !== 'wait') return operation.dueAt;
+  return operation.escalated ? undefined : pendingUntil(operation, policy);
+}
+
+/** Look-ups that no open operation asks for: on request, and ever more slowly while something could still change. */
+function pollAt(leg: Leg, policy: Policy): number | undefined {
+  const notBefore =
+    leg.lookUpFailures === 0
+      ? 0
+      : leg.lookUpFailedAt + jitter(backoff(leg.lookUpFailures, policy.retryDelayMs, policy.maxDelayMs), leg.id);
+  if (leg.lookUpWanted) return notBefore;
+
+  const until = watchUntil(leg, policy);
+  if (leg.lookedAt >= until) return undefined;
+  const changedAt = leg.transitions.at(-1)?.at ?? leg.createdAt;
+  const from = Math.max(leg.lookedAt, changedAt);
+  const delayMs = jitter(Math.max(policy.slowPollMs, 3 * (from - changedAt)), leg.id);
+  return Math.max(notBefore, Math.min(from + delayMs, until));
+}
+
+function watchUntil(leg: Leg, policy: Policy): number {
+  if (held(leg) > 0) return Infinity;
+  let until = 0;
+  for (const operation of leg.operations) {
+    if (operation.kind === 'REFUND' && operation.status === 'SUCCEEDED' && policy.refundMayFailMs > 0) {
+      until = Math.max(until, operation.closedAt + policy.refundMayFailMs);
+    } else if (operation.doubted && hasFailed(operation) && operation.kind !== 'PREPARE' && !leg.holdEnded) {
+      until = Math.max(until, operation.landsBy);
+    }
+  }
+  return until;
+}

@@ -1,0 +1,162 @@
+/** A leg service's provider accounts: their settings, and the pause switch that all replicas share. */
+import type { ProviderAccount } from '@legato/contracts/admin/admin_service';
+import { SECOND, systemClock } from '@legato/machine';
+import { migration, type Schema } from '@legato/machine/postgres';
+import { noSuchAccount, type Providers } from '@legato/platform/admin';
+import { json } from '@legato/platform/config';
+import { invalid } from '@legato/platform/failure';
+import type { Host } from '@legato/platform/host';
+import { EntitySchema } from '@mikro-orm/core';
+import { z } from 'zod';
+import { Account } from '../account.ts';
+import type { Provider } from '../provider.ts';
+import { DEFAULT_TIMING, policyOf } from '../rules/index.ts';
+
+/** What a provider's folder exports. */
+export interface Adapter<P> {
+  readonly settings: z.ZodType<{ readonly baseUrl: string }>;
+  readonly connect: (settings: never, options: { timeoutMs: number }) => P & { readonly close: () => Promise<void> };
+}
+
+const positive = z.int().positive();
+
+const timing = z
+  .strictObject({
+    timeoutMs: positive,
+    attempts: positive,
+    patientAttempts: positive,
+    retryDelayMs: positive,
+    maxDelayMs: positive,
+    normalMs: positive,
+    actionMs: positive,
+    pendingMs: positive,
+    pollMs: positive,
+    slowPollMs: positive,
+    holdMs: positive,
+    landingMs: positive,
+  })
+  .partial();
+
+const common = z.object({
+  provider: z.string(),
+  merchants: z.array(z.string()).optional(),
+  endpoint: z.string().optional(),
+  maxCalls: positive.default(1000),
+  refundsAwaitSettlement: z.boolean().optional(),
+  timing: timing.default({}),
+});
+
+export type AccountSettings = z.output<typeof common> & { readonly settings: { readonly baseUrl: string } };
+
+export function accountsSetting<P>(
+  adapters: Readonly<Record<string, Adapter<P>>>,
+): z.ZodType<Record<string, AccountSettings>, string> {
+  const [first, ...others] = Object.entries(adapters).map(([provider, { settings }]) =>
+    z.strictObject({ ...common.shape, provider: z.literal(provider), settings }),
+  );
+  const name = z.string().regex(/^[a-z0-9][a-z0-9_-]{0,63}$/, 'must be lower-case letters, digits, - and _');
+  return json(z.record(name, first ? z.discriminatedUnion('provider', [first, ...others]) : z.never())).describe(
+    'JSON: the provider accounts, by name.',
+  );
+}
+
+export interface Connected<Tender, P> {
+  readonly name: string;
+  readonly settings: AccountSettings;
+  readonly provider: P;
+  readonly account: Account<Tender>;
+}
+
+export interface Accounts<Tender, P> extends Providers {
+  readonly find: (name: string) => Connected<Tender, P> | undefined;
+  /** For a leg that exists. It throws if the account has left the configuration, and the leg waits for its return. */
+  readonly get: (name: string) => Connected<Tender, P>;
+  /** For a caller's request. It throws INVALID_FIELD unless the merchant may use the account. */
+  readonly choose: (name: string, merchantId: string) => Connected<Tender, P>;
+}
+
+const PauseEntity = new EntitySchema<{ account: string; pausedBy: string; pausedAt: Date }>({
+  name: 'Pause',
+  properties: { account: { type: 'text', primary: true }, pausedBy: { type: 'text' }, pausedAt: { type: 'datetime' } },
+});
+
+export const ACCOUNTS_SCHEMA: Schema = {
+  entities: [PauseEntity],
+  migrations: [
+    migration(
+      'accounts-0001',
+      'create table pause (account text primary key, paused_by text not null, paused_at timestamptz not null);',
+    ),
+  ],
+};
+
+/** Resolves once the pause switches have been read, so that a paused account gets no call even at start. */
+export async function connectAccounts<Tender, P extends Provider<Tender>>(
+  host: Host,
+  adapters: Readonly<Record<string, Adapter<P>>>,
+  configured: Readonly<Record<string, AccountSettings>>,
+): Promise<Accounts<Tender, P>> {
+  const { em } = host.database;
+  const all = new Map<string, Connected<Tender, P>>();
+  for (const [name, settings] of Object.entries(configured)) {
+    const { timeoutMs = DEFAULT_TIMING.timeoutMs } = settings.timing;
+    const provider = adapters[settings.provider]?.connect(settings.settings as never, { timeoutMs });
+    if (!provider) continue;
+    host.onStop('resources', provider.close);
+    const { endpoint = settings.settings.baseUrl, refundsAwaitSettlement = false } = settings;
+    const policy = policyOf(provider, endpoint, { ...settings.timing, refundsAwaitSettlement });
+    all.set(name, { name, settings, provider, account: new Account(provider, policy, settings.maxCalls, systemClock) });
+  }
+
+  async function readPauses(): Promise<void> {
+    const pauses = await em().findAll(PauseEntity);
+    for (const { name, account } of all.values()) {
+      account.pausedBy = pauses.find((pause) => pause.account === name)?.pausedBy;
+    }
+  }
+
+  function toWire({ name, settings, account }: Connected<Tender, P>): ProviderAccount {
+    const { pausedBy = '', breaker, callsUnderWay } = account;
+    return {
+      name,
+      provider: settings.provider,
+      service: host.name,
+      pausedBy,
+      breakerOpen: breaker.open,
+      callsUnderWay,
+    };
+  }
+
+  await readPauses();
+  host.every(2 * SECOND, readPauses);
+
+  return {
+    find: (name) => all.get(name),
+    get(name) {
+      const found = all.get(name);
+      if (!found) throw new Error(`A leg uses the account ${name}, which is missing from LEGATO_ACCOUNTS`);
+      return found;
+    },
+    choose(name, merchantId) {
+      const allowed = ({ settings }: Connected<Tender, P>): boolean => settings.merchants?.includes(merchantId) ?? true;
+      const found = all.get(name);
+      if (found && allowed(found)) return found;
+      const names = [...all.values()].filter(allowed).map((other) => other.name);
+      throw invalid({ field: 'provider', description: `must be one of: ${names.join(', ')}` });
+    },
+    async list() {
+      await readPauses();
+      return [...all.values()].map(toWire);
+    },
+    async setPaused(name, paused, operator) {
+      const found = all.get(name);
+      if (!found) throw noSuchAccount();
+      const pause = { account: name, pausedBy: operator, pausedAt: new Date() };
+      if (paused) await em().upsert(PauseEntity, pause, { onConflictAction: 'ignore' });
+      else await em().nativeDelete(PauseEntity, { account: name });
+      host.telemetry.log.warn({ account: name, operator }, paused ? 'Account paused' : 'Account resumed');
+      await readPauses();
+      return toWire(found);
+    },
+  };
+}

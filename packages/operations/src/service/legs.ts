@@ -1,0 +1,137 @@
+/** The edges that both leg services share: the machine's runtime, its provider calls, its snapshots and LegService. */
+import { commandFromWire, originName, snapshotToWire } from '@legato/contracts/leg-codec';
+import { LegServiceService, LegSnapshot } from '@legato/contracts/leg-service';
+import { LEGS_TOPIC } from '@legato/contracts/topics';
+import { type Committed, type Reply, type Runtime, SECOND, type Thread } from '@legato/machine';
+import type { Kind, Parcel, PostgresStore } from '@legato/machine/postgres';
+import { Failure } from '@legato/platform/failure';
+import type { Handlers } from '@legato/platform/grpc/server';
+import type { Host } from '@legato/platform/host';
+import { toParcel, type Trace } from '@legato/platform/publishing';
+import type { Labels } from '@legato/platform/telemetry';
+import { callName } from '../account.ts';
+import type { Provider } from '../provider.ts';
+import {
+  type Answer,
+  type Call,
+  type Leg,
+  type LegInput,
+  legMachine,
+  type LegShape,
+  type Life,
+  snapshotOf,
+  waitingOn,
+} from '../rules/index.ts';
+import type { Accounts } from './accounts.ts';
+
+export interface LegOptions<Tender, P> {
+  readonly life: Life;
+  readonly accounts: Accounts<Tender, P>;
+  readonly tenderOf: (leg: Leg) => Tender | Promise<Tender>;
+}
+
+export interface Legs {
+  readonly runtime: Runtime<LegShape>;
+  readonly store: PostgresStore<Leg>;
+}
+
+export const LEGS: Kind = { kind: 'leg', format: 1 };
+/** Less than the session's time-out. A slower provider's answer reaches the session through Kafka. */
+const REPLY_WAIT_MS = 3 * SECOND;
+
+export function legLabels({ id, order }: Leg, { idempotencyKey }: Thread): Labels {
+  return {
+    'legato.session_id': order.sessionId,
+    'legato.order_reference': order.orderReference,
+    'legato.idempotency_key': idempotencyKey,
+    'legato.leg_id': id,
+  };
+}
+
+function traceOf({ state, thread, woken }: Committed<Leg>): Trace {
+  const parent = thread.traceparent;
+  return { parent, link: woken ? parent : undefined, attributes: legLabels(state, thread) };
+}
+
+export function serveLegs<Tender, P extends Provider<Tender>>(host: Host, options: LegOptions<Tender, P>): Legs {
+  const { life, accounts, tenderOf } = options;
+  const { telemetry } = host;
+  const toWire = (leg: Leg): LegSnapshot =>
+    snapshotToWire(snapshotOf(leg, accounts.get(leg.order.account).account.policy));
+
+  async function perform(call: Call, commit: Committed<Leg>): Promise<Reply<LegInput>> {
+    const { state: leg, thread } = commit;
+    const { account, name } = accounts.get(leg.order.account);
+    const operation = leg.operations.find(({ id }) => id === call.operationId);
+    const trace = traceOf(commit);
+    const activity = telemetry.begin(`${name} ${callName(leg, call)}`, {
+      ...trace,
+      kind: 'CLIENT',
+      attributes: {
+        ...trace.attributes,
+        'legato.operation_id': (operation ?? leg.operations.at(-1))?.id,
+        'legato.account': name,
+        'legato.resend_reason': call.type === 'send' && operation && operation.sends > 1 ? operation.code : undefined,
+      },
+    });
+
+    let answer: Answer;
+    let error: unknown;
+    try {
+      answer = await account.call(leg, call, await tenderOf(leg));
+    } catch (cause) {
+      error = cause;
+      answer = { result: 'deferred', code: 'tender_unreadable' };
+    }
+    const failed = answer.result === 'unknown' || answer.result === 'not_executed' || error !== undefined;
+    if ('code' in answer) activity.label({ 'legato.provider_code': answer.code });
+    activity.end({ status: answer.result, failed, log: failed ? 'warn' : 'info', error });
+    return { input: { type: 'answer', call, answer }, origin: operation ? 'PROVIDER_REPLY' : 'POLL', thread };
+  }
+
+  function toMessages(_: unknown, commit: Committed<Leg>): Parcel[] {
+    const headers = {
+      'content-type': 'application/protobuf',
+      'legato-idempotency-key': commit.thread.idempotencyKey ?? '',
+    };
+    const value = LegSnapshot.encode(toWire(commit.state)).finish();
+    return [toParcel({ topic: LEGS_TOPIC, key: commit.state.order.sessionId, headers }, traceOf(commit), value)];
+  }
+
+  const machine = legMachine(life, (name) => accounts.get(name).account.policy);
+  const { runtime, store } = host.run(LEGS, { machine, perform, toMessages });
+
+  const handlers: Handlers<LegServiceService> = {
+    drive: {
+      access: ['SERVICE'],
+      async handle({ legId, idempotencyKey, origin, ...request }, { activity }) {
+        const commands = request.commands.map(commandFromWire);
+        const thread = { traceparent: activity.traceparent, idempotencyKey };
+        const result = await runtime.apply(
+          legId,
+          { type: 'commands', commands },
+          { origin: originName(origin), thread, isRequest: true, probablyNew: commands[0]?.number === 1 },
+        );
+        const instance = 'instance' in result ? result.instance : undefined;
+        if (!instance) throw new Failure('NOT_FOUND', 'LEG_NOT_FOUND', 'The leg, or an earlier command, is unknown.');
+        activity.label(legLabels(instance.state, thread));
+        const waitMs = commands.length > 0 ? REPLY_WAIT_MS : 0;
+        const { state } = await runtime.watch(instance, (leg) => waitMs === 0 || waitingOn(leg) !== 'PROVIDER', waitMs);
+        return { leg: toWire(state) };
+      },
+    },
+    getTerms: {
+      access: ['SERVICE'],
+      handle({ account: name, merchantId, currency }) {
+        const { provider, account } = accounts.choose(name, merchantId);
+        const limits = provider.limits(currency);
+        if (!limits)
+          throw new Failure('FAILED_PRECONDITION', 'CURRENCY_NOT_SUPPORTED', `${name} does not take ${currency}.`);
+        const { holds, partialCapture } = account.policy;
+        return Promise.resolve({ terms: { ...limits, holds, partialCapture } });
+      },
+    },
+  };
+  host.server.add(LegServiceService, handlers);
+  return { runtime, store };
+}

@@ -1,0 +1,156 @@
+/** Settings come from the environment, and are checked before anything starts. */
+import { readFileSync } from 'node:fs';
+import { isIPv4 } from 'node:net';
+import { z } from 'zod';
+import type { KafkaAddress } from './bus/kafka/index.ts';
+
+export type Environment = Readonly<Record<string, string | undefined>>;
+
+export class ConfigError extends Error {}
+
+const required = { error: ({ input }: { input: unknown }) => (input === undefined ? 'is required' : undefined) };
+
+export const secret = (): z.ZodString => z.string(required).min(32, 'must have at least 32 characters');
+
+export const address = (): z.ZodString =>
+  z.string(required).regex(/^(\[[\da-f:]+\]|[\w.-]+):\d{1,5}$/i, 'must be host:port');
+
+export const list = (): z.ZodType<string[], string> =>
+  z.string(required).transform((value) => value.split(/[\s,]+/).filter(Boolean));
+
+/** One name, which may resolve to several replicas, or several IPv4 addresses separated by commas. */
+export const addresses = (): z.ZodType<string[], string> =>
+  list()
+    .pipe(z.array(address()).min(1))
+    .refine(
+      (all) => all.length === 1 || all.every((one) => isIPv4(splitAddress(one).host)),
+      'must be one name, or IPv4 addresses',
+    );
+
+export const count = (): z.ZodCoercedNumber => z.coerce.number().int().positive();
+
+export function json<Output>(schema: z.ZodType<Output>): z.ZodType<Output, string> {
+  return z
+    .string(required)
+    .transform((value, context): unknown => {
+      try {
+        return JSON.parse(value);
+      } catch {
+        // The parser's own message would quote the text, which holds credentials.
+        context.addIssue('is not valid JSON');
+        return z.NEVER;
+      }
+    })
+    .pipe(schema);
+}
+
+export const DATABASE_SETTINGS = {
+  DATABASE_URL: z
+    .string(required)
+    .regex(/^postgres(ql)?:\/\/.*\/[^/?]+/, 'must be a postgresql:// URL that names a database')
+    .describe("The service's own database. `?sslmode=verify-full` turns TLS on."),
+  LEGATO_DATABASE_POOL: count().default(10).describe('Connections to it, for each replica.'),
+};
+
+export const TLS_SETTINGS = {
+  LEGATO_TLS_CERT: z.string().optional().describe("The service's certificate chain, as PEM. It turns TLS on."),
+  LEGATO_TLS_KEY: z.string().optional().describe('Its private key, as PEM.'),
+  LEGATO_TLS_CA: z
+    .string()
+    .optional()
+    .describe("The authority of the services' certificates. With it, services demand one of each other."),
+  LEGATO_BEHIND_PROXY: z
+    .stringbool()
+    .default(false)
+    .describe('States that a proxy provides TLS, so a listener may leave loopback without it.'),
+};
+
+export const KAFKA_SETTINGS = {
+  KAFKA_BROKERS: list().optional().describe('`host:port`, separated by commas. Required by `legato serve`.'),
+  LEGATO_KAFKA_TLS: z.stringbool().default(false).describe('Connects to the brokers with TLS.'),
+  LEGATO_KAFKA_CA: z.string().optional().describe("The brokers' authority, as PEM, where it is a private one."),
+  LEGATO_KAFKA_SASL: json(
+    z.strictObject({
+      mechanism: z.enum(['plain', 'scram-sha-256', 'scram-sha-512']),
+      username: z.string(),
+      password: z.string(),
+    }),
+  )
+    .optional()
+    .describe('JSON: `mechanism` (`plain`, `scram-sha-256`, `scram-sha-512`), `username`, `password`.'),
+  LEGATO_KAFKA_PARTITIONS: count().default(12).describe('For a topic that Legato has to create.'),
+};
+
+export const FINGERPRINT_SETTINGS = {
+  LEGATO_FINGERPRINT_KEY: secret().describe(
+    'A random secret that keys the fingerprints of requests and cards. If it changes, stored keys stop replaying.',
+  ),
+};
+
+export const COMMON_SETTINGS = {
+  ...DATABASE_SETTINGS,
+  ...KAFKA_SETTINGS,
+  ...TLS_SETTINGS,
+  LEGATO_SERVICE_TOKENS: list()
+    .pipe(z.array(secret()).min(1))
+    .describe('Shared by the services. The first is sent and all are accepted, so one can be rotated.'),
+  LEGATO_LOG_LEVEL: z.enum(['debug', 'info', 'warn', 'error']).default('info').describe('The least that is logged.'),
+};
+
+export type Config<Settings extends z.ZodRawShape> = z.output<z.ZodObject<Settings>>;
+export type TlsConfig = Config<typeof TLS_SETTINGS>;
+export type KafkaConfig = Config<typeof KAFKA_SETTINGS>;
+export type CommonConfig = Config<typeof COMMON_SETTINGS> & { readonly LEGATO_LISTEN: string };
+
+/** Any NAME can be given as NAME_FILE instead, the path of a file that holds the value. */
+export function readConfig<Settings extends z.ZodRawShape>(settings: Settings, env: Environment): Config<Settings> {
+  const values = Object.fromEntries(Object.keys(settings).map((name) => [name, valueOf(name, env)]));
+  const result = z.object(settings).safeParse(values);
+  if (result.success) return result.data;
+  const lines = result.error.issues.map(({ path, message }) => `${z.core.toDotPath(path)}: ${message}`);
+  throw new ConfigError(['The configuration is wrong.', ...lines].join('\n  '));
+}
+
+function valueOf(name: string, env: Environment): string | undefined {
+  const path = env[`${name}_FILE`];
+  if (!path) return env[name] || undefined;
+  if (env[name]) throw new ConfigError(`Set ${name} or ${name}_FILE, not both.`);
+  try {
+    return readFileSync(path, 'utf8').trim();
+  } catch (cause) {
+    throw new ConfigError(`${name}_FILE: cannot read ${path}`, { cause });
+  }
+}
+
+export function kafkaAddress(config: KafkaConfig): KafkaAddress {
+  const { KAFKA_BROKERS: brokers, LEGATO_KAFKA_TLS: tls, LEGATO_KAFKA_CA: ca, LEGATO_KAFKA_SASL: sasl } = config;
+  if (!brokers?.length) throw new ConfigError('KAFKA_BROKERS is required.');
+  return { brokers, ssl: ca ? { ca } : tls, sasl: sasl as KafkaAddress['sasl'] };
+}
+
+export function splitAddress(hostAndPort: string): { host: string; port: number } {
+  const colon = hostAndPort.lastIndexOf(':');
+  return { host: hostAndPort.slice(0, colon).replace(/^\[|\]$/g, ''), port: Number(hostAndPort.slice(colon + 1)) };
+}
+
+export function isLoopback(hostAndPort: string): boolean {
+  const { host } = splitAddress(hostAndPort);
+  return host === 'localhost' || host === '::1' || (isIPv4(host) && host.startsWith('127.'));
+}
+
+export interface Identity {
+  readonly cert: Buffer;
+  readonly key: Buffer;
+  readonly ca: Buffer | undefined;
+}
+
+/** The certificate to use at an address, if any. It refuses to let secrets leave the machine in clear by accident. */
+export function identityFor(hostAndPort: string, config: TlsConfig): Identity | undefined {
+  const { LEGATO_TLS_CERT: cert, LEGATO_TLS_KEY: key, LEGATO_TLS_CA: ca } = config;
+  if (cert && key) return { cert: Buffer.from(cert), key: Buffer.from(key), ca: ca ? Buffer.from(ca) : undefined };
+  if (cert || key || ca) throw new ConfigError('TLS needs both LEGATO_TLS_CERT and LEGATO_TLS_KEY.');
+  if (isLoopback(hostAndPort) || config.LEGATO_BEHIND_PROXY) return undefined;
+  throw new ConfigError(
+    `${hostAndPort} is not loopback, so it needs TLS. Set LEGATO_TLS_CERT and LEGATO_TLS_KEY, or LEGATO_BEHIND_PROXY=true.`,
+  );
+}

@@ -1,0 +1,224 @@
+/** What every service is made of, and the order in which it starts and stops. */
+import { randomUUID } from 'node:crypto';
+import { setTimeout as delay } from 'node:timers/promises';
+import { LEGS_TOPIC, PAYMENTS_TOPIC } from '@legato/contracts/topics';
+import {
+  type Runtime,
+  type RuntimeOptions,
+  SECOND,
+  type Shape,
+  startLoop,
+  startRuntime,
+  systemClock,
+} from '@legato/machine';
+import {
+  type Database,
+  type Kind,
+  openDatabase,
+  type Parcel,
+  type PostgresStore,
+  postgresStore,
+  type Schema,
+} from '@legato/machine/postgres';
+import type { z } from 'zod';
+import { type Authenticate, serviceAuthenticator, sha256 } from './access.ts';
+import type { Bus } from './bus/bus.ts';
+import { createKafkaBus } from './bus/kafka/index.ts';
+import { type CommonConfig, ConfigError, type Environment, kafkaAddress, type KafkaConfig } from './config.ts';
+import { connectPeer, type Peer } from './grpc/peer.ts';
+import { createServer, type Server } from './grpc/server.ts';
+import { consume, type RecordHandler } from './letters/consuming.ts';
+import { type DeadLetters, deadLetters } from './letters/dead-letters.ts';
+import { type Inbox, startInbox } from './letters/inbox.ts';
+import type { Delivery, Letter } from './letters/letter.ts';
+import { createLog, type Log } from './log.ts';
+import { startPublishing } from './publishing.ts';
+import { startTelemetry, type Telemetry } from './telemetry.ts';
+
+/** What `legato up` gives a service that shares its process. */
+export interface Embedding {
+  readonly bus: Bus;
+  readonly logFile: string;
+}
+
+export interface RunningService {
+  readonly address: string;
+  readonly stop: () => Promise<void>;
+}
+
+export interface ServiceDefinition {
+  readonly name: string;
+  readonly settings: z.ZodRawShape;
+  readonly schema: Schema;
+  readonly start: (env: Environment, embedding?: Embedding) => Promise<RunningService>;
+}
+
+type MachineOptions<T extends Shape> = Pick<
+  RuntimeOptions<T, Parcel>,
+  'machine' | 'perform' | 'toMessages' | 'onCommit'
+>;
+
+export interface Host {
+  readonly name: string;
+  readonly database: Database;
+  readonly telemetry: Telemetry;
+  readonly server: Server;
+  readonly run: <T extends Shape>(
+    kind: Kind,
+    options: MachineOptions<T>,
+  ) => { runtime: Runtime<T>; store: PostgresStore<T['state']> };
+  readonly openInbox: (deliver: (letter: Letter) => Promise<Delivery>) => Inbox & { readonly dead: DeadLetters };
+  readonly consume: (inbox: Inbox, topic: string, handler: RecordHandler) => void;
+  readonly connect: (name: string, addresses: readonly string[]) => Peer;
+  /** Repeats a chore. It may return a shorter delay when it has more to do. */
+  readonly every: (intervalMs: number, chore: () => Promise<number | void>) => void;
+  /** Intake stops first, then the work under way is finished, then resources are closed. */
+  readonly onStop: (phase: Phase, stop: () => unknown) => void;
+}
+
+export interface HostOptions {
+  readonly name: string;
+  readonly schema: Schema;
+  readonly config: CommonConfig;
+  readonly embedding: Embedding | undefined;
+  /** For a service that takes API keys. The others take calls from services alone. */
+  readonly apiKeys?: (database: Database) => Authenticate;
+}
+
+const PHASES = ['intake', 'work', 'relay', 'resources', 'telemetry'] as const;
+type Phase = (typeof PHASES)[number];
+/** Work that outlasts this is left to its lease, exactly as after a crash. */
+const PHASE_GRACE_MS = 12 * SECOND;
+const HEALTH_INTERVAL_MS = 3 * SECOND;
+const LETTERS: Kind = { kind: 'letter', format: 1 };
+
+export async function startService(options: HostOptions, build: (host: Host) => unknown): Promise<RunningService> {
+  const { name, config, embedding } = options;
+  const log = createLog(name, config.LEGATO_LOG_LEVEL, embedding?.logFile);
+  const stops: [Phase, () => unknown][] = [];
+  const onStop: Host['onStop'] = (phase, action) => void stops.push([phase, action]);
+
+  async function stop(): Promise<void> {
+    for (const phase of PHASES) {
+      const actions = stops.filter(([own]) => own === phase).map(async ([, action]) => action());
+      const grace = new AbortController();
+      await Promise.race([Promise.allSettled(actions), delay(PHASE_GRACE_MS, undefined, { signal: grace.signal })]);
+      grace.abort();
+    }
+  }
+
+  try {
+    const host = await openHost(options, log, onStop);
+    await build(host);
+    const address = await host.server.listen();
+    host.server.setHealthy(true);
+    host.every(HEALTH_INTERVAL_MS, () =>
+      host.database.query('select 1', []).then(
+        () => host.server.setHealthy(true),
+        () => host.server.setHealthy(false),
+      ),
+    );
+    log.info({ address }, 'Serving');
+    return { address, stop };
+  } catch (error) {
+    await stop();
+    throw error;
+  }
+}
+
+async function openHost(options: HostOptions, log: Log, onStop: Host['onStop']): Promise<Host> {
+  const { name, schema, config, embedding } = options;
+  const onError = (error: unknown, id?: string): void =>
+    log.warn({ error, id }, 'A step failed; it will be tried again');
+  const telemetry = startTelemetry(name, log);
+  onStop('telemetry', telemetry.stop);
+
+  const bus = embedding?.bus ?? kafkaBus(name, config, log);
+  const database = await openDatabase({ url: config.DATABASE_URL, poolSize: config.LEGATO_DATABASE_POOL, schema });
+  onStop('resources', () => Promise.all([database.close(), embedding ? undefined : bus.close()]));
+  await requireCurrent(name, database);
+
+  const services = serviceAuthenticator(config.LEGATO_SERVICE_TOKENS);
+  const apiKeys = options.apiKeys?.(database);
+  const server = createServer({
+    listen: config.LEGATO_LISTEN,
+    tls: config,
+    internal: apiKeys === undefined,
+    authenticate: (token) => services(token) ?? apiKeys?.(token),
+    telemetry,
+  });
+  let drained: Promise<void> | undefined;
+  onStop('intake', () => void (drained = server.drain()));
+  onStop('work', () => drained);
+  onStop('resources', server.close);
+
+  const relay = startPublishing(database, bus, telemetry);
+  onStop('relay', relay.stop);
+
+  return {
+    name,
+    database,
+    telemetry,
+    server,
+    onStop,
+
+    run<T extends Shape>(kind: Kind, machineOptions: MachineOptions<T>) {
+      const store = postgresStore<T['state']>(database, kind);
+      const runtime = startRuntime<T, Parcel>({
+        ...machineOptions,
+        store,
+        clock: systemClock,
+        newId: randomUUID,
+        onError,
+        onCommit(write) {
+          if (write.messages.length > 0) relay.nudge();
+          machineOptions.onCommit?.(write);
+        },
+      });
+      onStop('work', runtime.stop);
+      return { runtime, store };
+    },
+
+    openInbox(deliver) {
+      const store = postgresStore<Letter>(database, LETTERS);
+      const digest = (text: string): string => sha256(text).toString('hex', 0, 16);
+      const inbox = startInbox({ store, clock: systemClock, digest, deliver, onError, pollMs: 2 * SECOND });
+      onStop('work', inbox.runtime.stop);
+      return { ...inbox, dead: deadLetters(name, store, inbox) };
+    },
+
+    consume(inbox, topic, handler) {
+      onStop('intake', consume(bus, inbox, `legato-${name}`, topic, handler).stop);
+    },
+
+    connect(peerName, addresses) {
+      const [token = ''] = config.LEGATO_SERVICE_TOKENS;
+      const peer = connectPeer({ name: peerName, addresses, token, tls: config, telemetry });
+      onStop('resources', peer.close);
+      return peer;
+    },
+
+    every(intervalMs, chore) {
+      const pass = async (): Promise<number> => (await chore()) ?? intervalMs;
+      const loop = startLoop({ clock: systemClock, pass, onError: (error) => (onError(error), intervalMs) });
+      onStop('intake', loop.stop);
+    },
+  };
+}
+
+async function requireCurrent(name: string, database: Database): Promise<void> {
+  const pending = await database.pendingMigrations().catch((cause: Error) => {
+    throw new ConfigError(`Cannot use the database at DATABASE_URL: ${cause.message}`, { cause });
+  });
+  if (pending.length > 0) throw new ConfigError(`The database is out of date. Run: legato migrate ${name}`);
+}
+
+function kafkaBus(name: string, config: KafkaConfig, log: Log): Bus {
+  return createKafkaBus({
+    ...kafkaAddress(config),
+    clientId: `legato-${name}`,
+    topics: [PAYMENTS_TOPIC, LEGS_TOPIC],
+    partitions: config.LEGATO_KAFKA_PARTITIONS,
+    log,
+  });
+}

@@ -1,0 +1,63 @@
+/** From a commit to Kafka: records wait in the outbox with their trace, and each gets a span when it is published. */
+import { randomUUID } from 'node:crypto';
+import { type Relay, startRelay, systemClock } from '@legato/machine';
+import { type Database, type Parcel, postgresOutbox } from '@legato/machine/postgres';
+import type { Bus, BusRecord } from './bus/bus.ts';
+import type { ActivityOptions, Telemetry } from './telemetry.ts';
+
+export type Trace = Omit<ActivityOptions, 'kind'>;
+
+type Label = Omit<BusRecord, 'value'> & Trace;
+
+/** A length, that much JSON, then the value. */
+export function toParcel(
+  { topic, key, headers }: Omit<BusRecord, 'value'>,
+  trace: Trace,
+  ...value: Uint8Array[]
+): Parcel {
+  const label = Buffer.from(JSON.stringify({ topic, key, headers, ...trace } satisfies Label));
+  const length = Buffer.allocUnsafe(4);
+  length.writeUInt32BE(label.length);
+  return { key, payload: Buffer.concat([length, label, ...value]) };
+}
+
+function open(payload: Uint8Array): Label & { readonly value: Uint8Array } {
+  const bytes = Buffer.from(payload.buffer, payload.byteOffset, payload.length);
+  const end = 4 + bytes.readUInt32BE();
+  return { ...(JSON.parse(bytes.toString('utf8', 4, end)) as Label), value: bytes.subarray(end) };
+}
+
+export function startPublishing(database: Database, bus: Bus, telemetry: Telemetry): Relay {
+  /** While the bus is down a batch is tried again and again. Its spans stay open, so each record gets one. */
+  let pending = new Map<string, ReturnType<Telemetry['begin']>>();
+
+  async function publish(envelopes: readonly { id: string; message: Uint8Array }[]): Promise<void> {
+    const earlier = pending;
+    pending = new Map();
+    const records = envelopes.map(({ id, message }): BusRecord => {
+      const { topic, key, headers, value, parent, link, attributes } = open(message);
+      const activity =
+        earlier.get(id) ??
+        telemetry.begin(`publish ${topic}`, {
+          kind: 'PRODUCER',
+          parent,
+          link,
+          attributes: { ...attributes, 'messaging.system': 'kafka', 'messaging.destination.name': topic },
+        });
+      pending.set(id, activity);
+      const { traceparent } = activity;
+      return { topic, key, value, headers: traceparent ? { ...headers, traceparent } : headers };
+    });
+    await bus.publish(records);
+    for (const activity of pending.values()) activity.end({ status: 'OK' });
+    pending.clear();
+  }
+
+  return startRelay({
+    outbox: postgresOutbox(database),
+    publish,
+    clock: systemClock,
+    holder: randomUUID(),
+    onError: (error) => telemetry.log.warn({ error }, 'The outbox was not published; it will be tried again'),
+  });
+}

@@ -1,0 +1,140 @@
+/**
+ * Spans, metrics and the log lines that go with them. Context is passed by hand, as a `traceparent`, because it has to
+ * be stored with the work anyway, and because one process can then speak for several services.
+ */
+import {
+  type Attributes,
+  type Meter,
+  metrics,
+  ROOT_CONTEXT,
+  type Span,
+  SpanKind,
+  SpanStatusCode,
+  trace,
+  type Tracer,
+} from '@opentelemetry/api';
+import { parseTraceParent } from '@opentelemetry/core';
+import { NodeSDK } from '@opentelemetry/sdk-node';
+import { NoopSpanProcessor } from '@opentelemetry/sdk-trace';
+import type { Log } from './log.ts';
+
+/** What a span or a log line is about. */
+export type Labels = {
+  readonly 'legato.session_id'?: string | undefined;
+  readonly 'legato.order_reference'?: string | undefined;
+  readonly 'legato.idempotency_key'?: string | undefined;
+  readonly 'legato.leg_id'?: string | undefined;
+  readonly 'legato.operation_id'?: string | undefined;
+};
+
+export interface ActivityOptions {
+  readonly kind: keyof typeof SpanKind;
+  readonly parent: string | undefined;
+  /** The payment's earlier trace, for work that was woken later. */
+  readonly link?: string | undefined;
+  readonly attributes?: Labels & Attributes;
+}
+
+export interface Ending {
+  readonly status: string;
+  readonly failed?: boolean;
+  /** The level of its log line. There is none by default. */
+  readonly log?: 'info' | 'warn' | 'error';
+  readonly error?: unknown;
+}
+
+/** One span. */
+export class Activity {
+  readonly traceparent: string | undefined;
+  readonly #name: string;
+  readonly #span: Span;
+  readonly #log: Log;
+  readonly #startedAt = performance.now();
+  #attributes: Attributes;
+
+  constructor(tracer: Tracer, log: Log, name: string, { kind, parent, link, attributes = {} }: ActivityOptions) {
+    const remote = parent === undefined ? null : parseTraceParent(parent);
+    const context = remote ? trace.setSpanContext(ROOT_CONTEXT, { ...remote, isRemote: true }) : ROOT_CONTEXT;
+    this.#span = tracer.startSpan(name, { kind: SpanKind[kind], attributes }, context);
+    this.#name = name;
+    this.#log = log;
+    this.#attributes = attributes;
+    const own = this.#span.spanContext();
+    this.traceparent = trace.isSpanContextValid(own)
+      ? `00-${own.traceId}-${own.spanId}-0${own.traceFlags & 1}`
+      : undefined;
+    this.link(link);
+  }
+
+  label(attributes: Labels & Attributes): void {
+    this.#attributes = { ...this.#attributes, ...attributes };
+    this.#span.setAttributes(attributes);
+  }
+
+  link(traceparent: string | undefined): void {
+    const context =
+      traceparent === undefined || traceparent === this.traceparent ? null : parseTraceParent(traceparent);
+    if (context) this.#span.addLink({ context });
+  }
+
+  /** Returns how long it took, in milliseconds. */
+  end({ status, failed, log, error }: Ending): number {
+    const latencyMs = performance.now() - this.#startedAt;
+    this.#span.setAttribute('legato.status', status);
+    if (failed) this.#span.setStatus({ code: SpanStatusCode.ERROR, message: status });
+    this.#span.end();
+    if (log) {
+      const line = {
+        trace_id: traceIdOf(this.traceparent),
+        status,
+        latency_ms: Math.round(latencyMs * 10) / 10,
+        error,
+      };
+      this.#log[log]({ ...this.#attributes, ...line }, this.#name);
+    }
+    return latencyMs;
+  }
+}
+
+export function traceIdOf(traceparent: string | undefined): string | undefined {
+  return traceparent?.slice(3, 35);
+}
+
+export interface Telemetry {
+  readonly log: Log;
+  readonly meter: Meter;
+  readonly begin: (name: string, options: ActivityOptions) => Activity;
+  /** Sends what is buffered. */
+  readonly stop: () => Promise<void>;
+}
+
+/** Reads the standard OTEL_* variables. Left alone, the SDK would export to a default address; here it does not. */
+export function startTelemetry(service: string, log: Log): Telemetry {
+  const { env } = process;
+  const exports = (signal: 'TRACES' | 'METRICS'): boolean =>
+    Boolean(env.OTEL_EXPORTER_OTLP_ENDPOINT || env[`OTEL_EXPORTER_OTLP_${signal}_ENDPOINT`]) ||
+    !(env[`OTEL_${signal}_EXPORTER`] || 'otlp').includes('otlp');
+  const sdk = new NodeSDK({
+    serviceName: `legato-${service}`,
+    // The SDK takes null for "none", though its types do not say so. One would slow every promise down.
+    contextManager: null as never,
+    textMapPropagator: null,
+    logRecordProcessors: [],
+    // Spans are still made, since the journal and the log carry their ids.
+    ...(exports('TRACES') ? {} : { spanProcessors: [new NoopSpanProcessor()] }),
+    ...(exports('METRICS') ? {} : { metricReaders: [] }),
+  });
+  sdk.start();
+  const tracer = trace.getTracer('legato');
+  const meter = metrics.getMeter('legato');
+  // The SDK only hands its providers over as globals. Giving those up leaves room for the next service's.
+  trace.disable();
+  metrics.disable();
+
+  return {
+    log,
+    meter,
+    begin: (name, options) => new Activity(tracer, log, name, options),
+    stop: () => sdk.shutdown().catch((error: unknown) => log.warn({ error }, 'Some telemetry was not sent')),
+  };
+}

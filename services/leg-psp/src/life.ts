@@ -1,0 +1,73 @@
+/** A PSP leg's whole life: authorize, then capture or release. A rail that has no hold takes the money at once. */
+import {
+  collect,
+  type Draft,
+  held,
+  isOpen,
+  latest,
+  type Life,
+  REFUND_MOVES,
+  refundStatus,
+} from '@legato/operations/rules';
+
+export const PSP_LIFE: Life = {
+  kind: 'PSP',
+  moves: {
+    PENDING: {
+      HELD: 'authorized',
+      HOLD_FAILED: 'refused or reversed',
+      CAPTURED: 'paid on a rail with no hold',
+      RELEASED: 'dropped before any send',
+    },
+    HELD: {
+      CAPTURED: 'captured',
+      CAPTURE_FAILED: 'the capture is refused',
+      RELEASING: 'rollback, withdrawal or deadline',
+      RELEASED: 'the provider ended the hold',
+    },
+    RELEASING: { RELEASED: 'voided' },
+    ...REFUND_MOVES,
+  },
+  advance,
+};
+
+function advance(draft: Draft): void {
+  const { leg, policy } = draft;
+  switch (leg.status) {
+    case 'PENDING': {
+      const payment = collect(draft, policy.holds ? 'AUTHORIZE' : 'DEBIT');
+      if (payment.is === 'done') draft.move(policy.holds ? 'HELD' : 'CAPTURED');
+      else if (payment.is === 'failed') draft.move('HOLD_FAILED', payment.reason);
+      else if (payment.is === 'dropped') draft.move('RELEASED');
+      return;
+    }
+    case 'HELD':
+      return advanceHold(draft);
+    case 'RELEASING':
+      if (held(leg) === 0) draft.move('RELEASED');
+      return;
+    case 'CAPTURED':
+    case 'REFUNDING':
+    case 'REFUND_FAILED':
+    case 'REFUNDED':
+      return draft.move(refundStatus(leg));
+    default:
+      // The leg has ended. A hold or a capture that turns up later is given back without a change of status.
+      return;
+  }
+}
+
+function advanceHold(draft: Draft): void {
+  const { leg, now } = draft;
+  const capture = latest(leg, 'CAPTURE');
+  if (capture) {
+    // Once a capture has begun only its outcome moves the leg: no deadline, cancel or release.
+    if (isOpen(capture)) return;
+    if (capture.status !== 'SUCCEEDED') return draft.move('CAPTURE_FAILED', capture.reason);
+    return capture.amount === leg.amount ? draft.move('CAPTURED') : draft.move('CAPTURE_FAILED', 'captured_elsewhere');
+  }
+  if (leg.holdEnded) draft.move('RELEASED', 'hold_expired');
+  else if (leg.wish === 'undo') draft.move('RELEASING');
+  else if (now >= (leg.captureBefore ?? Infinity)) draft.move('RELEASING', 'hold_expired');
+  else if (leg.wish === 'capture') draft.begin('CAPTURE', leg.amount);
+}

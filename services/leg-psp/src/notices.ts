@@ -1,0 +1,44 @@
+/** Gives a stored webhook to the leg that it is about. */
+import type { Instance, Runtime, Store } from '@legato/machine';
+import { type Leg, type LegShape, referenceTag } from '@legato/operations/rules';
+import { errorText } from '@legato/platform/letters/inbox';
+import type { Delivery, Letter } from '@legato/platform/letters/letter';
+import type { Notice, Webhooks } from './providers/psp.ts';
+
+export interface NoticeOptions {
+  readonly readerOf: (account: string) => Webhooks['read'] | undefined;
+  readonly runtime: Runtime<LegShape>;
+  readonly store: Pick<Store<Leg, never>, 'tagged'>;
+  readonly onApplied?: (leg: Instance<Leg>, notice: Notice) => void;
+}
+
+export const webhookSource = (account: string): string => `webhook:${account}`;
+
+export async function deliverNotice(options: NoticeOptions, { source, body }: Letter): Promise<Delivery> {
+  const { readerOf, runtime, store } = options;
+  const account = source.slice(webhookSource('').length);
+  const read = readerOf(account);
+  if (!read) return { result: 'dead', error: `The account ${account} is not configured.` };
+
+  let notice: Notice | undefined;
+  try {
+    notice = read(body);
+  } catch (error) {
+    return { result: 'dead', error: errorText(error) };
+  }
+  if (!notice) return { result: 'done' };
+
+  const { reference, reports } = notice;
+  const legId = notice.legId ?? (reference && (await store.tagged(referenceTag(account, reference), 1))[0]);
+  // The account may take payments that are none of Legato's business.
+  if (!legId) return { result: 'done' };
+
+  const leg = runtime.peek(legId) ?? (await runtime.read(legId));
+  if (leg?.state.order.account !== account) return { result: 'dead', error: `${account} has no leg ${legId} here.` };
+  if (reference && leg.state.reference && reference !== leg.state.reference) {
+    return { result: 'dead', error: `It names ${legId}, but that leg is ${leg.state.reference}, not ${reference}.` };
+  }
+  await runtime.apply(legId, { type: 'reports', reports }, { origin: 'WEBHOOK' });
+  options.onApplied?.(leg, notice);
+  return { result: 'done' };
+}

@@ -1,0 +1,63 @@
+/** Lets an operator reach every service's AdminService through one address and one key. */
+import { AdminServiceService as rpc } from '@legato/contracts/admin/admin_service';
+import { SECOND } from '@legato/machine';
+import type { Admin } from '@legato/platform/admin';
+import { Failure } from '@legato/platform/failure';
+import type { Peer, PeerCall } from '@legato/platform/grpc/peer';
+
+const LOOK: PeerCall = { timeoutMs: 2 * SECOND, parent: undefined };
+const act = (onBehalfOf: string): PeerCall => ({ timeoutMs: 5 * SECOND, parent: undefined, onBehalfOf });
+
+function remote({ call }: Peer): Admin {
+  return {
+    listDeadLetters: () => call(rpc.listDeadLetters, {}, LOOK),
+    listProviders: () => call(rpc.listProviders, {}, LOOK),
+    replayDeadLetter: async (letterId, operator) =>
+      (await call(rpc.replayDeadLetter, { letterId }, act(operator))).letter,
+    dismissDeadLetter: async (letterId, operator, note) =>
+      (await call(rpc.dismissDeadLetter, { letterId, note }, act(operator))).letter,
+    setProviderPaused: async (name, paused, operator) =>
+      (await call(rpc.setProviderPaused, { name, paused }, act(operator))).account,
+  };
+}
+
+export function adminGateway(own: Admin, peers: readonly Peer[]): Admin {
+  const admins = [own, ...peers.map(remote)];
+  const names = ['session', ...peers.map(({ name }) => name)];
+
+  /** A list is still useful when a service is down, so long as it says which. */
+  async function gather<Reply>(
+    ask: (admin: Admin) => Promise<Reply>,
+  ): Promise<{ replies: Reply[]; missing: string[] }> {
+    const results = await Promise.allSettled(admins.map(ask));
+    return {
+      replies: results.flatMap((result) => (result.status === 'fulfilled' ? [result.value] : [])),
+      missing: names.filter((_, index) => results[index]?.status === 'rejected'),
+    };
+  }
+
+  /** Only the owner of a thing knows it; the others answer NOT_FOUND. */
+  async function atOwner<Reply>(ask: (admin: Admin) => Promise<Reply>): Promise<Reply> {
+    return Promise.any(admins.map(ask)).catch(({ errors }: AggregateError) => {
+      throw errors.find((error) => !(error instanceof Failure && error.code === 'NOT_FOUND')) ?? errors[0];
+    });
+  }
+
+  return {
+    async listDeadLetters() {
+      const { replies, missing } = await gather((admin) => admin.listDeadLetters());
+      const letters = replies.flatMap((reply) => reply.letters);
+      return {
+        letters: letters.sort((a, b) => Number(b.receivedAt?.seconds) - Number(a.receivedAt?.seconds)),
+        missing,
+      };
+    },
+    async listProviders() {
+      const { replies, missing } = await gather((admin) => admin.listProviders());
+      return { accounts: replies.flatMap((reply) => reply.accounts), missing };
+    },
+    replayDeadLetter: (...args) => atOwner((admin) => admin.replayDeadLetter(...args)),
+    dismissDeadLetter: (...args) => atOwner((admin) => admin.dismissDeadLetter(...args)),
+    setProviderPaused: (...args) => atOwner((admin) => admin.setProviderPaused(...args)),
+  };
+}

@@ -1,0 +1,25 @@
+import type { Instance, Runtime } from '@legato/machine';
+import type { PostgresStore } from '@legato/machine/postgres';
+import type { Principal } from '@legato/platform/access';
+import type { Execute } from '../idempotency.ts';
+import { toFailure } from '../idempotency.ts';
+import type { LegServices } from '../leg-services.ts';
+import { NO_SESSION } from '../rules/refusals.ts';
+import type { Session, SessionShape } from '../rules/session.ts';
+
+/** What the handlers of SessionService work with. */
+export interface Api {
+  readonly runtime: Runtime<SessionShape>;
+  readonly store: PostgresStore<Session>;
+  readonly execute: Execute;
+  readonly legs: LegServices;
+  readonly fingerprintKey: string;
+  /** Throws when the service should take on no new payment. */
+  readonly admit: () => void;
+}
+
+/** Another merchant's session looks exactly like one that does not exist. */
+export function visibleTo({ merchantId }: Principal, instance: Instance<Session> | undefined): Instance<Session> {
+  if (instance && (merchantId === undefined || merchantId === instance.state.merchantId)) return instance;
+  throw toFailure(NO_SESSION);
+}

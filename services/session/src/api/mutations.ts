@@ -1,0 +1,135 @@
+/** The RPCs that change a session. Each is a request for the machine, made once for its idempotency key. */
+import { createHmac, randomUUID } from 'node:crypto';
+import { RefundSessionResponse, type SessionServiceService } from '@legato/contracts/session-service';
+import { sortableId } from '@legato/machine';
+import type { Access } from '@legato/platform/access';
+import { parse } from '@legato/platform/failure';
+import type { Handler, Handlers } from '@legato/platform/grpc/server';
+import type { z } from 'zod';
+import { sessionLabels } from '../labels.ts';
+import type { Order, Request, Session } from '../rules/session.ts';
+import { refundView, viewOf } from '../view.ts';
+import { type Api, visibleTo } from './context.ts';
+import type { Query } from './queries.ts';
+import { type Parsed, REQUESTS } from './requests.ts';
+import { type Payer, pspTender, readCards } from './tenders.ts';
+
+type Rpc = Exclude<keyof SessionServiceService, Query>;
+type Target = { readonly idempotencyKey: string; readonly legId?: string } & (
+  | { readonly sessionId: string }
+  | { readonly orderReference: string; readonly amount: { readonly currency: string } }
+);
+
+interface Setting extends Payer {
+  readonly currency: string;
+  readonly caller: string;
+}
+
+const MERCHANT: Access = ['MERCHANT'];
+const OPERATOR: Access = ['OPERATOR'];
+const EITHER: Access = ['MERCHANT', 'OPERATOR'];
+
+export function mutations(api: Api): Pick<Handlers<SessionServiceService>, Rpc> {
+  const { legs } = api;
+  const on = <Name extends Rpc>(
+    rpc: Name,
+    access: Access,
+    toRequest: (request: Parsed<Name>, setting: Setting) => Request | Promise<Request>,
+  ): Handler<unknown, never> => mutation(api, rpc, access, toRequest as Parameters<typeof mutation>[3]);
+
+  return {
+    pay: on('pay', MERCHANT, async (request, setting) => {
+      const psp = request.psp && (await pspTender(legs, request.psp, setting.currency, setting));
+      const cards = await readCards(legs, request.giftCards, setting, { field: 'gift_cards' });
+      return { type: 'pay', order: orderIn(request), cards, psp };
+    }),
+    createSession: on('createSession', MERCHANT, (request) => ({ type: 'create', order: orderIn(request) })),
+    addGiftCard: on('addGiftCard', MERCHANT, async ({ giftCard }, setting) => {
+      const [card] = await readCards(legs, [giftCard], setting, { field: 'gift_card' });
+      if (!card) throw new Error('The gift-card service returned no card');
+      return { type: 'add_gift_card', card };
+    }),
+    setPspLeg: on('setPspLeg', MERCHANT, async ({ psp }, setting) => ({
+      type: 'set_psp',
+      psp: await pspTender(legs, psp, setting.currency, setting),
+    })),
+    removeLeg: on('removeLeg', MERCHANT, ({ legId }) => ({ type: 'remove_leg', legId })),
+    updateAmount: on('updateAmount', MERCHANT, ({ amount }) => ({ type: 'update_amount', amount })),
+    submitSession: on('submitSession', MERCHANT, () => ({ type: 'submit' })),
+    confirmAction: on('confirmAction', MERCHANT, ({ legId, details }) => ({ type: 'confirm_action', legId, details })),
+    captureSession: on('captureSession', MERCHANT, ({ amount }) => ({ type: 'capture', amount })),
+    cancelSession: on('cancelSession', EITHER, () => ({ type: 'cancel' })),
+    refundSession: on('refundSession', EITHER, ({ size, reason }) => ({ type: 'refund', size, reason })),
+    retryLeg: on('retryLeg', OPERATOR, ({ legId }, { caller }) => ({ type: 'retry_leg', legId, operator: caller })),
+    resolveLeg: on('resolveLeg', OPERATOR, (request, { caller: operator }) => {
+      const { legId, note, amount, operationId: id, outcome, providerReference: reference } = request;
+      const operation = outcome && { id, succeeded: outcome === 'SUCCEEDED', reference };
+      return { type: 'resolve_leg', legId, resolution: { operator, note, amount, operation } };
+    }),
+  };
+}
+
+function orderIn({ orderReference, amount, captureMode, ttl, metadata }: Parsed<'createSession'>): Order {
+  return { orderReference, amount, captureMode, ttlMs: ttl, metadata };
+}
+
+function mutation(
+  api: Api,
+  rpc: Rpc,
+  access: Access,
+  toRequest: (request: Target, setting: Setting) => Request | Promise<Request>,
+): Handler<unknown, never> {
+  const { runtime, execute, fingerprintKey } = api;
+
+  /** Every other reply is this one without its refund. */
+  function encodeReply(session: Session, withActionUrl: boolean): Uint8Array {
+    const last = rpc === 'refundSession' ? session.refunds.at(-1) : undefined;
+    const reply = { session: viewOf(session, { withActionUrl }), refund: last && refundView(session, last) };
+    return RefundSessionResponse.encode(reply).finish();
+  }
+
+  return {
+    access,
+    async handle(raw, { principal, activity, sendHeader }) {
+      const request = parse(REQUESTS[rpc] as z.ZodType<Target>, raw);
+      const { merchantId, name: caller } = principal;
+      const opens = 'orderReference' in request;
+      if (opens) api.admit();
+      const sessionId = opens ? sortableId('ses', Date.now(), randomUUID()) : request.sessionId;
+      const thread = { traceparent: activity.traceparent, idempotencyKey: request.idempotencyKey };
+      activity.label({ 'legato.idempotency_key': request.idempotencyKey });
+
+      async function prepare(): Promise<Request> {
+        const known = opens
+          ? undefined
+          : visibleTo(principal, runtime.peek(sessionId) ?? (await runtime.read(sessionId)));
+        const subject = known?.state ?? { ...(request as Parsed<'createSession'>), id: sessionId };
+        const currency = 'currency' in subject ? subject.currency : subject.amount.currency;
+        const attributes = sessionLabels(subject, thread, request.legId);
+        activity.label(attributes);
+        activity.link(known?.firstTraceparent);
+        const trace = { parent: activity.traceparent, attributes };
+        return toRequest(request, { merchantId: merchantId ?? '', trace, currency, caller });
+      }
+
+      const { reply, instance } = await execute({
+        scope: `${merchantId ?? '*'} ${rpc}`,
+        key: request.idempotencyKey,
+        // Keyed, so that the stored value cannot be used to guess a card number or a PIN.
+        fingerprint: createHmac('sha256', fingerprintKey).update(JSON.stringify(request)).digest('base64url'),
+        sessionId,
+        merchantId,
+        orderReference: opens ? request.orderReference : undefined,
+        cause: { origin: merchantId === undefined ? 'OPERATOR' : 'API', actor: caller, thread },
+        prepare,
+        encodeReply: (session) => encodeReply(session, merchantId !== undefined),
+      });
+      if (!instance) {
+        sendHeader('idempotent-replayed', 'true');
+        const { session } = RefundSessionResponse.decode(reply());
+        activity.label({ ...(session && sessionLabels(session, thread, request.legId)), 'legato.replayed': true });
+      }
+      return reply();
+    },
+  };
+}

@@ -1,0 +1,105 @@
+/** The RPCs that change nothing. */
+import { namesOf } from '@legato/contracts/enums';
+import { type Session as SessionView, SessionStatus } from '@legato/contracts/session';
+import type { SessionServiceService } from '@legato/contracts/session-service';
+import type { Instance } from '@legato/machine';
+import type { Access } from '@legato/platform/access';
+import { parse, unavailable } from '@legato/platform/failure';
+import type { CallContext, Handlers } from '@legato/platform/grpc/server';
+import { toFailure } from '../idempotency.ts';
+import { sessionLabels } from '../labels.ts';
+import { waitingOn } from '../rules/legs.ts';
+import { merchantTag, orderTag } from '../rules/machine.ts';
+import { planRefund } from '../rules/refunds.ts';
+import type { Session } from '../rules/session.ts';
+import { shareView, viewOf } from '../view.ts';
+import { type Api, visibleTo } from './context.ts';
+import { REQUESTS } from './requests.ts';
+import { readCards } from './tenders.ts';
+
+export type Query = 'getSession' | 'awaitSession' | 'listSessions' | 'previewRefund' | 'checkGiftCard';
+
+const ANY_KEY: Access = ['MERCHANT', 'OPERATOR', 'VIEWER'];
+const statusName = namesOf(SessionStatus);
+
+const isQuiet = (session: Session): boolean => waitingOn(session) !== 'PROVIDER';
+
+function show(session: Session, { principal }: CallContext): SessionView {
+  return viewOf(session, { withActionUrl: principal.role === 'MERCHANT' });
+}
+
+function check(instance: Instance<Session> | undefined, { principal, activity }: CallContext): Instance<Session> {
+  const visible = visibleTo(principal, instance);
+  activity.label(sessionLabels(visible.state, visible.thread));
+  activity.link(visible.firstTraceparent);
+  return visible;
+}
+
+export function queries({ runtime, store, legs }: Api): Pick<Handlers<SessionServiceService>, Query> {
+  return {
+    getSession: {
+      access: ANY_KEY,
+      async handle(request, context) {
+        const { sessionId } = parse(REQUESTS.getSession, request);
+        return { session: show(check(await runtime.read(sessionId), context).state, context) };
+      },
+    },
+
+    awaitSession: {
+      access: ANY_KEY,
+      async handle(request, context) {
+        const { sessionId, timeout } = parse(REQUESTS.awaitSession, request);
+        // A cached session is good enough to wait on, but never to answer with.
+        const cached = runtime.peek(sessionId);
+        const from = check(cached && !isQuiet(cached.state) ? cached : await runtime.read(sessionId), context);
+        const deadline = Date.now() + timeout;
+        const last = await runtime.watch(from, isQuiet, timeout);
+        if (isQuiet(last.state)) return { session: show(last.state, context) };
+        if (Date.now() < deadline) throw unavailable('This replica is stopping.');
+        return { session: show(((await runtime.read(sessionId)) ?? last).state, context) };
+      },
+    },
+
+    listSessions: {
+      access: ANY_KEY,
+      async handle(request, context) {
+        const { pageSize, pageToken, orderReference, status } = parse(REQUESTS.listSessions, request);
+        const { merchantId } = context.principal;
+        const found = await store.page({
+          tags: [orderReference && orderTag(orderReference), merchantId && merchantTag(merchantId)].filter(
+            (tag): tag is string => Boolean(tag),
+          ),
+          status: status === SessionStatus.UNSPECIFIED ? undefined : statusName(status),
+          before: pageToken || undefined,
+          limit: pageSize + 1,
+        });
+        const page = found.slice(0, pageSize);
+        const nextPageToken = found.length > pageSize ? (page.at(-1)?.id ?? '') : '';
+        return { sessions: page.map(({ state }) => show(state, context)), nextPageToken };
+      },
+    },
+
+    previewRefund: {
+      access: ANY_KEY,
+      async handle(request, context) {
+        const { sessionId, size } = parse(REQUESTS.previewRefund, request);
+        const { state } = check(await runtime.read(sessionId), context);
+        const shares = planRefund(state, size);
+        if ('reason' in shares) throw toFailure(shares);
+        return { session: show(state, context), shares: shares.map((share) => shareView(state, share)) };
+      },
+    },
+
+    checkGiftCard: {
+      access: ['MERCHANT'],
+      async handle(request, { principal: { merchantId = '' }, activity }) {
+        const { giftCard } = parse(REQUESTS.checkGiftCard, request);
+        const payer = { merchantId, trace: { parent: activity.traceparent } };
+        const [offered] = await readCards(legs, [giftCard], payer, { field: 'gift_card', tokenize: false });
+        if (!offered) throw new Error('The gift-card service returned no card');
+        const { balance, currency, lastFour } = offered.card;
+        return { balance: { minorUnits: BigInt(balance), currency }, lastFour };
+      },
+    },
+  };
+}

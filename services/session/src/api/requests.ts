@@ -1,0 +1,185 @@
+/** What each request may hold, and its normal form: two requests that mean the same come out equal. */
+import { CaptureMode, SessionStatus } from '@legato/contracts/session';
+import { OperationOutcome, RefundStrategy } from '@legato/contracts/session-service';
+import { toMs } from '@legato/contracts/time';
+import { DAY, MINUTE, SECOND } from '@legato/machine';
+import { isCurrency, MAX_MINOR_UNITS } from '@legato/money';
+import { noteField } from '@legato/platform/admin';
+import { text } from '@legato/platform/failure';
+import { z } from 'zod';
+import { MAX_GIFT_CARDS, MAX_LEGS, type RefundSize } from '../rules/session.ts';
+
+const idempotencyKey = z.string().regex(/^[\x20-\x7e]{1,255}$/, 'must have 1 to 255 printable ASCII characters');
+const id = text(1, 64);
+
+const money = z.object(
+  {
+    minorUnits: z
+      .bigint()
+      .positive('must be more than zero')
+      .max(BigInt(MAX_MINOR_UNITS), `must be at most ${MAX_MINOR_UNITS}`)
+      .transform(Number),
+    currency: z.string().trim().toUpperCase().refine(isCurrency, 'must be an ISO 4217 currency code'),
+  },
+  'is required',
+);
+
+function duration(minMs: number, maxMs: number, defaultMs: number): z.ZodType<number> {
+  const range = `must be from ${minMs / SECOND} to ${maxMs / SECOND} seconds`;
+  return z
+    .object({ seconds: z.bigint(), nanos: z.number() })
+    .optional()
+    .transform((value) => (value ? toMs(value) : defaultMs))
+    .pipe(z.number().min(minMs, range).max(maxMs, range));
+}
+
+/** Maps each enum value that is allowed to what it means. */
+function choice<const Meaning>(meanings: Readonly<Record<string, Meaning>>): z.ZodType<Meaning> {
+  return z
+    .string()
+    .refine((value) => value in meanings, 'is not a value that this field takes')
+    .transform((value) => meanings[value] as Meaning);
+}
+
+/** Sorted, because a protobuf map has no order. */
+function pairs(maxPairs: number, maxKey: number, maxValue: number): z.ZodType<Record<string, string>> {
+  const [key, value] = [text(1, maxKey), text(0, maxValue, { multiline: true })];
+  return z.custom<Record<string, string>>().transform((map, context) => {
+    const entries = Object.entries(map);
+    const [badKey] = entries.flatMap(([name]) => key.safeParse(name).error?.issues ?? []);
+    const [badValue] = entries.flatMap(([, content]) => value.safeParse(content).error?.issues ?? []);
+    if (entries.length > maxPairs) context.addIssue(`must have at most ${maxPairs} entries`);
+    if (badKey) context.addIssue(`has a key that ${badKey.message}`);
+    if (badValue) context.addIssue(`has a value that ${badValue.message}`);
+    return Object.fromEntries(entries.sort(([a], [b]) => (a < b ? -1 : 1)));
+  });
+}
+
+const provider = text(1, 64).trim().toLowerCase();
+
+const giftCard = z.object(
+  {
+    provider,
+    number: text(1, 128)
+      .transform((number) => number.replace(/[\s\p{Pd}]/gu, ''))
+      .pipe(z.string().regex(/^[0-9A-Za-z]{8,64}$/, 'must have 8 to 64 letters or digits')),
+    pin: text(0, 32).trim(),
+    maxAmount: money.optional(),
+  },
+  'is required',
+);
+
+const psp = z.object(
+  {
+    provider,
+    paymentMethod: text(1, 4096).refine(
+      (method) => !/^[\d\s-]{12,}$/.test(method),
+      "must be the provider's token, never a card number",
+    ),
+    returnUrl: text(0, 2048).refine((url) => url === '' || URL.canParse(url), 'must be an absolute URL'),
+  },
+  'is required',
+);
+
+const create = z.object({
+  idempotencyKey,
+  orderReference: text(1, 255),
+  amount: money,
+  captureMode: choice({
+    [CaptureMode.UNSPECIFIED]: 'AUTOMATIC',
+    [CaptureMode.AUTOMATIC]: 'AUTOMATIC',
+    [CaptureMode.MANUAL]: 'MANUAL',
+  }),
+  ttl: duration(SECOND, 7 * DAY, 30 * MINUTE),
+  metadata: pairs(50, 40, 500),
+});
+
+const read = z.object({ sessionId: id });
+const change = read.extend({ idempotencyKey });
+const changeLeg = change.extend({ legId: id });
+
+const refundFields = {
+  strategy: choice({
+    [RefundStrategy.UNSPECIFIED]: 'GIFT_CARDS_FIRST',
+    [RefundStrategy.GIFT_CARDS_FIRST]: 'GIFT_CARDS_FIRST',
+    [RefundStrategy.PSP_FIRST]: 'PSP_FIRST',
+    [RefundStrategy.PRO_RATA]: 'PRO_RATA',
+  }),
+  amount: money.optional(),
+  all: z.boolean(),
+  shares: z
+    .array(z.object({ legId: id, amount: money }))
+    .max(MAX_LEGS, `must have at most ${MAX_LEGS} entries`)
+    .refine((shares) => new Set(shares.map(({ legId }) => legId)).size === shares.length, 'must name each leg once'),
+};
+
+type RefundFields = z.output<z.ZodObject<typeof refundFields>>;
+
+function withSize<Fields extends RefundFields>(
+  fields: Fields,
+  context: z.RefinementCtx,
+): Fields & { size: RefundSize } {
+  const { amount, all, shares, strategy } = fields;
+  if ([amount, all, shares.length].filter(Boolean).length !== 1) {
+    context.addIssue({
+      code: 'custom',
+      path: ['amount'],
+      message: 'or all or shares is required, and only one of them',
+    });
+  }
+  return {
+    ...fields,
+    size: amount ? { by: 'amount', amount, strategy } : all ? { by: 'all' } : { by: 'shares', shares },
+  };
+}
+
+const statuses = Object.values(SessionStatus).filter((status) => status !== SessionStatus.UNRECOGNIZED);
+
+export const REQUESTS = {
+  pay: create.extend({
+    giftCards: z.array(giftCard).max(MAX_GIFT_CARDS, `must have at most ${MAX_GIFT_CARDS} cards`),
+    psp: psp.optional(),
+  }),
+  createSession: create,
+  addGiftCard: change.extend({ giftCard }),
+  setPspLeg: change.extend({ psp }),
+  removeLeg: changeLeg,
+  updateAmount: change.extend({ amount: money }),
+  submitSession: change,
+  confirmAction: changeLeg.extend({ details: pairs(20, 100, 20_000) }),
+  captureSession: change.extend({ amount: money.optional() }),
+  cancelSession: change,
+  refundSession: change.extend({ ...refundFields, reason: text(0, 500, { multiline: true }) }).transform(withSize),
+  previewRefund: read.extend(refundFields).transform(withSize),
+  retryLeg: changeLeg,
+  resolveLeg: changeLeg
+    .extend({
+      note: noteField,
+      operationId: text(0, 64),
+      outcome: choice({
+        [OperationOutcome.UNSPECIFIED]: undefined,
+        [OperationOutcome.SUCCEEDED]: 'SUCCEEDED',
+        [OperationOutcome.NOT_EXECUTED]: 'NOT_EXECUTED',
+      }),
+      providerReference: text(0, 255).trim(),
+      amount: money.optional(),
+    })
+    .refine(({ operationId, outcome }) => (operationId === '') === (outcome === undefined), {
+      path: ['outcome'],
+      error: 'and operation_id go together',
+    }),
+  getSession: read,
+  awaitSession: read.extend({ timeout: duration(0, MINUTE, MINUTE / 2) }),
+  listSessions: z.object({
+    pageSize: z
+      .number()
+      .min(0, 'must not be negative')
+      .transform((size) => Math.min(size || 50, 200)),
+    pageToken: z.string().regex(/^(ses_[0-9a-f]{32})?$/, 'must be the next_page_token of an earlier reply'),
+    orderReference: text(0, 255),
+    status: z.enum(statuses, 'is not a value that this field takes'),
+  }),
+  checkGiftCard: z.object({ giftCard }),
+};
+
+export type Parsed<Rpc extends keyof typeof REQUESTS> = z.output<(typeof REQUESTS)[Rpc]>;

@@ -1,0 +1,43 @@
+/** The public events: CloudEvents in binary mode. */
+import { PaymentEvent } from '@legato/contracts/payment-event';
+import { LegStatus, Origin } from '@legato/contracts/session';
+import { PAYMENTS_TOPIC } from '@legato/contracts/topics';
+import type { Committed } from '@legato/machine';
+import type { Parcel } from '@legato/machine/postgres';
+import { toParcel } from '@legato/platform/publishing';
+import { sessionLabels } from './labels.ts';
+import type { Session, SessionEvent } from './rules/session.ts';
+import { viewOf } from './view.ts';
+
+const BLANK = PaymentEvent.create();
+
+export function toParcels(events: readonly SessionEvent[], commit: Committed<Session>): Parcel[] {
+  const { state: session, thread, woken } = commit;
+  const time = new Date(commit.at).toISOString();
+  // Protobuf messages merge by concatenation, so the session is encoded once for all the events of a commit.
+  const shared = PaymentEvent.encode({ ...BLANK, session: viewOf(session, { withActionUrl: false }) }).finish();
+
+  return events.map(({ type, sequence, origin, legId, legStatus, refundId }) => {
+    const own = PaymentEvent.encode({
+      session: undefined,
+      sequence: BigInt(sequence),
+      origin: Origin[origin],
+      idempotencyKey: thread.idempotencyKey ?? '',
+      legId: legId ?? '',
+      refundId: refundId ?? '',
+      legStatus: LegStatus[legStatus ?? 'UNSPECIFIED'],
+    }).finish();
+    const headers = {
+      ce_specversion: '1.0',
+      ce_id: `${session.id}-${sequence}`,
+      ce_source: '/legato/session',
+      ce_type: `legato.${type}`,
+      ce_time: time,
+      ce_subject: session.id,
+      'content-type': 'application/protobuf',
+    };
+    const { traceparent: parent } = thread;
+    const trace = { parent, link: woken ? parent : undefined, attributes: sessionLabels(session, thread, legId) };
+    return toParcel({ topic: PAYMENTS_TOPIC, key: session.id, headers }, trace, shared, own);
+  });
+}

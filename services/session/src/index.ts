@@ -1,0 +1,85 @@
+import { AdminServiceService } from '@legato/contracts/admin/admin_service';
+import { KeyServiceService } from '@legato/contracts/admin/key_service';
+import { SessionServiceService } from '@legato/contracts/session-service';
+import { LEGS_TOPIC } from '@legato/contracts/topics';
+import { DAY, MINUTE, SECOND, systemClock } from '@legato/machine';
+import { type Kind, purgeReceipts } from '@legato/machine/postgres';
+import { adminHandlers, localAdmin } from '@legato/platform/admin';
+import { address, addresses, COMMON_SETTINGS, count, FINGERPRINT_SETTINGS, readConfig } from '@legato/platform/config';
+import { overloaded } from '@legato/platform/failure';
+import { type ServiceDefinition, startService } from '@legato/platform/host';
+import { recordIn } from '@legato/platform/letters/consuming';
+import { adminGateway } from './admin-gateway.ts';
+import type { Api } from './api/context.ts';
+import { mutations } from './api/mutations.ts';
+import { queries } from './api/queries.ts';
+import { toParcels } from './events.ts';
+import { createExecutor } from './idempotency.ts';
+import { keyAuthenticator, keyHandlers, storedKeys } from './keys.ts';
+import { legServices, snapshotHandler } from './leg-services.ts';
+import { sessionMachine } from './rules/machine.ts';
+import { SCHEMA } from './schema.ts';
+
+const name = 'session';
+const SESSIONS: Kind = { kind: 'session', format: 1 };
+const PURGE_BATCH = 5000;
+
+const settings = {
+  ...COMMON_SETTINGS,
+  ...FINGERPRINT_SETTINGS,
+  LEGATO_LISTEN: address().default('127.0.0.1:7400').describe('Where it serves gRPC.'),
+  LEGATO_LEG_PSP: addresses().prefault('127.0.0.1:7401').describe('The leg-psp service.'),
+  LEGATO_GIFT_CARD: addresses().prefault('127.0.0.1:7402').describe('The gift-card service.'),
+  LEGATO_IDEMPOTENCY_TTL_SECONDS: count()
+    .default((30 * DAY) / SECOND)
+    .describe("How long a caller's idempotency key is kept."),
+  LEGATO_MAX_IN_FLIGHT: count()
+    .default(2000)
+    .describe('Calls to the leg services that a replica may have under way before it refuses new sessions.'),
+};
+
+export const service: ServiceDefinition = {
+  name,
+  settings,
+  schema: SCHEMA,
+  async start(env, embedding) {
+    const config = readConfig(settings, env);
+    return startService({ name, schema: SCHEMA, config, embedding, apiKeys: keyAuthenticator }, (host) => {
+      const { database, server, telemetry } = host;
+      const peers = {
+        PSP: host.connect('leg-psp', config.LEGATO_LEG_PSP),
+        GIFT_CARD: host.connect('gift-card', config.LEGATO_GIFT_CARD),
+      };
+      const legs = legServices(peers);
+      const { runtime, store } = host.run(SESSIONS, {
+        machine: sessionMachine,
+        perform: legs.drive,
+        toMessages: toParcels,
+      });
+
+      const takeSnapshot = snapshotHandler(runtime, telemetry);
+      const inbox = host.openInbox((letter) => takeSnapshot(recordIn(letter)));
+      host.consume(inbox, LEGS_TOPIC, takeSnapshot);
+
+      const keyTtlMs = config.LEGATO_IDEMPOTENCY_TTL_SECONDS * SECOND;
+      const api: Api = {
+        runtime,
+        store,
+        legs,
+        execute: createExecutor({ runtime, store, clock: systemClock, keyTtlMs }),
+        fingerprintKey: config.LEGATO_FINGERPRINT_KEY,
+        admit() {
+          if (runtime.calls() >= config.LEGATO_MAX_IN_FLIGHT) throw overloaded();
+        },
+      };
+      server.add(SessionServiceService, { ...mutations(api), ...queries(api) });
+      server.add(KeyServiceService, keyHandlers(storedKeys(database)));
+      const admin = adminGateway(localAdmin({ letters: inbox.dead }), Object.values(peers));
+      server.add(AdminServiceService, adminHandlers(admin));
+
+      host.every(MINUTE, async () => {
+        return (await purgeReceipts(database, Date.now(), PURGE_BATCH)) === PURGE_BATCH ? SECOND : undefined;
+      });
+    });
+  },
+};

@@ -1,0 +1,162 @@
+/** The requests that shape a session before any money moves. */
+import { sum } from '@legato/money';
+import type { Draft } from './draft.ts';
+import { activeLegs, activePsp, isActive, remaining } from './legs.ts';
+import { NO_LEG, otherCurrency, type Refusal } from './refusals.ts';
+import {
+  type GiftCardTender,
+  MAX_GIFT_CARDS,
+  MAX_LEGS,
+  type OfferedCard,
+  type PspTender,
+  type Session,
+  type SessionLeg,
+} from './session.ts';
+import { isPayable, split } from './split.ts';
+
+const NOTHING_TO_COVER: Refusal = { reason: 'NOTHING_TO_COVER', message: 'The gift cards already cover the amount.' };
+const TOO_MANY_LEGS: Refusal = {
+  reason: 'TOO_MANY_LEGS',
+  message: `A session has at most ${MAX_GIFT_CARDS} active gift cards, and ${MAX_LEGS} legs in all.`,
+};
+
+export function pay(draft: Draft, cards: readonly OfferedCard[], psp: PspTender | undefined): Refusal | undefined {
+  for (const [index, card] of cards.entries()) {
+    const refusal = offerCard(draft, card, `gift_cards[${index}]`);
+    if (refusal) return refusal;
+  }
+  if (psp) append(draft, psp);
+  // A tender that turns out not to be needed was never part of the session.
+  shareOut(draft.session);
+  draft.session.legs = draft.session.legs.filter(({ amount }) => amount > 0);
+  return submit(draft);
+}
+
+export function addGiftCard(draft: Draft, card: OfferedCard): Refusal | undefined {
+  return offerCard(draft, card, 'gift_card') ?? admitLast(draft);
+}
+
+export function setPsp(draft: Draft, psp: PspTender): Refusal | undefined {
+  const { session } = draft;
+  if (session.legs.length >= MAX_LEGS) return TOO_MANY_LEGS;
+  const old = activePsp(session);
+  if (old) draft.withdraw(old);
+  append(draft, psp);
+  return admitLast(draft) ?? unpayable(draft);
+}
+
+export function removeLeg(draft: Draft, legId: string): Refusal | undefined {
+  const leg = draft.leg(legId);
+  if (!leg) return NO_LEG;
+  if (!isActive(leg)) return { reason: 'WRONG_STATE', message: 'The leg is no longer part of the payment.' };
+  draft.withdraw(leg);
+  resplit(draft);
+  draft.emit('session.updated', { legId });
+  return undefined;
+}
+
+export function updateAmount(draft: Draft, amount: number): Refusal | undefined {
+  const { session } = draft;
+  const debited = sum(activeLegs(session), (leg) => (leg.asked === 'nothing' ? 0 : leg.amount));
+  if (amount < debited) {
+    const message = `${draft.money(debited)} is already debited. Remove a gift card to go lower.`;
+    return { reason: 'AMOUNT_BELOW_DEBITED', message, metadata: { debited: String(debited) } };
+  }
+  session.amount = amount;
+  resplit(draft);
+  draft.emit('session.updated');
+  return undefined;
+}
+
+export function submit(draft: Draft): Refusal | undefined {
+  const left = remaining(draft.session);
+  if (left > 0) {
+    const message = `${draft.money(left)} remains to be covered.`;
+    return { reason: 'AMOUNT_NOT_COVERED', message, metadata: { remaining: String(left) } };
+  }
+  const refusal = unpayable(draft);
+  if (!refusal) draft.move('PROCESSING');
+  return refusal;
+}
+
+/** Works out the shares again, and drops the legs that are left with none. */
+export function resplit(draft: Draft): void {
+  for (const leg of shareOut(draft.session)) if (leg.amount === 0) draft.withdraw(leg);
+}
+
+/** Shares what is not debited among the legs that have not been started, and returns those. */
+function shareOut(session: Session): SessionLeg[] {
+  const active = activeLegs(session);
+  const open = active.filter(({ asked }) => asked === 'nothing');
+  const debited = sum(active, (leg) => (open.includes(leg) ? 0 : leg.amount));
+  const limits = open.map(({ tender }) => (tender.kind === 'GIFT_CARD' ? tender.limit : 0));
+  const terms = open.map(({ tender }) => (tender.kind === 'PSP' ? tender.terms : undefined)).find(Boolean);
+  const { cards, rest } = split(session.amount - debited, limits, terms);
+  open.forEach((leg, index) => (leg.amount = leg.tender.kind === 'PSP' ? rest : (cards[index] ?? 0)));
+  return open;
+}
+
+function offerCard(draft: Draft, { card, cap }: OfferedCard, field: string): Refusal | undefined {
+  const { session } = draft;
+  const { account, token, fingerprint, lastFour, balance, currency } = card;
+  const cards = activeLegs(session).flatMap(({ tender }) => (tender.kind === 'GIFT_CARD' ? [tender] : []));
+  const unusable = (reason: Refusal['reason'], why: string): Refusal => ({
+    reason,
+    message: `The gift card ending in ${lastFour} ${why}.`,
+    metadata: { last_four: lastFour },
+  });
+
+  if (cards.length >= MAX_GIFT_CARDS || session.legs.length >= MAX_LEGS) return TOO_MANY_LEGS;
+  if (cards.some((other) => other.fingerprint === fingerprint)) {
+    return unusable('GIFT_CARD_DUPLICATE', 'is already in this session');
+  }
+  if (currency !== session.currency)
+    return unusable('GIFT_CARD_CURRENCY', `is in ${currency}, not ${session.currency}`);
+  if (balance <= 0) return unusable('GIFT_CARD_EMPTY', 'is empty');
+  const limit = Math.min(balance, cap?.minorUnits ?? Infinity);
+  append(draft, { kind: 'GIFT_CARD', account, token, fingerprint, lastFour, limit });
+  return otherCurrency(cap, session.currency, `${field}.max_amount`);
+}
+
+function append(draft: Draft, tender: GiftCardTender | PspTender): void {
+  const id = draft.newId('leg');
+  draft.session.legs.push({
+    id,
+    tender,
+    amount: 0,
+    withdrawn: false,
+    asked: 'nothing',
+    issued: 0,
+    commands: [],
+    snapshot: undefined,
+    contactAt: 0,
+    contacts: 0,
+  });
+  draft.note('request', `${id} is a ${tender.kind} at ${tender.account}`);
+  draft.move('COLLECTING');
+}
+
+/** Gives the leg that was just appended its share, if there is one for it. */
+function admitLast(draft: Draft): Refusal | undefined {
+  resplit(draft);
+  const leg = draft.session.legs.at(-1);
+  if (!leg || leg.withdrawn) return NOTHING_TO_COVER;
+  draft.emit('session.updated', { legId: leg.id });
+  return undefined;
+}
+
+function unpayable(draft: Draft): Refusal | undefined {
+  const psp = activePsp(draft.session);
+  return psp && unpayableAt(draft, psp, psp.amount);
+}
+
+export function unpayableAt(draft: Draft, { tender }: SessionLeg, amount: number): Refusal | undefined {
+  if (tender.kind !== 'PSP' || isPayable(amount, tender.terms)) return undefined;
+  const { minimum, maximum, multiple } = tender.terms;
+  const range = `${draft.money(minimum)} to ${draft.money(maximum)}, in steps of ${draft.money(multiple)}`;
+  return {
+    reason: 'AMOUNT_NOT_PAYABLE',
+    message: `${tender.account} cannot take ${draft.money(amount)}: it takes ${range}.`,
+    metadata: { minimum: String(minimum), maximum: String(maximum), multiple: String(multiple) },
+  };
+}

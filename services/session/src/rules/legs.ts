@@ -1,0 +1,68 @@
+/** What a session can tell from its legs. */
+import { hasEnded, isCaptured, type LegStatus, type Party } from '@legato/contracts/leg';
+import { sum } from '@legato/money';
+import type { Session, SessionLeg } from './session.ts';
+
+export function statusOf(leg: SessionLeg): LegStatus {
+  if (leg.snapshot) return leg.snapshot.status;
+  const dropped = leg.asked === 'undo' && leg.issued === 0;
+  if (!dropped) return 'PENDING';
+  return leg.tender.kind === 'PSP' ? 'RELEASED' : 'CANCELED';
+}
+
+/** Only active legs count in the session's sums. */
+export function isActive(leg: SessionLeg): boolean {
+  return !leg.withdrawn && !hasEnded(statusOf(leg));
+}
+
+export function activeLegs(session: Session): SessionLeg[] {
+  return session.legs.filter(isActive);
+}
+
+export function activePsp(session: Session): SessionLeg | undefined {
+  return session.legs.find((leg) => leg.tender.kind === 'PSP' && isActive(leg));
+}
+
+export function remaining(session: Session): number {
+  return session.amount - sum(session.legs, (leg) => (isActive(leg) ? leg.amount : 0));
+}
+
+export function captured(session: Session): number {
+  return sum(session.legs, (leg) => (isActive(leg) && isCaptured(statusOf(leg)) ? leg.amount : 0));
+}
+
+/** True unless the leg is known to have no hold and no authorization under way. */
+export function mayHold(leg: SessionLeg): boolean {
+  return leg.snapshot ? leg.snapshot.mayHold : leg.tender.kind === 'PSP' && leg.issued > 0;
+}
+
+/** A capture has been asked for, or a payment on a rail with no hold: it is too late to cancel. */
+export function isCommitted(session: Session): boolean {
+  const psp = activePsp(session);
+  if (psp?.tender.kind !== 'PSP') return false;
+  return psp.asked === 'capture' || (psp.asked === 'start' && !psp.tender.terms.holds);
+}
+
+export function awaitsCapture(session: Session): boolean {
+  const psp = activePsp(session);
+  return session.status === 'PROCESSING' && psp?.asked === 'start' && statusOf(psp) === 'HELD';
+}
+
+export function isCollecting({ status }: Session): boolean {
+  return status === 'CREATED' || status === 'COLLECTING';
+}
+
+export function hasCompleted({ status }: Session): boolean {
+  return status === 'COMPLETED' || status === 'PARTIALLY_REFUNDED' || status === 'FULLY_REFUNDED';
+}
+
+export function partyFor(leg: SessionLeg): Party {
+  return leg.commands.length > 0 ? 'PROVIDER' : (leg.snapshot?.waitingOn ?? 'NOBODY');
+}
+
+const BY_URGENCY: readonly Party[] = ['PROVIDER', 'BUYER', 'OPERATOR', 'MERCHANT'];
+
+export function waitingOn(session: Session): Party {
+  const party = BY_URGENCY.find((candidate) => session.legs.some((leg) => partyFor(leg) === candidate));
+  return party ?? (isCollecting(session) ? 'MERCHANT' : 'NOBODY');
+}

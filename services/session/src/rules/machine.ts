@@ -1,0 +1,177 @@
+import type { LegSnapshot } from '@legato/contracts/leg';
+import {
+  backoff,
+  type Context,
+  type Decision,
+  earlier,
+  jitter,
+  type Machine,
+  MINUTE,
+  type Next,
+  NOTHING,
+  SECOND,
+} from '@legato/machine';
+import { addGiftCard, pay, removeLeg, setPsp, submit, updateAmount } from './collecting.ts';
+import { Draft } from './draft.ts';
+import { isCollecting, partyFor } from './legs.ts';
+import { hear, orchestrate } from './orchestration.ts';
+import { cancel, capture, confirmAction } from './processing.ts';
+import { refund } from './refunds.ts';
+import { NO_LEG, NO_SESSION, otherCurrency, type Refusal, wrongState } from './refusals.ts';
+import { resolveLeg, retryLeg } from './repairs.ts';
+import type { Order, Request, Session, SessionInput, SessionShape } from './session.ts';
+
+/** How long a leg's owner has to answer before it is called again. */
+export const CONTACT_LEASE_MS = 4 * SECOND;
+
+export const merchantTag = (merchantId: string): string => `merchant:${merchantId}`;
+export const orderTag = (orderReference: string): string => `order:${orderReference}`;
+export const orderClaim = (merchantId: string, orderReference: string): string => `${merchantId}:${orderReference}`;
+
+export const sessionMachine: Machine<SessionShape> = {
+  decide,
+  next,
+  tags: (session) => [merchantTag(session.merchantId), orderTag(session.orderReference)],
+  claim: (session) => (session.holdsOrder ? orderClaim(session.merchantId, session.orderReference) : undefined),
+};
+
+function decide(session: Session | undefined, input: SessionInput, context: Context): Decision<SessionShape> {
+  if (input.type === 'request') return takeRequest(session, input.merchantId, input.request, context);
+  if (!session) return { type: 'refusal', refusal: NO_SESSION };
+  switch (input.type) {
+    case 'snapshot':
+      return takeSnapshot(session, input.snapshot, context);
+    case 'contact':
+      return contact(session, input.legId, context);
+    case 'expire': {
+      if (!isCollecting(session) || context.now < session.expiresAt) return NOTHING;
+      const draft = new Draft(session, context);
+      draft.move('EXPIRED');
+      return conclude(draft);
+    }
+  }
+}
+
+function next(session: Session): Next<SessionInput> | undefined {
+  let step: Next<SessionInput> | undefined;
+  if (isCollecting(session)) step = { at: session.expiresAt, input: { type: 'expire' } };
+  for (const leg of session.legs) {
+    const party = partyFor(leg);
+    if (party !== 'PROVIDER' && party !== 'BUYER') continue;
+    step = earlier(step, { at: leg.contactAt, input: { type: 'contact', legId: leg.id } });
+  }
+  return step;
+}
+
+function conclude(draft: Draft): Decision<SessionShape> {
+  draft.session.version++;
+  orchestrate(draft);
+  return draft.toChange();
+}
+
+function takeRequest(
+  stored: Session | undefined,
+  merchantId: string | undefined,
+  request: Request,
+  context: Context,
+): Decision<SessionShape> {
+  const opens = request.type === 'create' || request.type === 'pay';
+  const session = stored ?? (opens && merchantId ? newSession(merchantId, request.order, context) : undefined);
+  if (!session || (merchantId !== undefined && merchantId !== session.merchantId)) {
+    return { type: 'refusal', refusal: NO_SESSION };
+  }
+  if (stored && opens) return { type: 'refusal', refusal: wrongState(stored.status, 'it cannot be opened again') };
+
+  const draft = new Draft(session, context);
+  draft.note('request', `Request: ${request.type}`);
+  if (opens) draft.emit('session.created');
+  const refusal = serve(draft, request);
+  return refusal ? { type: 'refusal', refusal } : conclude(draft);
+}
+
+function serve(draft: Draft, request: Request): Refusal | undefined {
+  const { session } = draft;
+  switch (request.type) {
+    case 'create':
+      return undefined;
+    case 'pay':
+      return pay(draft, request.cards, request.psp);
+    case 'add_gift_card':
+      return notCollecting(draft) ?? addGiftCard(draft, request.card);
+    case 'set_psp':
+      return notCollecting(draft) ?? setPsp(draft, request.psp);
+    case 'remove_leg':
+      return notCollecting(draft) ?? removeLeg(draft, request.legId);
+    case 'update_amount': {
+      const { amount } = request;
+      return otherCurrency(amount, session.currency) ?? notCollecting(draft) ?? updateAmount(draft, amount.minorUnits);
+    }
+    case 'submit':
+      return notCollecting(draft) ?? submit(draft);
+    case 'confirm_action':
+      return confirmAction(draft, request.legId, request.details);
+    case 'capture': {
+      const { amount } = request;
+      return otherCurrency(amount, session.currency) ?? capture(draft, amount?.minorUnits ?? session.amount);
+    }
+    case 'cancel':
+      return cancel(draft);
+    case 'refund':
+      return refund(draft, request.size, request.reason);
+    case 'retry_leg':
+      return retryLeg(draft, request.legId, request.operator);
+    case 'resolve_leg':
+      return resolveLeg(draft, request.legId, request.resolution);
+  }
+}
+
+/** A session is past its time from that moment on, whether or not its timer has fired. */
+function notCollecting({ session, now }: Draft): Refusal | undefined {
+  if (isCollecting(session) && now < session.expiresAt) return undefined;
+  return wrongState(isCollecting(session) ? 'EXPIRED' : session.status, 'it must be collecting for this');
+}
+
+function takeSnapshot(session: Session, snapshot: LegSnapshot, context: Context): Decision<SessionShape> {
+  const known = session.legs.find(({ id }) => id === snapshot.legId);
+  if (known?.snapshot && snapshot.version <= known.snapshot.version) return NOTHING;
+  const draft = new Draft(session, context);
+  const leg = draft.leg(snapshot.legId);
+  if (!leg || snapshot.lastCommand > leg.issued) return { type: 'refusal', refusal: NO_LEG };
+  hear(draft, leg, snapshot);
+  return conclude(draft);
+}
+
+/** Kafka usually tells first. Asking again as well means that a payment goes on while Kafka is down. */
+function contact(session: Session, legId: string, context: Context): Decision<SessionShape> {
+  const draft = new Draft(session, context);
+  const leg = draft.leg(legId);
+  if (!leg) return { type: 'refusal', refusal: NO_LEG };
+  const longestMs = session.status === 'PROCESSING' ? MINUTE / 2 : 30 * MINUTE;
+  const { commands } = leg;
+  const delayMs =
+    commands.length > 0 ? CONTACT_LEASE_MS : jitter(backoff(++leg.contacts, CONTACT_LEASE_MS, longestMs), legId);
+  leg.contactAt = draft.now + delayMs;
+  draft.call({ legId, kind: leg.tender.kind, commands });
+  return draft.toChange();
+}
+
+function newSession(merchantId: string, order: Order, { id, now }: Context): Session {
+  return {
+    id,
+    merchantId,
+    orderReference: order.orderReference,
+    currency: order.amount.currency,
+    captureMode: order.captureMode,
+    ttlMs: order.ttlMs,
+    metadata: order.metadata,
+    createdAt: now,
+    status: 'CREATED',
+    amount: order.amount.minorUnits,
+    expiresAt: now + order.ttlMs,
+    legs: [],
+    refunds: [],
+    holdsOrder: true,
+    version: 0,
+    sequence: 0,
+  };
+}

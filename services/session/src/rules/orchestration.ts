@@ -1,0 +1,99 @@
+/** The saga: hears from the legs, and tells them what comes next. It looks only at the state, never at the input. */
+import { hasEnded, isCaptured, type LegSnapshot, type Transition, type TransitionKind } from '@legato/contracts/leg';
+import { resplit } from './collecting.ts';
+import type { Draft } from './draft.ts';
+import { activeLegs, activePsp, awaitsCapture, mayHold, remaining, statusOf } from './legs.ts';
+import { askCapture } from './processing.ts';
+import type { EventType, SessionLeg } from './session.ts';
+import { deriveStatus } from './status.ts';
+
+const EVENT_FOR: Readonly<Record<TransitionKind, EventType>> = {
+  STATUS: 'leg.updated',
+  UPDATED: 'leg.updated',
+  ACTION_REQUIRED: 'session.action_required',
+  REFUND_SUCCEEDED: 'session.refund_succeeded',
+  REFUND_FAILED: 'session.refund_failed',
+  CANCEL_FAILED: 'session.cancel_failed',
+  LATE_MONEY_RETURNED: 'session.late_money_returned',
+  CAPTURE_REVERSED: 'session.capture_reversed',
+  DISPUTED: 'session.disputed',
+};
+
+/** Takes a newer snapshot, and publishes each transition not seen before, even those of snapshots that it overtook. */
+export function hear(draft: Draft, leg: SessionLeg, snapshot: LegSnapshot): void {
+  const unseen = snapshot.transitions.slice(leg.snapshot?.transitions.length ?? 0);
+  leg.snapshot = snapshot;
+  leg.commands = leg.commands.filter(({ number }) => number > snapshot.lastCommand);
+  if (leg.asked !== 'undo' && (snapshot.status === 'RELEASING' || snapshot.status === 'RELEASED')) {
+    // The hold ended without the session asking.
+    leg.withdrawn = true;
+    leg.asked = 'undo';
+  }
+  for (const transition of unseen) publish(draft, leg, transition);
+}
+
+function publish(draft: Draft, leg: SessionLeg, { kind, status, origin, refundId }: Transition): void {
+  const detail = { legId: leg.id, legStatus: status, refundId };
+  draft.origin = origin;
+  draft.note('report', kind === 'STATUS' ? `${leg.id} is ${status}` : `${leg.id}: ${kind}`);
+  draft.emit(EVENT_FOR[kind], detail);
+  if (kind === 'STATUS' && status === 'HELD' && leg.asked !== 'undo') draft.emit('session.authorized', detail);
+}
+
+export function orchestrate(draft: Draft): void {
+  const { session } = draft;
+  for (let before; before !== session.status;) {
+    before = session.status;
+    if (before === 'PROCESSING') process(draft);
+    else if (before === 'ROLLING_BACK' || before === 'FAILED' || before === 'EXPIRED') undoEverything(draft);
+    if (before === session.status) draft.move(deriveStatus(session));
+  }
+  // A second session would authorize again, so the order stays taken for as long as a hold might remain.
+  if ((session.status === 'FAILED' || session.status === 'EXPIRED') && !session.legs.some(mayHold)) {
+    session.holdsOrder = false;
+  }
+}
+
+/** Debits the gift cards, then authorizes, then captures: what is hardest to undo comes last. */
+function process(draft: Draft): void {
+  const { session } = draft;
+  if (session.legs.some((leg) => !leg.withdrawn && statusOf(leg) === 'CAPTURE_FAILED')) {
+    return draft.move('ROLLING_BACK');
+  }
+  if (remaining(session) > 0) return reopenOnceKnown(draft);
+
+  const psp = activePsp(session);
+  const cards = activeLegs(session).filter((leg) => leg !== psp);
+  for (const card of cards) if (card.asked === 'nothing') start(draft, card);
+  if (!psp || !cards.map(statusOf).every(isCaptured)) return;
+
+  if (psp.asked === 'nothing' && !session.legs.some(mayHold)) start(draft, psp);
+  else if (session.captureMode === 'AUTOMATIC' && awaitsCapture(session)) askCapture(draft, psp, psp.amount);
+}
+
+function reopenOnceKnown(draft: Draft): void {
+  const { session, now } = draft;
+  const unsettled = (leg: SessionLeg): boolean =>
+    mayHold(leg) || (leg.asked === 'start' && statusOf(leg) === 'PENDING');
+  if (session.legs.some(unsettled)) return;
+  session.expiresAt = now + session.ttlMs;
+  resplit(draft);
+  draft.move('COLLECTING');
+}
+
+function start(draft: Draft, leg: SessionLeg): void {
+  const { id: sessionId, merchantId, orderReference, currency } = draft.session;
+  const { tender, amount } = leg;
+  const { account, token } = tender;
+  const returnUrl = tender.kind === 'PSP' ? tender.returnUrl : '';
+  leg.asked = 'start';
+  draft.command(leg, {
+    $case: 'start',
+    value: { sessionId, merchantId, orderReference, account, currency, amount, token, returnUrl },
+  });
+}
+
+/** A leg that has ended gives back late money by itself. */
+function undoEverything(draft: Draft): void {
+  for (const leg of draft.session.legs) if (!hasEnded(statusOf(leg))) draft.undo(leg);
+}

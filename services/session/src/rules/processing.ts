@@ -1,0 +1,77 @@
+/** The requests that steer a session once money is moving. */
+import { unpayableAt } from './collecting.ts';
+import type { Draft } from './draft.ts';
+import { activeLegs, activePsp, awaitsCapture, isCollecting, isCommitted } from './legs.ts';
+import { NO_LEG, type Refusal, wrongState } from './refusals.ts';
+import type { SessionLeg } from './session.ts';
+import { takeInOrder } from './split.ts';
+
+export function confirmAction(draft: Draft, legId: string, details: Record<string, string>): Refusal | undefined {
+  const leg = draft.leg(legId);
+  if (!leg) return NO_LEG;
+  if (!leg.snapshot?.transitions.some(({ kind }) => kind === 'ACTION_REQUIRED')) {
+    return { reason: 'NO_ACTION_REQUIRED', message: 'The leg has not asked the buyer for an action.' };
+  }
+  // The provider's webhook often beats the buyer back, and that is no error.
+  if (leg.snapshot.actionUrl && leg.commands.length === 0) draft.command(leg, { $case: 'confirm', value: { details } });
+  return undefined;
+}
+
+export function capture(draft: Draft, amount: number): Refusal | undefined {
+  const { session, now } = draft;
+  const psp = activePsp(session);
+  if (!psp || !awaitsCapture(session)) return wrongState(session.status, 'it has no hold that waits for a capture');
+  if (now >= (psp.snapshot?.captureBefore ?? 0)) {
+    return { reason: 'HOLD_EXPIRED', message: 'The hold is past its deadline. The session reopens for a new one.' };
+  }
+  if (amount > session.amount) {
+    return { reason: 'CAPTURE_TOO_LARGE', message: `At most ${draft.money(session.amount)} can be captured.` };
+  }
+
+  const cards = activeLegs(session).filter((leg) => leg !== psp);
+  const limits = [...cards, psp].map((leg) => leg.amount);
+  const shares = takeInOrder(amount, limits);
+  const pspShare = shares.at(-1) ?? 0;
+  const refusal = pspShare > 0 && pspShare < psp.amount ? refusePartial(draft, psp, pspShare) : undefined;
+  if (refusal) return refusal;
+
+  session.amount = amount;
+  cards.forEach((leg, index) => reduce(draft, leg, shares[index] ?? 0));
+  if (pspShare === 0) draft.withdraw(psp);
+  else askCapture(draft, psp, pspShare);
+  draft.emit('session.updated');
+  return undefined;
+}
+
+export function askCapture(draft: Draft, leg: SessionLeg, amount: number): void {
+  leg.amount = amount;
+  leg.asked = 'capture';
+  draft.command(leg, { $case: 'capture', value: { amount } });
+}
+
+function refusePartial(draft: Draft, psp: SessionLeg, share: number): Refusal | undefined {
+  if (psp.tender.kind === 'PSP' && psp.tender.terms.partialCapture) return unpayableAt(draft, psp, share);
+  return {
+    reason: 'PARTIAL_CAPTURE_UNSUPPORTED',
+    message: `${psp.tender.account} captures a hold whole or not at all.`,
+  };
+}
+
+function reduce(draft: Draft, leg: SessionLeg, amount: number): void {
+  if (amount === 0) return draft.withdraw(leg);
+  if (amount === leg.amount) return;
+  leg.amount = amount;
+  draft.command(leg, { $case: 'reduce', value: { amount } });
+}
+
+export function cancel(draft: Draft): Refusal | undefined {
+  const { session } = draft;
+  if (!isCollecting(session) && session.status !== 'PROCESSING') {
+    return wrongState(session.status, 'only an unfinished one can be cancelled');
+  }
+  if (isCommitted(session)) {
+    return { reason: 'ALREADY_COMMITTED', message: 'The capture has begun. Refund the session once it has completed.' };
+  }
+  draft.move('ROLLING_BACK');
+  return undefined;
+}

@@ -1,0 +1,66 @@
+/** What an operator can do about money that is owed, or an outcome that is unknown. The leg checks again. */
+import type { LegSnapshot, OperationSnapshot } from '@legato/contracts/leg';
+import type { Draft } from './draft.ts';
+import { NO_LEG, otherCurrency, type Refusal } from './refusals.ts';
+import type { Resolution } from './session.ts';
+
+const NOTHING_OWED: Refusal = { reason: 'NOTHING_OWED', message: 'The leg owes the buyer nothing.' };
+
+export function retryLeg(draft: Draft, legId: string, operator: string): Refusal | undefined {
+  const leg = draft.leg(legId);
+  if (!leg) return NO_LEG;
+  if (!leg.snapshot?.owed) return NOTHING_OWED;
+  const unsafe = inDoubt(leg.snapshot).find(({ resendUntil }) => draft.now >= resendUntil);
+  if (unsafe) return outcomeUnknown(unsafe);
+  draft.command(leg, { $case: 'retry', value: { operator } });
+  return undefined;
+}
+
+export function resolveLeg(draft: Draft, legId: string, resolution: Resolution): Refusal | undefined {
+  const leg = draft.leg(legId);
+  if (!leg) return NO_LEG;
+  const { operator, note, operation } = resolution;
+  const refusal = operation ? cannotResolve(leg.snapshot, operation.id) : cannotSettle(draft, leg.snapshot, resolution);
+  if (refusal) return refusal;
+  draft.note('request', `Note: ${note}`);
+  draft.command(leg, {
+    $case: 'resolve',
+    value: {
+      operator,
+      note,
+      operationId: operation?.id ?? '',
+      succeeded: operation?.succeeded ?? false,
+      providerReference: operation?.reference ?? '',
+      amount: leg.snapshot?.owed ?? 0,
+    },
+  });
+  return undefined;
+}
+
+function cannotResolve(leg: LegSnapshot | undefined, operationId: string): Refusal | undefined {
+  if (leg?.operations.some(({ id, escalated }) => id === operationId && escalated)) return undefined;
+  return { reason: 'OPERATION_NOT_UNKNOWN', message: 'The leg has no such operation that waits for an operator.' };
+}
+
+function cannotSettle(draft: Draft, leg: LegSnapshot | undefined, { amount }: Resolution): Refusal | undefined {
+  if (!leg?.owed) return NOTHING_OWED;
+  const [unknown] = inDoubt(leg);
+  if (unknown) return outcomeUnknown(unknown);
+  if (amount && amount.minorUnits !== leg.owed) {
+    return { reason: 'OWED_DIFFERS', message: `The leg owes ${draft.money(leg.owed)}.` };
+  }
+  return otherCurrency(amount, leg.currency);
+}
+
+/** Paying again, by any means, while one of these may have gone through could pay the buyer twice. */
+function inDoubt({ operations }: LegSnapshot): OperationSnapshot[] {
+  return operations.filter(({ status, escalated }) => status === 'UNKNOWN' && escalated);
+}
+
+function outcomeUnknown({ id, kind }: OperationSnapshot): Refusal {
+  return {
+    reason: 'OUTCOME_UNKNOWN',
+    message: `${kind} ${id} may have taken effect. Ask the provider, then resolve that operation.`,
+    metadata: { operation_id: id },
+  };
+}

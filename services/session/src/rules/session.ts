@@ -1,0 +1,193 @@
+/** A session's stored state, and what can happen to it. Times are epoch milliseconds; amounts are minor units. */
+import type { Name } from '@legato/contracts/enums';
+import type { Command, LegKind, LegSnapshot, LegStatus, Terms, VaultedCard } from '@legato/contracts/leg';
+import type * as api from '@legato/contracts/session';
+import type * as service from '@legato/contracts/session-service';
+import type { Origin } from '@legato/machine';
+import type { Money } from '@legato/money';
+import type { Refusal } from './refusals.ts';
+
+export type SessionStatus = Name<typeof api.SessionStatus>;
+export type CaptureMode = Name<typeof api.CaptureMode>;
+export type RefundStrategy = Name<typeof service.RefundStrategy>;
+
+export const MAX_GIFT_CARDS = 20;
+/** Inactive ones included. */
+export const MAX_LEGS = 100;
+export const MAX_REFUNDS = 100;
+
+export interface GiftCardTender {
+  readonly kind: Extract<LegKind, 'GIFT_CARD'>;
+  readonly account: string;
+  readonly token: string;
+  readonly fingerprint: string;
+  readonly lastFour: string;
+  /** The lesser of the card's balance and the caller's cap. */
+  readonly limit: number;
+}
+
+export interface PspTender {
+  readonly kind: Extract<LegKind, 'PSP'>;
+  readonly account: string;
+  readonly token: string;
+  readonly returnUrl: string;
+  readonly terms: Terms;
+}
+
+/** The session's side of a leg. Until the leg is started, this is all there is of it. */
+export interface SessionLeg {
+  readonly id: string;
+  readonly tender: GiftCardTender | PspTender;
+  /** Its share of the order. */
+  amount: number;
+  withdrawn: boolean;
+  asked: 'nothing' | 'start' | 'capture' | 'undo';
+  /** How many commands there have been, and those that the leg has not acknowledged. */
+  issued: number;
+  commands: readonly Command[];
+  /** The newest word from the leg's owner. */
+  snapshot: LegSnapshot | undefined;
+  /** When to call the leg's owner, if there is still reason to, and how often it has been asked for nothing new. */
+  contactAt: number;
+  contacts: number;
+}
+
+export interface Share {
+  readonly legId: string;
+  readonly amount: number;
+}
+
+/** A refund asked through Legato. How each share is going is in its leg's snapshot. */
+export interface Refund {
+  readonly id: string;
+  readonly reason: string;
+  readonly shares: readonly Share[];
+}
+
+export interface Session {
+  readonly id: string;
+  readonly merchantId: string;
+  readonly orderReference: string;
+  readonly currency: string;
+  readonly captureMode: CaptureMode;
+  readonly ttlMs: number;
+  readonly metadata: Readonly<Record<string, string>>;
+  readonly createdAt: number;
+  status: SessionStatus;
+  amount: number;
+  expiresAt: number;
+  legs: SessionLeg[];
+  refunds: readonly Refund[];
+  /** No other session may be opened for the order. Once false, it stays so. */
+  holdsOrder: boolean;
+  version: number;
+  /** Of the last event. */
+  sequence: number;
+}
+
+export interface Order {
+  readonly orderReference: string;
+  readonly amount: Money;
+  readonly captureMode: CaptureMode;
+  readonly ttlMs: number;
+  readonly metadata: Readonly<Record<string, string>>;
+}
+
+export interface OfferedCard {
+  readonly card: VaultedCard;
+  readonly cap: Money | undefined;
+}
+
+export type RefundSize =
+  | { readonly by: 'amount'; readonly amount: Money; readonly strategy: RefundStrategy }
+  | { readonly by: 'all' }
+  | { readonly by: 'shares'; readonly shares: readonly { readonly legId: string; readonly amount: Money }[] };
+
+export interface Resolution {
+  readonly operator: string;
+  readonly note: string;
+  readonly amount?: Money | undefined;
+  readonly operation?: { readonly id: string; readonly succeeded: boolean; readonly reference: string } | undefined;
+}
+
+/** The requests that open a session. */
+export type Opening =
+  | { readonly type: 'create'; readonly order: Order }
+  | {
+      readonly type: 'pay';
+      readonly order: Order;
+      readonly cards: readonly OfferedCard[];
+      readonly psp: PspTender | undefined;
+    };
+
+export type Request =
+  | Opening
+  | { readonly type: 'add_gift_card'; readonly card: OfferedCard }
+  | { readonly type: 'set_psp'; readonly psp: PspTender }
+  | { readonly type: 'remove_leg'; readonly legId: string }
+  | { readonly type: 'update_amount'; readonly amount: Money }
+  | { readonly type: 'submit' }
+  | { readonly type: 'confirm_action'; readonly legId: string; readonly details: Record<string, string> }
+  | { readonly type: 'capture'; readonly amount: Money | undefined }
+  | { readonly type: 'cancel' }
+  | { readonly type: 'refund'; readonly size: RefundSize; readonly reason: string }
+  | { readonly type: 'retry_leg'; readonly legId: string; readonly operator: string }
+  | { readonly type: 'resolve_leg'; readonly legId: string; readonly resolution: Resolution };
+
+export type SessionInput =
+  /** `merchantId` is undefined for an operator, who may act on any merchant's session. */
+  | { readonly type: 'request'; readonly merchantId: string | undefined; readonly request: Request }
+  /** By gRPC reply or by Kafka: it makes no difference. */
+  | { readonly type: 'snapshot'; readonly snapshot: LegSnapshot }
+  // The rest are the session's own, from `next`.
+  | { readonly type: 'contact'; readonly legId: string }
+  | { readonly type: 'expire' };
+
+export type EventType =
+  | 'leg.updated'
+  | `session.${
+      | 'created'
+      | 'updated'
+      | 'submitted'
+      | 'action_required'
+      | 'authorized'
+      | 'reopened'
+      | 'completed'
+      | 'rolling_back'
+      | 'failed'
+      | 'expired'
+      | 'partially_refunded'
+      | 'fully_refunded'
+      | 'refund_succeeded'
+      | 'refund_failed'
+      | 'cancel_failed'
+      | 'late_money_returned'
+      | 'capture_reversed'
+      | 'disputed'}`;
+
+export interface EventDetail {
+  readonly legId?: string;
+  readonly legStatus?: LegStatus;
+  readonly refundId?: string;
+}
+
+export interface SessionEvent extends EventDetail {
+  readonly type: EventType;
+  readonly sequence: number;
+  readonly origin: Origin;
+}
+
+/** A call to a leg's owner. With no commands, it only asks how the leg is. */
+export interface Drive {
+  readonly legId: string;
+  readonly kind: LegKind;
+  readonly commands: readonly Command[];
+}
+
+export interface SessionShape {
+  readonly state: Session;
+  readonly input: SessionInput;
+  readonly event: SessionEvent;
+  readonly call: Drive;
+  readonly refusal: Refusal;
+}

@@ -1,0 +1,44 @@
+import { hasEnded, isCaptured, type LegStatus } from '@legato/contracts/leg';
+import { activeLegs, captured, hasCompleted, statusOf } from './legs.ts';
+import type { Session, SessionLeg, SessionStatus } from './session.ts';
+
+/** Every move that a session may make. The state diagram in the docs is drawn from it. */
+export const SESSION_MOVES: Readonly<Record<SessionStatus, Readonly<Partial<Record<SessionStatus, string>>>>> = {
+  CREATED: { COLLECTING: 'a leg is added', EXPIRED: 'the TTL passes', ROLLING_BACK: 'cancelled' },
+  COLLECTING: { PROCESSING: 'submitted', EXPIRED: 'the TTL passes', ROLLING_BACK: 'cancelled' },
+  PROCESSING: {
+    COMPLETED: 'every active leg is captured',
+    COLLECTING: 'a leg is refused, or a hold is lost',
+    ROLLING_BACK: 'cancelled, or the capture is refused',
+  },
+  ROLLING_BACK: { FAILED: 'every leg is undone, or owed' },
+  COMPLETED: { PARTIALLY_REFUNDED: 'a leg has a refund', FULLY_REFUNDED: 'every leg is refunded' },
+  PARTIALLY_REFUNDED: { FULLY_REFUNDED: 'every leg is refunded' },
+  FULLY_REFUNDED: { PARTIALLY_REFUNDED: 'a refund fails afterwards' },
+  FAILED: {},
+  EXPIRED: {},
+};
+
+/** The status that follows from the legs. The first rule that matches wins. */
+export function deriveStatus(session: Session): SessionStatus {
+  const { status } = session;
+  if (status === 'EXPIRED' || status === 'FAILED') return status;
+
+  const active = activeLegs(session);
+  const statuses = active.map(statusOf);
+  if (statuses.includes('CANCELING') || statuses.includes('RELEASING')) return 'ROLLING_BACK';
+  if (status === 'ROLLING_BACK') return session.legs.map(statusOf).every(isDoneWith) ? 'FAILED' : status;
+  if (hasCompleted(session) && statuses.every((other) => other === 'REFUNDED')) return 'FULLY_REFUNDED';
+  if (hasCompleted(session) && active.some(hasRefund)) return 'PARTIALLY_REFUNDED';
+  // A leg may be refunded from a dashboard before its capture is heard of. It was captured all the same.
+  if (status === 'PROCESSING' && statuses.every(isCaptured) && captured(session) === session.amount) return 'COMPLETED';
+  return status;
+}
+
+function isDoneWith(status: LegStatus): boolean {
+  return hasEnded(status) || status === 'REFUNDED' || status === 'CANCEL_FAILED';
+}
+
+function hasRefund({ snapshot }: SessionLeg): boolean {
+  return snapshot?.repayments.some(({ purpose, status }) => purpose === 'REFUND' && status !== 'REJECTED') ?? false;
+}
