@@ -64,6 +64,8 @@ export function createMisses({ query, em }: Database): Misses {
       turns.set(subject, mine);
       return mine.finally(() => turns.get(subject) === mine && turns.delete(subject));
     },
-    purge: async () => void (await em().nativeDelete(MissEntity, { until: { $lte: new Date() } })),
+    async purge() {
+      await em().nativeDelete(MissEntity, { until: { $lte: new Date() } });
+    },
   };
 }

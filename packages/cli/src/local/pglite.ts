@@ -2,6 +2,7 @@ import { cpSync, existsSync } from 'node:fs';
 import { mkdir, mkdtemp, rename, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
+import { setFlagsFromString } from 'node:v8';
 import { PGlite } from '@electric-sql/pglite';
 import { PGLiteSocketServer } from '@electric-sql/pglite-socket';
 
@@ -23,6 +24,8 @@ export interface LocalPglite {
 
 /** Runs one embedded PostgreSQL for each database, and keeps their data across restarts. */
 export async function startPglite({ dir, databases }: PgliteOptions): Promise<LocalPglite> {
+  // By default V8 optimises most of PostgreSQL in the background, which takes seconds from the start on a small machine.
+  setFlagsFromString('--wasm-tiering-budget=1000000000');
   const root = resolve(dir, 'pglite');
   await createMissing(root, databases);
 
@@ -76,7 +79,7 @@ async function createMissing(root: string, databases: readonly string[]): Promis
 
 async function open(dataDir: string): Promise<PGlite> {
   try {
-    return await PGlite.create(dataDir);
+    return await PGlite.create(dataDir, { startParams: [...PGlite.defaultStartParams, '-c', 'shared_buffers=16MB'] });
   } catch (cause) {
     const reason = cause instanceof Error ? cause.message : JSON.stringify(cause);
     throw new Error(`Could not open the embedded database in ${dataDir}: ${reason}`, { cause });

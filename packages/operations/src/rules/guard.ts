@@ -20,21 +20,25 @@ const MAX_EARLY_REPORTS = 50;
 
 /** Applies a report, keeps it for later, or turns it down. Returns the operation that it is about, if any. */
 export function admit(draft: Draft, report: Report, { firstHand }: Source): Operation | undefined {
+  if (report.about === 'operation') return admitOperation(draft, report, { firstHand, at: report.at });
+  admitFact(draft, report, firstHand);
+  return undefined;
+}
+
+function admitFact(draft: Draft, report: Exclude<Report, OperationReport>, firstHand: boolean): void {
   const { leg } = draft;
   switch (report.about) {
-    case 'operation':
-      return admitOperation(draft, report, { firstHand, at: report.at });
     case 'hold_ended':
-      return void endHold(draft);
+      return endHold(draft);
     case 'clawback':
-      return void admitClawback(draft, report, firstHand);
+      return admitClawback(draft, report, firstHand);
     case 'refunded_total':
-      if (firstHand || report.amount.minorUnits === refundedAtProvider(leg)) return undefined;
-      return void challenge(draft, `The provider's refunds add up to ${draft.money(report.amount.minorUnits)}`);
+      if (firstHand || report.amount.minorUnits === refundedAtProvider(leg)) return;
+      return challenge(draft, `The provider's refunds add up to ${draft.money(report.amount.minorUnits)}`);
     case 'settled':
-      if (leg.settled) return undefined;
+      if (!leg.settled) draft.note('report', 'The capture has settled');
       leg.settled = true;
-      return void draft.note('report', 'The capture has settled');
+      return;
   }
 }
 

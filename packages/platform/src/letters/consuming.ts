@@ -15,7 +15,13 @@ export function consume(bus: Bus, inbox: Inbox, group: string, topic: string, ha
     // If the database is down this rejects too, and the bus delivers the batch again.
     await inbox.receive(`kafka:${topic}`, sha256(body).toString('hex'), body);
   }
-  return bus.subscribe({ topic, group, handle: async (records) => void (await Promise.all(records.map(take))) });
+  return bus.subscribe({
+    topic,
+    group,
+    handle: async (records) => {
+      await Promise.all(records.map(take));
+    },
+  });
 }
 
 export function recordIn({ body }: Letter): BusRecord {
