@@ -61,7 +61,7 @@ export type WriteResult = 'committed' | 'stale' | 'key_taken' | 'claim_taken' | 
 
 export interface Due<State> {
   readonly instances: readonly Instance<State>[];
-  /** The earliest wake-up time among the others. */
+  /** The earliest wake-up time before these were taken. */
   readonly nextAt: number | undefined;
 }
 

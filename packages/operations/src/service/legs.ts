@@ -2,7 +2,7 @@
 import { commandFromWire, originName, snapshotToWire } from '@legato/contracts/leg-codec';
 import { LegServiceService, LegSnapshot } from '@legato/contracts/leg-service';
 import { LEGS_TOPIC } from '@legato/contracts/topics';
-import { type Committed, type Reply, type Runtime, SECOND, type Thread } from '@legato/machine';
+import { type Committed, type Reply, type Runtime, type Thread } from '@legato/machine';
 import type { Kind, Parcel, PostgresStore } from '@legato/machine/postgres';
 import { Failure } from '@legato/platform/failure';
 import type { Handlers } from '@legato/platform/grpc/server';
@@ -10,6 +10,7 @@ import type { Host } from '@legato/platform/host';
 import { toParcel, type Trace } from '@legato/platform/publishing';
 import type { Labels } from '@legato/platform/telemetry';
 import { callName } from '../account.ts';
+import { drive } from '../drive.ts';
 import type { Provider } from '../provider.ts';
 import {
   type Answer,
@@ -20,7 +21,6 @@ import {
   type LegShape,
   type Life,
   snapshotOf,
-  waitingOn,
 } from '../rules/index.ts';
 import type { Accounts } from './accounts.ts';
 
@@ -36,8 +36,6 @@ export interface Legs {
 }
 
 export const LEGS: Kind = { kind: 'leg', format: 1 };
-/** Less than the session's time-out. A slower provider's answer reaches the session through Kafka. */
-const REPLY_WAIT_MS = 3 * SECOND;
 
 export function legLabels({ id, order }: Leg, { idempotencyKey }: Thread): Labels {
   return {
@@ -107,17 +105,10 @@ export function serveLegs<Tender, P extends Provider<Tender>>(host: Host, option
       async handle({ legId, idempotencyKey, origin, ...request }, { activity }) {
         const commands = request.commands.map(commandFromWire);
         const thread = { traceparent: activity.traceparent, idempotencyKey };
-        const result = await runtime.apply(
-          legId,
-          { type: 'commands', commands },
-          { origin: originName(origin), thread, isRequest: true, probablyNew: commands[0]?.number === 1 },
-        );
-        const instance = 'instance' in result ? result.instance : undefined;
-        if (!instance) throw new Failure('NOT_FOUND', 'LEG_NOT_FOUND', 'The leg, or an earlier command, is unknown.');
-        activity.label(legLabels(instance.state, thread));
-        const waitMs = commands.length > 0 ? REPLY_WAIT_MS : 0;
-        const { state } = await runtime.watch(instance, (leg) => waitMs === 0 || waitingOn(leg) !== 'PROVIDER', waitMs);
-        return { leg: toWire(state) };
+        const leg = await drive(runtime, legId, commands, { origin: originName(origin), thread });
+        if (!leg) throw new Failure('NOT_FOUND', 'LEG_NOT_FOUND', 'The leg, or an earlier command, is unknown.');
+        activity.label(legLabels(leg, thread));
+        return { leg: toWire(leg) };
       },
     },
     getTerms: {

@@ -10,6 +10,7 @@ export interface InboxOptions {
   readonly deliver: (letter: Letter) => Promise<Delivery>;
   readonly onError: (error: unknown, id?: string) => void;
   readonly pollMs?: number;
+  readonly cacheSize?: number;
 }
 
 export interface Inbox {

@@ -4,9 +4,9 @@ import {
   type Context,
   type Decision,
   earlier,
+  HOUR,
   jitter,
   type Machine,
-  MINUTE,
   type Next,
   NOTHING,
   SECOND,
@@ -146,10 +146,9 @@ function contact(session: Session, legId: string, context: Context): Decision<Se
   const draft = new Draft(session, context);
   const leg = draft.leg(legId);
   if (!leg) return { type: 'refusal', refusal: NO_LEG };
-  const longestMs = session.status === 'PROCESSING' ? MINUTE / 2 : 30 * MINUTE;
   const { commands } = leg;
   const delayMs =
-    commands.length > 0 ? CONTACT_LEASE_MS : jitter(backoff(++leg.contacts, CONTACT_LEASE_MS, longestMs), legId);
+    commands.length > 0 ? CONTACT_LEASE_MS : jitter(backoff(++leg.contacts, CONTACT_LEASE_MS, HOUR), legId);
   leg.contactAt = draft.now + delayMs;
   draft.call({ legId, kind: leg.tender.kind, commands });
   return draft.toChange();

@@ -1,0 +1,154 @@
+/** The store and the outbox in memory, for tests and simulations. Every method takes effect at once. */
+import type {
+  Due,
+  Envelope,
+  Instance,
+  JournalEntry,
+  Outbox,
+  Receipt,
+  ReceiptId,
+  Store,
+  Write,
+  WriteResult,
+} from './store.ts';
+
+export const MEMORY_SHARDS = 4;
+
+export class MemoryStore<State, Message> {
+  readonly instances = new Map<string, Instance<State>>();
+  readonly journals = new Map<string, JournalEntry[]>();
+  /** Called for each write that is committed. */
+  onWrite: ((write: Write<State, Message>, before: Instance<State> | undefined) => void) | undefined;
+  readonly #wakeUps = new Map<string, number>();
+  readonly #receipts = new Map<string, Receipt>();
+  readonly #claims = new Map<string, string>();
+  readonly #tags = new Map<string, Set<string>>();
+  readonly #relays = new Map<string, number>();
+  readonly #leases = Array.from({ length: MEMORY_SHARDS }, () => ({ holder: '', until: 0 }));
+  #outbox: (Envelope<Message> & { readonly shard: number })[] = [];
+  #posted = 0;
+  readonly #keyOf: (message: Message) => string;
+
+  constructor(keyOf: (message: Message) => string) {
+    this.#keyOf = keyOf;
+  }
+
+  get unpublished(): number {
+    return this.#outbox.length;
+  }
+
+  load(ids: readonly string[]): (Instance<State> | undefined)[] {
+    return ids.map((id) => this.instances.get(id));
+  }
+
+  commit(writes: readonly Write<State, Message>[]): WriteResult[] {
+    return writes.map((write) => this.#write(write));
+  }
+
+  #write(write: Write<State, Message>): WriteResult {
+    const { instance, receipt, claims, tags, journal, wakeAt } = write;
+    const { id } = instance;
+    const before = this.instances.get(id);
+    if ((before?.version ?? 0) !== instance.version - 1) return 'stale';
+    if (receipt && this.#receipts.has(nameOf(receipt))) return 'key_taken';
+    if (claims.added.some((claim) => this.#claims.has(claim))) return 'claim_taken';
+
+    this.instances.set(id, instance);
+    if (wakeAt === undefined) this.#wakeUps.delete(id);
+    else this.#wakeUps.set(id, wakeAt);
+    if (!before) this.journals.set(id, []);
+    if (journal) this.journals.get(id)?.push(journal);
+    if (receipt) this.#receipts.set(nameOf(receipt), receipt);
+    for (const claim of claims.removed) this.#claims.delete(claim);
+    for (const claim of claims.added) this.#claims.set(claim, id);
+    for (const tag of tags.removed) this.#tags.get(tag)?.delete(id);
+    for (const tag of tags.added) this.#tags.set(tag, (this.#tags.get(tag) ?? new Set<string>()).add(id));
+    for (const message of write.messages) {
+      const key = this.#keyOf(message);
+      this.#outbox.push({ id: String(++this.#posted), shard: key.charCodeAt(key.length - 1) % MEMORY_SHARDS, message });
+    }
+    this.onWrite?.(write, before);
+    return 'committed';
+  }
+
+  claimDue(now: number, leaseUntil: number, limit: number): Due<State> {
+    const due: [string, number][] = [];
+    let nextAt: number | undefined;
+    this.#wakeUps.forEach((at, id) => {
+      if (at <= now) due.push([id, at]);
+      if (nextAt === undefined || at < nextAt) nextAt = at;
+    });
+    const ids = due
+      .sort(([, a], [, b]) => a - b)
+      .slice(0, limit)
+      .map(([id]) => id);
+    for (const id of ids) this.#wakeUps.set(id, leaseUntil);
+    return { instances: this.load(ids).filter((instance) => instance !== undefined), nextAt };
+  }
+
+  receipts(ids: readonly ReceiptId[], now: number): (Receipt | undefined)[] {
+    return ids.map(nameOf).map((name) => {
+      const receipt = this.#receipts.get(name);
+      if (receipt && receipt.expiresAt > now) return receipt;
+      this.#receipts.delete(name);
+      return undefined;
+    });
+  }
+
+  claimant(claim: string): string | undefined {
+    return this.#claims.get(claim);
+  }
+
+  tagged(tag: string, limit: number): string[] {
+    return [...(this.#tags.get(tag) ?? [])].sort().reverse().slice(0, limit);
+  }
+
+  lease(holder: string, now: number, until: number): number[] {
+    this.#relays.set(holder, until);
+    this.#relays.forEach((presentUntil, relay) => presentUntil <= now && this.#relays.delete(relay));
+    const share = Math.ceil(MEMORY_SHARDS / this.#relays.size);
+    const shardsWhere = (test: (lease: { holder: string; until: number }) => boolean): number[] =>
+      this.#leases.flatMap((lease, shard) => (test(lease) ? [shard] : []));
+    const own = shardsWhere((lease) => lease.holder === holder);
+    const chosen = [...own, ...shardsWhere((lease) => lease.holder !== holder && lease.until <= now)].slice(0, share);
+    for (const shard of own) this.#leases[shard] = { holder: '', until: 0 };
+    for (const shard of chosen) this.#leases[shard] = { holder, until };
+    return chosen;
+  }
+
+  release(holder: string): void {
+    this.#relays.delete(holder);
+    for (const lease of this.#leases) if (lease.holder === holder) lease.until = 0;
+  }
+
+  read(shards: readonly number[], limit: number): Envelope<Message>[] {
+    return this.#outbox.filter(({ shard }) => shards.includes(shard)).slice(0, limit);
+  }
+
+  remove(ids: readonly string[]): void {
+    const gone = new Set(ids);
+    this.#outbox = this.#outbox.filter(({ id }) => !gone.has(id));
+  }
+
+  /** The ports. `via` carries each call, so it can delay one, or fail it before or after it has taken effect. */
+  connect(via: Via = async (call) => call()): Store<State, Message> & Outbox<Message> {
+    return {
+      load: (ids) => via(() => this.load(ids), false),
+      commit: (writes) => via(() => this.commit(writes), true),
+      claimDue: (now, until, limit) => via(() => this.claimDue(now, until, limit), false),
+      receipts: (ids, now) => via(() => this.receipts(ids, now), false),
+      claimant: (claim) => via(() => this.claimant(claim), false),
+      tagged: (tag, limit) => via(() => this.tagged(tag, limit), false),
+      lease: (holder, now, until) => via(() => this.lease(holder, now, until), false),
+      release: (holder) => via(() => this.release(holder), false),
+      read: (shards, limit) => via(() => this.read(shards, limit), false),
+      remove: (ids) => via(() => this.remove(ids), true),
+    };
+  }
+}
+
+export type Via = <Result>(call: () => Result, commits: boolean) => Promise<Result>;
+
+function nameOf({ scope, key }: ReceiptId): string {
+  return `${scope}\n${key}`;
+}
