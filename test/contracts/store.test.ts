@@ -1,0 +1,115 @@
+import { findPostgres } from '@legato/cli/local/programs';
+import { postgresStore, purgeReceipts } from '@legato/machine/postgres';
+import { afterAll, beforeAll, beforeEach, describe, expect, it } from 'vitest';
+import { storeContract } from './store-contract.ts';
+import {
+  KIND,
+  memorySubject,
+  NOW,
+  range,
+  receipt,
+  type Server,
+  sqlSubject,
+  startServer,
+  type State,
+  type Subject,
+  write,
+} from './store-fixtures.ts';
+
+describe('memory', () => storeContract(memorySubject));
+describe('PGlite', () => sqlSuite('PGlite'));
+describe.skipIf(!findPostgres() && !process.env.CI)('PostgreSQL', () => sqlSuite('PostgreSQL'));
+
+function sqlSuite(engine: 'PGlite' | 'PostgreSQL') {
+  let server: Server;
+  beforeAll(async () => void (server = await startServer(engine)));
+  afterAll(() => server?.stop());
+
+  describe('contract', () => storeContract(() => sqlSubject(server.database)));
+
+  describe('SQL', () => {
+    let store: Subject['store'];
+    beforeEach(async () => void ({ store } = await sqlSubject(server.database)));
+    const newer = () => postgresStore<State>(server.database, { ...KIND, format: KIND.format + 1 });
+
+    it('has entities that agree with the migrations', async () => {
+      const { orm, migrate, pendingMigrations } = server.database;
+      expect(await orm.schema.getUpdateSchemaSQL({ wrap: false })).toBe('');
+      expect(await pendingMigrations()).toEqual([]);
+      expect(await migrate()).toEqual([]);
+    });
+
+    it('fails a write that the database refuses alone', async () => {
+      const writes = range(7).map((n) => write(`i${n}`, 1, n === 4 ? { wakeAt: 1e30 } : {}));
+      expect(await store.commit(writes)).toEqual(range(7).map((n) => (n === 4 ? expect.any(Error) : 'committed')));
+      expect(await store.load(writes.map(({ instance }) => instance.id))).toEqual(
+        writes.map(({ instance }, n) => (n === 4 ? undefined : instance)),
+      );
+    });
+
+    it.fails('fails a write that cannot be encoded alone', async () => {
+      const bad = write('bad', 1, { state: { status: 'OPEN', detail: 1n } });
+      expect(await store.commit([write('a', 1), bad])).toEqual(['committed', expect.any(Error)]);
+    });
+
+    it.fails.each([
+      ['a NUL', 'a\0b'],
+      ['half an emoji', '🎁'.slice(0, 1)],
+    ])('stores a state whose text holds %s', async (_, detail) => {
+      const odd = write('a', 1, { state: { status: 'OPEN', detail } });
+      expect(await store.commit([odd])).toEqual(['committed']);
+      expect(await store.load(['a'])).toEqual([odd.instance]);
+    });
+
+    it.fails('loads the neighbours of an id that holds a NUL', async () => {
+      await store.commit([write('a', 1)]);
+      expect((await store.load(['a', 'b\0']))[0]).toEqual(write('a', 1).instance);
+    });
+
+    it('keeps kinds apart', async () => {
+      const other = postgresStore<State>(server.database, { ...KIND, kind: 'other' });
+      await other.commit([write('a', 1, { wakeAt: NOW })]);
+      expect(await store.load(['a'])).toEqual([undefined]);
+      expect(await store.claimDue(NOW, NOW + 500, 9)).toEqual({ instances: [], nextAt: undefined });
+    });
+
+    it('purges only expired receipts, up to a limit', async () => {
+      await store.commit(range(4).map((n) => write(`i${n}`, 1, { receipt: receipt(`${n}`, { expiresAt: NOW + n }) })));
+      expect(await purgeReceipts(server.database, NOW + 2, 2)).toBe(2);
+      expect(await purgeReceipts(server.database, NOW + 2, 2)).toBe(1);
+      expect(await store.receipts([receipt('3')], NOW + 2)).toMatchObject([{ key: '3' }]);
+    });
+
+    describe('a row in a newer format', () => {
+      beforeEach(async () => {
+        await newer().commit([write('new', 1, { wakeAt: NOW - 1 })]);
+        await store.commit([write('old', 1, { wakeAt: NOW })]);
+      });
+
+      it('is refused by name', async () => {
+        const [outcome] = await store.load(['new']).catch((error: unknown) => [error]);
+        expect(outcome).toEqual(new Error('new is stored in format 2; this version reads format 1'));
+      });
+
+      it('is left for a replica that can read it', async () => {
+        expect((await store.claimDue(NOW, NOW + 500, 9)).instances).toMatchObject([{ id: 'old' }]);
+        expect((await newer().claimDue(NOW, NOW + 500, 9)).instances).toMatchObject([{ id: 'new' }]);
+      });
+
+      it.fails('does not fail the loads that share its batch', async () => {
+        expect((await store.load(['old', 'new']))[0]).toEqual(write('old', 1).instance);
+      });
+
+      it.fails('does not keep an older replica polling', async () => {
+        await store.commit([write('old', 2)]);
+        expect((await store.claimDue(NOW, NOW + 500, 9)).nextAt).toBeUndefined();
+      });
+    });
+
+    it.fails('wakes the neighbours of a row in an older format', async () => {
+      await store.commit([write('old', 1, { wakeAt: NOW })]);
+      await newer().commit([write('new', 1, { wakeAt: NOW })]);
+      expect((await newer().claimDue(NOW, NOW + 500, 9)).instances.map(({ id }) => id)).toContain('new');
+    });
+  });
+}
