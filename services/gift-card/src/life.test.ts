@@ -1,0 +1,79 @@
+import { defers, finds, ISSUER, refuses, succeeds, undo } from '@legato/operations/rules/leg.fixture';
+import { describeTable, refundRows } from '@legato/operations/rules/table.fixture';
+import { describe } from 'vitest';
+import { GIFT_CARD_LIFE } from './life.ts';
+
+/** With nothing taken, a word of money is checked with the issuer before it is believed. */
+const NOTHING_TAKEN = {
+  'stays, over the cap': 'refund',
+  'stays, look up': 'found look_again poll',
+  'stays, look up, turned down': 'succeeded paid refunded_total',
+  'stays, look up, kept for later': 'captured refunded clawback',
+  'stays, turned down': 'resolve_operation pending',
+  stays: `start capture reduce undo confirm retry resolve refused not_executed unknown deferred declined hold_ended
+    settled work lease_over hold_deadline`,
+};
+
+describe('a gift-card leg', () => {
+  describeTable(GIFT_CARD_LIFE, ISSUER, {
+    PENDING: {
+      reachedBy: [],
+      outcomes: {
+        CAPTURED: 'succeeded paid',
+        DEBIT_FAILED: 'refused not_executed declined',
+        'stays, in doubt': 'unknown lease_over',
+        'stays, over the cap': 'refund',
+        'stays, kept for later': 'captured refunded clawback',
+        'stays, turned down': 'resolve_operation refunded_total',
+        stays: `start capture reduce undo confirm retry resolve pending deferred found hold_ended settled look_again
+          work poll hold_deadline`,
+      },
+    },
+    CAPTURED: {
+      reachedBy: [succeeds],
+      outcomes: {
+        'CANCELING, send REFUND': 'undo',
+        'REFUNDING, send REFUND': 'refund',
+        REFUNDED: 'refunded',
+        'stays, send REFUND': 'reduce',
+        'stays, look up': 'found look_again poll',
+        'stays, look up, turned down': 'refused declined refunded_total',
+        'stays, look up, kept for later': 'captured',
+        'stays, turned down': 'resolve_operation pending',
+        stays: `start capture confirm retry resolve succeeded not_executed unknown deferred paid hold_ended clawback
+          settled work lease_over hold_deadline`,
+      },
+    },
+    CANCELING: {
+      reachedBy: [succeeds, undo],
+      outcomes: {
+        CANCELED: 'succeeded',
+        'stays, look up': 'refused not_executed',
+        'stays, in doubt': 'unknown lease_over',
+        'stays, over the cap': 'refund',
+        'stays, kept for later': 'captured',
+        'stays, turned down': 'resolve_operation declined refunded_total',
+        stays: `start capture reduce undo confirm retry resolve pending deferred found paid refunded hold_ended clawback
+          settled look_again work poll hold_deadline`,
+      },
+    },
+    CANCEL_FAILED: {
+      reachedBy: [succeeds, undo, refuses, finds()],
+      outcomes: {
+        'CANCELING, send REFUND': 'retry',
+        CANCELED: 'resolve',
+        'CANCELED, over the cap': 'refunded clawback',
+        'stays, over the cap, owes': 'refund',
+        'stays, look up, owes': 'found look_again poll',
+        'stays, look up, turned down, owes': 'succeeded declined refunded_total',
+        'stays, look up, kept for later, owes': 'captured',
+        'stays, turned down, owes': 'resolve_operation pending',
+        'stays, owes': `start capture reduce undo confirm refused not_executed unknown deferred paid hold_ended settled
+          work lease_over hold_deadline`,
+      },
+    },
+    CANCELED: { reachedBy: [defers, undo], outcomes: NOTHING_TAKEN },
+    DEBIT_FAILED: { reachedBy: [refuses], outcomes: NOTHING_TAKEN },
+    ...refundRows([succeeds], 'is_foreign'),
+  });
+});

@@ -1,0 +1,155 @@
+import { DAY } from '@legato/machine';
+import {
+  about,
+  AMOUNT,
+  answer,
+  capture,
+  confirm,
+  defers,
+  finds,
+  given,
+  nextTimer,
+  outage,
+  PSP,
+  refuses,
+  retry,
+  SUCCEEDED,
+  succeeds,
+  undo,
+  webhook,
+} from '@legato/operations/rules/leg.fixture';
+import { describeTable, refundRows } from '@legato/operations/rules/table.fixture';
+import { describe, expect, it } from 'vitest';
+import { PSP_LIFE } from './life.ts';
+
+const PAID = [succeeds, capture(), succeeds];
+
+/** With nothing held, a word of money is checked with the provider before it is believed. */
+const NOTHING_HELD = {
+  'stays, over the cap': 'refund',
+  'stays, look up': 'found look_again poll',
+  'stays, look up, turned down': 'succeeded paid refunded_total',
+  'stays, look up, kept for later': 'captured refunded clawback',
+  'stays, turned down': 'resolve_operation pending',
+  stays: `start capture reduce undo confirm retry resolve refused not_executed unknown deferred declined hold_ended
+    settled work lease_over hold_deadline`,
+};
+
+describe('a PSP leg', () => {
+  describeTable(PSP_LIFE, PSP, {
+    PENDING: {
+      reachedBy: [],
+      outcomes: {
+        HELD: 'succeeded paid',
+        HOLD_FAILED: 'refused not_executed declined hold_ended',
+        'stays, in doubt': 'unknown lease_over',
+        'stays, over the cap': 'refund',
+        'stays, kept for later': 'captured refunded clawback',
+        'stays, turned down': 'resolve_operation refunded_total',
+        stays: `start capture reduce undo confirm retry resolve pending deferred found settled look_again work poll
+          hold_deadline`,
+      },
+    },
+    HELD: {
+      reachedBy: [succeeds],
+      outcomes: {
+        CAPTURED: 'captured',
+        RELEASED: 'hold_ended',
+        'RELEASING, send RELEASE': 'undo hold_deadline',
+        'stays, send CAPTURE': 'capture',
+        'stays, over the cap': 'refund',
+        'stays, look up': 'found look_again poll',
+        'stays, look up, turned down': 'refused declined refunded_total',
+        'stays, look up, kept for later': 'refunded clawback',
+        'stays, turned down': 'resolve_operation pending',
+        stays:
+          'start reduce confirm retry resolve succeeded not_executed unknown deferred paid settled work lease_over',
+      },
+    },
+    RELEASING: {
+      reachedBy: [succeeds, undo],
+      outcomes: {
+        RELEASED: 'succeeded hold_ended captured',
+        'stays, look up': 'refused not_executed',
+        'stays, in doubt': 'unknown lease_over',
+        'stays, over the cap': 'refund',
+        'stays, kept for later': 'refunded clawback',
+        'stays, turned down': 'resolve_operation declined refunded_total',
+        stays: `start capture reduce undo confirm retry resolve pending deferred found paid settled look_again work poll
+          hold_deadline`,
+      },
+    },
+    CAPTURED: {
+      reachedBy: PAID,
+      outcomes: {
+        'REFUNDING, send REFUND': 'refund undo',
+        REFUNDED: 'refunded',
+        'stays, send REFUND': 'reduce',
+        'stays, look up': 'found look_again poll',
+        'stays, look up, turned down': 'refused declined refunded_total',
+        'stays, turned down': 'resolve_operation pending',
+        stays: `start capture confirm retry resolve succeeded not_executed unknown deferred paid captured hold_ended
+          clawback settled work lease_over hold_deadline`,
+      },
+    },
+    // The hold that the refused capture left is being voided.
+    CAPTURE_FAILED: {
+      reachedBy: [succeeds, capture(), refuses],
+      outcomes: {
+        'stays, look up': 'refused not_executed',
+        'stays, in doubt': 'unknown lease_over',
+        'stays, over the cap': 'refund',
+        'stays, kept for later': 'refunded clawback',
+        'stays, turned down': 'resolve_operation declined captured refunded_total',
+        stays: `start capture reduce undo confirm retry resolve succeeded pending deferred found paid hold_ended settled
+          look_again work poll hold_deadline`,
+      },
+    },
+    HOLD_FAILED: { reachedBy: [refuses], outcomes: NOTHING_HELD },
+    RELEASED: { reachedBy: [defers, undo], outcomes: NOTHING_HELD },
+    ...refundRows(PAID, 'repeats'),
+  });
+
+  it.each([
+    ['a cancel', [undo]],
+    ['the end of the hold', [webhook({ about: 'hold_ended' })]],
+    ['the deadline', [answer({ result: 'pending' }), outage(5 * DAY), nextTimer]],
+  ])('is not moved by %s while a capture is unfinished', (_, steps) => {
+    const { leg, asked } = given(PSP_LIFE, PSP, succeeds, capture(), ...steps);
+    expect(leg.status).toBe('HELD');
+    expect(asked).not.toContain('send RELEASE');
+  });
+
+  it('starts no capture past the deadline, even if the timer is late', () => {
+    const { asked } = given(PSP_LIFE, PSP, succeeds, outage(PSP.holdMs), capture());
+    expect(asked).toEqual(['send AUTHORIZE', 'send RELEASE']);
+  });
+
+  it('owes a hold that it cannot void, until a retry does', () => {
+    const scenario = given(PSP_LIFE, PSP, succeeds, undo, refuses, finds());
+    expect(scenario.snapshot).toMatchObject({ status: 'RELEASING', owed: AMOUNT, waitingOn: 'OPERATOR' });
+    expect(scenario.when(retry, succeeds).snapshot).toMatchObject({ status: 'RELEASED', owed: 0 });
+  });
+
+  it('takes the money at once on a rail with no hold, and undoes that by a refund', () => {
+    const scenario = given(PSP_LIFE, { ...PSP, holds: false }, succeeds);
+    expect(scenario.leg.status).toBe('CAPTURED');
+    expect(scenario.when(undo, succeeds).asked).toEqual(['send DEBIT', 'send REFUND']);
+    expect(scenario.leg.status).toBe('REFUNDED');
+  });
+
+  describe('that waits for the buyer', () => {
+    const action = answer({ result: 'pending', actionUrl: 'https://bank.example/3ds' });
+
+    it.each([
+      ['asks the provider when the buyer is back', [confirm], 'PENDING', ['resume AUTHORIZE']],
+      ['holds once the provider confirms', [confirm, succeeds], 'HELD', ['resume AUTHORIZE']],
+      ['goes on by webhook alone', [webhook(about('AUTHORIZE', SUCCEEDED))], 'HELD', []],
+      ['is abandoned on a cancel', [undo, succeeds], 'HOLD_FAILED', ['reverse AUTHORIZE']],
+      ['is abandoned when late', [outage(PSP.actionMs), nextTimer, succeeds], 'HOLD_FAILED', ['reverse AUTHORIZE']],
+    ])('%s', (_, steps, status, calls) => {
+      const { leg, asked } = given(PSP_LIFE, PSP, action, ...steps);
+      expect([leg.status, asked.slice(1)]).toEqual([status, calls]);
+    });
+  });
+});
