@@ -91,21 +91,21 @@ export function connect(options: ClientOptions): Client {
     'grpc.enable_channelz': 0,
   });
 
-  function send(method: Service[string], request: unknown, deadline: number, call: CallOptions): Promise<object> {
+  function send(method: Service[string], request: Buffer, deadline: number, call: CallOptions): Promise<object> {
     const metadata = new grpc.Metadata();
     const traceparent = call.traceparent ?? options.traceparent?.();
     metadata.set('authorization', `Bearer ${apiKey}`);
     if (traceparent) metadata.set('traceparent', traceparent);
     return new Promise((resolve, reject) => {
-      const { path, requestSerialize, responseDeserialize } = method;
+      const { path, responseDeserialize } = method;
       let replayed = false;
       const cancel = (): void => pending.cancel();
       const pending = channel
         .makeUnaryRequest(
           path,
-          requestSerialize,
+          (bytes: Buffer) => bytes,
           responseDeserialize,
-          request as never,
+          request,
           metadata,
           { deadline },
           (error, reply) => {
@@ -121,12 +121,14 @@ export function connect(options: ClientOptions): Client {
 
   /** The request goes again unchanged, so under the same idempotency key. */
   async function sendUntil(method: Service[string], request: unknown, call: CallOptions): Promise<object> {
+    // Here, because gRPC would report a request that cannot be encoded as INTERNAL, which is retried.
+    const bytes = method.requestSerialize(request as never);
     const defaultMs = method === sessions.SessionServiceService.awaitSession ? AWAIT_TIMEOUT_MS : TIMEOUT_MS;
     const deadline = Date.now() + (call.timeoutMs ?? options.timeoutMs ?? defaultMs);
     for (let delayMs = 20; ; delayMs = Math.min(2 * delayMs, MAX_DELAY_MS)) {
       call.signal?.throwIfAborted();
       try {
-        return await send(method, request, deadline, call);
+        return await send(method, bytes, deadline, call);
       } catch (error) {
         if (!(error instanceof LegatoError && error.retryable) || call.retry === false) throw error;
         const waitMs = Math.max(delayMs, error.retryAfterMs ?? 0) * (1 + Math.random() / 2);
