@@ -6,6 +6,7 @@ import { ON_BEHALF_OF } from '../access.ts';
 import { identityFor, type TlsConfig } from '../config.ts';
 import { type Code, Failure, unavailable } from '../failure.ts';
 import type { ActivityOptions, Telemetry } from '../telemetry.ts';
+import { writeLabels } from './labels.ts';
 
 export interface PeerCall extends Omit<ActivityOptions, 'kind'> {
   readonly timeoutMs: number;
@@ -65,6 +66,7 @@ export function connectPeer({ name, addresses, token, tls, telemetry }: PeerOpti
         metadata.set('authorization', `Bearer ${token}`);
         if (activity.traceparent) metadata.set('traceparent', activity.traceparent);
         if (onBehalfOf) metadata.set(ON_BEHALF_OF, encodeURIComponent(onBehalfOf));
+        writeLabels(metadata, trace.attributes);
 
         const send = (tries: number): void =>
           void client.makeUnaryRequest(

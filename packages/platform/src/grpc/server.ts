@@ -11,6 +11,7 @@ import { type Access, type Authenticate, authorize, type Principal } from '../ac
 import { ConfigError, identityFor, type TlsConfig } from '../config.ts';
 import { Failure, invalid, overloaded, unavailable } from '../failure.ts';
 import type { Activity, Telemetry } from '../telemetry.ts';
+import { readLabels } from './labels.ts';
 
 export const MAX_REQUEST_BYTES = 256 * 1024;
 /** Up to here a request that is too large gets a proper error. Past it, gRPC drops it unread. */
@@ -76,6 +77,7 @@ export function createServer({ listen, tls, internal, authenticate, telemetry }:
       const activity = telemetry.begin(name, { kind: 'SERVER', parent: header('traceparent'), attributes });
       try {
         const principal = await authorize(authenticate, access, header);
+        if (principal.role === 'SERVICE') activity.label(readLabels(call.metadata));
         const reply = await handle(decode(method, call.request), {
           principal,
           activity,
