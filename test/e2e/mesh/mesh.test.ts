@@ -1,0 +1,30 @@
+import { afterAll, beforeAll, describe } from 'vitest';
+import { missingForMesh } from '@legato/cli/local/programs';
+import { commandTests } from './commands.ts';
+import { idempotencyTests } from './idempotency.ts';
+import { outsideClientTests } from './outside-clients.ts';
+import { type Rig, startRig } from './rig.ts';
+import { secretTests } from './secrets.ts';
+import { shutdownTests } from './shutdown.ts';
+import { tracingTests } from './tracing.ts';
+
+describe.skipIf(missingForMesh().length > 0 && !process.env.CI)('the mesh', () => {
+  const cleanUps: (() => unknown)[] = [];
+  let started: Rig;
+  const rig = () => started;
+
+  beforeAll(async () => {
+    started = await startRig((cleanUp) => cleanUps.unshift(cleanUp));
+  });
+  afterAll(async () => {
+    for (const cleanUp of cleanUps) await cleanUp();
+  });
+
+  describe('tracing', () => tracingTests(rig));
+  describe('secrets', () => secretTests(rig));
+  describe('outside clients', () => outsideClientTests(rig));
+  describe('commands', () => commandTests(rig));
+  describe('shutdown', () => shutdownTests(rig));
+  // Last, since it leaves keys with a short life.
+  describe('idempotency', () => idempotencyTests(rig));
+});

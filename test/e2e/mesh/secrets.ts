@@ -1,0 +1,109 @@
+import { readdir, readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { PAYMENTS_TOPIC, SessionStatus } from '@legato/client';
+import { LEGS_TOPIC } from '@legato/contracts/topics';
+import { beforeAll, expect, it } from 'vitest';
+import { findPostgres } from '@legato/cli/local/programs';
+import { SERVICE_NAMES } from '@legato/cli/services';
+import { eventually, newPayment, type Rig, run } from './rig.ts';
+
+/** A secret as it is, in hex, and in base64 at each of the three offsets at which it can stand in a longer value. */
+function formsOf(secret: string): string[] {
+  const base64 = [0, 1, 2].map((offset) =>
+    Buffer.from(' '.repeat(offset) + secret)
+      .toString('base64')
+      .slice(Math.ceil((offset * 4) / 3), Math.floor(((offset + secret.length) * 4) / 3)),
+  );
+  const forms = [secret, ...base64];
+  return [...forms, ...forms.map((form) => Buffer.from(form).toString('hex'))];
+}
+
+const leaksIn = (text: string, secrets: readonly string[]): string[] =>
+  secrets.filter((secret) => formsOf(secret).some((form) => text.includes(form)));
+
+export function secretTests(rig: () => Rig): void {
+  const secrets: string[] = [];
+  let sessionId: string;
+
+  /** Two cards go through checks, errors, a debit and a credit, so that every path has handled them. */
+  beforeAll(async () => {
+    const { first, sandbox } = rig();
+    const [square, titreo] = [await sandbox.issue('square', 2550), await sandbox.issue('titreo', 1450)];
+    const spaced = { ...square, number: square.number.replace(/(\d{4})(?=\d)/g, '$1 ') };
+    const wrong = { ...titreo, pin: 'not-the-pin' };
+    const tooLong = { ...titreo, pin: titreo.pin.repeat(5) };
+    secrets.push(...[square, titreo].flatMap(({ number, pin }) => [number, pin]), spaced.number, wrong.pin);
+
+    await first.checkGiftCard({ giftCard: titreo });
+    await expect(first.pay(newPayment([wrong]))).rejects.toMatchObject({ reason: 'GIFT_CARD_NOT_FOUND' });
+    await expect(first.pay(newPayment([tooLong]))).rejects.toMatchObject({ reason: 'INVALID_FIELD' });
+    await sandbox.fault('square', 'debit', 'lose_reply');
+    await sandbox.fault('titreo', 'debit', 'rate_limit');
+    const psp = { provider: 'stripe', paymentMethod: 'pm_card_chargeDeclined' };
+    sessionId = (await first.pay({ ...newPayment([spaced, titreo]), psp })).session?.id ?? '';
+
+    const reaches = (status: SessionStatus): Promise<void> =>
+      eventually(async () => expect((await first.awaitSession({ sessionId })).session?.status).toBe(status));
+    await reaches(SessionStatus.COLLECTING);
+    expect([await sandbox.balance(square), await sandbox.balance(titreo)]).toEqual([0, 0]);
+    await first.cancelSession({ idempotencyKey: `cancel-${sessionId}`, sessionId });
+    await reaches(SessionStatus.FAILED);
+    expect([await sandbox.balance(square), await sandbox.balance(titreo)]).toEqual([2550, 1450]);
+  });
+
+  /** Waits until the text tells of this payment, so that an empty one cannot pass. */
+  async function expectClean(read: () => string | Promise<string>, ...marks: string[]): Promise<void> {
+    const text = await eventually(async () => {
+      const all = await read();
+      expect([sessionId, ...marks].filter((mark) => !all.includes(mark))).toEqual([]);
+      return all;
+    });
+    expect(leaksIn(text, secrets)).toEqual([]);
+  }
+
+  it.each(['utf8', 'hex', 'base64', 'base64url'] as const)('would find a secret inside a %s value', (encoding) => {
+    for (const secret of secrets) {
+      for (const prefix of ['', '{', '{"']) {
+        expect(leaksIn(Buffer.from(`${prefix}${secret}"}`).toString(encoding), [secret])).toEqual([secret]);
+      }
+    }
+  });
+
+  it('exports no card number or PIN in a span', () => {
+    const exported = (): string =>
+      rig()
+        .collector.requests.map(({ body }) => body)
+        .join('\n');
+    return expectClean(exported, 'square refund', 'titreo refund', 'GIFT_CARD_NOT_FOUND', 'INVALID_FIELD');
+  });
+
+  it('logs none', () => {
+    const { dir } = rig().stack;
+    const logs = async (): Promise<string> => {
+      const services = (await readdir(join(dir, 'logs'))).map((name) => join(dir, 'logs', name));
+      const files = [...services, join(dir, 'postgres.log')];
+      return (await Promise.all(files.map((file) => readFile(file, 'utf8')))).join('\n');
+    };
+    return expectClean(logs, 'square refund', 'titreo refund', 'GIFT_CARD_NOT_FOUND', 'INVALID_FIELD');
+  });
+
+  it.each([
+    [PAYMENTS_TOPIC, 'legato.session.failed'],
+    [LEGS_TOPIC, 'cancel-'],
+  ])('publishes none on %s', (topic, mark) => {
+    const records = async (): Promise<string> =>
+      (await rig().records(topic))
+        .map(({ value, ...rest }) => JSON.stringify(rest) + Buffer.from(value).toString('latin1'))
+        .join('\n');
+    return expectClean(records, mark);
+  });
+
+  it.each(SERVICE_NAMES)("stores none in %s's database", (name) => {
+    const url = rig().mesh.databaseOf(name).DATABASE_URL ?? '';
+    return expectClean(async () => {
+      const { code, stdout, stderr } = await run(join(findPostgres() ?? '', 'pg_dump'), [url]);
+      expect(code, stderr).toBe(0);
+      return stdout;
+    });
+  });
+}
