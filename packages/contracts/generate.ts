@@ -6,9 +6,9 @@ import { BinaryReader } from '@bufbuild/protobuf/wire';
 execFileSync('buf', ['generate'], { stdio: 'inherit' });
 
 // Server reflection wants each file's raw descriptor: the repeated field 1 of a FileDescriptorSet.
-const set = new BinaryReader(
-  execFileSync('buf', ['build', '--as-file-descriptor-set', '--exclude-source-info', '--output', '-']),
-);
+const describe = (folder: string): Buffer =>
+  execFileSync('buf', ['build', folder, '--as-file-descriptor-set', '--exclude-source-info', '--output', '-']);
+const set = new BinaryReader(Buffer.concat(['.', 'node_modules/grpc-health-check/proto'].map(describe)));
 const files: string[] = [];
 while (set.pos < set.len) {
   set.tag();

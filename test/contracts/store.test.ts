@@ -47,12 +47,12 @@ function sqlSuite(engine: 'PGlite' | 'PostgreSQL') {
       );
     });
 
-    it.fails('fails a write that cannot be encoded alone', async () => {
+    it('fails a write that cannot be encoded alone', async () => {
       const bad = write('bad', 1, { state: { status: 'OPEN', detail: 1n } });
       expect(await store.commit([write('a', 1), bad])).toEqual(['committed', expect.any(Error)]);
     });
 
-    it.fails.each([
+    it.each([
       ['a NUL', 'a\0b'],
       ['half an emoji', '🎁'.slice(0, 1)],
     ])('stores a state whose text holds %s', async (_, detail) => {
@@ -61,7 +61,7 @@ function sqlSuite(engine: 'PGlite' | 'PostgreSQL') {
       expect(await store.load(['a'])).toEqual([odd.instance]);
     });
 
-    it.fails('loads the neighbours of an id that holds a NUL', async () => {
+    it('loads the neighbours of an id that holds a NUL', async () => {
       await store.commit([write('a', 1)]);
       expect((await store.load(['a', 'b\0']))[0]).toEqual(write('a', 1).instance);
     });
@@ -96,17 +96,17 @@ function sqlSuite(engine: 'PGlite' | 'PostgreSQL') {
         expect((await newer().claimDue(NOW, NOW + 500, 9)).instances).toMatchObject([{ id: 'new' }]);
       });
 
-      it.fails('does not fail the loads that share its batch', async () => {
+      it('does not fail the loads that share its batch', async () => {
         expect((await store.load(['old', 'new']))[0]).toEqual(write('old', 1).instance);
       });
 
-      it.fails('does not keep an older replica polling', async () => {
+      it('does not keep an older replica polling', async () => {
         await store.commit([write('old', 2)]);
         expect((await store.claimDue(NOW, NOW + 500, 9)).nextAt).toBeUndefined();
       });
     });
 
-    it.fails('wakes the neighbours of a row in an older format', async () => {
+    it('wakes the neighbours of a row in an older format', async () => {
       await store.commit([write('old', 1, { wakeAt: NOW })]);
       await newer().commit([write('new', 1, { wakeAt: NOW })]);
       expect((await newer().claimDue(NOW, NOW + 500, 9)).instances.map(({ id }) => id)).toContain('new');

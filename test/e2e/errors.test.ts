@@ -269,8 +269,7 @@ describe('guessing a gift card', () => {
     expect(await answer({ ...card, number: card.number.slice(-4).padStart(card.number.length, '1') })).toEqual(forPin);
   });
 
-  // The limit holds, but its error is lost: the caller gets UNAVAILABLE, and tries again.
-  it.fails('is limited, after which even the right PIN is refused', async () => {
+  it('is limited, after which even the right PIN is refused', async () => {
     const card = await shop.sandbox.issue('titreo', 1000);
     for (const giftCard of [
       { ...card, pin: 'wrong' },

@@ -18,7 +18,7 @@ export class MemoryStore<State, Message> {
   readonly instances = new Map<string, Instance<State>>();
   readonly journals = new Map<string, JournalEntry[]>();
   /** Called for each write that is committed. */
-  onWrite: ((write: Write<State, Message>, before: Instance<State> | undefined) => void) | undefined;
+  readonly listeners: ((write: Write<State, Message>) => void)[] = [];
   readonly #wakeUps = new Map<string, number>();
   readonly #receipts = new Map<string, Receipt>();
   readonly #claims = new Map<string, string>();
@@ -67,7 +67,7 @@ export class MemoryStore<State, Message> {
       const key = this.#keyOf(message);
       this.#outbox.push({ id: String(++this.#posted), shard: key.charCodeAt(key.length - 1) % MEMORY_SHARDS, message });
     }
-    this.onWrite?.(write, before);
+    for (const listener of this.listeners) listener(write);
     return 'committed';
   }
 

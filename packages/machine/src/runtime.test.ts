@@ -280,7 +280,7 @@ describe('stop', () => {
     expect(stored()?.status).toBe('ANSWERED');
   });
 
-  it.fails('resolves for everyone who asked', async () => {
+  it('resolves for everyone who asked', async () => {
     const { stop, stopped, answer } = await calling();
     void stop().then(stopped);
     void stop().then(stopped);

@@ -109,7 +109,7 @@ export function startRuntime<T extends Shape, Message>(options: RuntimeOptions<T
   let inputs = 0;
   let calls = 0;
   let onIdle: (() => void) | undefined;
-  let stopping = false;
+  let stopping: Promise<void> | undefined;
 
   function remember(instance: Stored): void {
     if ((cache.peek(instance.id)?.version ?? 0) < instance.version) cache.set(instance.id, instance);
@@ -118,6 +118,7 @@ export function startRuntime<T extends Shape, Message>(options: RuntimeOptions<T
 
   async function read(id: string): Promise<Stored | undefined> {
     const instance = await load(id);
+    if (instance instanceof Error) throw instance;
     if (instance) remember(instance);
     return instance;
   }
@@ -210,7 +211,8 @@ export function startRuntime<T extends Shape, Message>(options: RuntimeOptions<T
       claims: claimChanges(machine, before?.state, state),
     };
 
-    const result = await commit(write);
+    // Also after an error, which may hide a commit.
+    const result = await commit(write).finally(() => waker.wakeBy(write.wakeAt ?? Infinity));
     if (result instanceof Error) throw result;
     if (result === 'stale') return undefined;
     if (result === 'key_taken') return { type: result };
@@ -218,7 +220,6 @@ export function startRuntime<T extends Shape, Message>(options: RuntimeOptions<T
 
     remember(write.instance);
     options.onCommit?.(write);
-    if (write.wakeAt !== undefined) waker.wakeBy(write.wakeAt);
     for (const call of change.calls) void perform(id, call, committed);
     return { type: 'changed', instance: write.instance };
   }
@@ -258,17 +259,18 @@ export function startRuntime<T extends Shape, Message>(options: RuntimeOptions<T
     return Math.max(MIN_WAKE_GAP_MS, Math.min(pollMs, dueAt - clock.now()));
   }
 
+  async function stop(): Promise<void> {
+    await waker.stop();
+    if (inputs + calls > 0) await new Promise<void>((resolve) => (onIdle = resolve));
+    watchers.close();
+  }
+
   return {
     apply: (id, input, applyOptions) => enqueue(id, { input }, applyOptions),
     read,
     peek: (id) => cache.get(id),
     watch: watchers.watch,
     calls: () => calls,
-    async stop() {
-      stopping = true;
-      await waker.stop();
-      if (inputs + calls > 0) await new Promise<void>((resolve) => (onIdle = resolve));
-      watchers.close();
-    },
+    stop: () => (stopping ??= stop()),
   };
 }

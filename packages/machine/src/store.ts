@@ -66,7 +66,8 @@ export interface Due<State> {
 }
 
 export interface Store<State, Message> {
-  readonly load: (ids: readonly string[]) => Promise<readonly (Instance<State> | undefined)[]>;
+  /** An Error is an instance that cannot be read. It fails alone. */
+  readonly load: (ids: readonly string[]) => Promise<readonly (Instance<State> | Error | undefined)[]>;
   /** No two writes name one instance. If this rejects, the writes may or may not have been committed. */
   readonly commit: (writes: readonly Write<State, Message>[]) => Promise<readonly WriteResult[]>;
   /** Takes the instances whose time has come, oldest first, and hides them from other replicas until `leaseUntil`. */

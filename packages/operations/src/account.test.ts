@@ -55,7 +55,7 @@ describe('an account', () => {
     expect(await send()).toEqual({ result: 'unknown', code: 'adapter_error' });
   });
 
-  it.fails('reads a question that throws at once as unknown', async () => {
+  it('reads a question that throws at once as unknown', async () => {
     const answer = setUp(never).account.ask(() => {
       throw new Error('Unreadable');
     });

@@ -50,7 +50,9 @@ export class Account<Tender> {
         resolve(reply);
       };
       const cancel = this.#clock.after(this.policy.timeoutMs, () => end({ result: 'unknown', code: 'timeout' }));
-      question().then(end, () => end({ result: 'unknown', code: 'adapter_error' }));
+      new Promise<Reply>((answer) => answer(question())).then(end, () =>
+        end({ result: 'unknown', code: 'adapter_error' }),
+      );
     });
   }
 }

@@ -64,11 +64,11 @@ describe('addresses', () => {
     expect(addresses().safeParse(value).success).toBe(accepted);
   });
 
-  it.fails('refuses a port that cannot exist', () => {
+  it('refuses a port that cannot exist', () => {
     expect(addresses().safeParse('localhost:99999').success).toBe(false);
   });
 
-  it.fails('refuses a broker that is not host:port', () => {
+  it('refuses a broker that is not host:port', () => {
     expect(() => read({ KAFKA_BROKERS: 'kafka://localhost:port' })).toThrow('KAFKA_BROKERS');
   });
 

@@ -13,7 +13,10 @@ const required = { error: ({ input }: { input: unknown }) => (input === undefine
 export const secret = (): z.ZodString => z.string(required).min(32, 'must have at least 32 characters');
 
 export const address = (): z.ZodString =>
-  z.string(required).regex(/^(\[[\da-f:]+\]|[\w.-]+):\d{1,5}$/i, 'must be host:port');
+  z
+    .string(required)
+    .regex(/^(\[[\da-f:]+\]|[\w.-]+):\d{1,5}$/i, 'must be host:port')
+    .refine((value) => !(splitAddress(value).port > 65_535), 'must have a port up to 65535');
 
 export const list = (): z.ZodType<string[], string> =>
   z.string(required).transform((value) => value.split(/[\s,]+/).filter(Boolean));
@@ -66,7 +69,10 @@ export const TLS_SETTINGS = {
 };
 
 export const KAFKA_SETTINGS = {
-  KAFKA_BROKERS: list().optional().describe('`host:port`, separated by commas. Required by `legato serve`.'),
+  KAFKA_BROKERS: list()
+    .pipe(z.array(address()))
+    .optional()
+    .describe('`host:port`, separated by commas. Required by `legato serve`.'),
   LEGATO_KAFKA_TLS: z.stringbool().default(false).describe('Connects to the brokers with TLS.'),
   LEGATO_KAFKA_CA: z.string().optional().describe("The brokers' authority, as PEM, where it is a private one."),
   LEGATO_KAFKA_SASL: json(

@@ -51,9 +51,9 @@ describe('a gift-card leg', () => {
         'stays, look up': 'refused not_executed',
         'stays, in doubt': 'unknown lease_over',
         'stays, over the cap': 'refund',
-        'stays, kept for later': 'captured',
+        'stays, kept for later': 'captured refunded',
         'stays, turned down': 'resolve_operation declined refunded_total',
-        stays: `start capture reduce undo confirm retry resolve pending deferred found paid refunded hold_ended clawback
+        stays: `start capture reduce undo confirm retry resolve pending deferred found paid hold_ended clawback
           settled look_again work poll hold_deadline`,
       },
     },

@@ -28,7 +28,7 @@ export interface Misses {
 export function createMisses({ query, em }: Database): Misses {
   const turns = new Map<string, Promise<unknown>>();
   const current = batched(async (subjects: string[]) => {
-    const rows = await query<{ subject: string; count: number; until: Date }>(CURRENT, [subjects]);
+    const rows = await query<{ subject: string; count: number; until: string }>(CURRENT, [subjects]);
     return subjects.map((subject) => rows.find((row) => row.subject === subject));
   });
 
@@ -39,7 +39,7 @@ export function createMisses({ query, em }: Database): Misses {
     const counts = await Promise.all(limits.map(({ subject }) => current(subject)));
     const reached = counts.find((row, index) => row && row.count >= (limits[index]?.misses ?? 0));
     if (reached) {
-      const retryAfterMs = Math.max(0, reached.until.getTime() - Date.now());
+      const retryAfterMs = Math.max(0, new Date(reached.until).getTime() - Date.now());
       throw new Failure('RESOURCE_EXHAUSTED', 'TOO_MANY_FAILED_LOOKUPS', 'Too many gift-card look-ups have failed.', {
         retryAfterMs,
       });

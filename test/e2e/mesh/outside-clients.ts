@@ -37,8 +37,7 @@ export function outsideClientTests(rig: () => Rig): void {
       expect(output).toContain('"status": "SERVING"');
     });
 
-    // The descriptors that reflection serves do not include the health service's.
-    it.fails('grpcurl checks health by reflection alone', async () => {
+    it('grpcurl checks health by reflection alone', async () => {
       const { stdout } = await run('grpcurl', [
         '-plaintext',
         rig().stack.endpoints.grpc,

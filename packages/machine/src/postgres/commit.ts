@@ -15,12 +15,16 @@ export interface Kind {
   readonly format: number;
 }
 
-/** Rows arrive as JSON; their binary values are slices of one further parameter. */
+/**
+ * Rows arrive as JSON, and their large values as slices of one further parameter. That spares escaping them, and lets
+ * a state hold any text: `json_to_recordset` would refuse a NUL or half a surrogate pair.
+ */
 const COMMIT = `
   with arg as not materialized (select ?::text as kind, ?::int as format, ?::bytea as bytes),
   w as (
-    select * from json_to_recordset(?::json) as w(
-      id text, version int, status text, state json, traceparent text, key text, first text, wake float8)
+    select w.*, convert_from(substring(bytes from start for size), 'UTF8')::json as state
+    from json_to_recordset(?::json) as w(
+      id text, version int, status text, start int, size int, traceparent text, key text, first text, wake float8), arg
   ),
   updated as (
     update instance i
@@ -39,9 +43,10 @@ const COMMIT = `
   ok as (select id from updated union all select id from inserted),
   journaled as (
     insert into journal
-    select id, version, to_timestamp(at / 1000), origin, actor, traceparent, key, notes
+    select id, version, to_timestamp(at / 1000), origin, actor, traceparent, key,
+      convert_from(substring(bytes from start for size), 'UTF8')::json
     from json_to_recordset(?::json) as j(
-      id text, version int, at float8, origin text, actor text, traceparent text, key text, notes json)
+      id text, version int, at float8, origin text, actor text, traceparent text, key text, start int, size int), arg
     where id in (select id from ok)
   ),
   posted as (
@@ -75,13 +80,15 @@ export async function commit<State extends { status: string }>(
   kind: Kind,
   writes: readonly Write<State, Parcel>[],
 ): Promise<WriteResult[]> {
+  let values: unknown[] | undefined;
   try {
-    const rows = await database.query<{ id: string }>(COMMIT, bindings(kind, writes));
+    values = bindings(kind, writes);
+    const rows = await database.query<{ id: string }>(COMMIT, values);
     const committed = new Set(rows.map(({ id }) => id));
     return writes.map(({ instance }) => (committed.has(instance.id) ? 'committed' : 'stale'));
   } catch (error) {
     const { code = '', constraint = '' } = error as { code?: string; constraint?: string };
-    if (!ONE_WRITES_FAULT.test(code)) throw error;
+    if (values && !ONE_WRITES_FAULT.test(code)) throw error;
     if (writes.length === 1) return [TAKEN[constraint] ?? (error as Error)];
     const results: WriteResult[] = [];
     for (const half of [writes.slice(0, writes.length >> 1), writes.slice(writes.length >> 1)]) {
@@ -90,6 +97,8 @@ export async function commit<State extends { status: string }>(
     return results;
   }
 }
+
+const asJson = (value: unknown): Buffer => Buffer.from(JSON.stringify(value));
 
 function bindings<State extends { status: string }>(
   { kind, format }: Kind,
@@ -118,7 +127,7 @@ function bindings<State extends { status: string }>(
       id,
       version,
       status: state.status,
-      state,
+      ...slice(asJson(state)),
       traceparent: thread.traceparent,
       key: thread.idempotencyKey,
       first: firstTraceparent,
@@ -127,7 +136,7 @@ function bindings<State extends { status: string }>(
     if (journal) {
       const { at, origin, actor, notes } = journal;
       const { traceparent, idempotencyKey: key } = journal.thread;
-      entries.push({ id, version, at, origin, actor, traceparent, key, notes });
+      entries.push({ id, version, at, origin, actor, traceparent, key, ...slice(asJson(notes)) });
     }
     for (const { key, payload } of write.messages) parcels.push({ id, shard: shardOf(key), ...slice(payload) });
     if (receipt) {

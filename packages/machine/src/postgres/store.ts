@@ -32,12 +32,13 @@ const COLUMNS = 'i.id, i.version, i.format, i.state, i.traceparent, i.idempotenc
 /** A row in a format that this version cannot read is left for a replica that can. */
 export const CLAIM_DUE = `
   with due as (
-    select id from instance where kind = ? and wake_at <= ? and format <= ?
+    select id from instance where kind = ? and wake_at <= ? and format = ?
     order by wake_at limit ? for update skip locked
   )
   update instance i set wake_at = ? from due where i.id = due.id returning ${COLUMNS}`;
 
-const NEXT_DUE = 'select extract(epoch from min(wake_at))::float8 * 1000 as at from instance where kind = ?';
+const NEXT_DUE = `
+  select extract(epoch from min(wake_at))::float8 * 1000 as at from instance where kind = ? and format = ?`;
 
 const RECEIPTS = `
   select r.key, r.scope, r.fingerprint, r.reply, extract(epoch from r.expires_at)::float8 * 1000 as expires
@@ -46,10 +47,14 @@ const RECEIPTS = `
 export function postgresStore<State extends { status: string }>(database: Database, kind: Kind): PostgresStore<State> {
   const { query, em, orm } = database;
 
+  function otherFormat({ id, format }: Row): Error | undefined {
+    if (format === kind.format) return undefined;
+    return new Error(`${id} is stored in format ${format}; this version reads format ${kind.format}`);
+  }
+
   function toInstance(row: Row): Instance<State> {
-    if (row.format !== kind.format) {
-      throw new Error(`${row.id} is stored in format ${row.format}; this version reads format ${kind.format}`);
-    }
+    const error = otherFormat(row);
+    if (error) throw error;
     return {
       id: row.id,
       version: row.version,
@@ -62,14 +67,16 @@ export function postgresStore<State extends { status: string }>(database: Databa
   return {
     async load(ids) {
       const sql = `select ${COLUMNS} from instance i where id = any(?::text[]) and kind = ?`;
-      const found = new Map((await query<Row>(sql, [ids, kind.kind])).map((row) => [row.id, toInstance(row)]));
+      // PostgreSQL refuses a NUL, which would fail every other id of the batch.
+      const rows = await query<Row>(sql, [ids.filter((id) => !id.includes('\0')), kind.kind]);
+      const found = new Map(rows.map((row) => [row.id, otherFormat(row) ?? toInstance(row)]));
       return ids.map((id) => found.get(id));
     },
 
     commit: (writes) => commit(database, kind, writes),
 
     async claimDue(now, leaseUntil, limit) {
-      const [next] = await query<{ at: number | null }>(NEXT_DUE, [kind.kind]);
+      const [next] = await query<{ at: number | null }>(NEXT_DUE, [kind.kind, kind.format]);
       const nextAt = next?.at ?? undefined;
       if (nextAt === undefined || nextAt > now + 1) return { instances: [], nextAt };
       const rows = await query<Row>(CLAIM_DUE, [kind.kind, new Date(now), kind.format, limit, new Date(leaseUntil)]);

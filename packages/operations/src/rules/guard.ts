@@ -3,7 +3,7 @@ import { isCaptured } from '@legato/contracts/leg';
 import type { Money } from '@legato/money';
 import type { FailureReason, Pending, Refused, Report, Succeeded, Verdict } from '../provider.ts';
 import type { Draft } from './draft.ts';
-import { hasFailed, isOpen, latest, refundedAtProvider, taken } from './ledger.ts';
+import { hasFailed, isOpen, isUnsent, latest, refundedAtProvider, taken } from './ledger.ts';
 import type { Clawback, Operation } from './leg.ts';
 import { canReverse, retryAt } from './remedy.ts';
 
@@ -51,20 +51,30 @@ export function admitEarly(draft: Draft): void {
   for (const report of ripe) admit(draft, report, { firstHand: false });
 }
 
-function isEarly({ leg }: Draft, report: Report): boolean {
-  if (report.about === 'operation' && report.kind === 'CAPTURE')
-    return latest(leg, 'AUTHORIZE')?.status !== 'SUCCEEDED';
-  return taken(leg) === 0;
+function isEarly(draft: Draft, report: Report): boolean {
+  const { leg } = draft;
+  if (report.about !== 'operation') return taken(leg) === 0;
+  if (report.kind === 'CAPTURE') return latest(leg, 'AUTHORIZE')?.status !== 'SUCCEEDED';
+  if (report.kind !== 'REFUND') return leg.operations.some((operation) => isBeingReversed(draft, operation));
+  // Where our id is not echoed, it may be a refund of ours whose reply is still to come.
+  const mayBeOurs = (operation: Operation): boolean =>
+    operation.kind === 'REFUND' && isOpen(operation) && !isUnsent(leg, operation) && !operation.reference;
+  return taken(leg) === 0 || (report.operationId === undefined && leg.operations.some(mayBeOurs));
 }
 
-function keptForLater(draft: Draft, report: Report): boolean {
+/** The reversal may have landed already, and would take the money away under a leg that counted on it. */
+function isBeingReversed({ policy, now }: Draft, operation: Operation): boolean {
+  return isOpen(operation) && operation.reversal === 'asked' && canReverse(operation, policy, now);
+}
+
+function keptForLater(draft: Draft, report: Report, firstHand: boolean): boolean {
   const { leg } = draft;
   if (!isEarly(draft, report)) return false;
   const copy = JSON.stringify(report);
   if (leg.early.some((kept) => JSON.stringify(kept) === copy)) return true;
   leg.early = [...leg.early.slice(1 - MAX_EARLY_REPORTS), report];
-  draft.note('report', `Kept for later, as it came before the payment that it follows: ${copy}`);
-  wantLookUp(draft);
+  draft.note('report', `Kept for later, as it came before what it follows from: ${copy}`);
+  if (!firstHand) wantLookUp(draft);
   return true;
 }
 
@@ -81,6 +91,7 @@ function admitOperation(draft: Draft, report: OperationReport, source: Source): 
   if (operation) applyVerdict(draft, operation, verdict, source);
   else if (kind === 'REFUND' || kind === 'CAPTURE') adopt(draft, report, source);
   else if (kind === 'RELEASE' && verdict.result === 'succeeded') endHold(draft);
+  else if (verdict.result === 'succeeded') challenge(draft, `An unknown ${kind} is reported to have succeeded`, source);
   return operation;
 }
 
@@ -89,7 +100,7 @@ function adopt(draft: Draft, report: OperationReport, source: Source): void {
   const { leg } = draft;
   const { kind, verdict } = report;
   if (kind === 'CAPTURE' && verdict.result !== 'succeeded') return;
-  if (keptForLater(draft, report)) return;
+  if (keptForLater(draft, report, source.firstHand)) return;
   const { amount } = verdict;
   if (amount?.currency !== leg.order.currency || amount.minorUnits <= 0 || (kind === 'REFUND' && !verdict.reference)) {
     return challenge(
@@ -118,6 +129,10 @@ export function applyVerdict(draft: Draft, operation: Operation, verdict: Verdic
     return objection.aboutMoney ? challenge(draft, text, source) : draft.note('rejected', text);
   }
   if (!isOpen(operation) && (operation.status === 'SUCCEEDED') === (verdict.result === 'succeeded')) return;
+  if (verdict.result === 'succeeded' && isBeingReversed(draft, operation)) {
+    const { kind, id: operationId } = operation;
+    return void keptForLater(draft, { about: 'operation', kind, operationId, verdict }, true);
+  }
 
   operation.reportedAt = source.at ?? operation.reportedAt;
   operation.reference = verdict.reference ?? operation.reference;
@@ -134,7 +149,7 @@ interface Objection {
 }
 
 function objectionTo(draft: Draft, operation: Operation, verdict: Verdict, source: Source): Objection | undefined {
-  const { leg, policy, now } = draft;
+  const { leg, policy } = draft;
   const stale = (text: string): Objection => ({ text, aboutMoney: false });
   const conflict = (text: string): Objection => ({ text, aboutMoney: true });
 
@@ -142,9 +157,9 @@ function objectionTo(draft: Draft, operation: Operation, verdict: Verdict, sourc
     return conflict(`for ${verdict.amount.minorUnits} ${verdict.amount.currency} instead of ${operation.amount}`);
   }
   if (isOpen(operation)) {
-    // The reversal may have landed already, and would take the money away under a leg that counted on it.
-    const reversing = operation.reversal === 'asked' && canReverse(operation, policy, now);
-    return reversing && verdict.result !== 'refused' ? stale('it is being reversed') : undefined;
+    return isBeingReversed(draft, operation) && verdict.result === 'pending'
+      ? stale('it is being reversed')
+      : undefined;
   }
   if (verdict.result === 'pending') return stale(`it is already ${operation.status}`);
   if ((operation.status === 'SUCCEEDED') === (verdict.result === 'succeeded')) return undefined;
@@ -158,11 +173,12 @@ function objectionTo(draft: Draft, operation: Operation, verdict: Verdict, sourc
   return policy.canLookUp ? conflict(`it is ${operation.status}`) : undefined;
 }
 
-/** First-hand word that a payment was for another amount is the truth, and the leg then gives that amount back. */
-function amountFits({ leg }: Draft, operation: Operation, amount: Money, source: Source): boolean {
+/** The best word to be had that a payment was for another amount is the truth, and the leg gives that amount back. */
+function amountFits({ leg, policy }: Draft, operation: Operation, amount: Money, source: Source): boolean {
   if (amount.currency !== leg.order.currency) return false;
   if (amount.minorUnits === operation.amount) return true;
-  return source.firstHand && operation.kind !== 'REFUND' && operation.status !== 'SUCCEEDED' && amount.minorUnits > 0;
+  const isBest = source.firstHand || !policy.canLookUp;
+  return isBest && operation.kind !== 'REFUND' && operation.status !== 'SUCCEEDED' && amount.minorUnits > 0;
 }
 
 function succeed(draft: Draft, operation: Operation, { amount, holdEndsAt = Infinity }: Succeeded): void {
@@ -181,9 +197,9 @@ function succeed(draft: Draft, operation: Operation, { amount, holdEndsAt = Infi
 function separateIfSuperseded(draft: Draft, operation: Operation): void {
   const { leg } = draft;
   const repayment = leg.repayments.find(({ id }) => id === operation.repaymentId);
-  const retried = leg.operations.some(
-    (other) => other !== operation && other.repaymentId === operation.repaymentId && !hasFailed(other),
-  );
+  const others = leg.operations.filter((other) => other !== operation && other.repaymentId === operation.repaymentId);
+  for (const other of others) if (isUnsent(leg, other)) draft.close(other, 'NOT_EXECUTED', 'exceeds_refundable');
+  const retried = !others.every(hasFailed);
   if (repayment && (retried || repayment.settledOutside || repayment.status === 'REJECTED')) {
     operation.repaymentId = draft.repay(repayment.purpose, operation.amount, { external: true }).id;
   }
@@ -236,7 +252,7 @@ export function endHold(draft: Draft): void {
 
 function admitClawback(draft: Draft, report: Clawback, firstHand: boolean): void {
   const { leg } = draft;
-  if (keptForLater(draft, report)) return;
+  if (keptForLater(draft, report, firstHand)) return;
   const known = leg.clawbacks.find(({ kind, reference }) => kind === report.kind && reference === report.reference);
   const text = `${report.kind} ${report.reference} of ${draft.money(report.amount.minorUnits)} is ${report.state}`;
   const otherAmount = known !== undefined && known.amount.minorUnits !== report.amount.minorUnits;

@@ -204,12 +204,12 @@ describe('a refund that fails afterwards', () => {
 
 // Each of these states what should happen, and does not yet.
 describe('known faults', () => {
-  it.fails('what was settled outside is not paid again by a retry in the same request', () => {
+  it('what was settled outside is not paid again by a retry in the same request', () => {
     const both = s.command(s.resolution(AMOUNT), s.RETRY);
     expect(card({}, s.succeeds, s.undo, s.refuses, s.finds(), both).refundsSent).toEqual([AMOUNT]);
   });
 
-  it.fails('a retry that has not been sent is dropped when the first attempt proves to have succeeded', () => {
+  it('a retry that has not been sent is dropped when the first attempt proves to have succeeded', () => {
     const scenario = card({ ...NO_LOOK_UP, ...NO_KEYS }, s.succeeds, s.refund(1000), s.toRest(s.timesOut));
     const operationId = scenario.leg.operations.at(-1)!.id;
     const success = s.webhook({ about: 'operation', kind: 'REFUND', operationId, verdict: SUCCEEDED });
@@ -217,24 +217,24 @@ describe('known faults', () => {
     expect(scenario.refundsSent).toEqual([1000]);
   });
 
-  it.fails('a refund whose webhook has only the provider’s id, and beats the reply, counts once', () => {
+  it('a refund whose webhook has only the provider’s id, and beats the reply, counts once', () => {
     const report = s.webhook(s.about('REFUND', { result: 'succeeded', reference: 're_1', amount: eur(3000) }));
     const { snapshot } = paid({}, s.refund(3000), report, refunded);
     expect(snapshot).toMatchObject({ status: 'CAPTURED', refundable: 3000 });
   });
 
-  it.fails('a success reported during a reversal counts once the reversal is refused', () => {
+  it('a success reported during a reversal counts once the reversal is refused', () => {
     const policy = { ...NO_LOOK_UP, ...NO_KEYS, canReverse: true };
     const success = s.webhook(s.about('DEBIT', SUCCEEDED));
     expect(card(policy, s.timesOut, s.nextTimer, success, s.toRest(s.refuses)).leg.status).toBe('CAPTURED');
   });
 
-  it.fails('late money for another amount is not dropped where the provider cannot be asked', () => {
+  it('late money for another amount is not dropped where the provider cannot be asked', () => {
     const report = s.webhook(s.about('DEBIT', { result: 'succeeded', amount: eur(2500) }));
     expect(card(NO_LOOK_UP, s.answer(REFUSED), report).snapshot.waitingOn).not.toBe('NOBODY');
   });
 
-  it.fails('a hold that the leg never asked for is at least journaled', () => {
+  it('a hold that the leg never asked for is at least journaled', () => {
     const scenario = psp({ prepares: true }, s.undo);
     const lines = scenario.notes.length;
     expect(scenario.when(s.webhook(s.about('AUTHORIZE', SUCCEEDED))).notes.length).toBeGreaterThan(lines);

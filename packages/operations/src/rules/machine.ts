@@ -21,10 +21,18 @@ export interface Life {
 
 /** The moves of a captured leg, whose status follows from its refunds. */
 export const REFUND_MOVES = {
-  CAPTURED: { REFUNDING: 'a refund is asked', REFUNDED: 'refunded at the provider' },
+  CAPTURED: {
+    REFUNDING: 'a refund is asked',
+    REFUNDED: 'refunded at the provider',
+    REFUND_FAILED: 'a refund fails afterwards',
+  },
   REFUNDING: { REFUNDED: 'nothing remains', CAPTURED: 'something remains', REFUND_FAILED: 'a refund fails' },
   REFUND_FAILED: { REFUNDING: 'retried', REFUNDED: 'settled outside', CAPTURED: 'settled, and something remains' },
-  REFUNDED: { REFUND_FAILED: 'a refund fails afterwards' },
+  REFUNDED: {
+    REFUND_FAILED: 'a refund fails afterwards',
+    REFUNDING: 'a refund fails, and another is under way at the provider',
+    CAPTURED: 'a refund fails, and a dispute has taken the money',
+  },
 } as const satisfies Moves;
 
 export const referenceTag = (account: string, reference: string): string => `reference:${reference}@${account}`;
@@ -37,7 +45,8 @@ export function legMachine(life: Life, policyOf: (account: string) => Policy): M
       return { type: 'refusal', refusal: 'COMMAND_MISSING' };
     }
     const draft = new Draft(leg, policyOf(leg.order.account), life.moves, context);
-    take(draft, input);
+    if (input.type === 'commands') obeyInTurn(draft, input.commands);
+    else take(draft, input);
     settle(draft);
     if (!stuckRelease(leg) && stuckRelease(draft.leg)) draft.announce('CANCEL_FAILED');
     return draft.progress > 0 ? draft.toChange() : NOTHING;
@@ -68,17 +77,20 @@ export function legMachine(life: Life, policyOf: (account: string) => Policy): M
   };
 }
 
-function take(draft: Draft, input: LegInput): void {
+function obeyInTurn(draft: Draft, commands: readonly Command[]): void {
+  for (const { number, origin, action } of commands) {
+    if (number <= draft.leg.lastCommand) continue;
+    draft.leg.lastCommand = number;
+    draft.origin = origin;
+    // What is owed must be current, or a retry could pay what the command before it has settled.
+    reviewRepayments(draft);
+    obey(draft, action);
+  }
+}
+
+function take(draft: Draft, input: Exclude<LegInput, { type: 'commands' }>): void {
   const { leg, now } = draft;
   switch (input.type) {
-    case 'commands':
-      for (const { number, origin, action } of input.commands) {
-        if (number <= leg.lastCommand) continue;
-        leg.lastCommand = number;
-        draft.origin = origin;
-        obey(draft, action);
-      }
-      return;
     case 'answer':
       return takeAnswer(draft, input.call, input.answer);
     case 'reports':

@@ -125,9 +125,9 @@ export function refundRows(paid: readonly Step[], captured: 'repeats' | 'is_fore
         'stays, over the cap': 'refund',
         'stays, turned down': 'resolve_operation declined refunded_total',
         // The refund on its way may be the one that the provider turns down, so its answer is awaited.
-        stays: `start capture reduce undo confirm retry resolve pending deferred found paid refunded hold_ended
+        stays: `start capture reduce undo confirm retry resolve pending deferred found paid hold_ended
           clawback settled look_again work poll hold_deadline${repeat}`,
-        ...early('stays, kept for later'),
+        'stays, kept for later': foreign ? `refunded ${foreign}` : 'refunded',
       },
     },
     REFUND_FAILED: {

@@ -94,12 +94,12 @@ function mutation(
       const request = parse(REQUESTS[rpc] as z.ZodType<Target>, raw);
       const { merchantId, name: caller } = principal;
       const opens = 'orderReference' in request;
-      if (opens) api.admit();
       const sessionId = opens ? sortableId('ses', Date.now(), randomUUID()) : request.sessionId;
       const thread = { traceparent: activity.traceparent, idempotencyKey: request.idempotencyKey };
       activity.label({ 'legato.idempotency_key': request.idempotencyKey });
 
       async function prepare(): Promise<Request> {
+        if (opens) api.admit();
         const known = opens
           ? undefined
           : visibleTo(principal, runtime.peek(sessionId) ?? (await runtime.read(sessionId)));

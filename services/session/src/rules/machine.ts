@@ -7,6 +7,7 @@ import {
   HOUR,
   jitter,
   type Machine,
+  MINUTE,
   type Next,
   NOTHING,
   SECOND,
@@ -19,10 +20,12 @@ import { cancel, capture, confirmAction } from './processing.ts';
 import { refund } from './refunds.ts';
 import { NO_LEG, NO_SESSION, otherCurrency, type Refusal, wrongState } from './refusals.ts';
 import { resolveLeg, retryLeg } from './repairs.ts';
-import type { Order, Request, Session, SessionInput, SessionShape } from './session.ts';
+import type { Order, Request, Session, SessionInput, SessionLeg, SessionShape } from './session.ts';
 
 /** How long a leg's owner has to answer before it is called again. */
 export const CONTACT_LEASE_MS = 4 * SECOND;
+/** Enough to ride out a restart of the leg's owner at full pace. */
+const SENDS_BEFORE_SLOWING = 6;
 
 export const merchantTag = (merchantId: string): string => `merchant:${merchantId}`;
 export const orderTag = (orderReference: string): string => `order:${orderReference}`;
@@ -56,11 +59,17 @@ function next(session: Session): Next<SessionInput> | undefined {
   let step: Next<SessionInput> | undefined;
   if (isCollecting(session)) step = { at: session.expiresAt, input: { type: 'expire' } };
   for (const leg of session.legs) {
-    const party = partyFor(leg);
-    if (party !== 'PROVIDER' && party !== 'BUYER') continue;
-    step = earlier(step, { at: leg.contactAt, input: { type: 'contact', legId: leg.id } });
+    const at = contactAt(leg);
+    if (at !== undefined) step = earlier(step, { at, input: { type: 'contact', legId: leg.id } });
   }
   return step;
+}
+
+function contactAt(leg: SessionLeg): number | undefined {
+  const party = partyFor(leg);
+  if (party === 'PROVIDER' || party === 'BUYER') return leg.contactAt;
+  // A hold is released at its deadline, and the session has to reopen then.
+  return party === 'MERCHANT' ? Math.max(leg.contactAt, leg.snapshot?.captureBefore ?? 0) : undefined;
 }
 
 function conclude(draft: Draft): Decision<SessionShape> {
@@ -147,8 +156,11 @@ function contact(session: Session, legId: string, context: Context): Decision<Se
   const leg = draft.leg(legId);
   if (!leg) return { type: 'refusal', refusal: NO_LEG };
   const { commands } = leg;
+  leg.contacts++;
   const delayMs =
-    commands.length > 0 ? CONTACT_LEASE_MS : jitter(backoff(++leg.contacts, CONTACT_LEASE_MS, HOUR), legId);
+    commands.length > 0
+      ? backoff(Math.ceil(leg.contacts / SENDS_BEFORE_SLOWING), CONTACT_LEASE_MS, MINUTE)
+      : jitter(backoff(leg.contacts, CONTACT_LEASE_MS, HOUR), legId);
   leg.contactAt = draft.now + delayMs;
   draft.call({ legId, kind: leg.tender.kind, commands });
   return draft.toChange();

@@ -23,6 +23,7 @@ const EVENT_FOR: Readonly<Record<TransitionKind, EventType>> = {
 export function hear(draft: Draft, leg: SessionLeg, snapshot: LegSnapshot): void {
   const unseen = snapshot.transitions.slice(leg.snapshot?.transitions.length ?? 0);
   leg.snapshot = snapshot;
+  if (leg.commands.at(-1)?.number === snapshot.lastCommand) leg.contacts = 0;
   leg.commands = leg.commands.filter(({ number }) => number > snapshot.lastCommand);
   if (leg.asked !== 'undo' && (snapshot.status === 'RELEASING' || snapshot.status === 'RELEASED')) {
     // The hold ended without the session asking.
@@ -45,6 +46,7 @@ export function orchestrate(draft: Draft): void {
   for (let before; before !== session.status;) {
     before = session.status;
     if (before === 'PROCESSING') process(draft);
+    else if (before === 'COLLECTING') withdrawReturnedCards(draft);
     else if (before === 'ROLLING_BACK' || before === 'FAILED' || before === 'EXPIRED') undoEverything(draft);
     if (before === session.status) draft.move(deriveStatus(session));
   }
@@ -69,6 +71,16 @@ function process(draft: Draft): void {
 
   if (psp.asked === 'nothing' && !session.legs.some(mayHold)) start(draft, psp);
   else if (session.captureMode === 'AUTOMATIC' && awaitsCapture(session)) askCapture(draft, psp, psp.amount);
+}
+
+/** A debited card whose issuer has given some of the money back no longer covers its share. */
+function withdrawReturnedCards(draft: Draft): void {
+  const returned = activeLegs(draft.session).filter(({ snapshot, amount }) => snapshot && snapshot.refundable < amount);
+  for (const leg of returned) {
+    draft.withdraw(leg);
+    draft.emit('session.updated', { legId: leg.id });
+  }
+  if (returned.length > 0) resplit(draft);
 }
 
 function reopenOnceKnown(draft: Draft): void {

@@ -19,17 +19,17 @@ describe('a repair that the leg has not acknowledged', () => {
   const resolved = after(SESSIONS.failed_owing, resolve);
   const retried = after(SESSIONS.failed_owing, retry);
 
-  it.fails('bars a retry of what was just settled outside', () => {
+  it('bars a retry of what was just settled outside', () => {
     expect(decide(resolved, retry).type).toBe('refusal');
   });
 
-  it.fails('bars settling outside what is being retried', () => {
+  it('bars settling outside what is being retried', () => {
     expect(decide(retried, resolve).type).toBe('refusal');
   });
 });
 
 describe('a gift card whose debit goes back at the issuer while the session collects', () => {
-  it.fails.each([
+  it.each([
     ['refunded', says(CARD, 'REFUNDED', repaid(4000))],
     ['taken back', says(CARD, 'CAPTURED', { clawedBack: 4000, refundable: 0 })],
   ])('no longer covers its share once %s', (_, word) => {
@@ -39,7 +39,7 @@ describe('a gift card whose debit goes back at the issuer while the session coll
 });
 
 describe('a hold that waits for a manual capture', () => {
-  it.fails('is asked about at its deadline, in case no snapshot tells of its end', () => {
+  it('is asked about at its deadline, in case no snapshot tells of its end', () => {
     expect(sessionMachine.next(SESSIONS.held)?.at ?? Infinity).toBeLessThanOrEqual(HOLD_DEADLINE);
   });
 });

@@ -36,7 +36,7 @@ describe('a refund of an order paid 10.00 + 30.00 by gift cards and 60.00 by PSP
     expect(plan(paid([1000, 3000], 6000, multiple), by(amount, strategy))).toEqual(expected);
   });
 
-  it.fails('stays pro rata among the gift cards when the PSP share is rounded', () => {
+  it('stays pro rata among the gift cards when the PSP share is rounded', () => {
     expect(plan(paid([1000, 3000], 6000, 100), by(2040, 'PRO_RATA'))).toEqual([210, 630, 1200]);
   });
 });

@@ -35,9 +35,10 @@ export function planRefund(session: Session, size: RefundSize): readonly Share[]
     (a, b) => Number(b.tender.kind === first) - Number(a.tender.kind === first),
   );
   const limits = legs.map(refundableOn);
-  const amounts = strategy === 'PRO_RATA' ? allocate(amount, limits) : takeInOrder(amount, limits);
+  const spread = strategy === 'PRO_RATA' ? allocate : takeInOrder;
+  const amounts = spread(amount, limits);
   const shares = legs.map(({ id }, index) => ({ legId: id, amount: amounts[index] ?? 0 }));
-  return expressible(session, shares);
+  return expressible(session, shares, spread);
 }
 
 export function refund(draft: Draft, size: RefundSize, reason: string): Refusal | undefined {
@@ -70,7 +71,7 @@ function checkShares(session: Session, asked: Extract<RefundSize, { by: 'shares'
 }
 
 /** A PSP's share is rounded to an amount that it can express, and the gift cards make up the difference. */
-function expressible(session: Session, shares: readonly Share[]): Share[] | Refusal {
+function expressible(session: Session, shares: readonly Share[], spread: typeof takeInOrder): Share[] | Refusal {
   const psp = activeLegs(session).find(({ tender }) => tender.kind === 'PSP');
   const pspShare = shares.find(({ legId }) => legId === psp?.id)?.amount ?? 0;
   if (!psp || pspShare % multipleOf(psp) === 0) return shares.filter(({ amount }) => amount > 0);
@@ -82,7 +83,7 @@ function expressible(session: Session, shares: readonly Share[]): Share[] | Refu
     (share) => share <= Math.min(total, refundableOn(psp)) && total - share <= sum(cards, refundableOn),
   );
   if (rounded === undefined) return inexpressible(session, psp);
-  const amounts = [...takeInOrder(total - rounded, cards.map(refundableOn)), rounded];
+  const amounts = [...spread(total - rounded, cards.map(refundableOn)), rounded];
   return [...cards, psp]
     .map(({ id }, index) => ({ legId: id, amount: amounts[index] ?? 0 }))
     .filter(({ amount }) => amount > 0);

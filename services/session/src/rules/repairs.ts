@@ -2,13 +2,23 @@
 import type { LegSnapshot, OperationSnapshot } from '@legato/contracts/leg';
 import type { Draft } from './draft.ts';
 import { NO_LEG, otherCurrency, type Refusal } from './refusals.ts';
-import type { Resolution } from './session.ts';
+import type { Resolution, SessionLeg } from './session.ts';
 
 const NOTHING_OWED: Refusal = { reason: 'NOTHING_OWED', message: 'The leg owes the buyer nothing.' };
+const REPAIR_UNDER_WAY: Refusal = {
+  reason: 'WRONG_STATE',
+  message: 'The leg has yet to answer an earlier retry or resolution. Look at it again first.',
+};
+
+/** Until the leg has answered, its snapshot may show as owed what is being paid. */
+function isBeingRepaired({ commands }: SessionLeg): boolean {
+  return commands.some(({ action }) => action.$case === 'retry' || action.$case === 'resolve');
+}
 
 export function retryLeg(draft: Draft, legId: string, operator: string): Refusal | undefined {
   const leg = draft.leg(legId);
   if (!leg) return NO_LEG;
+  if (isBeingRepaired(leg)) return REPAIR_UNDER_WAY;
   if (!leg.snapshot?.owed) return NOTHING_OWED;
   const unsafe = inDoubt(leg.snapshot).find(({ resendUntil }) => draft.now >= resendUntil);
   if (unsafe) return outcomeUnknown(unsafe);
@@ -19,6 +29,7 @@ export function retryLeg(draft: Draft, legId: string, operator: string): Refusal
 export function resolveLeg(draft: Draft, legId: string, resolution: Resolution): Refusal | undefined {
   const leg = draft.leg(legId);
   if (!leg) return NO_LEG;
+  if (isBeingRepaired(leg)) return REPAIR_UNDER_WAY;
   const { operator, note, operation } = resolution;
   const refusal = operation ? cannotResolve(leg.snapshot, operation.id) : cannotSettle(draft, leg.snapshot, resolution);
   if (refusal) return refusal;

@@ -47,7 +47,7 @@ export interface SessionLeg {
   commands: readonly Command[];
   /** The newest word from the leg's owner. */
   snapshot: LegSnapshot | undefined;
-  /** When to call the leg's owner, if there is still reason to, and how often it has been asked for nothing new. */
+  /** When to call the leg's owner, if there is still reason to, and how often it has been called to no effect. */
   contactAt: number;
   contacts: number;
 }

@@ -29,7 +29,7 @@ export function deriveStatus(session: Session): SessionStatus {
   if (statuses.includes('CANCELING') || statuses.includes('RELEASING')) return 'ROLLING_BACK';
   if (status === 'ROLLING_BACK') return session.legs.map(statusOf).every(isDoneWith) ? 'FAILED' : status;
   if (hasCompleted(session) && statuses.every((other) => other === 'REFUNDED')) return 'FULLY_REFUNDED';
-  if (hasCompleted(session) && active.some(hasRefund)) return 'PARTIALLY_REFUNDED';
+  if (status === 'FULLY_REFUNDED' || (hasCompleted(session) && active.some(hasRefund))) return 'PARTIALLY_REFUNDED';
   // A leg may be refunded from a dashboard before its capture is heard of. It was captured all the same.
   if (status === 'PROCESSING' && statuses.every(isCaptured) && captured(session) === session.amount) return 'COMPLETED';
   return status;

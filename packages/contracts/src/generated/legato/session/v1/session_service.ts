@@ -191,7 +191,10 @@ export interface Psp {
 
 export interface PayRequest {
   idempotencyKey: string;
-  /** Your own id for the order: 1 to 255 characters. It has one session until that one has FAILED or EXPIRED. */
+  /**
+   * Your own id for the order: 1 to 255 characters. It has one session until that one has FAILED or EXPIRED
+   * and no hold of its can remain.
+   */
   orderReference: string;
   amount:
     | Money
@@ -220,7 +223,10 @@ export interface PayResponse {
 
 export interface CreateSessionRequest {
   idempotencyKey: string;
-  /** Your own id for the order: 1 to 255 characters. It has one session until that one has FAILED or EXPIRED. */
+  /**
+   * Your own id for the order: 1 to 255 characters. It has one session until that one has FAILED or EXPIRED
+   * and no hold of its can remain.
+   */
   orderReference: string;
   amount: Money | undefined;
   captureMode: CaptureMode;
