@@ -143,7 +143,8 @@ function takeFinding(draft: Draft, call: Call, answer: Answer): void {
   }
 
   for (const operation of leg.operations) {
-    operation.needsLookUp = false;
+    // A refund that the provider calls too large was probably made there already. It is not owed until that is known.
+    operation.needsLookUp &&= answer.result !== 'found' && operation.reason === 'exceeds_refundable';
     if (isOpen(operation) && operation.dueAt <= now && remedyFor(leg, operation, policy, now) === 'lookUp') {
       operation.tries++;
       operation.dueAt = retryAt(operation, policy, now);

@@ -102,10 +102,11 @@ function settleOutside(draft: Draft, amount: number): void {
   }
 }
 
-function resolveOperation(draft: Draft, { operationId, succeeded, providerReference }: Resolve): void {
+function resolveOperation(draft: Draft, { operationId, succeeded, providerReference, amount }: Resolve): void {
   const operation = draft.leg.operations.find(({ id }) => id === operationId);
   if (!operation?.escalated) return draft.note('rejected', `Operation ${operationId} is not waiting for an operator`);
-  const verdict = { result: 'succeeded', reference: providerReference || undefined } as const;
+  const confirmed = { minorUnits: amount || operation.amount, currency: draft.leg.order.currency };
+  const verdict = { result: 'succeeded', reference: providerReference || undefined, amount: confirmed } as const;
   if (succeeded) applyVerdict(draft, operation, verdict, { firstHand: true });
   else draft.close(operation, 'NOT_EXECUTED', 'no_answer');
   draft.announce('UPDATED');

@@ -1,5 +1,6 @@
 /** What an operator can do about money that is owed, or an outcome that is unknown. The leg checks again. */
 import type { LegSnapshot, OperationSnapshot } from '@legato/contracts/leg';
+import type { Money } from '@legato/money';
 import type { Draft } from './draft.ts';
 import { NO_LEG, otherCurrency, type Refusal } from './refusals.ts';
 import type { Resolution, SessionLeg } from './session.ts';
@@ -30,8 +31,10 @@ export function resolveLeg(draft: Draft, legId: string, resolution: Resolution):
   const leg = draft.leg(legId);
   if (!leg) return NO_LEG;
   if (isBeingRepaired(leg)) return REPAIR_UNDER_WAY;
-  const { operator, note, operation } = resolution;
-  const refusal = operation ? cannotResolve(leg.snapshot, operation.id) : cannotSettle(draft, leg.snapshot, resolution);
+  const { operator, note, operation, amount } = resolution;
+  const refusal =
+    otherCurrency(amount, draft.session.currency) ??
+    (operation ? cannotResolve(leg.snapshot, operation.id, amount) : cannotSettle(draft, leg.snapshot, resolution));
   if (refusal) return refusal;
   draft.note('request', `Note: ${note}`);
   draft.command(leg, {
@@ -42,15 +45,22 @@ export function resolveLeg(draft: Draft, legId: string, resolution: Resolution):
       operationId: operation?.id ?? '',
       succeeded: operation?.succeeded ?? false,
       providerReference: operation?.reference ?? '',
-      amount: leg.snapshot?.owed ?? 0,
+      amount: (operation ? amount?.minorUnits : leg.snapshot?.owed) ?? 0,
     },
   });
   return undefined;
 }
 
-function cannotResolve(leg: LegSnapshot | undefined, operationId: string): Refusal | undefined {
-  if (leg?.operations.some(({ id, escalated }) => id === operationId && escalated)) return undefined;
-  return { reason: 'OPERATION_NOT_UNKNOWN', message: 'The leg has no such operation that waits for an operator.' };
+function cannotResolve(
+  leg: LegSnapshot | undefined,
+  operationId: string,
+  amount: Money | undefined,
+): Refusal | undefined {
+  const operation = leg?.operations.find(({ id, escalated }) => id === operationId && escalated);
+  if (!operation)
+    return { reason: 'OPERATION_NOT_UNKNOWN', message: 'The leg has no such operation that waits for an operator.' };
+  if (operation.kind !== 'REFUND' || !amount || amount.minorUnits === operation.amount) return undefined;
+  return { reason: 'INVALID_FIELD', message: "must be the refund's own amount", metadata: { field: 'amount' } };
 }
 
 function cannotSettle(draft: Draft, leg: LegSnapshot | undefined, { amount }: Resolution): Refusal | undefined {
@@ -60,7 +70,7 @@ function cannotSettle(draft: Draft, leg: LegSnapshot | undefined, { amount }: Re
   if (amount && amount.minorUnits !== leg.owed) {
     return { reason: 'OWED_DIFFERS', message: `The leg owes ${draft.money(leg.owed)}.` };
   }
-  return otherCurrency(amount, leg.currency);
+  return undefined;
 }
 
 /** Paying again, by any means, while one of these may have gone through could pay the buyer twice. */

@@ -342,7 +342,10 @@ export interface Resolve {
   operationId: string;
   succeeded: boolean;
   providerReference: string;
-  /** What was owed when the operator settled it. If the leg owes another amount by now, nothing is settled. */
+  /**
+   * What was owed when the operator settled it. If the leg owes another amount by now, nothing is settled.
+   * With `operation_id`: what the provider confirmed, or 0 for the operation's own amount.
+   */
   amount: number;
 }
 

@@ -394,7 +394,10 @@ export interface ResolveLegRequest {
   outcome: OperationOutcome;
   /** With a success, the provider's id for the operation, which a later refund may need. */
   providerReference: string;
-  /** What you settled outside Legato. If it is given and the leg owes another amount, the call is refused. */
+  /**
+   * What you settled outside Legato. If it is given and the leg owes another amount, the call is refused.
+   * With `operation_id`: what the provider says that it took, where that is not what was asked.
+   */
   amount: Money | undefined;
 }
 

@@ -1,0 +1,100 @@
+/** Calls the session service for one order as a careful program would, and keeps what it was told. */
+import { SECOND, sortableId } from '@legato/machine';
+import { Failure } from '@legato/platform/failure';
+import type { Opening, Request } from '@legato/session/rules/session';
+import { nothingTold, recordReply } from '../promise/evidence.ts';
+import type { Cluster, SessionService } from './cluster.ts';
+import type { Process } from './scheduler.ts';
+import { INJECTED, type World } from './world.ts';
+
+const MERCHANT = 'shop';
+const SCOPE = 'simulation';
+
+export class Caller {
+  readonly told = nothingTold();
+  readonly order: string;
+  readonly #world: World;
+  readonly #cluster: Cluster;
+
+  constructor(world: World, cluster: Cluster, order: string) {
+    this.#world = world;
+    this.#cluster = cluster;
+    this.order = order;
+  }
+
+  /** Returns the id of the session, unless the request was refused. */
+  async open(amount: number, request: Opening): Promise<string | undefined> {
+    const [id] = await this.#send(undefined, request, MERCHANT);
+    if (id) this.told.amounts.set(id, amount);
+    return id;
+  }
+
+  /** False if the request was refused. */
+  async change(sessionId: string, request: Request, merchantId: string | null = MERCHANT): Promise<boolean> {
+    const [id, , refundId = ''] = await this.#send(sessionId, request, merchantId ?? undefined);
+    if (!id) return false;
+    if ((request.type === 'update_amount' || request.type === 'capture') && request.amount) {
+      this.told.amounts.set(id, request.amount.minorUnits);
+    } else if (request.type === 'refund') {
+      this.told.refunds.set(refundId, request.size.by === 'amount' ? request.size.amount.minorUnits : undefined);
+    }
+    return true;
+  }
+
+  /**
+   * Each copy of the request, be it a twin, a retry or the network's repeat, is recorded when it is answered. A copy
+   * may be accepted after another was refused, since a refusal stores nothing. So a refusal is believed only once no
+   * copy is being worked on, and copies that arrive after that are dropped.
+   */
+  async #send(sessionId: string | undefined, request: Request, merchantId: string | undefined): Promise<string[]> {
+    const world = this.#world;
+    const { sessions, sessionStore } = this.#cluster;
+    const key = world.random.id();
+    const underWay = new Set<{ readonly process: Process }>();
+    let copies = 0;
+    let accepted: string | undefined;
+    let answered = false;
+
+    const handle = async (service: SessionService): Promise<void> => {
+      if (answered && accepted === undefined) return;
+      const copy = { process: service.process };
+      underWay.add(copy);
+      copies++;
+      try {
+        const { reply } = await service.execute({
+          scope: SCOPE,
+          key,
+          fingerprint: key,
+          sessionId: sessionId ?? sortableId('ses', world.now, world.random.id()),
+          merchantId,
+          orderReference: sessionId === undefined ? this.order : undefined,
+          cause: { origin: merchantId === undefined ? 'OPERATOR' : 'API' },
+          prepare: () => request,
+          encodeReply: ({ id, version, refunds }) => Buffer.from(`${id} ${version} ${refunds.at(-1)?.id}`),
+        });
+        accepted = reply().toString();
+        recordReply(this.told, key, accepted);
+      } catch (error) {
+        if (!(error instanceof Failure)) throw error;
+        if (error.code === 'ABORTED') throw INJECTED;
+      } finally {
+        underWay.delete(copy);
+      }
+    };
+
+    const twin = world.tends('twin') ? world.insist(sessions, handle) : undefined;
+    await world.insist(sessions, handle);
+    await twin;
+    answered = true;
+    if (accepted === undefined && copies > 1) {
+      do await world.scheduler.sleep(5 * SECOND);
+      while ([...underWay].some(({ process }) => process.alive));
+      await world.scheduler.sleep(5 * SECOND);
+      accepted ??= sessionStore
+        .receipts([{ scope: SCOPE, key }], world.now)[0]
+        ?.reply()
+        .toString();
+    }
+    return accepted?.split(' ') ?? [];
+  }
+}

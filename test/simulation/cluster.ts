@@ -1,0 +1,249 @@
+/** The services, made of the real machines, runtime, relay, inbox and idempotency, on simulated stores and wires. */
+import type { LegKind, LegSnapshot } from '@legato/contracts/leg';
+import type { Card } from '@legato/gift-card/issuers/issuer';
+import { GIFT_CARD_LIFE } from '@legato/gift-card/life';
+import { PSP_LIFE } from '@legato/leg-psp/life';
+import { deliverNotice, webhookSource } from '@legato/leg-psp/notices';
+import {
+  DAY,
+  HOUR,
+  MINUTE,
+  type Relay,
+  type Runtime,
+  type RuntimeOptions,
+  SECOND,
+  startRelay,
+  startRuntime,
+} from '@legato/machine';
+import { MemoryStore } from '@legato/machine/memory';
+import { Account } from '@legato/operations/account';
+import { drive } from '@legato/operations/drive';
+import type { Provider } from '@legato/operations/provider';
+import { type Leg, legMachine, type LegShape, type Life, policyOf, snapshotOf } from '@legato/operations/rules';
+import { type Inbox, startInbox } from '@legato/platform/letters/inbox';
+import type { Letter } from '@legato/platform/letters/letter';
+import { createExecutor, type Execute } from '@legato/session/idempotency';
+import { CONTACT_LEASE_MS, sessionMachine } from '@legato/session/rules/machine';
+import type { Session, SessionEvent, SessionShape } from '@legato/session/rules/session';
+import type { Providers } from './providers.ts';
+import type { Process } from './scheduler.ts';
+import { INJECTED, type Replica, type World } from './world.ts';
+
+export interface Published extends SessionEvent {
+  readonly sessionId: string;
+}
+
+export interface LegService {
+  readonly runtime: Runtime<LegShape>;
+  readonly snapshotOf: (leg: Leg) => LegSnapshot;
+}
+
+export interface SessionService {
+  readonly process: Process;
+  readonly runtime: Runtime<SessionShape>;
+  readonly execute: Execute;
+}
+
+/** Each wake-up time is known from the last scan or commit, so polling on top would only cost time. */
+const NO_POLLING = 1000 * DAY;
+
+export class Cluster {
+  readonly sessionStore = new MemoryStore<Session, Published>((event) => event.sessionId);
+  readonly legStores = {
+    GIFT_CARD: new MemoryStore<Leg, LegSnapshot>((leg) => leg.sessionId),
+    PSP: new MemoryStore<Leg, LegSnapshot>((leg) => leg.sessionId),
+  };
+  readonly letterStore = new MemoryStore<Letter, never>(() => '');
+  readonly vault = new Map<string, Card>();
+  /** The public topic, by session. */
+  readonly events = new Map<string, Published[]>();
+  readonly sessions: readonly Replica<SessionService>[];
+  readonly legs: Readonly<Record<LegKind, readonly Replica<LegService>[]>>;
+  readonly #world: World;
+  readonly #providers: Providers;
+  readonly #relays = new Map<object, Replica<Relay>[]>();
+  readonly #polled = new Set<object>();
+  #kafkaBackAt = 0;
+
+  constructor(world: World, providers: Providers) {
+    this.#world = world;
+    this.#providers = providers;
+    for (const memory of [this.sessionStore, ...Object.values(this.legStores)]) {
+      memory.listeners.push(({ messages }) => messages.length > 0 && this.#poll(memory));
+    }
+    const psp = world.pool('leg-psp', (process) => this.#startPsp(process));
+    const giftCard = world.pool('gift-card', (process) =>
+      this.#startLegs(
+        process,
+        GIFT_CARD_LIFE,
+        providers.issuersOf(process),
+        (leg) => this.vault.get(leg.order.token) as Card,
+      ),
+    );
+    this.legs = { PSP: psp, GIFT_CARD: giftCard };
+    this.sessions = world.pool('session', (process) => this.#startSession(process));
+    providers.onWebhook = (account, { id, body }) =>
+      world.insist(psp, ({ inbox }) => inbox.receive(webhookSource(account), id, body));
+  }
+
+  session(id: string): Session {
+    return this.sessionStore.instances.get(id)?.state as Session;
+  }
+
+  /** For the id of a session or a leg. */
+  orderOf(id: string): string {
+    const leg = this.legStores.PSP.instances.get(id) ?? this.legStores.GIFT_CARD.instances.get(id);
+    return (leg?.state.order ?? this.sessionStore.instances.get(id)?.state)?.orderReference ?? '';
+  }
+
+  #startSession(process: Process): SessionService {
+    const world = this.#world;
+    const store = this.sessionStore.connect(world.via(process));
+    const runtime = startRuntime<SessionShape, Published>({
+      ...this.#hosting(process, this.sessionStore, (event) => this.#append(event)),
+      machine: sessionMachine,
+      store,
+      toMessages: (events, { state }) => events.map((event) => ({ sessionId: state.id, ...event })),
+      perform: async ({ legId, kind, commands }, { origin }) => {
+        const snapshot = await world.call(process, this.legs[kind], CONTACT_LEASE_MS, async (service) => {
+          const leg = await drive(service.runtime, legId, commands, { origin });
+          if (!leg) throw new Error(`${legId} turned its commands down`);
+          return service.snapshotOf(leg);
+        });
+        return { input: { type: 'snapshot', snapshot }, origin, monotonic: true };
+      },
+    });
+    const execute = createExecutor({ runtime, store, clock: process, keyTtlMs: 365 * DAY });
+    return { process, runtime, execute };
+  }
+
+  #startPsp(process: Process): LegService & { readonly inbox: Inbox } {
+    const [world, providers] = [this.#world, this.#providers];
+    const legs = this.#startLegs(process, PSP_LIFE, providers.pspsOf(process), ({ order }) => ({
+      paymentMethod: order.token,
+      returnUrl: order.returnUrl,
+    }));
+    const notices = {
+      runtime: legs.runtime,
+      store: this.legStores.PSP.connect(world.via(process)),
+      readerOf: (account: string) => providers.readerOf(account),
+    };
+    const inbox = startInbox({
+      store: this.letterStore.connect(world.via(process)),
+      clock: process,
+      digest: (text) => text,
+      deliver: (letter) => deliverNotice(notices, letter),
+      onError: world.onError,
+      pollMs: NO_POLLING,
+      cacheSize: world.shape.cacheSize,
+    });
+    return { ...legs, inbox };
+  }
+
+  #startLegs<Tender>(
+    process: Process,
+    life: Life,
+    providers: Readonly<Record<string, Provider<Tender>>>,
+    tenderOf: (leg: Leg) => Tender,
+  ): LegService {
+    const world = this.#world;
+    const accounts = new Map(
+      Object.entries(providers).map(([name, provider]) => [
+        name,
+        new Account(provider, policyOf(provider, name, world.shape.timing), 1000, process),
+      ]),
+    );
+    const accountOf = (name: string): Account<Tender> => accounts.get(name) as Account<Tender>;
+    const snapshot = (leg: Leg): LegSnapshot => snapshotOf(leg, accountOf(leg.order.account).policy);
+    const memory = this.legStores[life.kind];
+    const runtime = startRuntime<LegShape, LegSnapshot>({
+      ...this.#hosting(process, memory, (record) => this.#consume(record)),
+      machine: legMachine(life, (name) => accountOf(name).policy),
+      store: memory.connect(world.via(process)),
+      toMessages: (_, { state }) => [snapshot(state)],
+      perform: async (call, { state: leg }) => {
+        const account = accountOf(leg.order.account);
+        if (world.strikes('account_paused')) {
+          account.pausedBy = 'an operator';
+          process.after(world.random.ms(SECOND, 5 * MINUTE), () => (account.pausedBy = undefined));
+        }
+        const answer = await account.call(leg, call, tenderOf(leg));
+        return { input: { type: 'answer', call, answer }, origin: call.type === 'lookUp' ? 'POLL' : 'PROVIDER_REPLY' };
+      },
+    });
+    return { runtime, snapshotOf: snapshot };
+  }
+
+  /** Starts a process's relay, and returns the options that every runtime has. */
+  #hosting<State, Message>(
+    process: Process,
+    memory: MemoryStore<State, Message>,
+    accept: (message: Message) => void,
+  ): Hosting {
+    const world = this.#world;
+    const relay = startRelay<Message>({
+      outbox: memory.connect(world.via(process)),
+      clock: process,
+      holder: world.random.id(),
+      onError: world.onError,
+      pollMs: NO_POLLING,
+      publish: (batch) => this.#publish(process, () => batch.forEach(({ message }) => accept(message))),
+    });
+    const relays = (this.#relays.get(memory) ?? []).filter((other) => other.process.alive);
+    this.#relays.set(memory, [...relays, { process, service: relay }]);
+    this.#poll(memory);
+    return {
+      clock: process,
+      newId: world.random.id,
+      onError: world.onError,
+      pollMs: NO_POLLING,
+      cacheSize: world.shape.cacheSize,
+    };
+  }
+
+  /** Stands for the relays' polling, but only while there is something to publish. */
+  #poll(memory: { readonly unpublished: number }, delayMs = 100): void {
+    if (this.#polled.has(memory)) return;
+    this.#polled.add(memory);
+    this.#world.scheduler.after(delayMs, () => {
+      this.#polled.delete(memory);
+      if (memory.unpublished === 0) return;
+      for (const { service } of this.#relays.get(memory) ?? []) service.nudge();
+      this.#poll(memory, Math.min(2 * delayMs, HOUR));
+    });
+  }
+
+  #publish(process: Process, store: () => void): Promise<void> {
+    const world = this.#world;
+    return new Promise((resolve, reject) => {
+      if (world.strikes('kafka_outage')) {
+        this.#kafkaBackAt = world.now + world.random.ms(SECOND, 5 * MINUTE);
+        world.incident(`Kafka is out for ${this.#kafkaBackAt - world.now} ms`);
+      }
+      if (world.now < this.#kafkaBackAt) return void process.after(10 * SECOND, () => reject(INJECTED));
+      process.after(2, () => {
+        if (world.strikes('publish_failed')) return reject(INJECTED);
+        store();
+        if (world.strikes('publish_unacknowledged')) reject(INJECTED);
+        else resolve();
+      });
+    });
+  }
+
+  #append(event: Published): void {
+    const log = this.events.get(event.sessionId);
+    if (log) log.push(event);
+    else this.events.set(event.sessionId, [event]);
+  }
+
+  #consume(snapshot: LegSnapshot): void {
+    const input = { type: 'snapshot', snapshot } as const;
+    const take = async ({ runtime }: SessionService): Promise<void> => {
+      const { type } = await runtime.apply(snapshot.sessionId, input, { origin: 'POLL', monotonic: true });
+      if (type === 'refusal') throw new Error(`A snapshot of ${snapshot.legId} was refused`);
+    };
+    this.#world.insist(this.sessions, take).catch(this.#world.onError);
+  }
+}
+
+type Hosting = Pick<RuntimeOptions<LegShape, unknown>, 'clock' | 'newId' | 'onError' | 'pollMs' | 'cacheSize'>;

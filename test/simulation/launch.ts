@@ -1,0 +1,3 @@
+import { importBundled } from './bundle.ts';
+
+await importBundled('./main.ts');

@@ -1,0 +1,40 @@
+/** `npm run mutants`: plants each fault in a compiled copy of the source, and expects the checker to catch it. */
+import { readFile } from 'node:fs/promises';
+import type { Plugin } from 'esbuild';
+import { importBundled } from './bundle.ts';
+import type * as Campaign from './campaign.ts';
+import { type Patch, PLANTED } from './planted.ts';
+
+const MAX_RUNS = 1000;
+
+function planting(patches: readonly Patch[]): Plugin {
+  const pending = new Set(patches);
+  return {
+    name: 'planting',
+    setup({ onLoad, onEnd }) {
+      onLoad({ filter: /\.ts$/ }, async ({ path }) => {
+        let contents = await readFile(path, 'utf8');
+        for (const patch of pending) {
+          const [file, find, replacement] = patch;
+          if (!path.endsWith(file) || !contents.includes(find)) continue;
+          contents = contents.replace(find, () => replacement);
+          pending.delete(patch);
+        }
+        return { contents, loader: 'ts' };
+      });
+      onEnd(() => ({ errors: [...pending].map(([file, find]) => ({ text: `${file} does not contain: ${find}` })) }));
+    },
+  };
+}
+
+const unchanged = await importBundled<typeof Campaign>('./campaign.ts');
+
+for (const [name, patches] of Object.entries(PLANTED)) {
+  if (!name.includes(process.argv[2] ?? '')) continue;
+  const { campaign } = await importBundled<typeof Campaign>('./campaign.ts', planting(patches));
+  // An exception would give the fault away too, but it is the checker that is on trial.
+  const { failure } = await campaign(1, MAX_RUNS, { checkerOnly: true });
+  const caught = failure && (await unchanged.campaign(failure.seed, 1)).violations === 0;
+  console.log(caught ? `caught  ${name}: seed ${failure.seed}, "${failure.rule}"` : `MISSED  ${name}`);
+  if (!caught) process.exitCode = 1;
+}

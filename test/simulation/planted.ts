@@ -1,0 +1,78 @@
+/** Faults to plant in Legato's source, one at a time, to show that the simulation would notice them. */
+
+export type Patch = readonly [file: string, find: string, replacement: string];
+
+const ACCOUNT = 'packages/operations/src/account.ts';
+const RULES = 'packages/operations/src/rules';
+const SESSION = 'services/session/src';
+const RUNTIME = 'packages/machine/src/runtime.ts';
+const CALLS = 'for (const call of change.calls) void perform(id, call, committed);';
+
+export const PLANTED: Readonly<Record<string, readonly Patch[]>> = {
+  'a new key on resend': [
+    [
+      `${RULES}/calls.ts`,
+      "    case 'send': {",
+      "    case 'send': {\n      if (operation.sends > 0) Object.assign(operation, { id: `${operation.id}x` });",
+    ],
+  ],
+  'a time-out read as a refusal': [
+    [ACCOUNT, "end({ result: 'unknown', code: 'timeout' })", "end({ result: 'refused', reason: 'no_answer' })"],
+  ],
+  'a resend past retention': [
+    [
+      `${RULES}/remedy.ts`,
+      'windowMs > 0 && operation.reversal === undefined ? operation.sentAt + windowMs',
+      'windowMs > 0 && operation.reversal === undefined ? Infinity',
+    ],
+  ],
+  'a resend to an issuer with no keys': [
+    [`${RULES}/remedy.ts`, 'Math.floor(policy.keyRetentionMs *', 'Math.floor((policy.keyRetentionMs || 86_400_000) *'],
+  ],
+  'a call before the commit': [
+    [RUNTIME, CALLS, ''],
+    [RUNTIME, 'const result = await commit(write)', `${CALLS}\nconst result = await commit(write)`],
+  ],
+  'no refund cap': [
+    [
+      `${SESSION}/rules/refunds.ts`,
+      'Math.max(0, snapshot.refundable - reserved - (snapshot.amount - leg.amount))',
+      'leg.amount',
+    ],
+    [`${RULES}/giving-back.ts`, 'if (unclaimed(leg) >= 0) return;', 'return;'],
+  ],
+  'late money ignored': [
+    [`${RULES}/giving-back.ts`, 'if (amount > 0) draft.repay', 'if (amount > 0 && !ended) draft.repay'],
+  ],
+  '"not executed" on a resend taken for the first send too': [
+    [
+      `${RULES}/calls.ts`,
+      "if (operation.status === 'UNKNOWN') doubt(draft, operation);",
+      "if (operation.status === 'UNKNOWN') fail(draft, operation, 'NOT_EXECUTED', reason);",
+    ],
+    [`${RULES}/calls.ts`, 'operation.doubted = true;', ''],
+  ],
+  'a new authorization while a hold may remain': [
+    [
+      `${SESSION}/rules/legs.ts`,
+      'export function mayHold(leg: SessionLeg): boolean {',
+      'export function mayHold(leg: SessionLeg): boolean {\n  if (leg.withdrawn) return false;',
+    ],
+  ],
+  'an older snapshot applied over a newer one': [
+    [
+      `${SESSION}/rules/machine.ts`,
+      'snapshot.version <= known.snapshot.version',
+      'snapshot.version === known.snapshot.version',
+    ],
+  ],
+  "a caller's key forgotten": [[RUNTIME, 'receipt: cause.receipt?.(state),', 'receipt: void cause.receipt?.(state),']],
+  'the outbox emptied before Kafka has answered': [
+    [
+      'packages/machine/src/relay.ts',
+      'await publish(batch);',
+      'await outbox.remove(batch.map(({ id }) => id));\nawait publish(batch);',
+    ],
+  ],
+  'owed money without an event': [[`${RULES}/giving-back.ts`, "if (status === 'FAILED') return 'CANCEL_FAILED';", '']],
+};

@@ -1,0 +1,114 @@
+/** One run: faults first, then calm, then the promise is checked on the providers' books. */
+import { DAY } from '@legato/machine';
+import type { Entry } from '@legato/sandbox/models';
+import { waitingOn } from '@legato/session/rules/legs';
+import { viewOf } from '@legato/session/view';
+import { check, type Stage as Checkpoint, type Violation } from '../promise/checker.ts';
+import type { OrderEvidence, SessionEvidence } from '../promise/evidence.ts';
+import { Caller } from './caller.ts';
+import { Operator } from './operator.ts';
+import { Shopper } from './shopper.ts';
+import { Stage } from './stage.ts';
+
+export interface Finding extends Omit<Violation, 'rule'> {
+  readonly rule: Violation['rule'] | 'no error' | 'no spinning';
+}
+
+export interface Run {
+  readonly stage: Stage;
+  readonly findings: readonly Finding[];
+}
+
+const MAX_STORM_MS = 12 * DAY;
+/** Longer than a hold lives, and than a refund may take to fail. */
+const CALM_MS = 45 * DAY;
+const MAX_TASKS = 3_000_000;
+
+export async function simulate(seed: number): Promise<Run> {
+  const stage = new Stage(seed);
+  const { world, cluster } = stage;
+  const { scheduler, shape, random } = world;
+  const callers = new Map<string, Caller>();
+  const operator = new Operator(stage, (order) => callers.get(order) as Caller);
+  const findings: Finding[] = [];
+
+  async function pass(durationMs: number, done?: () => boolean): Promise<void> {
+    if (findings.length > 0) return;
+    if (!(await scheduler.run(world.now + durationMs, MAX_TASKS, () => world.errors.length > 0 || done?.() === true))) {
+      findings.push({ order: '', rule: 'no spinning', detail: `${MAX_TASKS} tasks were not enough` });
+    }
+    for (const { error, id } of world.errors.splice(0)) {
+      const order = id === undefined ? '' : cluster.orderOf(id);
+      findings.push({ order, rule: 'no error', detail: error instanceof Error ? `${error.stack}` : String(error) });
+    }
+  }
+
+  async function calmDownAndCheck(checkpoint: Checkpoint): Promise<void> {
+    await pass(CALM_MS);
+    while (stage.meddled.size > 0 && findings.length === 0) {
+      lookAgain(stage);
+      await pass(CALM_MS);
+    }
+    if (findings.length === 0)
+      findings.push(...gather(stage, callers).flatMap((evidence) => check(evidence, checkpoint)));
+  }
+
+  let shopping = shape.orders;
+  for (let number = 1, delayMs = 0; number <= shape.orders; number++, delayMs += random.int(0, shape.arrivalsMs)) {
+    const caller = new Caller(world, cluster, `order-${number}`);
+    callers.set(caller.order, caller);
+    scheduler.after(delayMs, () => void stage.play(new Shopper(stage, caller).shop()).then(() => shopping--));
+  }
+  stage.onAlert = (session) => void (!world.calm && world.tends('eager_operator') && operator.attend(session));
+  await pass(MAX_STORM_MS, () => shopping === 0);
+  await pass(random.ms(1000, DAY));
+
+  world.calm = true;
+  await calmDownAndCheck('unattended');
+
+  const waiting = [...cluster.sessionStore.instances.values()].filter(({ state }) => waitingOn(state) !== 'NOBODY');
+  if (waiting.length > 0) {
+    stage.onAlert = (session) => operator.attend(session);
+    for (const { state } of waiting) operator.attend(state);
+    await calmDownAndCheck('attended');
+  }
+  return { stage, findings };
+}
+
+/** Stands for reconciliation, and only where something was done at the provider: all else must heal by itself. */
+function lookAgain(stage: Stage): void {
+  const { world, cluster, meddled } = stage;
+  for (const { id, tender } of meddled.values()) {
+    const input = { type: 'look_again' } as const;
+    void stage.play(
+      world.insist(cluster.legs[tender.kind], ({ runtime }) => runtime.apply(id, input, { origin: 'RECONCILIATION' })),
+    );
+  }
+  meddled.clear();
+}
+
+function gather(stage: Stage, callers: ReadonlyMap<string, Caller>): OrderEvidence[] {
+  const { providers, cluster, cardOwners } = stage;
+  const orders = new Map<string, OrderEvidence & { sessions: SessionEvidence[]; entries: Entry[] }>();
+  for (const { order, told } of callers.values()) orders.set(order, { order, told, sessions: [], entries: [] });
+
+  for (const { id, state } of cluster.sessionStore.instances.values()) {
+    const session = viewOf(state, { withActionUrl: false });
+    orders
+      .get(state.orderReference)
+      ?.sessions.push({ session, events: cluster.events.get(id) ?? [], made: state.sequence });
+  }
+  for (const model of providers.models) {
+    const owners = new Map<string, string | undefined>();
+    for (const entry of model.entries) {
+      const named = entry.card
+        ? cardOwners.get(entry.card.id)
+        : Object.values(entry.metadata ?? {}).find((value) => orders.has(value));
+      const owner = orders.get(owners.get(entry.payment) ?? named ?? '');
+      if (!owner) throw new Error(`No order owns ${JSON.stringify(entry)}`);
+      owners.set(entry.payment, owner.order);
+      owner.entries.push(entry);
+    }
+  }
+  return [...orders.values()];
+}

@@ -1,0 +1,192 @@
+/** A buyer and a merchant taking one order through its life, with every habit that the run allows. */
+import { DAY, HOUR, MINUTE, SECOND } from '@legato/machine';
+import type { Money } from '@legato/money';
+import { activeLegs, activePsp, hasCompleted, isCollecting, remaining, waitingOn } from '@legato/session/rules/legs';
+import type { Order, RefundSize, Session, SessionLeg } from '@legato/session/rules/session';
+import type { Caller } from './caller.ts';
+import type { Stage } from './stage.ts';
+import { CURRENCY, Wallet } from './wallet.ts';
+
+const MAX_TURNS = 6;
+const euros = (minorUnits: number): Money => ({ minorUnits, currency: CURRENCY });
+
+export class Shopper {
+  readonly #stage: Stage;
+  readonly #caller: Caller;
+  readonly #wallet: Wallet;
+
+  constructor(stage: Stage, caller: Caller) {
+    this.#stage = stage;
+    this.#caller = caller;
+    this.#wallet = new Wallet(stage, caller.order);
+  }
+
+  async shop(): Promise<void> {
+    const { world } = this.#stage;
+    const amount = world.random.ms(200, 50_000);
+    // A second tab, or a checkout that lost its key, pays the same order again.
+    const rival = world.tends('rival') ? this.#wait(1, MINUTE).then(() => this.#checkOut(amount)) : undefined;
+    await Promise.all([this.#checkOut(amount), rival]);
+  }
+
+  async #checkOut(amount: number): Promise<void> {
+    const { world } = this.#stage;
+    const id = await this.#open(amount);
+    if (id === undefined) return;
+    if (world.tends('sudden_cancel')) {
+      void this.#stage.play(this.#wait(1, 2 * SECOND).then(() => this.#caller.change(id, { type: 'cancel' })));
+    }
+    for (let turn = 0; turn < MAX_TURNS; turn++) {
+      const session = await this.#stage.quiet(id);
+      if (hasCompleted(session)) return this.#afterSale(id);
+      if (isCollecting(session)) await this.#collect(session, turn);
+      else if (session.status !== 'PROCESSING') return;
+      else if (waitingOn(session) === 'BUYER') await this.#faceChallenge(session);
+      else if (waitingOn(session) === 'MERCHANT') await this.#decideOnHold(session);
+      else await this.#wait(HOUR, DAY);
+    }
+  }
+
+  #open(amount: number): Promise<string | undefined> {
+    const { world } = this.#stage;
+    const order: Order = {
+      orderReference: this.#caller.order,
+      amount: euros(amount),
+      captureMode: world.tends('manual_capture') ? 'MANUAL' : 'AUTOMATIC',
+      ttlMs: world.random.chance(0.1) ? world.random.ms(SECOND, MINUTE) : 30 * MINUTE,
+      metadata: {},
+    };
+    if (world.tends('stepwise')) return this.#caller.open(amount, { type: 'create', order });
+
+    const count = world.random.pick([0, 1, 1, 1, 2, 3]);
+    const cards = Array.from({ length: count }, () => this.#wallet.giftCard(world.random.int(1, amount >> 1)));
+    if (world.tends('gift_cards_only')) cards.push(this.#wallet.giftCard(amount));
+    return this.#caller.open(amount, { type: 'pay', order, cards, psp: this.#wallet.psp() });
+  }
+
+  async #collect(session: Session, turn: number): Promise<unknown> {
+    const { world, cluster } = this.#stage;
+    const { random } = world;
+    const { id, amount } = session;
+    const caller = this.#caller;
+    if (random.chance(turn === 0 ? 0.05 : 0.2)) return this.#wait(HOUR, 2 * HOUR);
+    if (random.chance(turn === 0 ? 0.03 : 0.1)) return caller.change(id, { type: 'cancel' });
+
+    if (random.chance(turn === 0 ? 0.8 : 0.2)) {
+      await caller.change(id, { type: 'add_gift_card', card: this.#wallet.giftCard(random.int(1, amount)) });
+    }
+    if (world.tends('edit')) {
+      const leg = random.pick(cluster.session(id).legs);
+      if (leg && random.chance(0.6)) await caller.change(id, { type: 'remove_leg', legId: leg.id });
+      else await caller.change(id, { type: 'update_amount', amount: euros(random.int(100, 2 * amount)) });
+    }
+    if (remaining(cluster.session(id)) > 0 || world.tends('edit')) {
+      await caller.change(id, { type: 'set_psp', psp: this.#wallet.psp() });
+    }
+    return random.chance(0.95) && caller.change(id, { type: 'submit' });
+  }
+
+  async #faceChallenge(session: Session): Promise<unknown> {
+    const { world, providers } = this.#stage;
+    const { random } = world;
+    const leg = activePsp(session);
+    await this.#wait(SECOND, 30 * MINUTE);
+    if (!leg?.snapshot || random.chance(0.15)) return this.#wait(20 * MINUTE, HOUR);
+
+    const { account } = leg.tender;
+    const details = providers.finishChallenge(account, leg.snapshot.actionUrl, random.chance(0.8) ? 'approve' : 'fail');
+    if (random.chance(0.3)) return this.#wait(SECOND, 20 * MINUTE);
+    return this.#caller.change(session.id, { type: 'confirm_action', legId: leg.id, details });
+  }
+
+  async #decideOnHold(session: Session): Promise<unknown> {
+    const { world } = this.#stage;
+    const { random } = world;
+    const { id, amount } = session;
+    const leg = activePsp(session) as SessionLeg;
+    if (world.tends('hold_lapses')) {
+      this.#later(10, HOUR, leg, (model, payment) => model.kind === 'psp' && model.expireHold(payment, world.now));
+    } else if (world.tends('captured_elsewhere')) {
+      const part = random.chance(0.5) ? random.int(1, leg.amount) : undefined;
+      this.#later(
+        10,
+        HOUR,
+        leg,
+        (model, payment) => model.kind === 'psp' && model.dashboardCapture(payment, part, world.now),
+      );
+    }
+
+    await this.#wait(10, random.chance(0.2) ? 10 * DAY : HOUR);
+    const choice = random.weighted({ whole: 5, part: 3, cancel: 2, forget: 0.5 });
+    if (choice === 'forget') return this.#wait(7 * DAY, 8 * DAY);
+    if (choice === 'cancel') return this.#caller.change(id, { type: 'cancel' });
+    return this.#caller.change(id, {
+      type: 'capture',
+      amount: choice === 'part' ? euros(random.int(1, amount)) : undefined,
+    });
+  }
+
+  async #afterSale(id: string): Promise<void> {
+    const { world, cluster } = this.#stage;
+    const { random } = world;
+    const session = cluster.session(id);
+    const psp = activePsp(session);
+    const part = (leg: SessionLeg): number | undefined => (random.chance(0.5) ? random.int(1, leg.amount) : undefined);
+
+    if (world.tends('dashboard')) {
+      const leg = random.pick(activeLegs(session).filter(({ tender }) => tender.account !== 'titreo'));
+      if (leg) this.#later(1, HOUR, leg, (model, payment) => model.dashboardRefund(payment, part(leg), world.now));
+    }
+    if (psp && world.tends('dispute')) {
+      const verdict = random.pick(['won', 'lost'] as const);
+      this.#later(
+        1,
+        HOUR,
+        psp,
+        (model, payment) => model.kind === 'psp' && model.dispute(payment, part(psp), world.now),
+      );
+      this.#later(
+        HOUR,
+        DAY,
+        psp,
+        (model, payment) => model.kind === 'psp' && model.closeDispute(payment, verdict, world.now),
+      );
+    }
+    if (psp && world.tends('refund_fails_later')) {
+      this.#later(
+        SECOND,
+        5 * DAY,
+        psp,
+        (model, payment) => model.kind === 'psp' && model.finishRefund(payment, 'failed', world.now),
+      );
+    }
+
+    const refunds = world.tends('refund') ? random.pick([1, 1, 2, 3]) : 0;
+    await Promise.all(
+      Array.from({ length: refunds }, async () => {
+        await this.#wait(1, HOUR);
+        await this.#caller.change(id, { type: 'refund', size: this.#refundSize(session), reason: '' });
+      }),
+    );
+  }
+
+  #refundSize(session: Session): RefundSize {
+    const { random } = this.#stage.world;
+    const by = random.weighted({ amount: 5, all: 3, shares: 2 });
+    if (by === 'all') return { by };
+    const leg = random.pick(activeLegs(session));
+    if (by === 'shares') return { by, shares: [{ legId: leg.id, amount: euros(random.int(1, leg.amount)) }] };
+    const strategy = random.pick(['GIFT_CARDS_FIRST', 'PSP_FIRST', 'PRO_RATA'] as const);
+    return { by, amount: euros(random.int(1, session.amount)), strategy };
+  }
+
+  #wait(minMs: number, maxMs: number): Promise<void> {
+    const { scheduler, random } = this.#stage.world;
+    return scheduler.sleep(random.ms(minMs, maxMs));
+  }
+
+  #later(minMs: number, maxMs: number, leg: SessionLeg, act: Parameters<Stage['meddle']>[1]): void {
+    const { scheduler, random } = this.#stage.world;
+    scheduler.after(random.ms(minMs, maxMs), () => this.#stage.meddle(leg, act));
+  }
+}

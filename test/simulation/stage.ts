@@ -1,0 +1,58 @@
+/** Everything that the actors of one run share. */
+import { waitingOn } from '@legato/session/rules/legs';
+import type { Session, SessionLeg } from '@legato/session/rules/session';
+import type { ProviderModel } from '@legato/sandbox/models';
+import { Cluster } from './cluster.ts';
+import { Providers } from './providers.ts';
+import { World } from './world.ts';
+
+export class Stage {
+  readonly world: World;
+  readonly providers: Providers;
+  readonly cluster: Cluster;
+  /** The order that each gift card was issued for, by the issuer's id of the card. */
+  readonly cardOwners = new Map<string, string>();
+  /** Legs whose payment was changed at the provider, which only a webhook or reconciliation can tell Legato. */
+  readonly meddled = new Map<string, SessionLeg>();
+  /** Called when a session has come to wait for an operator. */
+  onAlert: (session: Session) => void = () => undefined;
+  readonly #waiting = new Map<string, ((session: Session) => void)[]>();
+
+  constructor(seed: number) {
+    this.world = new World(seed);
+    this.providers = new Providers(this.world);
+    this.cluster = new Cluster(this.world, this.providers);
+    this.cluster.sessionStore.listeners.push(({ instance }) => this.#onWrite(instance.state));
+  }
+
+  /** As `AwaitSession`: resolves once the session waits on no provider. */
+  quiet(id: string): Session | Promise<Session> {
+    const session = this.cluster.session(id);
+    if (waitingOn(session) !== 'PROVIDER') return session;
+    return new Promise((resolve) => this.#waiting.set(id, [...(this.#waiting.get(id) ?? []), resolve]));
+  }
+
+  /** Does something to a leg's payment at its provider, behind Legato's back. */
+  meddle(leg: SessionLeg, act: (model: ProviderModel, payment: string) => { readonly ok: boolean } | false): void {
+    const payment = leg.snapshot?.providerReference;
+    const outcome = payment && act(this.providers.model(leg.tender.account), payment);
+    if (!outcome || !outcome.ok) return;
+    this.meddled.set(leg.id, leg);
+    this.providers.notify(leg.tender.account);
+  }
+
+  /** Runs an actor. Whatever it throws is a finding. */
+  play(actor: Promise<unknown>): Promise<unknown> {
+    return actor.catch(this.world.onError);
+  }
+
+  #onWrite(session: Session): void {
+    const party = waitingOn(session);
+    if (party === 'PROVIDER') return;
+    if (party === 'OPERATOR') this.onAlert(session);
+    const waiting = this.#waiting.get(session.id);
+    if (!waiting) return;
+    this.#waiting.delete(session.id);
+    for (const wake of waiting) wake(session);
+  }
+}

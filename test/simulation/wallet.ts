@@ -1,0 +1,61 @@
+/** The tenders that a buyer brings to one order. */
+import type { GiftCardTender, OfferedCard, PspTender } from '@legato/session/rules/session';
+import type { Stage } from './stage.ts';
+
+export const CURRENCY = 'EUR';
+
+export class Wallet {
+  readonly #stage: Stage;
+  readonly #order: string;
+
+  constructor(stage: Stage, order: string) {
+    this.#stage = stage;
+    this.#order = order;
+  }
+
+  /** A new card, as the gift-card service would vault it. Now and then it has been spent since its balance was read. */
+  giftCard(balance: number): OfferedCard {
+    const { world, providers, cluster, cardOwners } = this.#stage;
+    const { random } = world;
+    const account = world.tends('keyless_issuer') ? 'titreo' : random.pick(providers.keyedIssuers);
+    const number = String(1e15 + cluster.vault.size);
+    const left = world.tends('declined') && random.chance(0.2) ? 1 : balance;
+    const issued = providers.issuers[account]?.issueCard(
+      { number, pin: '1234', balance: left, currency: CURRENCY },
+      world.now,
+    );
+    if (!issued?.ok) throw new Error(`${account} issued no card`);
+    cardOwners.set(issued.reference, this.#order);
+    cluster.vault.set(number, { number, pin: '1234', reference: issued.reference });
+    if (world.tends('card_expires')) {
+      world.scheduler.after(random.ms(20, 1e8), () => this.expire({ account, token: number }));
+    }
+    const card = {
+      account,
+      token: number,
+      fingerprint: number,
+      lastFour: number.slice(-4),
+      balance,
+      currency: CURRENCY,
+    };
+    return { card, cap: undefined };
+  }
+
+  expire({ account, token }: Pick<GiftCardTender, 'account' | 'token'>): void {
+    this.#stage.providers.issuers[account]?.expireCard(token);
+  }
+
+  psp(): PspTender {
+    const { world, providers } = this.#stage;
+    const account = world.random.pick(world.shape.psps);
+    const challenge = world.tends('challenged') ? providers.challengeTokenOf(account) : undefined;
+    const token = world.tends('declined') ? 'sandbox_refused' : (challenge ?? 'sandbox_ok');
+    return {
+      kind: 'PSP',
+      account,
+      token,
+      returnUrl: 'https://shop.invalid/back',
+      terms: providers.termsOf(account, CURRENCY),
+    };
+  }
+}
