@@ -8,8 +8,8 @@ const pathTo = (relative: string): string => fileURLToPath(new URL(relative, imp
 
 const ONLY_OUR_CODE: Plugin = {
   name: 'only-our-code',
-  setup: ({ onResolve }) =>
-    onResolve({ filter: /^[^./]/ }, ({ path }) => (path.startsWith('@legato/') ? null : { external: true })),
+  setup: (bundler) =>
+    bundler.onResolve({ filter: /^[^./]/ }, ({ path }) => (path.startsWith('@legato/') ? null : { external: true })),
 };
 
 export async function importBundled<Module>(entry: string, ...plugins: Plugin[]): Promise<Module> {

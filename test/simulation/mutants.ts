@@ -11,8 +11,8 @@ function planting(patches: readonly Patch[]): Plugin {
   const pending = new Set(patches);
   return {
     name: 'planting',
-    setup({ onLoad, onEnd }) {
-      onLoad({ filter: /\.ts$/ }, async ({ path }) => {
+    setup(build) {
+      build.onLoad({ filter: /\.ts$/ }, async ({ path }) => {
         let contents = await readFile(path, 'utf8');
         for (const patch of pending) {
           const [file, find, replacement] = patch;
@@ -22,7 +22,9 @@ function planting(patches: readonly Patch[]): Plugin {
         }
         return { contents, loader: 'ts' };
       });
-      onEnd(() => ({ errors: [...pending].map(([file, find]) => ({ text: `${file} does not contain: ${find}` })) }));
+      build.onEnd(() => ({
+        errors: [...pending].map(([file, find]) => ({ text: `${file} does not contain: ${find}` })),
+      }));
     },
   };
 }

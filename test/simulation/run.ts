@@ -59,7 +59,9 @@ export async function simulate(seed: number): Promise<Run> {
     callers.set(caller.order, caller);
     scheduler.after(delayMs, () => void stage.play(new Shopper(stage, caller).shop()).then(() => shopping--));
   }
-  stage.onAlert = (session) => void (!world.calm && world.tends('eager_operator') && operator.attend(session));
+  stage.onAlert = (session) => {
+    if (!world.calm && world.tends('eager_operator')) operator.attend(session);
+  };
   await pass(MAX_STORM_MS, () => shopping === 0);
   await pass(random.ms(1000, DAY));
 
