@@ -1,9 +1,9 @@
 import { execFile } from 'node:child_process';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { Session, SessionStatus } from '@legato/client';
+import { CaptureMode, Session, SessionStatus } from '@legato/client';
 import { afterAll, beforeAll, expect, it } from 'vitest';
-import { type Harness, startHarness, until, VISA } from './harness.ts';
+import { eur, type Harness, startHarness, until, VISA } from './harness.ts';
 
 const MAIN = fileURLToPath(new URL('../../packages/cli/src/main.ts', import.meta.url));
 
@@ -28,7 +28,19 @@ it.concurrent('--help names the commands', async () => {
   const { code, stdout } = await legato(['--help']);
 
   expect(code).toBe(0);
-  for (const name of ['up', 'demo', 'serve', 'migrate', 'keys', 'pay', 'events'])
+  for (const name of [
+    'up',
+    'demo',
+    'serve',
+    'migrate',
+    'keys',
+    'pay',
+    'sessions',
+    'show',
+    'capture',
+    'cancel',
+    'events',
+  ])
     expect(stdout).toContain(`\n  ${name} `);
 });
 
@@ -80,7 +92,64 @@ it.concurrent('keys makes a key that pays from the environment, revokes it, and 
   expect(stdout).not.toContain(secret);
 });
 
+it.concurrent('sessions filters by order and status, and pages', async () => {
+  const first = await shop.create({ orderReference: 'listed' });
+  expect((await local(`cancel ${first.id}`)).code).toBe(0);
+  const second = await shop.pay({ orderReference: 'listed', psp: VISA });
+  const list = async (options: string) => JSON.parse((await local(`sessions --order listed ${options} --json`)).stdout);
+
+  const { stdout } = await local('sessions --order listed --status failed');
+  expect(stdout.trim().split('\n').slice(1)).toEqual([
+    expect.stringMatching(`^${first.id} +listed +100.00 EUR +FAILED`),
+  ]);
+  const page = await list('--limit 1');
+  expect(page.sessions).toMatchObject([{ id: second.id }]);
+  expect((await list(`--page ${page.nextPageToken}`)).sessions).toMatchObject([{ id: first.id }]);
+});
+
 it.concurrent.each([
+  ['capture ID', { held: 0, captured: 6000 }, 0],
+  ['capture ID 70.00', { held: 0, captured: 3000 }, 0],
+  ['cancel ID', { held: 0, captured: 0 }, 4000],
+])('%s ends a manual payment', async (line, books, balance) => {
+  const card = await shop.giftCard(4000);
+  const session = await shop.pay({ giftCards: [card], psp: VISA, captureMode: CaptureMode.MANUAL });
+
+  expect(await local(line.replace('ID', session.id))).toMatchObject({ code: 0, stderr: '' });
+  expect(await shop.pspBooks(session)).toMatchObject(books);
+  expect(await shop.balances(card)).toEqual([balance]);
+});
+
+it.concurrent('cancel exits with 1 when money cannot go back, and show says who must act', async () => {
+  const card = await shop.giftCard(4000);
+  const { id } = await shop.pay({ giftCards: [card], psp: VISA, captureMode: CaptureMode.MANUAL });
+  await shop.sandbox.call('POST', `gift-cards/${card.number}/expire`);
+
+  expect((await local(`cancel ${id}`)).code).toBe(1);
+  const { stdout } = await local(`show ${id}`);
+  expect(stdout).toContain('owes 40.00 EUR');
+  expect(stdout).toContain('Waits on OPERATOR.');
+});
+
+it.concurrent('resolve --amount states what the provider took, which then goes back', async () => {
+  const card = await shop.sandbox.issue('titreo', 5000);
+  await shop.sandbox.fault('titreo', 'debit', 'lose_reply');
+  const { id, legs } = await shop.pay({ amount: eur(3000), giftCards: [card] });
+  const [, operation] = /^(\S+) +\S+ +DEBIT +30\.00 EUR +UNKNOWN/m.exec((await local(`show ${id}`)).stdout) ?? [];
+  const [debit] = await shop.entries('titreo');
+  expect(operation).toBe(debit?.key);
+
+  // Less than the books show, so that only the stated amount can explain the balance.
+  const stated = `--operation ${operation} --outcome succeeded --reference ${debit?.payment} --amount 20.00`;
+  expect(await local(`resolve ${id} ${legs[0]?.id} ${stated} --note phoned`)).toMatchObject({ code: 0, stderr: '' });
+  expect(await shop.balances(card)).toEqual([4000]);
+});
+
+it.concurrent.each([
+  ['pay 10 EUR --key again --new-gift-card 10', 'cannot be repeated under --key'],
+  ['sessions --status paid', 'It must be one of created, collecting'],
+  ['sessions --limit 201', 'from 1 to 200'],
+  ['show ses_none', '(SESSION_NOT_FOUND)'],
   ['pay 1.234 EUR --card pm_card_visa', '"1.234" is not an amount of EUR'],
   ['pay 10 EUX --card pm_card_visa', 'EUX is not an ISO 4217 currency code'],
   ['pay 10 EUR', '10.00 EUR remains to be covered. (AMOUNT_NOT_COVERED)'],

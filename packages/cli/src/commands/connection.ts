@@ -51,6 +51,8 @@ export async function withClient<Result>(
 
 export interface Keyed extends Reach {
   readonly key?: string;
+  /** What to do after a lost reply, where a repeat under the key would not be the same request. */
+  readonly advice?: string;
 }
 
 export function changingCommand(parent: Command, nameAndArguments: string, description: string): Command {
@@ -74,7 +76,7 @@ export async function change(
     return session;
   } catch (error) {
     if (error instanceof LegatoError && error.retryable)
-      say(`It may have been applied. To be safe, repeat it with --key ${key}`);
+      say(`It may have been applied. ${options.advice ?? `To be safe, repeat it with --key ${key}`}`);
     throw error;
   }
 }

@@ -5,6 +5,7 @@ import {
   type Client,
   type GiftCard,
   OperationOutcome,
+  Party,
   PreviewRefundResponse,
   RefundStatus,
   RefundStrategy,
@@ -12,9 +13,10 @@ import {
 } from '@legato/client';
 import { type Command, Option } from 'commander';
 import { DEFAULT_DIR, readEndpoints } from '../endpoints.ts';
-import { money, print, table } from '../output.ts';
+import { LEGATO, money, print, table } from '../output.ts';
 import { sandboxControl } from '../sandbox-control.ts';
 import { change, changingCommand, type Keyed, parseMoney, repeatable, withClient } from './connection.ts';
+import { addSessionCommands } from './sessions.ts';
 
 interface PayOptions extends Keyed {
   readonly order?: string;
@@ -47,6 +49,12 @@ const STRATEGIES = {
   'psp-first': RefundStrategy.PSP_FIRST,
   'pro-rata': RefundStrategy.PRO_RATA,
 };
+const UNPAID: ReadonlySet<SessionStatus> = new Set([
+  SessionStatus.COLLECTING,
+  SessionStatus.ROLLING_BACK,
+  SessionStatus.FAILED,
+  SessionStatus.EXPIRED,
+]);
 const OUTCOMES = { succeeded: OperationOutcome.SUCCEEDED, 'not-executed': OperationOutcome.NOT_EXECUTED };
 
 export function addPaymentCommands(program: Command): void {
@@ -55,7 +63,7 @@ export function addPaymentCommands(program: Command): void {
     .option('--gift-card <issuer:number[:pin]>', 'a gift card; repeat it for several', repeatable)
     .option(
       '--new-gift-card <balance>',
-      "a gift card that the local stack's sandbox issues now; repeatable",
+      "a gift card that the local stack's sandbox issues now; repeatable, but not with --key",
       repeatable,
     )
     .option('--card <token>', 'the payment method for the rest, such as pm_card_visa')
@@ -63,6 +71,16 @@ export function addPaymentCommands(program: Command): void {
     .option('--return-url <url>', 'where the buyer returns after 3-D Secure')
     .option('--manual', 'authorize, and leave the capture for later')
     .action(pay);
+
+  addSessionCommands(program);
+
+  changingCommand(
+    program,
+    'capture <session> [amount]',
+    'Capture a manual payment. The amount is what to keep of the whole order (default: all).',
+  ).action(capture);
+
+  changingCommand(program, 'cancel <session>', 'Cancel a session, and give back what it took.').action(cancel);
 
   changingCommand(program, 'refund <session> [amount]', 'Refund a completed session.')
     .option('--all', 'everything that is refundable')
@@ -92,7 +110,10 @@ export function addPaymentCommands(program: Command): void {
     'Record that a debt was settled outside Legato, or how an unknown operation ended.',
   )
     .requiredOption('--note <text>', 'what was done or learnt, for the journal')
-    .option('--amount <amount>', 'what you settled; refused if the leg owes another amount')
+    .option(
+      '--amount <amount>',
+      'what you settled, which must be what the leg owes; with --operation, what the provider took',
+    )
     .option('--operation <id>', 'the unknown operation')
     .addOption(new Option('--outcome <outcome>', 'what the provider confirmed about it').choices(Object.keys(OUTCOMES)))
     .option('--reference <id>', "with a success, the provider's id for it")
@@ -100,6 +121,12 @@ export function addPaymentCommands(program: Command): void {
 }
 
 async function pay(amount: string, currency: string, options: PayOptions): Promise<void> {
+  if (options.key !== undefined && options.newGiftCard) {
+    throw new Error(
+      '--new-gift-card issues another card each time, so the payment cannot be repeated under --key. ' +
+        'Leave --key out, or name a card with --gift-card.',
+    );
+  }
   const request = {
     amount: parseMoney(amount, currency),
     giftCards: [...(options.giftCard ?? []).map(parseGiftCard), ...(await newGiftCards(currency, options))],
@@ -109,9 +136,11 @@ async function pay(amount: string, currency: string, options: PayOptions): Promi
     captureMode: options.manual ? CaptureMode.MANUAL : CaptureMode.AUTOMATIC,
   };
   const key = options.key ?? randomUUID();
+  const orderReference = options.order ?? `order-${key}`.slice(0, 255);
+  const advice = options.newGiftCard && `Before you pay again, look with: ${LEGATO} sessions --order ${orderReference}`;
   await withClient(options, 'merchantKey', async (client) => {
-    const { status } = await change(client, { ...options, key }, (idempotencyKey) =>
-      client.pay({ idempotencyKey, orderReference: options.order ?? `order-${key}`.slice(0, 255), ...request }),
+    const { status } = await change(client, { ...options, key, advice }, (idempotencyKey) =>
+      client.pay({ idempotencyKey, orderReference, ...request }),
     );
     if (status !== SessionStatus.COMPLETED && status !== SessionStatus.PROCESSING) process.exitCode = 1;
   });
@@ -137,6 +166,25 @@ function newGiftCards(
 
 async function currencyOf(client: Client, sessionId: string): Promise<string> {
   return (await client.getSession({ sessionId })).session?.amount?.currency ?? '';
+}
+
+function capture(sessionId: string, text: string | undefined, options: Keyed): Promise<void> {
+  return withClient(options, 'merchantKey', async (client) => {
+    const amount = text === undefined ? undefined : parseMoney(text, await currencyOf(client, sessionId));
+    const { status } = await change(client, options, (idempotencyKey) =>
+      client.captureSession({ idempotencyKey, sessionId, amount }),
+    );
+    if (UNPAID.has(status)) process.exitCode = 1;
+  });
+}
+
+function cancel(sessionId: string, options: Keyed): Promise<void> {
+  return withClient(options, 'operatorKey', async (client) => {
+    const { waitingOn } = await change(client, options, (idempotencyKey) =>
+      client.cancelSession({ idempotencyKey, sessionId }),
+    );
+    if (waitingOn === Party.OPERATOR) process.exitCode = 1;
+  });
 }
 
 function refund(sessionId: string, amount: string | undefined, options: RefundOptions): Promise<void> {
