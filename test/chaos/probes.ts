@@ -1,0 +1,88 @@
+/** Measures of one fault at a time, taken while nothing else is wrong. */
+import { type Session, SessionStatus } from '@legato/client';
+import * as adminApi from '@legato/contracts/admin/admin_service';
+import { sessionOf, until } from '../e2e/harness.ts';
+import { type Arena, CALL_TIMEOUT_MS, countKill } from './arena.ts';
+import { Caller } from './caller.ts';
+import { ISSUERS, PSPS } from './providers.ts';
+
+export const RESUME_LIMIT_MS = 15_000;
+/** Long enough to kill a service in mid-call, and too short for the call to time out. */
+const STALL_MS = CALL_TIMEOUT_MS - 2000;
+const WAIT_MS = 60_000;
+const PAYMENTS_WITHOUT_KAFKA = 5;
+const AMOUNT = 10_000;
+const KEYED_ISSUERS = ISSUERS.filter(({ keyed }) => keyed);
+
+/**
+ * Kills every replica of a service while a PSP and an issuer each sit on a call. Returns the time from the kill until
+ * both payments have completed, which includes the restart and the leases that must run out.
+ */
+export async function measureResume(arena: Arena, service: string): Promise<number> {
+  const { sandbox, random, merchant, mesh, findings } = arena;
+  const [psp, issuer] = [random.pick(PSPS), random.pick(KEYED_ISSUERS)];
+  const fail = (detail: string): unknown => findings.push({ order: '', rule: 'resumes in time', detail });
+
+  await sandbox.fault(psp.name, 'authorize', 'delay', { delayMs: STALL_MS });
+  await sandbox.fault(issuer.name, 'debit', 'delay', { delayMs: STALL_MS });
+  const tenders = [{ psp: psp.accepted }, { giftCards: [await sandbox.issue(issuer.name, AMOUNT)] }];
+  const payments = await Promise.all(
+    tenders.map(async (tender) => {
+      const caller = new Caller(arena);
+      return { caller, sessionId: (await caller.pay(AMOUNT, tender)) ?? '' };
+    }),
+  );
+  await callsUnderWay(arena, [psp.name, issuer.name]);
+  const before = await Promise.all(payments.map(({ sessionId }) => sessionOf(merchant.getSession({ sessionId }))));
+  if (before.some(isCompleted)) fail(`a payment had completed before ${service} was killed, so it shows nothing`);
+
+  const killedAt = performance.now();
+  const victims = mesh.replicas.filter(({ name }) => name === service);
+  const restarts = Promise.all(victims.map((replica) => replica.restart('SIGKILL')));
+  for (const { name } of victims) countKill(arena, name);
+  const after = await Promise.all(payments.map(({ caller, sessionId }) => caller.look(sessionId, WAIT_MS)));
+  const tookMs = Math.round(performance.now() - killedAt);
+  await restarts;
+
+  if (tookMs > RESUME_LIMIT_MS || !after.every(isCompleted))
+    fail(`${tookMs} ms after ${service} was killed, its payments were ${after.map(({ status }) => status).join()}`);
+  return tookMs;
+}
+
+/** Returns how many payments completed, and leaves Kafka down. The checker looks for their events at the end. */
+export async function payWithoutKafka(arena: Arena): Promise<number> {
+  const { sandbox, random, mesh, findings } = arena;
+  await mesh.broker.kill();
+  countKill(arena, 'kafka');
+  const completed = await Promise.all(
+    Array.from({ length: PAYMENTS_WITHOUT_KAFKA }, async () => {
+      const caller = new Caller(arena);
+      const giftCards = [await sandbox.issue(random.pick(ISSUERS).name, AMOUNT / 2)];
+      const sessionId = await caller.pay(AMOUNT, { giftCards, psp: random.pick(PSPS).accepted });
+      const session = sessionId === undefined ? undefined : await caller.look(sessionId, RESUME_LIMIT_MS);
+      if (session && isCompleted(session)) return true;
+      findings.push({
+        order: caller.order,
+        rule: 'pays without Kafka',
+        detail: `it was ${session?.status ?? 'refused'}`,
+      });
+      return false;
+    }),
+  );
+  return completed.filter(Boolean).length;
+}
+
+/** Each look may reach another replica, so what they show is added up. */
+async function callsUnderWay({ operator }: Arena, providers: readonly string[]): Promise<void> {
+  const admin = operator.service(adminApi.AdminServiceService, adminApi);
+  const unseen = new Set(providers);
+  await until(`${providers.join(' and ')} are being called`, async () => {
+    for (const account of (await admin.listProviders({})).accounts)
+      if (account.callsUnderWay > 0) unseen.delete(account.name);
+    return unseen.size === 0;
+  });
+}
+
+function isCompleted({ status }: Session): boolean {
+  return status === SessionStatus.COMPLETED;
+}
