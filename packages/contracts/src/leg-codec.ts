@@ -1,8 +1,10 @@
 /** Between the types of leg.ts and the generated ones. */
 import { namesOf } from './enums.ts';
+import * as audit from './generated/legato/leg/v1/audit.ts';
 import * as wire from './generated/legato/leg/v1/leg.ts';
+import { StuckKind } from './generated/legato/reconciliation/v1/reconciliation_service.ts';
 import * as api from './generated/legato/session/v1/session.ts';
-import type { Command, LegSnapshot } from './leg.ts';
+import type { Command, LegSnapshot, Sighting } from './leg.ts';
 
 export const originName = namesOf(api.Origin);
 const kindName = namesOf(api.LegKind);
@@ -13,6 +15,9 @@ const operationStatusName = namesOf(api.OperationStatus);
 const refundStatusName = namesOf(api.RefundStatus);
 const purposeName = namesOf(wire.Purpose);
 const transitionKindName = namesOf(wire.TransitionKind);
+const stuckKindName = namesOf(StuckKind);
+const sightingKindName = namesOf(audit.SightingKind);
+const sightingStateName = namesOf(audit.SightingState);
 
 export function commandToWire(command: Command): wire.Command {
   return { ...command, origin: api.Origin[command.origin] };
@@ -29,6 +34,7 @@ export function snapshotToWire(leg: LegSnapshot): wire.LegSnapshot {
     kind: api.LegKind[leg.kind],
     status: api.LegStatus[leg.status],
     waitingOn: api.Party[leg.waitingOn],
+    concern: leg.concern && { ...leg.concern, kind: StuckKind[leg.concern.kind] },
     operations: leg.operations.map((operation) => ({
       ...operation,
       kind: api.OperationKind[operation.kind],
@@ -54,6 +60,7 @@ export function snapshotFromWire(leg: wire.LegSnapshot): LegSnapshot {
     kind: kindName(leg.kind),
     status: statusName(leg.status),
     waitingOn: partyName(leg.waitingOn),
+    concern: leg.concern && { ...leg.concern, kind: stuckKindName(leg.concern.kind) },
     operations: leg.operations.map((operation) => ({
       ...operation,
       kind: operationKindName(operation.kind),
@@ -71,4 +78,12 @@ export function snapshotFromWire(leg: wire.LegSnapshot): LegSnapshot {
       origin: originName(transition.origin),
     })),
   };
+}
+
+export function sightingToWire(sighting: Sighting): audit.Sighting {
+  return { ...sighting, kind: audit.SightingKind[sighting.kind], state: audit.SightingState[sighting.state] };
+}
+
+export function sightingFromWire(sighting: audit.Sighting): Sighting {
+  return { ...sighting, kind: sightingKindName(sighting.kind), state: sightingStateName(sighting.state) };
 }

@@ -1,6 +1,8 @@
 /** What sessions and legs say to each other: leg.proto, with bare enum names. Types alone, for the pure rules. */
 import type { Name } from './enums.ts';
+import type * as audit from './generated/legato/leg/v1/audit.ts';
 import type * as wire from './generated/legato/leg/v1/leg.ts';
+import type * as reconciliation from './generated/legato/reconciliation/v1/reconciliation_service.ts';
 import type * as api from './generated/legato/session/v1/session.ts';
 
 export type LegKind = Name<typeof api.LegKind>;
@@ -11,6 +13,7 @@ export type Party = Name<typeof api.Party>;
 export type Origin = Name<typeof api.Origin>;
 export type Purpose = Name<typeof wire.Purpose>;
 export type TransitionKind = Name<typeof wire.TransitionKind>;
+export type StuckKind = Name<typeof reconciliation.StuckKind>;
 
 type With<Base, Changes> = Readonly<Omit<Base, keyof Changes> & Changes>;
 
@@ -22,6 +25,11 @@ export type Command = With<wire.Command, { origin: Origin; action: Action }>;
 export type Transition = With<wire.Transition, { kind: TransitionKind; status: LegStatus; origin: Origin }>;
 export type OperationSnapshot = With<wire.Operation, { kind: Name<typeof api.OperationKind>; status: OperationStatus }>;
 export type RepaymentSnapshot = With<wire.Repayment, { purpose: Purpose; status: RefundStatus }>;
+export type Concern = With<wire.Concern, { kind: StuckKind }>;
+export type Sighting = With<
+  audit.Sighting,
+  { kind: Name<typeof audit.SightingKind>; state: Name<typeof audit.SightingState> }
+>;
 
 export type LegSnapshot = With<
   wire.LegSnapshot,
@@ -32,6 +40,7 @@ export type LegSnapshot = With<
     operations: readonly OperationSnapshot[];
     repayments: readonly RepaymentSnapshot[];
     transitions: readonly Transition[];
+    concern?: Concern | undefined;
   }
 >;
 

@@ -1,4 +1,5 @@
 /** The port that every PSP, rail and gift-card issuer implements. */
+import type { Sighting } from '@legato/contracts/leg';
 import type { Money } from '@legato/money';
 
 /**
@@ -36,6 +37,8 @@ export interface Succeeded {
   readonly amount?: Money;
   /** When the provider will drop the hold, in epoch milliseconds, where it says. */
   readonly holdEndsAt?: number;
+  /** For a partial capture: what is still held, in ISO minor units, where the provider has not freed it. */
+  readonly stillHeld?: number;
 }
 
 /** A business answer. It is final, and it covers every send under this key. */
@@ -85,7 +88,7 @@ export type Report =
       readonly verdict: Verdict;
       readonly at?: number;
     }
-  /** No hold is left and none can arise: it was voided or it lapsed. Not for a hold that was captured. */
+  /** No hold is left and none can arise: it was voided or it lapsed. After a capture, it is about the remainder. */
   | { readonly about: 'hold_ended' }
   /** The provider's running total of refunds. It never changes ours; a difference causes a look-up. */
   | { readonly about: 'refunded_total'; readonly amount: Money }
@@ -125,6 +128,18 @@ export interface Request<Tender> {
 /** `reports` is everything that has happened to the payment: an operation that is left out was not found. */
 export type Finding = { readonly result: 'found'; readonly reports: readonly Report[] } | NotExecuted | Unknown;
 
+/** Epoch milliseconds: `from` is included, and `to` is not. */
+export interface Window {
+  readonly from: number;
+  readonly to: number;
+}
+
+/** `cursor` is left out on the last page. */
+export type Listing =
+  | { readonly result: 'listed'; readonly sightings: readonly Sighting[]; readonly cursor?: string | undefined }
+  | NotExecuted
+  | Unknown;
+
 /** The amounts that a provider takes in one currency, in ISO minor units. */
 export interface AmountLimits {
   readonly minimum: number;
@@ -156,9 +171,9 @@ export interface Provider<Tender> {
   readonly limits: (currency: string) => AmountLimits | undefined;
   readonly prepare?: Verb<Tender>;
   readonly authorize?: Verb<Tender>;
-  /** A partial capture frees the rest of the hold. */
+  /** A partial capture frees the rest of the hold, or says in `stillHeld` what needs a release. */
   readonly capture?: Verb<Tender>;
-  /** Succeeds when no hold is left, also where it had already lapsed. Refused when the hold was captured. */
+  /** Succeeds when no hold is left, also where it had already lapsed. Refused when a capture left none. */
   readonly release?: Verb<Tender>;
   readonly debit?: Verb<Tender>;
   readonly refund: Verb<Tender>;
@@ -167,4 +182,6 @@ export interface Provider<Tender> {
   /** Given an AUTHORIZE or DEBIT request. Succeeds once that request has no effect and can never have one. */
   readonly reverse?: Verb<Tender>;
   readonly lookUp?: (payment: Payment<Tender>) => Promise<Finding>;
+  /** One page of the account's movements, as they are now: at least all whose payment began, and that were made, in the window. */
+  readonly list?: (window: Window, cursor: string | undefined) => Promise<Listing>;
 }

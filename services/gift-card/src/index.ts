@@ -1,7 +1,7 @@
 import { AdminServiceService } from '@legato/contracts/admin/admin_service';
 import { VaultServiceService } from '@legato/contracts/leg-service';
 import { HOUR } from '@legato/machine';
-import { accountsSetting, connectAccounts } from '@legato/operations/service/accounts';
+import { accountsSetting, connectAccounts, PAUSE_SETTINGS } from '@legato/operations/service/accounts';
 import { serveLegs } from '@legato/operations/service/legs';
 import { adminHandlers, localAdmin } from '@legato/platform/admin';
 import { address, COMMON_SETTINGS, FINGERPRINT_SETTINGS, list, readConfig, secret } from '@legato/platform/config';
@@ -20,6 +20,7 @@ const name = 'gift-card';
 
 const settings = {
   ...COMMON_SETTINGS,
+  ...PAUSE_SETTINGS,
   ...FINGERPRINT_SETTINGS,
   LEGATO_LISTEN: address().default('127.0.0.1:7402').describe('Where it serves gRPC.'),
   LEGATO_ACCOUNTS: accountsSetting(ISSUERS),
@@ -36,7 +37,7 @@ export const service: ServiceDefinition = {
     const config = readConfig(settings, env);
     return startService({ name, schema: SCHEMA, config, embedding }, async (host) => {
       const { database, server, telemetry } = host;
-      const accounts = await connectAccounts<Card, Issuer>(host, ISSUERS, config.LEGATO_ACCOUNTS);
+      const accounts = await connectAccounts<Card, Issuer>(host, ISSUERS, config);
       const vault = createVault(database, createKeyRing(config.LEGATO_VAULT_KEYS));
       const misses = createMisses(database);
       const fingerprintKey = config.LEGATO_FINGERPRINT_KEY;

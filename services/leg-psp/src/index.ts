@@ -1,5 +1,5 @@
 import { AdminServiceService } from '@legato/contracts/admin/admin_service';
-import { ACCOUNTS_SCHEMA, accountsSetting, connectAccounts } from '@legato/operations/service/accounts';
+import { ACCOUNTS_SCHEMA, accountsSetting, connectAccounts, PAUSE_SETTINGS } from '@legato/operations/service/accounts';
 import { legLabels, serveLegs } from '@legato/operations/service/legs';
 import { adminHandlers, localAdmin } from '@legato/platform/admin';
 import { address, COMMON_SETTINGS, list, readConfig } from '@legato/platform/config';
@@ -15,6 +15,7 @@ const name = 'leg-psp';
 
 const settings = {
   ...COMMON_SETTINGS,
+  ...PAUSE_SETTINGS,
   LEGATO_LISTEN: address().default('127.0.0.1:7401').describe('Where it serves gRPC.'),
   LEGATO_ACCOUNTS: accountsSetting(PROVIDERS),
   LEGATO_WEBHOOK_LISTEN: address().default('127.0.0.1:7410').describe('Where it takes webhooks.'),
@@ -32,7 +33,7 @@ export const service: ServiceDefinition = {
     const config = readConfig(settings, env);
     return startService({ name, schema: ACCOUNTS_SCHEMA, config, embedding }, async (host) => {
       const { server, telemetry } = host;
-      const accounts = await connectAccounts<PspTender, Psp>(host, PROVIDERS, config.LEGATO_ACCOUNTS);
+      const accounts = await connectAccounts<PspTender, Psp>(host, PROVIDERS, config);
       const legs = serveLegs(host, {
         life: PSP_LIFE,
         accounts,

@@ -16,6 +16,8 @@ const SANDBOX_TIMING = {
   pollMs: 500,
   slowPollMs: 2000,
   landingMs: 30_000,
+  lagMs: 1000,
+  settlementMs: 1000,
 };
 
 export interface Layout {

@@ -17,7 +17,7 @@ export function reviewRepayments(draft: Draft): void {
 export function startGivingBack(draft: Draft): void {
   const { leg, policy } = draft;
   const ended = hasEnded(leg.status);
-  if ((ended || leg.status === 'RELEASING') && held(leg) > 0 && !latest(leg, 'RELEASE')) {
+  if ((ended || leg.status === 'RELEASING' || leg.remainder > 0) && held(leg) > 0 && !latest(leg, 'RELEASE')) {
     draft.begin('RELEASE', held(leg));
   }
   const amount = surplus(leg);

@@ -128,7 +128,9 @@ export function applyVerdict(draft: Draft, operation: Operation, verdict: Verdic
     const text = `${operation.kind} ${operation.id} is reported ${verdict.result}, but ${objection.text}`;
     return objection.aboutMoney ? challenge(draft, text, source) : draft.note('rejected', text);
   }
-  if (!isOpen(operation) && (operation.status === 'SUCCEEDED') === (verdict.result === 'succeeded')) return;
+  if (!isOpen(operation) && (operation.status === 'SUCCEEDED') === (verdict.result === 'succeeded')) {
+    return verdict.result === 'succeeded' && source.firstHand ? noticeRemainder(draft, verdict) : undefined;
+  }
   if (verdict.result === 'succeeded' && isBeingReversed(draft, operation)) {
     const { kind, id: operationId } = operation;
     return void keptForLater(draft, { about: 'operation', kind, operationId, verdict }, true);
@@ -140,6 +142,15 @@ export function applyVerdict(draft: Draft, operation: Operation, verdict: Verdic
   if (verdict.result === 'succeeded') succeed(draft, operation, verdict);
   else if (verdict.result === 'refused') refuse(draft, operation, verdict);
   else pend(draft, operation, verdict, source);
+}
+
+/** A capture may first be heard of by a report that says nothing of its remainder. */
+function noticeRemainder(draft: Draft, { stillHeld = 0 }: Succeeded): void {
+  const { leg } = draft;
+  if (stillHeld === 0 || leg.remainder > 0 || leg.holdEnded) return;
+  leg.remainder = stillHeld;
+  draft.note('report', `${draft.money(stillHeld)} is still held`);
+  draft.show();
 }
 
 interface Objection {
@@ -181,13 +192,19 @@ function amountFits({ leg, policy }: Draft, operation: Operation, amount: Money,
   return isBest && operation.kind !== 'REFUND' && operation.status !== 'SUCCEEDED' && amount.minorUnits > 0;
 }
 
-function succeed(draft: Draft, operation: Operation, { amount, holdEndsAt = Infinity }: Succeeded): void {
+function succeed(
+  draft: Draft,
+  operation: Operation,
+  { amount, holdEndsAt = Infinity, stillHeld = 0 }: Succeeded,
+): void {
   const { leg, policy } = draft;
   if (operation.kind === 'REFUND' && hasFailed(operation)) separateIfSuperseded(draft, operation);
   operation.amount = amount?.minorUnits ?? operation.amount;
   draft.close(operation, 'SUCCEEDED');
   if (operation.kind === 'AUTHORIZE') {
     leg.captureBefore = Math.min(operation.sentAt + policy.holdMs, holdEndsAt - policy.landingMs);
+  } else if (operation.kind === 'CAPTURE') {
+    leg.remainder = stillHeld;
   } else if (operation.kind === 'RELEASE') {
     endHold(draft);
   }
@@ -236,8 +253,9 @@ function pend(draft: Draft, operation: Operation, { actionUrl }: Pending, { firs
 
 export function endHold(draft: Draft): void {
   const { leg } = draft;
-  if (leg.holdEnded || taken(leg) > 0) return;
+  if (taken(leg) > 0 ? leg.remainder === 0 : leg.holdEnded) return;
   leg.holdEnded = true;
+  leg.remainder = 0;
   draft.note('report', 'No hold is left');
   draft.show();
   // An open capture is left alone: only its own outcome says whether it came in time.

@@ -42,8 +42,9 @@ export function taken(leg: Leg): number {
 }
 
 export function held(leg: Leg): number {
+  if (taken(leg) > 0) return leg.remainder;
   const authorization = latest(leg, 'AUTHORIZE');
-  return authorization?.status === 'SUCCEEDED' && !leg.holdEnded && taken(leg) === 0 ? authorization.amount : 0;
+  return authorization?.status === 'SUCCEEDED' && !leg.holdEnded ? authorization.amount : 0;
 }
 
 export function clawedBack(leg: Leg): number {

@@ -97,6 +97,8 @@ export interface Leg {
   reference: string | undefined;
   captureBefore: number | undefined;
   holdEnded: boolean;
+  /** What a partial capture left held. */
+  remainder: number;
   settled: boolean;
   /** Reports that came before what they follow from. */
   early: readonly Report[];

@@ -135,6 +135,7 @@ function newLeg(id: string, kind: LegKind, order: Start, endpoint: string, now: 
     reference: undefined,
     captureBefore: undefined,
     holdEnded: false,
+    remainder: 0,
     settled: false,
     early: [],
     transitions: [],

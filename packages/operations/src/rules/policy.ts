@@ -21,6 +21,12 @@ export interface Timing {
   readonly pollMs: number;
   /** The first poll of a hold, or of a refund that may yet fail. */
   readonly slowPollMs: number;
+  /** A hold that the merchant has left uncaptured for this long is shown as stuck. */
+  readonly captureMs: number;
+  /** How long a movement may take to appear in a settlement file. */
+  readonly settlementMs: number;
+  /** How far the provider's listing and webhooks normally lag. A younger difference is none. */
+  readonly lagMs: number;
 }
 
 export const DEFAULT_TIMING: Timing = {
@@ -34,6 +40,9 @@ export const DEFAULT_TIMING: Timing = {
   pendingMs: 24 * HOUR,
   pollMs: 5 * SECOND,
   slowPollMs: HOUR,
+  captureMs: 72 * HOUR,
+  settlementMs: 120 * HOUR,
+  lagMs: 15 * MINUTE,
 };
 
 /** Everything that the rules know of a provider account. They never learn its name. */

@@ -1,5 +1,6 @@
 /** A leg as other services see it. */
 import type { LegSnapshot, Party } from '@legato/contracts/leg';
+import { concernOf } from './concern.ts';
 import { clawedBack, held, isOpen, lastAttemptAt, latest, owed, stuckRelease, unclaimed } from './ledger.ts';
 import type { Leg, Operation, Repayment } from './leg.ts';
 import type { Policy } from './policy.ts';
@@ -53,7 +54,7 @@ export function snapshotOf(leg: Leg, policy: Policy): LegSnapshot {
     owed: owed(leg),
     clawedBack: clawedBack(leg),
     mayHold: hold > 0 || (policy.holds && leg.status === 'PENDING'),
-    captureBefore: hold > 0 ? (leg.captureBefore ?? 0) : 0,
+    captureBefore: hold > 0 && leg.remainder === 0 ? (leg.captureBefore ?? 0) : 0,
     providerReference: leg.reference ?? '',
     failureReason: unpaid ? reasonOf(leg, unpaid) : release ? (release.reason ?? 'no_answer') : (leg.reason ?? ''),
     actionUrl: (opening && actionUrlOf(leg, opening)) ?? '',
@@ -69,6 +70,7 @@ export function snapshotOf(leg: Leg, policy: Policy): LegSnapshot {
       resendUntil: operation.status === 'UNKNOWN' ? resendUntil(operation, policy) : 0,
       escalated: operation.escalated,
       createdAt: operation.createdAt,
+      closedAt: operation.closedAt,
     })),
     repayments: leg.repayments.map((repayment) => ({
       id: repayment.id,
@@ -80,5 +82,13 @@ export function snapshotOf(leg: Leg, policy: Policy): LegSnapshot {
       external: repayment.external,
     })),
     transitions: leg.transitions,
+    clawbacks: leg.clawbacks.map(({ kind, reference, amount, state }) => ({
+      reference,
+      takeBack: kind === 'TAKE_BACK',
+      amount: amount.minorUnits,
+      won: state === 'WON',
+    })),
+    concern: concernOf(leg, policy),
+    createdAt: leg.createdAt,
   };
 }

@@ -32,6 +32,9 @@ const timing = z
     pendingMs: positive,
     pollMs: positive,
     slowPollMs: positive,
+    captureMs: positive,
+    settlementMs: positive,
+    lagMs: positive,
     holdMs: positive,
     landingMs: positive,
   })
@@ -41,6 +44,7 @@ const common = z.object({
   provider: z.string(),
   merchants: z.array(z.string()).optional(),
   endpoint: z.string().optional(),
+  shared: z.boolean().default(false),
   maxCalls: positive.default(1000),
   refundsAwaitSettlement: z.boolean().optional(),
   timing: timing.default({}),
@@ -60,6 +64,18 @@ export function accountsSetting<P>(
   );
 }
 
+export const PAUSE_SETTINGS = {
+  LEGATO_START_PAUSED: z
+    .stringbool()
+    .default(false)
+    .describe('Pauses every account before any call, as after a restore.'),
+};
+
+export interface AccountsConfig {
+  readonly LEGATO_ACCOUNTS: Readonly<Record<string, AccountSettings>>;
+  readonly LEGATO_START_PAUSED: boolean;
+}
+
 export interface Connected<Tender, P> {
   readonly name: string;
   readonly settings: AccountSettings;
@@ -68,6 +84,7 @@ export interface Connected<Tender, P> {
 }
 
 export interface Accounts<Tender, P> extends Providers {
+  readonly all: readonly Connected<Tender, P>[];
   readonly find: (name: string) => Connected<Tender, P> | undefined;
   /** For a leg that exists. It throws if the account has left the configuration, and the leg waits for its return. */
   readonly get: (name: string) => Connected<Tender, P>;
@@ -94,7 +111,7 @@ export const ACCOUNTS_SCHEMA: Schema = {
 export async function connectAccounts<Tender, P extends Provider<Tender>>(
   host: Host,
   adapters: Readonly<Record<string, Adapter<P>>>,
-  configured: Readonly<Record<string, AccountSettings>>,
+  { LEGATO_ACCOUNTS: configured, LEGATO_START_PAUSED: startPaused }: AccountsConfig,
 ): Promise<Accounts<Tender, P>> {
   const { em } = host.database;
   const all = new Map<string, Connected<Tender, P>>();
@@ -111,8 +128,12 @@ export async function connectAccounts<Tender, P extends Provider<Tender>>(
   async function readPauses(): Promise<void> {
     const pauses = await em().findAll(PauseEntity);
     for (const { name, account } of all.values()) {
-      account.pausedBy = pauses.find((pause) => pause.account === name)?.pausedBy;
+      account.pausedBy = pauses.find((row) => row.account === name)?.pausedBy;
     }
+  }
+
+  async function pause(account: string, pausedBy: string): Promise<void> {
+    await em().upsert(PauseEntity, { account, pausedBy, pausedAt: new Date() }, { onConflictAction: 'ignore' });
   }
 
   function toWire({ name, settings, account }: Connected<Tender, P>): ProviderAccount {
@@ -127,10 +148,12 @@ export async function connectAccounts<Tender, P extends Provider<Tender>>(
     };
   }
 
+  if (startPaused) for (const name of all.keys()) await pause(name, 'LEGATO_START_PAUSED');
   await readPauses();
   host.every(2 * SECOND, readPauses);
 
   return {
+    all: [...all.values()],
     find: (name) => all.get(name),
     get(name) {
       const found = all.get(name);
@@ -151,8 +174,7 @@ export async function connectAccounts<Tender, P extends Provider<Tender>>(
     async setPaused(name, paused, operator) {
       const found = all.get(name);
       if (!found) throw noSuchAccount();
-      const pause = { account: name, pausedBy: operator, pausedAt: new Date() };
-      if (paused) await em().upsert(PauseEntity, pause, { onConflictAction: 'ignore' });
+      if (paused) await pause(name, operator);
       else await em().nativeDelete(PauseEntity, { account: name });
       host.telemetry.log.warn({ account: name, operator }, paused ? 'Account paused' : 'Account resumed');
       await readPauses();

@@ -16,6 +16,12 @@ import {
   type UntypedServiceImplementation,
 } from "@grpc/grpc-js";
 import {
+  StuckKind,
+  stuckKindFromJSON,
+  stuckKindToJSON,
+  stuckKindToNumber,
+} from "../../reconciliation/v1/reconciliation_service.ts";
+import {
   LegKind,
   legKindFromJSON,
   legKindToJSON,
@@ -377,6 +383,27 @@ export interface LegSnapshot {
   repayments: Repayment[];
   /** Everything that has happened, in order, so a reader can catch up from any snapshot. */
   transitions: Transition[];
+  clawbacks: Clawback[];
+  /** Unset when the leg is at rest. */
+  concern: Concern | undefined;
+  createdAt: number;
+}
+
+/** What is unfinished about a leg. It is stuck once `overdue_at` has passed. */
+export interface Concern {
+  kind: StuckKind;
+  amount: number;
+  since: number;
+  overdueAt: number;
+}
+
+export interface Clawback {
+  reference: string;
+  /** The provider took a capture back; otherwise it is a dispute. */
+  takeBack: boolean;
+  amount: number;
+  /** The money is the merchant's again. */
+  won: boolean;
 }
 
 /** One thing asked of the provider. */
@@ -394,6 +421,7 @@ export interface Operation {
   createdAt: number;
   /** Legato has run out of means to finish it, and an operator may resolve it. */
   escalated: boolean;
+  closedAt: number;
 }
 
 /** Taken money that is to go back. */
@@ -1853,6 +1881,9 @@ function createBaseLegSnapshot(): LegSnapshot {
     operations: [],
     repayments: [],
     transitions: [],
+    clawbacks: [],
+    concern: undefined,
+    createdAt: 0,
   };
 }
 
@@ -1944,6 +1975,18 @@ export const LegSnapshot: MessageFns<LegSnapshot> = {
     }
     for (const v of message.transitions) {
       Transition.encode(v!, writer.uint32(186).fork()).join();
+    }
+    for (const v of message.clawbacks) {
+      Clawback.encode(v!, writer.uint32(194).fork()).join();
+    }
+    if (message.concern !== undefined) {
+      Concern.encode(message.concern, writer.uint32(202).fork()).join();
+    }
+    if (message.createdAt !== 0) {
+      if (BigInt.asIntN(64, BigInt(message.createdAt)) !== BigInt(message.createdAt)) {
+        throw new globalThis.Error("value provided for field BigInt(message.createdAt) of type int64 too large");
+      }
+      writer.uint32(208).int64(BigInt(message.createdAt));
     }
     return writer;
   },
@@ -2145,6 +2188,30 @@ export const LegSnapshot: MessageFns<LegSnapshot> = {
             message.transitions.push(Transition.decode(reader, reader.uint32()));
             continue;
           }
+          case 24: {
+            if (tag !== 194) {
+              break;
+            }
+
+            message.clawbacks.push(Clawback.decode(reader, reader.uint32()));
+            continue;
+          }
+          case 25: {
+            if (tag !== 202) {
+              break;
+            }
+
+            message.concern = Concern.decode(reader, reader.uint32());
+            continue;
+          }
+          case 26: {
+            if (tag !== 208) {
+              break;
+            }
+
+            message.createdAt = longToNumber(reader.int64());
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -2236,6 +2303,15 @@ export const LegSnapshot: MessageFns<LegSnapshot> = {
       transitions: globalThis.Array.isArray(object?.transitions)
         ? object.transitions.map((e: any) => Transition.fromJSON(e))
         : [],
+      clawbacks: globalThis.Array.isArray(object?.clawbacks)
+        ? object.clawbacks.map((e: any) => Clawback.fromJSON(e))
+        : [],
+      concern: isSet(object.concern) ? Concern.fromJSON(object.concern) : undefined,
+      createdAt: isSet(object.createdAt)
+        ? globalThis.Number(object.createdAt)
+        : isSet(object.created_at)
+        ? globalThis.Number(object.created_at)
+        : 0,
     };
   },
 
@@ -2310,6 +2386,15 @@ export const LegSnapshot: MessageFns<LegSnapshot> = {
     if (message.transitions?.length) {
       obj.transitions = message.transitions.map((e) => Transition.toJSON(e));
     }
+    if (message.clawbacks?.length) {
+      obj.clawbacks = message.clawbacks.map((e) => Clawback.toJSON(e));
+    }
+    if (message.concern !== undefined) {
+      obj.concern = Concern.toJSON(message.concern);
+    }
+    if (message.createdAt !== 0) {
+      obj.createdAt = globalThis.Number(message.createdAt);
+    }
     return obj;
   },
 
@@ -2341,6 +2426,265 @@ export const LegSnapshot: MessageFns<LegSnapshot> = {
     message.operations = object.operations?.map((e) => Operation.fromPartial(e)) || [];
     message.repayments = object.repayments?.map((e) => Repayment.fromPartial(e)) || [];
     message.transitions = object.transitions?.map((e) => Transition.fromPartial(e)) || [];
+    message.clawbacks = object.clawbacks?.map((e) => Clawback.fromPartial(e)) || [];
+    message.concern = (object.concern !== undefined && object.concern !== null)
+      ? Concern.fromPartial(object.concern)
+      : undefined;
+    message.createdAt = object.createdAt ?? 0;
+    return message;
+  },
+};
+
+function createBaseConcern(): Concern {
+  return { kind: StuckKind.UNSPECIFIED, amount: 0, since: 0, overdueAt: 0 };
+}
+
+export const Concern: MessageFns<Concern> = {
+  encode(message: Concern, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.kind !== StuckKind.UNSPECIFIED) {
+      writer.uint32(8).int32(stuckKindToNumber(message.kind));
+    }
+    if (message.amount !== 0) {
+      if (BigInt.asIntN(64, BigInt(message.amount)) !== BigInt(message.amount)) {
+        throw new globalThis.Error("value provided for field BigInt(message.amount) of type int64 too large");
+      }
+      writer.uint32(16).int64(BigInt(message.amount));
+    }
+    if (message.since !== 0) {
+      if (BigInt.asIntN(64, BigInt(message.since)) !== BigInt(message.since)) {
+        throw new globalThis.Error("value provided for field BigInt(message.since) of type int64 too large");
+      }
+      writer.uint32(24).int64(BigInt(message.since));
+    }
+    if (message.overdueAt !== 0) {
+      if (BigInt.asIntN(64, BigInt(message.overdueAt)) !== BigInt(message.overdueAt)) {
+        throw new globalThis.Error("value provided for field BigInt(message.overdueAt) of type int64 too large");
+      }
+      writer.uint32(32).int64(BigInt(message.overdueAt));
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): Concern {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseConcern();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 8) {
+              break;
+            }
+
+            message.kind = stuckKindFromJSON(reader.int32());
+            continue;
+          }
+          case 2: {
+            if (tag !== 16) {
+              break;
+            }
+
+            message.amount = longToNumber(reader.int64());
+            continue;
+          }
+          case 3: {
+            if (tag !== 24) {
+              break;
+            }
+
+            message.since = longToNumber(reader.int64());
+            continue;
+          }
+          case 4: {
+            if (tag !== 32) {
+              break;
+            }
+
+            message.overdueAt = longToNumber(reader.int64());
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+
+  fromJSON(object: any): Concern {
+    return {
+      kind: isSet(object.kind) ? stuckKindFromJSON(object.kind) : StuckKind.UNSPECIFIED,
+      amount: isSet(object.amount) ? globalThis.Number(object.amount) : 0,
+      since: isSet(object.since) ? globalThis.Number(object.since) : 0,
+      overdueAt: isSet(object.overdueAt)
+        ? globalThis.Number(object.overdueAt)
+        : isSet(object.overdue_at)
+        ? globalThis.Number(object.overdue_at)
+        : 0,
+    };
+  },
+
+  toJSON(message: Concern): unknown {
+    const obj: any = {};
+    if (message.kind !== StuckKind.UNSPECIFIED) {
+      obj.kind = stuckKindToJSON(message.kind);
+    }
+    if (message.amount !== 0) {
+      obj.amount = globalThis.Number(message.amount);
+    }
+    if (message.since !== 0) {
+      obj.since = globalThis.Number(message.since);
+    }
+    if (message.overdueAt !== 0) {
+      obj.overdueAt = globalThis.Number(message.overdueAt);
+    }
+    return obj;
+  },
+
+  create(base?: DeepPartial<Concern>): Concern {
+    return Concern.fromPartial(base ?? {});
+  },
+  fromPartial(object: DeepPartial<Concern>): Concern {
+    const message = createBaseConcern();
+    message.kind = object.kind ?? StuckKind.UNSPECIFIED;
+    message.amount = object.amount ?? 0;
+    message.since = object.since ?? 0;
+    message.overdueAt = object.overdueAt ?? 0;
+    return message;
+  },
+};
+
+function createBaseClawback(): Clawback {
+  return { reference: "", takeBack: false, amount: 0, won: false };
+}
+
+export const Clawback: MessageFns<Clawback> = {
+  encode(message: Clawback, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.reference !== "") {
+      writer.uint32(10).string(message.reference);
+    }
+    if (message.takeBack !== false) {
+      writer.uint32(16).bool(message.takeBack);
+    }
+    if (message.amount !== 0) {
+      if (BigInt.asIntN(64, BigInt(message.amount)) !== BigInt(message.amount)) {
+        throw new globalThis.Error("value provided for field BigInt(message.amount) of type int64 too large");
+      }
+      writer.uint32(24).int64(BigInt(message.amount));
+    }
+    if (message.won !== false) {
+      writer.uint32(32).bool(message.won);
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): Clawback {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseClawback();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.reference = reader.string();
+            continue;
+          }
+          case 2: {
+            if (tag !== 16) {
+              break;
+            }
+
+            message.takeBack = reader.bool();
+            continue;
+          }
+          case 3: {
+            if (tag !== 24) {
+              break;
+            }
+
+            message.amount = longToNumber(reader.int64());
+            continue;
+          }
+          case 4: {
+            if (tag !== 32) {
+              break;
+            }
+
+            message.won = reader.bool();
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+
+  fromJSON(object: any): Clawback {
+    return {
+      reference: isSet(object.reference) ? globalThis.String(object.reference) : "",
+      takeBack: isSet(object.takeBack)
+        ? globalThis.Boolean(object.takeBack)
+        : isSet(object.take_back)
+        ? globalThis.Boolean(object.take_back)
+        : false,
+      amount: isSet(object.amount) ? globalThis.Number(object.amount) : 0,
+      won: isSet(object.won) ? globalThis.Boolean(object.won) : false,
+    };
+  },
+
+  toJSON(message: Clawback): unknown {
+    const obj: any = {};
+    if (message.reference !== "") {
+      obj.reference = message.reference;
+    }
+    if (message.takeBack !== false) {
+      obj.takeBack = message.takeBack;
+    }
+    if (message.amount !== 0) {
+      obj.amount = globalThis.Number(message.amount);
+    }
+    if (message.won !== false) {
+      obj.won = message.won;
+    }
+    return obj;
+  },
+
+  create(base?: DeepPartial<Clawback>): Clawback {
+    return Clawback.fromPartial(base ?? {});
+  },
+  fromPartial(object: DeepPartial<Clawback>): Clawback {
+    const message = createBaseClawback();
+    message.reference = object.reference ?? "";
+    message.takeBack = object.takeBack ?? false;
+    message.amount = object.amount ?? 0;
+    message.won = object.won ?? false;
     return message;
   },
 };
@@ -2358,6 +2702,7 @@ function createBaseOperation(): Operation {
     resendUntil: 0,
     createdAt: 0,
     escalated: false,
+    closedAt: 0,
   };
 }
 
@@ -2404,6 +2749,12 @@ export const Operation: MessageFns<Operation> = {
     }
     if (message.escalated !== false) {
       writer.uint32(88).bool(message.escalated);
+    }
+    if (message.closedAt !== 0) {
+      if (BigInt.asIntN(64, BigInt(message.closedAt)) !== BigInt(message.closedAt)) {
+        throw new globalThis.Error("value provided for field BigInt(message.closedAt) of type int64 too large");
+      }
+      writer.uint32(96).int64(BigInt(message.closedAt));
     }
     return writer;
   },
@@ -2509,6 +2860,14 @@ export const Operation: MessageFns<Operation> = {
             message.escalated = reader.bool();
             continue;
           }
+          case 12: {
+            if (tag !== 96) {
+              break;
+            }
+
+            message.closedAt = longToNumber(reader.int64());
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -2542,6 +2901,11 @@ export const Operation: MessageFns<Operation> = {
         ? globalThis.Number(object.created_at)
         : 0,
       escalated: isSet(object.escalated) ? globalThis.Boolean(object.escalated) : false,
+      closedAt: isSet(object.closedAt)
+        ? globalThis.Number(object.closedAt)
+        : isSet(object.closed_at)
+        ? globalThis.Number(object.closed_at)
+        : 0,
     };
   },
 
@@ -2580,6 +2944,9 @@ export const Operation: MessageFns<Operation> = {
     if (message.escalated !== false) {
       obj.escalated = message.escalated;
     }
+    if (message.closedAt !== 0) {
+      obj.closedAt = globalThis.Number(message.closedAt);
+    }
     return obj;
   },
 
@@ -2599,6 +2966,7 @@ export const Operation: MessageFns<Operation> = {
     message.resendUntil = object.resendUntil ?? 0;
     message.createdAt = object.createdAt ?? 0;
     message.escalated = object.escalated ?? false;
+    message.closedAt = object.closedAt ?? 0;
     return message;
   },
 };
