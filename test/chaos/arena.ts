@@ -49,7 +49,9 @@ export async function openArena(seed: number, signal: AbortSignal): Promise<Aren
     mesh: true,
     replicas: Object.fromEntries(SERVICE_NAMES.map((name) => [name, REPLICAS])),
     timing: TIMING,
-    onProgress: (message) => void (message.includes('exited with code') && crashes.push(message)),
+    onProgress(message) {
+      if (message.includes('exited with code')) crashes.push(message);
+    },
   });
   const { mesh, ports, endpoints } = harness.stack;
   const everyReplica = (key: string): Client => harness.clientWith(key, `ipv4:${ports.session.map(loopback).join()}`);
