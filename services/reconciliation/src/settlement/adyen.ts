@@ -1,0 +1,86 @@
+/** Adyen's settlement details report. */
+import { sum } from '@legato/money';
+import { signedAs } from './amounts.ts';
+import { checkWidth, currencyCode, filled, identifier, keyOf, optional, required, text } from './columns.ts';
+import type { Layout } from './layout.ts';
+import type { LineKind } from './line.ts';
+
+const KINDS = new Map<string, LineKind>([
+  ['settled', 'capture'],
+  ['settledreversed', 'capture_reversal'],
+  ['capturefailed', 'capture_reversal'],
+  ['refunded', 'refund'],
+  ['refundedreversed', 'refund_reversal'],
+  ['refundfailed', 'refund_reversal'],
+  ['chargeback', 'dispute'],
+  ['secondchargeback', 'dispute'],
+  ['chargebackreversed', 'dispute_reversal'],
+  ['fee', 'fee'],
+  ['misccosts', 'fee'],
+  ['paymentcost', 'fee'],
+  ['invoicededuction', 'adjustment'],
+  ['depositcorrection', 'adjustment'],
+  ['reserveadjustment', 'adjustment'],
+  ['balancetransfer', 'adjustment'],
+  ['merchantpayout', 'payout'],
+]);
+
+const FEES = ['Commission (NC)', 'Markup (NC)', 'Scheme Fees (NC)', 'Interchange (NC)'];
+
+export const adyen: Layout = {
+  format: 'adyen',
+  recognises: (keys) => keys.includes('pspreference') || keys.includes('netcreditnc'),
+  open(header, { amount, time, ids }) {
+    const at = {
+      type: required(header, 'Type'),
+      reference: required(header, 'Psp Reference'),
+      movement: required(header, 'Modification Reference'),
+      created: required(header, 'Creation Date'),
+      zone: optional(header, 'TimeZone'),
+      paidCurrency: required(header, 'Gross Currency'),
+      paidDebit: required(header, 'Gross Debit (GC)'),
+      paidCredit: required(header, 'Gross Credit (GC)'),
+      currency: required(header, 'Net Currency'),
+      netDebit: required(header, 'Net Debit (NC)'),
+      netCredit: required(header, 'Net Credit (NC)'),
+      fees: FEES.map((name) => optional(header, name)),
+      batch: required(header, 'Batch Number'),
+    };
+
+    return {
+      read(row) {
+        checkWidth(row, header);
+        const type = filled(row, at.type);
+        const currency = currencyCode(row, at.currency);
+        const net = amount(row, at.netCredit, currency, 0) - amount(row, at.netDebit, currency, 0);
+        const fee = sum(at.fees, (column) => amount(row, column, currency, 0));
+
+        // Rows of the batch itself, such as fees and the payout, have only a net amount.
+        const hasGross = text(row, at.paidCredit) !== '' || text(row, at.paidDebit) !== '';
+        const paidIn = hasGross ? currencyCode(row, at.paidCurrency) : currency;
+        const written = amount(row, at.paidCredit, paidIn, 0) - amount(row, at.paidDebit, paidIn, 0);
+        // The net columns give the direction: gross amounts have been seen on the wrong side.
+        const paid = hasGross ? signedAs(net + fee || written, written) : net + fee;
+
+        const reference = identifier(row, at.reference);
+        const movement = identifier(row, at.movement);
+        const batch = identifier(row, at.batch) || filled(row, at.batch);
+        return {
+          // A capture that is reversed can settle again in a later batch.
+          id: ids.derived(batch, keyOf(type), reference, movement),
+          kind: KINDS.get(keyOf(type)) ?? 'other',
+          type,
+          reference,
+          movement,
+          currency,
+          gross: paidIn === currency ? paid : net + fee,
+          fee,
+          net,
+          paid: { minorUnits: paid, currency: paidIn },
+          bookedAt: time(row, at.created, at.zone).epochMs,
+          payout: batch,
+        };
+      },
+    };
+  },
+};
