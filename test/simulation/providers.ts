@@ -209,6 +209,7 @@ function stripeApi(send: Send): StripeApi {
     cancelIntent: (id, key) => post(`/v1/payment_intents/${id}/cancel`, {}, key),
     retrieveIntent: (id, params) => get(`/v1/payment_intents/${id}`, params),
     createRefund: (params, key) => post('/v1/refunds', params, key),
+    listIntents: (params) => get('/v1/payment_intents', params),
     listRefunds: (params) => get('/v1/refunds', params),
     listDisputes: (params) => get('/v1/disputes', params),
   };

@@ -158,3 +158,41 @@ describe('lookUp', () => {
     expect(await given(...answers).square.lookUp(payment)).toMatchObject({ result: 'unknown' });
   });
 });
+
+describe('list', () => {
+  const window = { from: Date.UTC(2026, 0, 1), to: Date.UTC(2026, 0, 2) };
+  const created_at = '2026-01-01T12:00:00.000Z';
+
+  test('pages through the location’s debits and credits', async () => {
+    const gift_card_activities = [
+      redeem('a', { reference_id: 'op' }),
+      refund('b', { redeem_activity_id: 'a' }),
+      redeem('c', { status: 'PENDING' }),
+      redeem('d', { status: 'CANCELED' }),
+      { type: 'LOAD' },
+    ].map((activity) => ({ ...activity, created_at }));
+    const { square, calls } = given(reply(200, { gift_card_activities, cursor: 'next' }), reply(200, {}));
+    const seen = { legId: '', amount: 1500, currency: 'USD', at: Date.parse(created_at), silent: true };
+    expect(await square.list(window, undefined)).toMatchObject({
+      cursor: 'next',
+      sightings: [
+        { ...seen, kind: 'CAPTURE', state: 'LIVE', payment: 'a', reference: 'a', operationId: 'op' },
+        { ...seen, kind: 'REFUND', state: 'LIVE', payment: 'a', reference: 'b', operationId: '' },
+        { kind: 'HOLD', state: 'LIVE' },
+        { kind: 'HOLD', state: 'UNDONE' },
+      ],
+    });
+    expect(await square.list(window, 'next')).toEqual({ result: 'listed', sightings: [] });
+    expect(calls[1]!.params).toMatchObject({
+      location_id: 'L1',
+      begin_time: '2026-01-01T00:00:00.000Z',
+      end_time: '2026-01-01T23:59:59.999Z',
+      cursor: 'next',
+    });
+  });
+
+  test('does not leave out a debit that it cannot read', async () => {
+    const { square } = given(reply(200, { gift_card_activities: [redeem('undated')] }));
+    expect(await square.list(window, undefined)).toEqual({ result: 'unknown', code: 'unreadable_reply' });
+  });
+});

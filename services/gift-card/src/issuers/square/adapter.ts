@@ -3,6 +3,7 @@ import { isCurrency, MAX_MINOR_UNITS } from '@legato/money';
 import type { Abilities, FailureReason, Finding, Outcome, Payment, Report, Verdict } from '@legato/operations/provider';
 import type { JsonApi } from '@legato/platform/http-client';
 import type { Card, Issuer, Reading } from '../issuer.ts';
+import { list } from './listing.ts';
 import { activityPage, activityReports, cardReply, redeemReply, refundReply } from './objects.ts';
 import { failureOf, invalid, readReply, type Reply } from './replies.ts';
 import { listCall, readCall, redeemCall, refundCall } from './requests.ts';
@@ -30,7 +31,7 @@ const REASONS: ReadonlyMap<string, FailureReason> = new Map([
   ['REFUND_AMOUNT_INVALID', 'exceeds_refundable'],
 ]);
 
-export function createSquare(api: JsonApi, locationId: string): Issuer & Required<Pick<Issuer, 'lookUp'>> {
+export function createSquare(api: JsonApi, locationId: string): Issuer & Required<Pick<Issuer, 'lookUp' | 'list'>> {
   return {
     abilities: ABILITIES,
     limits: (currency) => (isCurrency(currency) ? { minimum: 1, maximum: MAX_MINOR_UNITS, multiple: 1 } : undefined),
@@ -46,6 +47,7 @@ export function createSquare(api: JsonApi, locationId: string): Issuer & Require
       return conclude(api, tender, readReply(answer, refundReply));
     },
     lookUp: (payment) => lookUp(api, payment),
+    list: (window, cursor) => list(api, locationId, window, cursor),
   };
 }
 

@@ -67,6 +67,12 @@ export const activityPage = z.object({
   errors: z.tuple([]).nullish(),
 });
 
+const dated = { created_at: z.iso.datetime({ offset: true }) };
+const datedActivity = z.union([redeem.extend(dated), refund.extend(dated), other]);
+export type DatedActivity = z.infer<typeof datedActivity>;
+
+export const datedActivityPage = activityPage.extend({ gift_card_activities: z.array(datedActivity).default([]) });
+
 function redeemVerdict({ id: reference, redeem_activity_details: redeemed }: z.infer<typeof redeem>): Verdict {
   switch (redeemed.status ?? 'COMPLETED') {
     case 'COMPLETED':

@@ -1,6 +1,6 @@
 /** What is sent to Square's Gift Cards and Gift Card Activities APIs. */
 import type { Money } from '@legato/money';
-import type { Request } from '@legato/operations/provider';
+import type { Request, Window } from '@legato/operations/provider';
 import type { JsonCall } from '@legato/platform/http-client';
 import type { Card } from '../issuer.ts';
 
@@ -32,8 +32,18 @@ export function refundCall(request: Request<Card>, locationId: string, redeemId:
 }
 
 export function listCall(cardId: string, since: number, cursor: string | undefined): JsonCall {
-  const query = { gift_card_id: cardId, begin_time: new Date(since).toISOString(), sort_order: 'ASC' };
-  return { method: 'GET', path: ACTIVITIES, params: { ...query, limit: PAGE_SIZE, ...(cursor && { cursor }) } };
+  return pageCall({ gift_card_id: cardId, begin_time: new Date(since).toISOString() }, cursor);
+}
+
+/** Square includes both ends of the period. */
+export function locationListCall(locationId: string, { from, to }: Window, cursor: string | undefined): JsonCall {
+  const period = { begin_time: new Date(from).toISOString(), end_time: new Date(to - 1).toISOString() };
+  return pageCall({ location_id: locationId, ...period }, cursor);
+}
+
+function pageCall(filter: Readonly<Record<string, string>>, cursor: string | undefined): JsonCall {
+  const params = { ...filter, sort_order: 'ASC', limit: PAGE_SIZE, ...(cursor && { cursor }) };
+  return { method: 'GET', path: ACTIVITIES, params };
 }
 
 function activityCall({ operationId, payment: { tender } }: Request<Card>, locationId: string, what: object): JsonCall {

@@ -1,5 +1,5 @@
 import type { Answer } from '@legato/platform/http-client';
-import { describe, expect, test } from 'vitest';
+import { assert, describe, expect, test } from 'vitest';
 import { createStripe } from './adapter.ts';
 
 const eur = (minorUnits: number) => ({ minorUnits, currency: 'EUR' });
@@ -13,6 +13,7 @@ const payment = {
   startedAt: 0,
 };
 const request = { operationId: 'op', amount: eur(2500), payment };
+const requestFor = (verb: string) => (verb === 'release' ? { ...request, amount: payment.amount } : request);
 
 const reply = (status: number, body?: unknown): Answer => ({ kind: 'reply', status, body });
 const error = (status: number, fields: object) =>
@@ -43,6 +44,7 @@ function given(...answers: Answer[]) {
     cancelIntent: call('cancelIntent'),
     retrieveIntent: call('retrieveIntent'),
     createRefund: call('createRefund'),
+    listIntents: call('listIntents'),
     listRefunds: call('listRefunds'),
     listDisputes: call('listDisputes'),
   });
@@ -67,7 +69,7 @@ describe.for<VerbName>(['prepare', 'authorize', 'capture', 'release', 'reverse',
     ['402 from a proxy', reply(402), { result: 'unknown' }],
     ['an unreadable 200', reply(200, { id: 'pi_1' }), { result: 'unknown', code: 'unreadable_reply' }],
   ])('%s', async ([, answer, outcome]) => {
-    expect(await given(answer).stripe[verb](request)).toMatchObject(outcome);
+    expect(await given(answer).stripe[verb](requestFor(verb))).toMatchObject(outcome);
   });
 });
 
@@ -145,7 +147,7 @@ test.for<[VerbName, string, Answer[], object]>([
   ['refund', 'disputed', [error(400, { code: 'charge_disputed' }), page([])], refused('provider_refused')],
 ])('%s: %s', async ([verb, , answers, outcome]) => {
   const { stripe, calls } = given(...answers);
-  expect(await stripe[verb](request)).toMatchObject(outcome);
+  expect(await stripe[verb](requestFor(verb))).toMatchObject(outcome);
   expect(calls).toHaveLength(answers.length);
 });
 
@@ -234,5 +236,103 @@ describe('lookUp', () => {
     ],
   ])('finds nothing when %s', async ([, answers, finding]) => {
     expect(await given(...answers).stripe.lookUp(payment)).toMatchObject(finding);
+  });
+});
+
+describe('a remainder', () => {
+  const PARTLY = intent('requires_capture', { amount_received: 2500 });
+  const remainder = { ...request, amount: eur(3500) };
+  const captured = { result: 'succeeded', amount: eur(2500), stillHeld: 3500 };
+
+  test('is reported by the capture, and by a look-up with its refunds', async () => {
+    expect(await given(PARTLY).stripe.capture(request)).toMatchObject(captured);
+    expect(await given(PARTLY, page([refund('succeeded')])).stripe.lookUp(payment)).toMatchObject({
+      reports: [{ kind: 'AUTHORIZE' }, { kind: 'CAPTURE', verdict: captured }, { kind: 'REFUND' }],
+    });
+  });
+
+  test('is freed by a final capture of nothing', async () => {
+    const { stripe, calls } = given(PARTLY, CAPTURED);
+    expect(await stripe.release(remainder)).toEqual({ result: 'succeeded', reference: 'pi_1' });
+    expect(calls[1]).toEqual(['captureIntent', 'pi_1', { amount_to_capture: 0, final_capture: true }, 'op']);
+  });
+
+  test.for<[string, Answer[], object]>([
+    ['lapsed', [CAPTURED], { result: 'succeeded' }],
+    ['lapsed meanwhile', [PARTLY, WRONG_STATE, CAPTURED], { result: 'succeeded' }],
+    ['captured too', [intent('succeeded', { amount_received: 6000 })], refused('captured_elsewhere')],
+    ['still held', [PARTLY, PARTLY], UNKNOWN],
+    ['a whole hold after all', [intent('requires_capture'), intent('canceled')], { result: 'succeeded' }],
+  ])('release: %s', async ([, answers, outcome]) => {
+    const { stripe, calls } = given(...answers);
+    expect(await stripe.release(remainder)).toMatchObject(outcome);
+    expect(calls).toHaveLength(answers.length);
+  });
+});
+
+describe('list', () => {
+  const window = { from: 1500, to: 9500 };
+  const listed = (id: string, status: string, fields = {}) => ({ ...refund(status), id, created: 2, ...fields });
+  const charged = { amount: 6000, latest_charge: { created: 3, status: 'succeeded' } };
+  const leg = { metadata: { legato_leg_id: 'leg' } };
+
+  test('goes through intents, refunds and disputes', async () => {
+    const { stripe, calls } = given(
+      page([listed('pi_2', 'requires_payment_method')], true),
+      page([listed('pi_1', 'succeeded', { ...charged, ...leg, amount_received: 2500 })]),
+      page([listed('re_1', 'succeeded', { payment_intent: 'pi_1', ...OURS })]),
+      page([listed('du_1', 'lost', { payment_intent: 'pi_1' })]),
+    );
+    const sightings = [];
+    let cursor;
+    do {
+      const listing = await stripe.list(window, cursor);
+      assert(listing.result === 'listed');
+      sightings.push(...listing.sightings);
+      cursor = listing.cursor;
+    } while (cursor);
+
+    const seen = { state: 'LIVE', payment: 'pi_1', amount: 2500, currency: 'EUR', silent: false };
+    expect(sightings).toEqual([
+      { ...seen, kind: 'CAPTURE', reference: 'pi_1', legId: 'leg', operationId: '', at: 3000 },
+      { ...seen, kind: 'REFUND', reference: 're_1', legId: '', operationId: 'op', at: 2000 },
+      { ...seen, kind: 'CLAWBACK', reference: 'du_1', legId: '', operationId: '', at: 2000 },
+    ]);
+    const query = { created: { gte: 1, lt: 10 }, limit: 100 };
+    const expand = ['data.latest_charge'];
+    expect(calls).toEqual([
+      ['listIntents', { ...query, expand }],
+      ['listIntents', { ...query, expand, starting_after: 'pi_2' }],
+      ['listRefunds', query],
+      ['listDisputes', query],
+    ]);
+  });
+
+  test.for<[string, string, object, object[]]>([
+    ['intents', 'requires_capture', charged, [{ kind: 'HOLD', state: 'LIVE', amount: 6000 }]],
+    [
+      'intents',
+      'requires_capture',
+      { ...charged, amount_received: 2500 },
+      [
+        { kind: 'CAPTURE', amount: 2500 },
+        { kind: 'HOLD', state: 'LIVE', amount: 3500 },
+      ],
+    ],
+    ['intents', 'canceled', { ...charged, canceled_at: 7 }, [{ kind: 'HOLD', state: 'UNDONE', at: 7000 }]],
+    ['intents', 'canceled', { latest_charge: { created: 3, status: 'failed' } }, []],
+    ['intents', 'canceled', { latest_charge: null }, []],
+    ['refunds', 'pending', {}, [{ state: 'PENDING' }]],
+    ['refunds', 'failed', { currency: 'isk' }, [{ state: 'UNDONE', amount: 25, currency: 'ISK' }]],
+    ['disputes', 'won', {}, [{ state: 'UNDONE' }]],
+    ['disputes', 'warning_needs_response', {}, []],
+  ])('%s: %s (%#)', async ([cursor, status, fields, sightings]) => {
+    expect(await given(page([listed('id', status, fields)])).stripe.list(window, cursor)).toMatchObject({ sightings });
+  });
+
+  test('refuses a strange cursor, and a page that it cannot read or follow', async () => {
+    expect(await given().stripe.list(window, 'other')).toMatchObject({ code: 'invalid_cursor' });
+    expect(await given(page([{ id: 'pi_1' }])).stripe.list(window, undefined)).toMatchObject(UNKNOWN);
+    expect(await given(page([], true)).stripe.list(window, undefined)).toMatchObject(UNKNOWN);
   });
 });

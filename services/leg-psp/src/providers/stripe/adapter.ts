@@ -3,11 +3,20 @@ import type { Abilities, Outcome, Request, Verb, Verdict } from '@legato/operati
 import type { Psp, PspTender } from '../psp.ts';
 import { limits } from './amounts.ts';
 import type { StripeApi } from './api.ts';
+import { list } from './listing.ts';
 import { fetchIntent, fetchRefunds, lookUp } from './look-up.ts';
 import * as objects from './objects.ts';
 import { failureOf, invalid, readReply, type Reply } from './replies.ts';
-import { authorizeVerdict, cancelVerdict, captureVerdict, decline, refundVerdict } from './reports.ts';
-import { captureParams, confirmParams, createParams, refundParams } from './requests.ts';
+import {
+  authorizeVerdict,
+  cancelVerdict,
+  captureVerdict,
+  decline,
+  isCaptured,
+  refundVerdict,
+  remainderVerdict,
+} from './reports.ts';
+import { captureParams, confirmParams, createParams, FREE_REMAINDER, refundParams } from './requests.ts';
 
 const HOUR_MS = 3_600_000;
 const DAY_MS = 24 * HOUR_MS;
@@ -28,7 +37,7 @@ const NOT_PREPARED = invalid('provider_refused', 'no_payment_intent');
 type IntentVerb = (api: StripeApi, intentId: string, request: Request<PspTender>) => Promise<Outcome>;
 type Judge = (intent: objects.Intent) => Verdict | undefined;
 
-export function createStripe(api: StripeApi): Required<Omit<Psp, 'debit' | 'webhooks' | 'list'>> {
+export function createStripe(api: StripeApi): Required<Omit<Psp, 'debit' | 'webhooks'>> {
   function onIntent(verb: IntentVerb, withoutIntent: Outcome = NOT_PREPARED): Verb<PspTender> {
     return async (request) => {
       const intentId = request.payment.reference;
@@ -49,6 +58,7 @@ export function createStripe(api: StripeApi): Required<Omit<Psp, 'debit' | 'webh
     reverse: onIntent(reverse, { result: 'succeeded' }),
     lookUp: async ({ reference }) =>
       reference === undefined ? { result: 'found', reports: [] } : lookUp(api, reference),
+    list: (window, cursor) => list(api, window, cursor),
   };
 }
 
@@ -79,8 +89,17 @@ async function capture(api: StripeApi, intentId: string, request: Request<PspTen
   return conclude(api, intentId, reply, captureVerdict);
 }
 
-function release(api: StripeApi, intentId: string, { operationId }: Request<PspTender>): Promise<Outcome> {
-  return cancel(api, intentId, operationId);
+/** A whole hold is cancelled. Less than that is the remainder of a capture, if the intent bears it out. */
+async function release(api: StripeApi, intentId: string, request: Request<PspTender>): Promise<Outcome> {
+  const { operationId, amount, payment } = request;
+  if (amount.minorUnits >= payment.amount.minorUnits) return cancel(api, intentId, operationId);
+  const found = await fetchIntent(api, intentId);
+  if (found.result !== 'read') return found;
+  if (!isCaptured(found.value)) return cancel(api, intentId, operationId);
+  const verdict = remainderVerdict(found.value);
+  if (verdict) return verdict;
+  const reply = readReply(await api.captureIntent(intentId, FREE_REMAINDER, operationId), objects.intent);
+  return conclude(api, intentId, reply, remainderVerdict);
 }
 
 /** The request's key belongs to the confirmation. Cancelling twice is harmless, and with no key no 500 is replayed. */

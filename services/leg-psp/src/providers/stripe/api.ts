@@ -10,6 +10,7 @@ export interface StripeApi {
   readonly cancelIntent: (id: string, key?: string) => Promise<Answer>;
   readonly retrieveIntent: (id: string, params: Stripe.PaymentIntentRetrieveParams) => Promise<Answer>;
   readonly createRefund: (params: Stripe.RefundCreateParams, key: string) => Promise<Answer>;
+  readonly listIntents: (params: Stripe.PaymentIntentListParams) => Promise<Answer>;
   readonly listRefunds: (params: Stripe.RefundListParams) => Promise<Answer>;
   readonly listDisputes: (params: Stripe.DisputeListParams) => Promise<Answer>;
 }

@@ -5,7 +5,7 @@ import type { z } from 'zod';
 import type { StripeApi } from './api.ts';
 import { disputePage, intent, refundPage, type Intent, type Page, type Refund } from './objects.ts';
 import { failureOf, readReply, type Read } from './replies.ts';
-import { disputeReports, intentReports, refundReports } from './reports.ts';
+import { disputeReports, intentReports, isCaptured, refundReports } from './reports.ts';
 import { WITH_CHARGE } from './requests.ts';
 
 const PAGE_SIZE = 100;
@@ -17,7 +17,7 @@ export async function lookUp(api: StripeApi, intentId: string): Promise<Finding>
   const found = await fetchIntent(api, intentId);
   if (found.result !== 'read') return found;
   const reports = intentReports(found.value);
-  if (found.value.status !== 'succeeded') return { result: 'found', reports };
+  if (!isCaptured(found.value)) return { result: 'found', reports };
 
   const refunds = await fetchRefunds(api, intentId);
   if (refunds.result !== 'read') return refunds;

@@ -57,7 +57,11 @@ export const intent = z
     id: raw.id,
     status: raw.status,
     amount: money(raw.amount, raw.currency, context),
-    received: money(raw.status === 'succeeded' ? raw.amount_received : 0, raw.currency, context),
+    received: money(
+      raw.status === 'succeeded' ? raw.amount_received : (raw.amount_received ?? 0),
+      raw.currency,
+      context,
+    ),
     lastError: raw.last_payment_error ?? undefined,
     actionUrl: raw.next_action?.redirect_to_url?.url ?? undefined,
     charge: typeof raw.latest_charge === 'string' ? undefined : (raw.latest_charge ?? undefined),

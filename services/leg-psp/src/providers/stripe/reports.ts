@@ -55,8 +55,20 @@ export function authorizeVerdict(intent: Intent): Verdict | undefined {
   }
 }
 
+/** What a capture that was not the final one has left held, in ISO minor units. Undefined for any other intent. */
+export function remainderOf({ status, amount, received }: Intent): number | undefined {
+  return status === 'requires_capture' && received.minorUnits > 0 ? amount.minorUnits - received.minorUnits : undefined;
+}
+
+export function isCaptured(intent: Intent): boolean {
+  return intent.status === 'succeeded' || remainderOf(intent) !== undefined;
+}
+
 /** Undefined while the intent is neither captured nor beyond capture. */
-export function captureVerdict({ id: reference, status, received }: Intent): Verdict | undefined {
+export function captureVerdict(intent: Intent): Verdict | undefined {
+  const { id: reference, status, received } = intent;
+  const stillHeld = remainderOf(intent);
+  if (stillHeld !== undefined) return { result: 'succeeded', reference, amount: received, stillHeld };
   switch (status) {
     case 'succeeded':
       return { result: 'succeeded', reference, amount: received };
@@ -70,15 +82,19 @@ export function captureVerdict({ id: reference, status, received }: Intent): Ver
 }
 
 /** Undefined while the intent holds money, or may yet. */
-export function cancelVerdict({ id: reference, status }: Intent): Verdict | undefined {
-  switch (status) {
-    case 'canceled':
-      return { result: 'succeeded', reference };
-    case 'succeeded':
-      return { result: 'refused', reason: 'captured_elsewhere', code: 'already_captured', reference };
-    default:
-      return undefined;
-  }
+export function cancelVerdict(intent: Intent): Verdict | undefined {
+  const { id: reference, status } = intent;
+  if (isCaptured(intent))
+    return { result: 'refused', reason: 'captured_elsewhere', code: 'already_captured', reference };
+  return status === 'canceled' ? { result: 'succeeded', reference } : undefined;
+}
+
+/** Undefined while the remainder of a capture is held. */
+export function remainderVerdict({ id: reference, status, amount, received }: Intent): Verdict | undefined {
+  if (status !== 'succeeded' && status !== 'canceled') return undefined;
+  return received.minorUnits < amount.minorUnits
+    ? { result: 'succeeded', reference }
+    : { result: 'refused', reason: 'captured_elsewhere', code: 'already_captured', reference };
 }
 
 export function refundVerdict({ id: reference, status, amount, failureReason }: Refund): Verdict {
@@ -99,7 +115,7 @@ export function refundVerdict({ id: reference, status, amount, failureReason }: 
 export function intentReports(intent: Intent, at?: number): Report[] {
   if (intent.status === 'canceled') return [{ about: 'hold_ended' }];
   const authorized = authorizeVerdict(intent);
-  const captured = intent.status === 'succeeded' ? captureVerdict(intent) : undefined;
+  const captured = isCaptured(intent) ? captureVerdict(intent) : undefined;
   const reports: Report[] = [];
   if (authorized) reports.push({ about: 'operation', kind: 'AUTHORIZE', verdict: authorized, at });
   if (captured) reports.push({ about: 'operation', kind: 'CAPTURE', verdict: captured, at });
@@ -115,10 +131,15 @@ export function chargeReports({ captured, refunded }: Charge): Report[] {
   return captured ? [{ about: 'refunded_total', amount: refunded }] : [];
 }
 
-export function disputeReports({ id: reference, status, amount }: Dispute, at?: number): Report[] {
+export function disputeState({ status }: Dispute): 'OPEN' | 'LOST' | 'WON' | undefined {
   // An inquiry takes no money, nor does a dispute that was stopped before it became a chargeback.
-  if (status.startsWith('warning_') || status === 'prevented') return [];
+  if (status.startsWith('warning_') || status === 'prevented') return undefined;
   // Stripe adds statuses. Counting a new one as open can only hold a refund back.
-  const state = status === 'won' ? 'WON' : status === 'lost' ? 'LOST' : 'OPEN';
-  return [{ about: 'clawback', kind: 'DISPUTE', reference, amount, state, at }];
+  return status === 'won' ? 'WON' : status === 'lost' ? 'LOST' : 'OPEN';
+}
+
+export function disputeReports(dispute: Dispute, at?: number): Report[] {
+  const { id: reference, amount } = dispute;
+  const state = disputeState(dispute);
+  return state ? [{ about: 'clawback', kind: 'DISPUTE', reference, amount, state, at }] : [];
 }

@@ -7,6 +7,9 @@ import { toStripe } from './amounts.ts';
 /** The charge says when the hold ends, and whether there is a dispute. */
 export const WITH_CHARGE = { expand: ['latest_charge'] };
 
+/** Stripe's way to free what a partial capture left held. */
+export const FREE_REMAINDER: Stripe.PaymentIntentCaptureParams = { amount_to_capture: 0, final_capture: true };
+
 export function createParams({ payment }: Request<PspTender>): Stripe.PaymentIntentCreateParams | undefined {
   const amount = toStripe(payment.amount);
   if (amount === undefined) return undefined;

@@ -66,7 +66,7 @@ test.for([
   ],
 ] as const)('%s on the wire', async ([verb, path, form]) => {
   const { stripe, seen } = await stub((response) => response.end('{}'));
-  await stripe[verb]!(request);
+  await stripe[verb]!(verb === 'release' ? { ...request, amount: request.payment.amount } : request);
   const headers = expect.objectContaining({ authorization: 'Bearer sk_test_1', 'idempotency-key': 'op' });
   expect(seen).toEqual([{ url: `/stripe/v1/${path}`, headers, form }]);
 });

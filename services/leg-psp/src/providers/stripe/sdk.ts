@@ -16,6 +16,7 @@ export function stripeApi(secretKey: string, client: HttpClient): StripeApi {
     cancelIntent: (id, idempotencyKey) => answerOf(paymentIntents.cancel(id, {}, { idempotencyKey })),
     retrieveIntent: (id, params) => answerOf(paymentIntents.retrieve(id, params)),
     createRefund: (params, idempotencyKey) => answerOf(refunds.create(params, { idempotencyKey })),
+    listIntents: (params) => answerOf(paymentIntents.list(params)),
     listRefunds: (params) => answerOf(refunds.list(params)),
     listDisputes: (params) => answerOf(disputes.list(params)),
   };
