@@ -42,10 +42,15 @@ export interface Totals {
 export interface Books {
   readonly entries: Entry[];
   readonly totals: Map<string, Totals>;
+  /** Payments that no settlement file will show. */
+  readonly neverSettled: Set<string>;
+  /** How many of the entries a settlement has dealt with. */
+  settledEntries: number;
+  payouts: number;
 }
 
 export function openBooks(): Books {
-  return { entries: [], totals: new Map() };
+  return { entries: [], totals: new Map(), neverSettled: new Set(), settledEntries: 0, payouts: 0 };
 }
 
 export function totalsOf(books: Books, currency: string): Totals {

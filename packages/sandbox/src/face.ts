@@ -1,6 +1,6 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import type { Operation, ProviderModel, Twist } from './model.ts';
-import type { Params, WireReply } from './wire.ts';
+import type { Params, WireEvent, WireReply } from './wire.ts';
 
 /** Why a call is answered before it reaches the model. */
 export type Rejection = 'unauthorized' | 'malformed' | 'too_large' | 'error' | 'rate_limit';
@@ -20,4 +20,6 @@ export interface Face<Credentials = unknown> {
   readonly parseBody: (text: string) => Params | undefined;
   /** The headers that sign a webhook. A provider without it sends none. */
   readonly signWebhook?: (body: string, now: number) => Record<string, string>;
+  /** Makes an event unreadable, but leaves the payment's id in it. */
+  readonly garbleWebhook?: (event: WireEvent) => WireEvent;
 }

@@ -1,5 +1,6 @@
 import { type Books, type CardLabel, type Entry, openBooks, record, totalsOf } from './books.ts';
-import { done, type IssuerModel, notFound, notPossible } from './model.ts';
+import { done, type IssuerModel, type NewCard, notFound, notPossible } from './model.ts';
+import { genericFile, settleDue } from './settlement.ts';
 
 export interface Card {
   readonly label: CardLabel;
@@ -44,12 +45,22 @@ export function move(
   });
 }
 
+interface IssuerApi extends Pick<IssuerModel, 'operationOf' | 'handle' | 'dashboardRefund'> {
+  /** Drops a debit and its credits from the issuer's listing, if it has one. False if there is no such debit. */
+  readonly unlist: (payment: string) => boolean;
+  /** Returns the credit's id. */
+  readonly creditWithoutDebit: (card: Card, amount: number, now: number) => string;
+}
+
 /** Completes an issuer's API with the methods that all issuers share. */
-export function issuerModel(
-  cards: Cards,
-  cardIdPrefix: string,
-  api: Pick<IssuerModel, 'operationOf' | 'handle' | 'dashboardRefund'>,
-): IssuerModel {
+export function issuerModel(cards: Cards, cardIdPrefix: string, idPrefix: string, api: IssuerApi): IssuerModel {
+  function addCard({ number, pin, balance, currency }: NewCard, now: number): Card {
+    const label = { id: `${cardIdPrefix}${idPrefix}${cards.byId.size + 1}`, last4: number.slice(-4) };
+    const card = { label, number, pin, currency, issuedAt: now, balance, expired: false };
+    cards.byId.set(label.id, card);
+    return card;
+  }
+
   return {
     kind: 'issuer',
     entries: cards.books.entries,
@@ -58,13 +69,24 @@ export function issuerModel(
     handle: api.handle,
     dashboardRefund: api.dashboardRefund,
     balance: (number) => cards.byNumber.get(number)?.balance,
-    issueCard({ number, pin, balance, currency }, now) {
-      if (cards.byNumber.has(number)) return notPossible('A gift card already has this number');
-      const label = { id: `${cardIdPrefix}${cards.byId.size + 1}`, last4: number.slice(-4) };
-      const card = { label, number, pin, currency, issuedAt: now, balance, expired: false };
-      cards.byNumber.set(number, card);
-      cards.byId.set(label.id, card);
-      return done(label.id);
+    issueCard(order, now) {
+      if (cards.byNumber.has(order.number)) return notPossible('A gift card already has this number');
+      const card = addCard(order, now);
+      cards.byNumber.set(card.number, card);
+      return done(card.label.id);
+    },
+    strayCredit({ minorUnits, currency }, now) {
+      const card = addCard({ number: '0'.repeat(16), pin: '', balance: 0, currency }, now);
+      return done(api.creditWithoutDebit(card, minorUnits, now));
+    },
+    settle(now, omit = []) {
+      const payouts = settleDue(cards.books, omit, () => 0);
+      return genericFile(payouts, idPrefix, now);
+    },
+    forget(payment) {
+      if (!api.unlist(payment)) return notFound('No debit has this reference');
+      cards.books.neverSettled.add(payment);
+      return done(payment);
     },
     expireCard(number) {
       const card = cards.byNumber.get(number);

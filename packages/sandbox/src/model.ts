@@ -20,8 +20,9 @@ export type Operation = (typeof OPERATIONS)[number];
  * - `cached_error`: a 500 with no effect, replayed until the key expires.
  * - `cached_error_applied`: the same, but the call took effect.
  * - `pending`: a refund that waits for `finishRefund`.
+ * - `keep_remainder`: a partial capture that leaves the rest held.
  */
-export const TWISTS = ['refuse', 'cached_error', 'cached_error_applied', 'pending'] as const;
+export const TWISTS = ['refuse', 'cached_error', 'cached_error_applied', 'pending', 'keep_remainder'] as const;
 export type Twist = (typeof TWISTS)[number];
 
 export interface Failure {
@@ -59,6 +60,10 @@ export interface Model {
   handle(request: WireRequest, now: number, twist?: Twist): WireReply;
   /** With no amount, refunds all that is left. */
   dashboardRefund(payment: string, amount: number | undefined, now: number): Outcome;
+  /** Settles all that is not settled yet, and returns the file. The payments in `omit` are left out for good. */
+  settle(now: number, omit?: readonly string[]): string;
+  /** Drops a payment and all its movements from the account's listings and files. Books and look-ups keep it. */
+  forget(payment: string): Outcome;
 }
 
 export interface NewCard {
@@ -73,6 +78,8 @@ export interface IssuerModel extends Model {
   /** The outcome's reference is the card's id, which entries show in place of its number. */
   issueCard(card: NewCard, now: number): Outcome;
   expireCard(number: string): Outcome;
+  /** Credits a new card for a debit that never was. */
+  strayCredit(amount: Money, now: number): Outcome;
   balance(number: string): number | undefined;
 }
 

@@ -10,3 +10,9 @@ export function countLeading<T>(items: readonly T[], test: (item: T) => boolean)
   }
   return low;
 }
+
+/** Takes an item out of a list that is sorted by serial, if it is there. */
+export function unlist<T extends { readonly serial: number }>(items: T[], item: T): void {
+  const index = countLeading(items, ({ serial }) => serial < item.serial);
+  if (items[index] === item) items.splice(index, 1);
+}

@@ -14,7 +14,8 @@ export type Command =
   | { readonly kind: 'issue_card'; readonly card: NewCard }
   | { readonly kind: 'expire_card'; readonly number: string }
   | AboutAmount<'refund' | 'capture' | 'dispute'>
-  | { readonly kind: 'expire_hold'; readonly reference: string }
+  | { readonly kind: 'expire_hold' | 'forget'; readonly reference: string }
+  | { readonly kind: 'stray_credit'; readonly amount: number; readonly currency: string }
   | { readonly kind: 'finish_refund'; readonly reference: string; readonly status: 'succeeded' | 'failed' }
   | { readonly kind: 'close_dispute'; readonly reference: string; readonly status: 'won' | 'lost' }
   | { readonly kind: 'finish_challenge'; readonly reference: string; readonly outcome: 'approve' | 'fail' };
@@ -30,6 +31,10 @@ export function apply(model: ProviderModel, command: Command, now: number): Outc
       return onIssuer((issuer) => issuer.issueCard(command.card, now));
     case 'expire_card':
       return onIssuer((issuer) => issuer.expireCard(command.number));
+    case 'stray_credit':
+      return onIssuer((issuer) => issuer.strayCredit({ minorUnits: command.amount, currency: command.currency }, now));
+    case 'forget':
+      return model.forget(command.reference);
     case 'refund':
       return model.dashboardRefund(command.reference, command.amount, now);
     case 'capture':

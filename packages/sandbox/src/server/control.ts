@@ -25,6 +25,8 @@ const CardOrder = OfProvider.extend({
   balance: z.int().min(0).max(MAX_MINOR_UNITS),
   currency: z.string().refine(isCurrency, 'not an ISO 4217 code, such as EUR'),
 });
+const StrayCredit = CardOrder.omit({ balance: true }).extend({ amount: z.int().min(1).max(MAX_MINOR_UNITS) });
+const SettlementOrder = z.strictObject({ omit: z.array(z.string()).default([]) });
 const FaultOrder = OfProvider.extend({
   operation: z.enum([...OPERATIONS, 'webhook']),
   fault: z.enum(FAULTS),
@@ -115,6 +117,17 @@ export function controlApi(providers: Providers): Hono<Env> {
     return c.json({});
   });
 
+  app.post('/settlements/:provider', async (c) => {
+    const provider = named(c.req.param('provider'), 404);
+    const { omit } = await read(c, SettlementOrder);
+    const payments = new Set(provider.model.entries.map(({ payment }) => payment));
+    const unknown = omit.findIndex((reference) => !payments.has(reference));
+    if (unknown >= 0) fail(404, `omit.${unknown}: no payment in the books has this reference`);
+    return c.body(provider.settle(omit), 200, { 'content-type': 'text/csv; charset=utf-8' });
+  });
+
+  command('/forget', OfPayment, (body) => ({ kind: 'forget', ...body }));
+  command('/stray-credits', StrayCredit, (body) => ({ kind: 'stray_credit', ...body }));
   command('/captures', PartOfPayment, (body) => ({ kind: 'capture', ...body }));
   command('/expire-hold', OfPayment, (body) => ({ kind: 'expire_hold', ...body }));
   command('/refunds', PartOfPayment, (body) => ({ kind: 'refund', ...body }));
@@ -131,7 +144,7 @@ function fail(status: 400 | 404 | 413, message: string): never {
 
 async function read<T>(c: Context<Env>, schema: z.ZodType<T>): Promise<T> {
   const text = (await readBody(c.env.incoming)) ?? fail(413, `The body is over ${MAX_BODY_BYTES} bytes`);
-  const parsed = schema.safeParse(parseJsonObject(text) ?? fail(400, 'The body must be a JSON object'));
+  const parsed = schema.safeParse(parseJsonObject(text || '{}') ?? fail(400, 'The body must be a JSON object'));
   if (parsed.success) return parsed.data;
   return fail(
     400,

@@ -4,7 +4,7 @@ import { type Operation, TWISTS } from '../model.ts';
 const TRANSPORT_FAULTS = ['error', 'lose_reply', 'rate_limit', 'delay'] as const;
 const WEBHOOK_FAULTS = ['drop', 'duplicate', 'delay'] as const;
 
-export const FAULTS = [...TWISTS, ...TRANSPORT_FAULTS, 'drop', 'duplicate'] as const;
+export const FAULTS = [...TWISTS, ...TRANSPORT_FAULTS, 'drop', 'duplicate', 'garble'] as const;
 
 export type Target = Operation | 'webhook';
 
@@ -38,7 +38,10 @@ export function createFaults(): Faults {
 
 /** None for a target that the provider does not have. */
 export function possibleFaults(face: Face, target: Target): readonly Fault['kind'][] {
-  if (target === 'webhook') return face.signWebhook ? WEBHOOK_FAULTS : [];
+  if (target === 'webhook') {
+    if (!face.signWebhook) return [];
+    return face.garbleWebhook ? [...WEBHOOK_FAULTS, 'garble'] : WEBHOOK_FAULTS;
+  }
   const twists = face.operations[target];
   return twists ? [...twists, ...TRANSPORT_FAULTS] : [];
 }

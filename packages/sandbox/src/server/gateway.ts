@@ -56,6 +56,7 @@ function answer(
     case 'cached_error':
     case 'cached_error_applied':
     case 'pending':
+    case 'keep_remainder':
       return provider.call(request, fault.kind);
     default:
       return provider.call(request, undefined);

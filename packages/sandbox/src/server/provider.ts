@@ -10,19 +10,21 @@ import { createWebhooks, type Webhooks } from './webhooks.ts';
 export type Input = { readonly provider: string; readonly at: number } & (
   | { readonly request: WireRequest; readonly twist: Twist | undefined }
   | { readonly command: Command }
+  | { readonly settlement: { readonly omit: readonly string[] } }
 );
 
 /** A model at work: given the time, journaled, and heard by its webhook endpoint. */
 export interface Provider {
   readonly name: string;
   readonly face: Face;
-  /** For reading. Changes go through `call` and `perform`. */
+  /** For reading. Changes go through `call`, `perform` and `settle`. */
   readonly model: ProviderModel;
   readonly faults: Faults;
   readonly webhooks: Webhooks | undefined;
   readonly keysInProgress: Set<string>;
   call(request: WireRequest, twist: Twist | undefined): WireReply;
   perform(command: Command): Outcome;
+  settle(omit: readonly string[]): string;
   replay(input: Input): void;
   tick(): void;
 }
@@ -32,7 +34,7 @@ export type Providers = ReadonlyMap<string, Provider>;
 export function startProvider(name: string, face: Face, sandboxUrl: string, journal: Journal<Input>): Provider {
   const model = face.createModel({ idPrefix: journal.id, challengeUrl: `${sandboxUrl}/challenge/${name}` });
   const faults = createFaults();
-  const webhooks = face.signWebhook && createWebhooks(face.signWebhook, faults);
+  const webhooks = face.signWebhook && createWebhooks(face.signWebhook, face.garbleWebhook, faults);
   let latest = 0;
 
   /** Never backwards: reads are not journaled, so a replay must find lapsed whatever a read did. */
@@ -67,9 +69,17 @@ export function startProvider(name: string, face: Face, sandboxUrl: string, jour
       notify();
       return outcome;
     },
+    settle(omit) {
+      const at = now();
+      const file = model.settle(at, omit);
+      journal.append({ provider: name, at, settlement: { omit } });
+      notify();
+      return file;
+    },
     replay(input) {
       latest = input.at;
       if ('command' in input) apply(model, input.command, input.at);
+      else if ('settlement' in input) model.settle(input.at, input.settlement.omit);
       else model.handle(input.request, input.at, input.twist);
       if (model.kind === 'psp') model.takeEvents();
     },

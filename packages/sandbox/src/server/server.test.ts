@@ -42,7 +42,15 @@ async function setUp(dir?: string) {
     const debit = { cardNumber: number, pin, amount: 1000, currency: 'EUR', reference: 'r' };
     return { number: number as string, pin: pin as string, debit };
   };
-  return { sandbox, stripe, call, control, fault, hold, issueTitreoCard };
+  const settle = async (provider: string, body?: object) => {
+    const reply = await fetch(`${sandbox.url}/control/settlements/${provider}`, {
+      method: 'POST',
+      body: JSON.stringify(body),
+    });
+    expect(reply.headers.get('content-type')).toContain('text/csv');
+    return reply.text();
+  };
+  return { sandbox, stripe, settle, call, control, fault, hold, issueTitreoCard };
 }
 
 describe("Stripe's own SDK", () => {
@@ -73,6 +81,23 @@ describe("Stripe's own SDK", () => {
     expect(refunds).toMatchObject([{ amount: 300, status: 'failed' }, { amount: 200 }, { amount: 100 }]);
     expect((await stripe.disputes.list({ payment_intent: id })).data).toMatchObject([{ amount: 400, status: 'lost' }]);
     expect(await control('books/stripe/EUR')).toEqual({ held: 0, captured: 5000, refunded: 300 });
+  });
+
+  it('frees a kept remainder with a final capture of nothing', async () => {
+    const { stripe, control, fault, hold } = await setUp();
+    const { id } = await hold();
+    await fault('capture', 'keep_remainder');
+    expect(await stripe.paymentIntents.capture(id, { amount_to_capture: 2500 })).toMatchObject({
+      status: 'requires_capture',
+      amount_received: 2500,
+      amount_capturable: 3500,
+    });
+    await stripe.refunds.create({ payment_intent: id, amount: 100 });
+    await expect(stripe.paymentIntents.cancel(id)).rejects.toMatchObject({ code: 'payment_intent_unexpected_state' });
+    expect(await control('books/stripe/EUR')).toEqual({ held: 3500, captured: 2500, refunded: 100 });
+    const freed = await stripe.paymentIntents.capture(id, { amount_to_capture: 0, final_capture: true });
+    expect(freed.status).toBe('succeeded');
+    expect(await control('books/stripe/EUR')).toEqual({ held: 0, captured: 2500, refunded: 100 });
   });
 
   it('reads each error as its own kind', async () => {
@@ -193,6 +218,15 @@ describe('webhooks', () => {
     expect(await endpoint.next()).toEqual(first);
   });
 
+  it('garbles one, leaving its signature good and its payment named', async () => {
+    const { sandbox, fault, hold } = await setUp();
+    const endpoint = await listenForWebhooks();
+    sandbox.setWebhookTarget('stripe', endpoint.url);
+    await fault('webhook', 'garble');
+    const { id } = await hold();
+    expect(await endpoint.next()).toMatchObject({ data: { object: { id, currency: null } } });
+  });
+
   it.each([
     ['http://127.0.0.1:8080/a', true],
     ['http://localhost/a', true],
@@ -257,6 +291,10 @@ describe('the control API', () => {
     ['faults', { provider: 'stripe', operation: 'debit', fault: 'error' }, 400, 'has no debit'],
     ['faults', { provider: 'stripe', operation: 'capture', fault: 'drop' }, 400, 'takes refuse'],
     ['faults', { provider: 'stripe', operation: 'capture', fault: 'delay' }, 400, 'delayMs'],
+    ['settlements/other', {}, 404, 'No such provider'],
+    ['settlements/stripe', { omit: ['pi_none'] }, 404, 'omit.0'],
+    ['forget', { provider: 'square', reference: 'none' }, 404, 'No debit'],
+    ['stray-credits', { provider: 'stripe', amount: 1, currency: 'EUR' }, 400, 'no gift cards'],
     ['refunds', { provider: 'stripe', reference: 'pi_none' }, 404, 'No payment'],
   ])('names the cause of a bad call to %s (%#)', async (path, body, status, cause) => {
     const { call } = await setUp();
@@ -302,6 +340,27 @@ describe('with a folder', () => {
     expect(JSON.stringify([files, await first.control('entries/titreo')])).not.toMatch(new RegExp(`${number}|${pin}`));
     await first.sandbox.close();
     expect(await (await setUp(dir)).control(`gift-cards/${number}`)).toEqual({ balance: 3000 });
+  });
+
+  it('remembers what is settled, omitted, forgotten and stray', async () => {
+    const dir = await folder();
+    const first = await setUp(dir);
+    const [settled, omitted, forgotten, later] = [
+      await first.hold(),
+      await first.hold(),
+      await first.hold(),
+      await first.hold(),
+    ];
+    await first.stripe.paymentIntents.capture(settled.id);
+    expect(await first.settle('stripe', { omit: [omitted.id] })).toContain(`,${settled.id},`);
+    await first.control('forget', { provider: 'stripe', reference: forgotten.id });
+    const stray = await first.control('stray-credits', { provider: 'titreo', amount: 5, currency: 'EUR' });
+    await first.sandbox.close();
+
+    const second = await setUp(dir);
+    for (const { id } of [omitted, forgotten, later]) await second.stripe.paymentIntents.capture(id);
+    expect((await second.settle('stripe')).match(/pi_\w+/g)).toEqual([later.id]);
+    expect(await second.settle('titreo')).toContain(`,${stray.reference as string},EUR,-0.05,`);
   });
 
   it('will not start on damaged books', async () => {

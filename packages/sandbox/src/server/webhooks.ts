@@ -28,7 +28,11 @@ export function isLoopbackUrl(url: string): boolean {
   return loopback && (protocol === 'http:' || protocol === 'https:');
 }
 
-export function createWebhooks(sign: NonNullable<Face['signWebhook']>, faults: Faults): Webhooks {
+export function createWebhooks(
+  sign: NonNullable<Face['signWebhook']>,
+  garble: Face['garbleWebhook'],
+  faults: Faults,
+): Webhooks {
   const dispatcher = new Agent({ connections: CONNECTIONS, headersTimeout: TIMEOUT_MS, bodyTimeout: TIMEOUT_MS });
   let target: string | undefined;
   let undelivered = 0;
@@ -63,7 +67,7 @@ export function createWebhooks(sign: NonNullable<Face['signWebhook']>, faults: F
       if (target === undefined || undelivered >= MAX_UNDELIVERED) return;
       const fault = faults.take('webhook');
       if (fault?.kind === 'drop') return;
-      const body = JSON.stringify(event);
+      const body = JSON.stringify(fault?.kind === 'garble' && garble ? garble(event) : event);
       void deliver(body, fault?.kind === 'delay' ? fault.delayMs : 0);
       if (fault?.kind === 'duplicate') void deliver(body, 0);
     },

@@ -1,4 +1,5 @@
 import { type Card, type Cards, move } from '../gift-cards.ts';
+import { unlist } from '../sorted.ts';
 import { asInteger, asObject, asText, InvalidRequest, ok, type Params, type WireReply } from '../wire.ts';
 import { badRequest, missing, rejectField, required, squareError } from './errors.ts';
 
@@ -13,8 +14,9 @@ export interface Activity {
   readonly balanceAfter: number;
   readonly referenceId: string | undefined;
   /** The redemption that a refund undoes. */
-  readonly redeem: Activity | undefined;
+  readonly redeem: Pick<Activity, 'id' | 'amount' | 'refunded' | 'forgotten'> | undefined;
   refunded: number;
+  forgotten: boolean;
 }
 
 export interface SquareState {
@@ -22,7 +24,7 @@ export interface SquareState {
   /** The seller's only location, or undefined to accept any. */
   readonly locationId: string | undefined;
   readonly cards: Cards;
-  /** Oldest first, as are the lists in `byCard`. */
+  /** Oldest first, as are the lists in `byCard`, which alone keep what is forgotten. */
   readonly activities: Activity[];
   readonly byCard: Map<string, Activity[]>;
   readonly redeems: Map<string, Activity>;
@@ -82,10 +84,11 @@ function readDraft(state: SquareState, activity: Params): { draft: Draft; curren
 
 export function addActivity(state: SquareState, draft: Draft, key: string | undefined, now: number): Activity {
   const { card, locationId, amount, referenceId, redeem } = draft;
-  const serial = state.activities.length + 1;
+  const { entries } = state.cards.books;
+  const serial = entries.length + 1;
   const id = `gcact_${state.idPrefix}${serial}`;
   // Listings search by time, so it must not run backwards.
-  const at = Math.max(now, state.activities.at(-1)?.at ?? now);
+  const at = Math.max(now, entries.at(-1)?.at ?? now);
   const metadata = referenceId === undefined ? undefined : { reference_id: referenceId };
   const kind = redeem ? 'refund' : 'debit';
   move(state.cards, card, { at, kind, payment: redeem?.id ?? id, reference: id, amount, key, metadata });
@@ -102,14 +105,32 @@ export function addActivity(state: SquareState, draft: Draft, key: string | unde
     referenceId,
     redeem,
     refunded: 0,
+    forgotten: false,
   };
   if (redeem) redeem.refunded += amount;
   else state.redeems.set(id, activity);
-  state.activities.push(activity);
+  if (!redeem?.forgotten) state.activities.push(activity);
   const ofCard = state.byCard.get(card.label.id);
   if (ofCard) ofCard.push(activity);
   else state.byCard.set(card.label.id, [activity]);
   return activity;
+}
+
+export function addStrayRefund(state: SquareState, card: Card, amount: number, now: number): Activity {
+  const id = `gcact_${state.idPrefix}X${state.cards.books.entries.length + 1}`;
+  const redeem = { id, amount, refunded: 0, forgotten: false };
+  const locationId = state.locationId ?? state.activities.at(-1)?.locationId ?? 'UNKNOWN';
+  return addActivity(state, { card, locationId, amount, referenceId: undefined, redeem }, undefined, now);
+}
+
+export function unlistRedeem(state: SquareState, id: string): boolean {
+  const redeem = state.redeems.get(id);
+  if (!redeem) return false;
+  redeem.forgotten = true;
+  for (const activity of state.byCard.get(redeem.card.label.id) ?? []) {
+    if (activity === redeem || activity.redeem === redeem) unlist(state.activities, activity);
+  }
+  return true;
 }
 
 export function showActivity(activity: Activity): Params {

@@ -11,7 +11,7 @@ import {
   type Twist,
 } from '../model.ts';
 import { asObject, asText, ok, replyToInvalid, type WireReply, type WireRequest } from '../wire.ts';
-import { addActivity, createActivity, type SquareState } from './activities.ts';
+import { addActivity, addStrayRefund, createActivity, type SquareState, unlistRedeem } from './activities.ts';
 import { badRequest, missing, rejectField, required } from './errors.ts';
 import { listActivities } from './listing.ts';
 
@@ -96,5 +96,11 @@ export function createSquareModel({ idPrefix = '', keyRetentionMs, locationId }:
     return done(addActivity(state, draft, undefined, now).id);
   }
 
-  return issuerModel(cards, `gftc:${idPrefix}`, { operationOf, handle, dashboardRefund });
+  return issuerModel(cards, 'gftc:', idPrefix, {
+    operationOf,
+    handle,
+    dashboardRefund,
+    unlist: (payment) => unlistRedeem(state, payment),
+    creditWithoutDebit: (card, amount, now) => addStrayRefund(state, card, amount, now).id,
+  });
 }

@@ -11,7 +11,7 @@ export function openDispute(state: StripeState, intent: Intent, amount: number):
   const id = nextId(state, 'du');
   const created = seconds(state.now);
   const dispute: Dispute = { id, serial: state.serial, created, intent, amount, status: 'needs_response' };
-  add(state.disputes, dispute);
+  add(state.disputes, dispute, intent.forgotten);
   intent.disputes.push(dispute);
   book(state, 'dispute', intent, { id, amount, key: undefined });
   emit(state, 'charge.dispute.created', showDispute(dispute));

@@ -1,6 +1,7 @@
 import { createHmac } from 'node:crypto';
 import qs from 'qs';
 import type { Face } from '../face.ts';
+import { asObject } from '../wire.ts';
 import { stripeError } from './errors.ts';
 import { createStripeModel } from './model.ts';
 import { seconds } from './state.ts';
@@ -17,7 +18,7 @@ export const stripe: Face<typeof credentials> = {
   operations: {
     prepare: TWISTS,
     authorize: TWISTS,
-    capture: TWISTS,
+    capture: [...TWISTS, 'keep_remainder'],
     release: TWISTS,
     refund: [...TWISTS, 'pending'],
     look_up: [],
@@ -36,6 +37,10 @@ export const stripe: Face<typeof credentials> = {
   createModel: createStripeModel,
   isAuthenticated: (headers) => AUTHORIZATIONS.includes(headers.authorization ?? ''),
   parseBody: (text) => (text.startsWith('{') ? undefined : qs.parse(text)),
+  garbleWebhook: (event) => ({
+    ...event,
+    data: { object: { ...asObject(asObject(event.data)?.object), currency: null } },
+  }),
   signWebhook(body, now) {
     const time = seconds(now);
     const signature = createHmac('sha256', credentials.webhookSecret).update(`${time}.${body}`).digest('hex');

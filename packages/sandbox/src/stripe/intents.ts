@@ -3,10 +3,10 @@ import type { Twist } from '../model.ts';
 import { ok, type Params, type WireReply } from '../wire.ts';
 import { currencyOf } from './currencies.ts';
 import { refusal, rejectParam } from './errors.ts';
-import { authorize, cancel, capture, challenge, fail } from './lifecycle.ts';
+import { authorize, cancel, capture, capturePart, challenge, fail } from './lifecycle.ts';
 import { showIntent } from './objects.ts';
-import { find, readAmount, readChoice, readExpand, readMetadata, readText, required } from './params.ts';
-import { add, type CardError, type Intent, nextId, seconds, type StripeState } from './state.ts';
+import { find, readAmount, readChoice, readExpand, readInteger, readMetadata, readText, required } from './params.ts';
+import { add, capturable, type CardError, type Intent, nextId, seconds, type StripeState } from './state.ts';
 
 export interface Call {
   /** The id in the path, if it has one. */
@@ -77,6 +77,7 @@ export function createIntent(state: StripeState, { params, twist }: Call): WireR
     cancellationReason: null,
     captured: 0,
     refunded: 0,
+    forgotten: false,
   };
   add(state.intents, intent);
   return confirmWith ? attempt(state, intent, confirmWith, twist, expand) : ok(showIntent(state, intent, expand));
@@ -115,18 +116,21 @@ function attempt(
 
 export function captureIntent(state: StripeState, { id, params, twist }: Call): WireReply {
   const intent = find(state.intents, id);
-  const amount = readAmount(params, 'amount_to_capture', intent.currency) ?? intent.amount;
+  const held = capturable(intent);
+  const freesRemainder = intent.captured > 0 && readInteger(params, 'amount_to_capture') === 0;
+  const amount = freesRemainder ? 0 : (readAmount(params, 'amount_to_capture', intent.currency) ?? held);
   const metadata = readMetadata(params, intent.metadata);
   const expand = readExpand(params, 'latest_charge');
   if (params.final_capture === false || params.final_capture === 'false') {
-    rejectParam('final_capture', undefined, 'The sandbox has no multicapture.');
+    rejectParam('final_capture', undefined, 'In the sandbox, only the fault keep_remainder leaves a remainder.');
   }
   if (intent.status !== 'requires_capture') return unexpectedState(state, intent, 'captured');
-  if (amount > intent.amount) return refusal('amount_too_large', `Only ${intent.amount} is held.`);
+  if (amount > held) return refusal('amount_too_large', `Only ${held} is held.`);
   // The hold stays, so that a caller who forgets to void it shows in the books.
   if (twist === 'refuse') return declined(state, intent, DECLINED);
   intent.metadata = metadata;
-  capture(state, intent, amount);
+  if (twist === 'keep_remainder' && amount > 0 && amount < held) capturePart(state, intent, amount);
+  else capture(state, intent, amount);
   return ok(showIntent(state, intent, expand));
 }
 
@@ -134,7 +138,7 @@ export function cancelIntent(state: StripeState, { id, params, twist }: Call): W
   const intent = find(state.intents, id);
   const reason = readChoice(params, 'cancellation_reason', CANCELLATION_REASONS) ?? null;
   const expand = readExpand(params, 'latest_charge');
-  if (isOver(intent) || twist === 'refuse') return unexpectedState(state, intent, 'canceled');
+  if (isOver(intent) || intent.captured > 0 || twist === 'refuse') return unexpectedState(state, intent, 'canceled');
   cancel(state, intent, reason);
   return ok(showIntent(state, intent, expand));
 }

@@ -46,10 +46,22 @@ export function fail(state: StripeState, intent: Intent, failure: CardError): vo
 /** Whatever is not captured is released. */
 export function capture(state: StripeState, intent: Intent, amount: number): void {
   intent.status = 'succeeded';
-  intent.captured = amount;
-  endHold(state, 'capture', intent, amount);
-  if (amount < intent.amount) endHold(state, 'release', intent, intent.amount - amount);
+  intent.captured += amount;
+  if (amount > 0) endHold(state, 'capture', intent, amount);
+  if (intent.captured < intent.amount) endHold(state, 'release', intent, intent.amount - intent.captured);
   emit(state, 'payment_intent.succeeded', showIntent(state, intent));
+}
+
+/** A capture that is not the final one: the rest stays held. */
+export function capturePart(state: StripeState, intent: Intent, amount: number): void {
+  intent.captured += amount;
+  endHold(state, 'capture', intent, amount);
+  emit(state, 'payment_intent.amount_capturable_updated', showIntent(state, intent));
+}
+
+export function lapse(state: StripeState, intent: Intent): void {
+  if (intent.captured > 0) capture(state, intent, 0);
+  else cancel(state, intent, 'expired');
 }
 
 export function cancel(state: StripeState, intent: Intent, reason: string | null): void {
@@ -72,7 +84,7 @@ export function advance(state: StripeState, now: number): void {
     const deadline = (intent.charge?.captureBefore ?? 0) * 1000;
     if (deadline > now) break;
     state.now = Math.max(state.now, deadline);
-    cancel(state, intent, 'expired');
+    lapse(state, intent);
   }
   state.now = Math.max(state.now, now);
 }

@@ -8,6 +8,7 @@ import { advance } from './lifecycle.ts';
 import * as outOfBand from './out-of-band.ts';
 import { rejectUnknown } from './params.ts';
 import { idIn, type Route, routeOf } from './routes.ts';
+import { settle } from './settlement.ts';
 import { collection, type StripeState } from './state.ts';
 
 export interface StripeOptions extends ModelOptions {
@@ -57,6 +58,8 @@ export function createStripeModel(options: StripeOptions = {}): PspModel {
       state.events = [];
       return events;
     },
+    settle: (now, omit = []) => settle(at(now), omit),
+    forget: (payment) => outOfBand.forget(state, payment),
     challenge: (payment) => outOfBand.challengeOf(state, payment),
     finishChallenge: (payment, outcome, now) => outOfBand.finishChallenge(at(now), payment, outcome),
     expireHold: (payment, now) => outOfBand.expireHold(at(now), payment),

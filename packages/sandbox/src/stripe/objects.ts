@@ -1,6 +1,6 @@
 // Stripe's objects as they appear on the wire, each built afresh.
 import type { Params } from '../wire.ts';
-import type { Charge, Dispute, Intent, Refund, StripeState } from './state.ts';
+import { capturable, type Charge, type Dispute, type Intent, type Refund, type StripeState } from './state.ts';
 
 export function clientSecret(intent: Intent): string {
   return `${intent.id}_secret_sandbox`;
@@ -12,7 +12,7 @@ export function showIntent(state: StripeState, intent: Intent, expandCharge: boo
     id: intent.id,
     object: 'payment_intent',
     amount: intent.amount,
-    amount_capturable: intent.status === 'requires_capture' ? intent.amount : 0,
+    amount_capturable: capturable(intent),
     amount_received: intent.captured,
     canceled_at: intent.canceledAt,
     cancellation_reason: intent.cancellationReason,
@@ -63,7 +63,7 @@ export function showCharge(intent: Intent, charge: Charge): Params {
       type: 'card',
       card: { brand: 'visa', last4: '4242', capture_before: charge.captureBefore },
     },
-    refunded: intent.captured > 0 && intent.refunded === intent.captured,
+    refunded: intent.status === 'succeeded' && intent.refunded === intent.captured,
     status: charge.failure ? 'failed' : 'succeeded',
   };
 }

@@ -1,12 +1,13 @@
 // What happens at Stripe without a call to its API: the dashboard, the buyer, the card's issuer.
 import { type Challenge, done, notFound, notPossible, type Outcome } from '../model.ts';
+import { unlist } from '../sorted.ts';
 import { fromIso, toIso } from './currencies.ts';
 import { decideDispute, openDispute, undisputed } from './disputes.ts';
-import { authorize, cancel, capture, fail } from './lifecycle.ts';
+import { authorize, capture, fail, lapse } from './lifecycle.ts';
 import { clientSecret } from './objects.ts';
 import { NO_METADATA } from './params.ts';
 import { obstacleToRefund, refundable, settleRefund, startRefund } from './refunds.ts';
-import type { CardError, Intent, StripeState } from './state.ts';
+import { capturable, type CardError, type Intent, type StripeState } from './state.ts';
 
 const CHALLENGE_FAILED: CardError = {
   type: 'invalid_request_error',
@@ -34,14 +35,14 @@ export function finishChallenge(state: StripeState, payment: string, outcome: 'a
 
 export function expireHold(state: StripeState, payment: string): Outcome {
   return withIntent(state, payment, 'requires_capture', (intent) => {
-    cancel(state, intent, 'expired');
+    lapse(state, intent);
     return done(intent.id);
   });
 }
 
 export function dashboardCapture(state: StripeState, payment: string, minorUnits: number | undefined): Outcome {
   return withIntent(state, payment, 'requires_capture', (intent) =>
-    withAmount(intent, minorUnits, intent.amount, (amount) => {
+    withAmount(intent, minorUnits, capturable(intent), (amount) => {
       capture(state, intent, amount);
       return done(intent.id);
     }),
@@ -82,6 +83,18 @@ export function closeDispute(state: StripeState, reference: string, status: 'won
   return done(found.id);
 }
 
+export function forget(state: StripeState, payment: string): Outcome {
+  const intent = state.intents.byId.get(payment);
+  if (!intent) return notFound('No payment has this reference');
+  intent.forgotten = true;
+  state.books.neverSettled.add(payment);
+  unlist(state.intents.all, intent);
+  for (const refund of intent.refunds) unlist(state.refunds.all, refund);
+  for (const opened of intent.disputes) unlist(state.disputes.all, opened);
+  return done(payment);
+}
+
+/** A payment whose remainder is still held passes for `succeeded` too. */
 function withIntent(
   state: StripeState,
   id: string,
@@ -90,7 +103,8 @@ function withIntent(
 ): Outcome {
   const intent = state.intents.byId.get(id);
   if (!intent) return notFound('No payment has this reference');
-  return intent.status === status ? act(intent) : notPossible(`The payment is ${intent.status}, not ${status}`);
+  const fits = status === 'succeeded' ? intent.captured > 0 : intent.status === status;
+  return fits ? act(intent) : notPossible(`The payment is ${intent.status}, not ${status}`);
 }
 
 /** Acts with the amount in Stripe's units, or with all that is `available` if none is given. */

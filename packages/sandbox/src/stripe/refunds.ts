@@ -29,7 +29,7 @@ export function refundable(intent: Intent): number {
 }
 
 export function obstacleToRefund(intent: Intent, amount: number): { code: string; message: string } | undefined {
-  if (intent.status !== 'succeeded') {
+  if (intent.captured === 0) {
     return { code: 'charge_not_refundable', message: 'Nothing was captured on this payment.' };
   }
   if (intent.refunded === intent.captured) {
@@ -52,7 +52,7 @@ export function startRefund(
   const id = nextId(state, 're');
   const { serial, key } = state;
   const refund: Refund = { id, serial, created: seconds(state.now), intent, amount, metadata, reason, key, status };
-  add(state.refunds, refund);
+  add(state.refunds, refund, intent.forgotten);
   intent.refunds.push(refund);
   intent.refunded += amount;
   book(state, 'refund', intent, refund);

@@ -46,6 +46,7 @@ export interface Intent extends Listed {
   cancellationReason: string | null;
   captured: number;
   refunded: number;
+  forgotten: boolean;
 }
 
 export interface Charge {
@@ -72,7 +73,7 @@ export interface Dispute extends Listed {
 }
 
 export interface Collection<T extends Listed> {
-  /** Oldest first. */
+  /** Oldest first, without what is forgotten. */
   readonly all: T[];
   readonly byId: Map<string, T>;
 }
@@ -100,9 +101,13 @@ export function collection<T extends Listed>(): Collection<T> {
   return { all: [], byId: new Map() };
 }
 
-export function add<T extends Listed>({ all, byId }: Collection<T>, item: T): void {
-  all.push(item);
+export function add<T extends Listed>({ all, byId }: Collection<T>, item: T, forgotten: boolean = false): void {
+  if (!forgotten) all.push(item);
   byId.set(item.id, item);
+}
+
+export function capturable({ status, amount, captured }: Intent): number {
+  return status === 'requires_capture' ? amount - captured : 0;
 }
 
 export function nextId(state: StripeState, kind: string): string {

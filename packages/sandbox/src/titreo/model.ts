@@ -80,5 +80,11 @@ export function createTitreoModel({ idPrefix = '' }: ModelOptions = {}): IssuerM
     return done(credit(original.card, payment, amount, undefined, now));
   }
 
-  return issuerModel(cards, `C${idPrefix}`, { operationOf, handle, dashboardRefund });
+  return issuerModel(cards, 'C', idPrefix, {
+    operationOf,
+    handle,
+    dashboardRefund,
+    unlist: (payment) => debits.has(payment),
+    creditWithoutDebit: (card, amount, now) => credit(card, `${nextId()}X`, amount, undefined, now),
+  });
 }
