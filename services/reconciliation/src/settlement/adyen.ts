@@ -1,7 +1,7 @@
 /** Adyen's settlement details report. */
 import { sum } from '@legato/money';
 import { signedAs } from './amounts.ts';
-import { checkWidth, currencyCode, filled, identifier, keyOf, optional, required, text } from './columns.ts';
+import { checkWidth, currencyCode, filled, identifier, keyOf, optional, refusal, required, text } from './columns.ts';
 import type { Layout } from './layout.ts';
 import type { LineKind } from './line.ts';
 
@@ -57,6 +57,9 @@ export const adyen: Layout = {
 
         // Rows of the batch itself, such as fees and the payout, have only a net amount.
         const hasGross = text(row, at.paidCredit) !== '' || text(row, at.paidDebit) !== '';
+        if (!hasGross && text(row, at.netCredit) === '' && text(row, at.netDebit) === '' && fee === 0) {
+          throw refusal(row, at.netDebit, 'needs a value, as the row has no other amount');
+        }
         const paidIn = hasGross ? currencyCode(row, at.paidCurrency) : currency;
         const written = amount(row, at.paidCredit, paidIn, 0) - amount(row, at.paidDebit, paidIn, 0);
         // The net columns give the direction: gross amounts have been seen on the wrong side.
@@ -64,7 +67,8 @@ export const adyen: Layout = {
 
         const reference = identifier(row, at.reference);
         const movement = identifier(row, at.movement);
-        const batch = identifier(row, at.batch) || filled(row, at.batch);
+        const batch = text(row, at.batch).replace(/[.,]0$/, '');
+        if (!/^\d+$/.test(batch)) throw refusal(row, at.batch, 'is not a batch number in plain digits');
         return {
           // A capture that is reversed can settle again in a later batch.
           id: ids.derived(batch, keyOf(type), reference, movement),

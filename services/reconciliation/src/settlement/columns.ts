@@ -51,7 +51,7 @@ export function refusal(row: Row, column: Column, problem: string): SettlementEr
 }
 
 function printable(cell: string): string {
-  return (/[^ -~]/.test(cell) ? cell.replace(/\p{Cf}/gu, '').replace(/\p{Cc}/gu, ' ') : cell).trim();
+  return (/[^ -~]/.test(cell) ? cell.replace(/\p{Cf}/gu, '').replace(/[\p{Cc}\p{Z}]/gu, ' ') : cell).trim();
 }
 
 export function text(row: Row, column: Column): string {
@@ -69,8 +69,8 @@ export function filled(row: Row, column: Column): string {
   return cell;
 }
 
-/** 1.23E+15 or 1,234,567. A bare 1E234 is left alone: PayPal's ids can look like that. */
-const REFORMATTED = /^\d(?:[.,]\d+E\+?\d+|E\+\d+|\d{0,2}(?:(?:[,\s]\d{3})+|(?:\.\d{3}){2,}))$/i;
+/** 1.23E+15, 1,234,567 or 123456789012.0. A bare 1E234 is left alone: PayPal's ids can look like that. */
+const REFORMATTED = /^\d(?:[.,]\d+E\+?\d+|E\+\d+|\d{11,}[.,]0+|\d{0,2}(?:(?:[,\s]\d{3})+|(?:\.\d{3}){2,}))$/i;
 
 export function identifier(row: Row, column: Column): string {
   const cell = text(row, column);
