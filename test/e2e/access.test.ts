@@ -49,6 +49,7 @@ const ALLOWED: Record<Rpc, keyApi.Role[]> = {
   createKey: [OPERATOR],
   listKeys: [OPERATOR],
   revokeKey: [OPERATOR],
+  getReadings: [OPERATOR, VIEWER],
   listDeadLetters: [OPERATOR, VIEWER],
   listProviders: [OPERATOR, VIEWER],
   replayDeadLetter: [OPERATOR],

@@ -99,7 +99,7 @@ describe('a refund that has failed', () => {
   });
 
   // The whole refund is rejected, as it no longer fits, and so nothing is shown as owed.
-  it.fails('is still owed in part when the dashboard gives back only some of it', () => {
+  it('is still owed in part when the dashboard gives back only some of it', () => {
     expect(session.owedToBuyer).toEqual(eur(7500));
   });
 });

@@ -97,21 +97,27 @@ function withProviders(entries: readonly Entry[]): number {
   return taken - refunded - totalOf(entries, 'dispute') + totalOf(entries, 'dispute_won');
 }
 
+function refundsOn({ refunds }: Session, leg: Leg): number {
+  return total(refunds, ({ shares }) =>
+    total(shares, ({ legId, status, amount }) =>
+      legId === leg.id && status !== 'REFUND_STATUS_REJECTED' ? units(amount) : 0,
+    ),
+  );
+}
+
 function kept(session: Session): number {
   if (!PAID.has(session.status)) return 0;
-  const givenBack = total(session.legs.filter(isPart), (leg) => {
-    const refunds = (external: boolean): number =>
-      total(session.refunds, (refund) =>
-        total(refund.external === external ? refund.shares : [], ({ legId, status, amount }) =>
-          legId === leg.id && status !== 'REFUND_STATUS_REJECTED' ? units(amount) : 0,
-        ),
-      );
-    const paidTwice = Math.min(units(leg.settledOutside), refunds(true));
-    // After a partial capture, an issuer's own refund may cover the card's excess as well as its share.
-    const most = leg.kind === 'LEG_KIND_GIFT_CARD' ? Math.max(units(leg.amount) + paidTwice, refunds(false)) : Infinity;
-    return Math.min(most, refunds(false) + refunds(true)) + units(leg.clawedBack);
+  return (
+    units(session.amount) - total(session.legs.filter(isPart), (leg) => refundsOn(session, leg) + units(leg.clawedBack))
+  );
+}
+
+/** After a partial capture, a refund that the issuer made beyond a card's share may have returned the card's excess. */
+function refundedExcess(session: Session): number {
+  return total(session.legs.filter(isPart), (leg) => {
+    const debit = leg.operations.find(({ kind }) => kind === 'OPERATION_KIND_DEBIT');
+    return Math.max(0, Math.min(units(debit?.amount), refundsOn(session, leg)) - units(leg.amount));
   });
-  return units(session.amount) - givenBack;
 }
 
 function isPart({ withdrawn, status }: Leg): boolean {
@@ -128,7 +134,8 @@ function booksBalance({ entries, sessions }: OrderEvidence, stage: Stage): strin
   const owed = total(all, ({ owedToBuyer }) => units(owedToBuyer));
   const paidOutside = total(all, ({ legs }) => total(legs, (leg) => units(leg.settledOutside)));
   const actual = withProviders(entries);
-  if (actual === keeps + owed + paidOutside) return undefined;
+  const surplus = actual - (keeps + owed + paidOutside);
+  if (surplus >= 0 && surplus <= total(all, refundedExcess)) return undefined;
   return `providers have ${actual}, but Legato keeps ${keeps}, owes ${owed} and had ${paidOutside} settled outside`;
 }
 
@@ -158,7 +165,8 @@ function asCallersWereTold({ told, sessions, entries }: OrderEvidence): string |
       if (external) continue;
       own++;
       const shared = total(shares, (share) => units(share.amount));
-      if (!told.refunds.has(id) || (told.refunds.get(id) ?? shared) !== shared)
+      const asked = told.refunds.get(id) ?? shared;
+      if (!told.refunds.has(id) || (meddled ? shared > asked : shared !== asked))
         return `nobody asked for ${id} of ${shared}`;
       if (!meddled && shares.some(({ status }) => status === 'REFUND_STATUS_REJECTED'))
         return `${id} was accepted, then rejected for no reason`;

@@ -39,7 +39,7 @@ export async function campaign(firstSeed: number, maxRuns: number, options: Camp
     totals.violations += run.findings.length;
     digest(run, hash);
     recordTransitions(run, reached);
-    const finding = run.findings.find(({ rule }) => !options.checkerOnly || !rule.startsWith('no '));
+    const finding = run.findings.find(({ rule }) => !options.checkerOnly || !/^n(o|eeds no) /.test(rule));
     if (finding) failure = { ...finding, seed, history: historyOf(run, finding) };
     options.onRun?.(totals.runs);
   }

@@ -57,6 +57,8 @@ export class Cluster {
   readonly vault = new Map<string, Card>();
   /** The public topic, by session. */
   readonly events = new Map<string, Published[]>();
+  /** The newest snapshot of each leg on the legs' topic. */
+  readonly view = new Map<string, LegSnapshot>();
   readonly sessions: readonly Replica<SessionService>[];
   readonly legs: Readonly<Record<LegKind, readonly Replica<LegService>[]>>;
   readonly #world: World;
@@ -237,6 +239,7 @@ export class Cluster {
   }
 
   #consume(snapshot: LegSnapshot): void {
+    if (snapshot.version > (this.view.get(snapshot.legId)?.version ?? 0)) this.view.set(snapshot.legId, snapshot);
     const input = { type: 'snapshot', snapshot } as const;
     const take = async ({ runtime }: SessionService): Promise<void> => {
       const { type } = await runtime.apply(snapshot.sessionId, input, { origin: 'POLL', monotonic: true });

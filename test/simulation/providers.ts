@@ -41,11 +41,12 @@ const LOCATION = 'SIMULATED';
 export class Providers {
   readonly psps: Readonly<Record<string, PspModel>>;
   readonly issuers: Readonly<Record<string, IssuerModel>>;
+  /** Every account's adapter, in a process that never dies. */
+  readonly adapters: Readonly<Record<string, Psp | Issuer>>;
   readonly keyedIssuers = ['square'];
   /** Takes a webhook, and resolves once it has been acknowledged. */
   onWebhook: (account: string, event: WebhookEvent) => Promise<void> = () => Promise.resolve();
   readonly #world: World;
-  #adapters: Record<string, Psp> | undefined;
   readonly #outages = new Map<string, Outage>();
 
   constructor(world: World) {
@@ -55,6 +56,7 @@ export class Providers {
       square: createSquareModel({ locationId: LOCATION, keyRetentionMs: HOUR }),
       titreo: createTitreoModel(),
     };
+    this.adapters = { ...this.pspsOf(world.outside), ...this.issuersOf(world.outside) };
   }
 
   model(account: string): ProviderModel {
@@ -66,8 +68,7 @@ export class Providers {
   }
 
   termsOf(account: string, currency: string): Terms {
-    this.#adapters ??= this.pspsOf(this.#world.outside);
-    const { limits, authorize, abilities } = this.#adapters[account] as Psp;
+    const { limits, authorize, abilities } = this.adapters[account] as Psp;
     return {
       ...(limits(currency) as AmountLimits),
       holds: authorize !== undefined,

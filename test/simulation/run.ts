@@ -7,11 +7,12 @@ import { check, type Stage as Checkpoint, type Violation } from '../promise/chec
 import type { OrderEvidence, SessionEvidence } from '../promise/evidence.ts';
 import { Caller } from './caller.ts';
 import { Operator } from './operator.ts';
+import { reconcile } from './reconciler.ts';
 import { Shopper } from './shopper.ts';
 import { Stage } from './stage.ts';
 
 export interface Finding extends Omit<Violation, 'rule'> {
-  readonly rule: Violation['rule'] | 'no error' | 'no spinning';
+  readonly rule: Violation['rule'] | 'needs no repair' | 'no error' | 'no spinning';
 }
 
 export interface Run {
@@ -45,8 +46,10 @@ export async function simulate(seed: number): Promise<Run> {
 
   async function calmDownAndCheck(checkpoint: Checkpoint): Promise<void> {
     await pass(CALM_MS);
-    while (stage.meddled.size > 0 && findings.length === 0) {
-      lookAgain(stage);
+    for (let first = true; findings.length === 0 && (first || stage.meddled.size > 0); first = false) {
+      const meddled = new Set(stage.meddled);
+      stage.meddled.clear();
+      void stage.play(reconcile(stage, meddled).then((found) => findings.push(...found)));
       await pass(CALM_MS);
     }
     if (findings.length === 0)
@@ -75,18 +78,6 @@ export async function simulate(seed: number): Promise<Run> {
     await calmDownAndCheck('attended');
   }
   return { stage, findings };
-}
-
-/** Stands for reconciliation, and only where something was done at the provider: all else must heal by itself. */
-function lookAgain(stage: Stage): void {
-  const { world, cluster, meddled } = stage;
-  for (const { id, tender } of meddled.values()) {
-    const input = { type: 'look_again' } as const;
-    void stage.play(
-      world.insist(cluster.legs[tender.kind], ({ runtime }) => runtime.apply(id, input, { origin: 'RECONCILIATION' })),
-    );
-  }
-  meddled.clear();
 }
 
 function gather(stage: Stage, callers: ReadonlyMap<string, Caller>): OrderEvidence[] {

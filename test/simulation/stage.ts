@@ -13,7 +13,7 @@ export class Stage {
   /** The order that each gift card was issued for, by the issuer's id of the card. */
   readonly cardOwners = new Map<string, string>();
   /** Legs whose payment was changed at the provider, which only a webhook or reconciliation can tell Legato. */
-  readonly meddled = new Map<string, SessionLeg>();
+  readonly meddled = new Set<string>();
   /** Called when a session has come to wait for an operator. */
   onAlert: (session: Session) => void = () => undefined;
   readonly #waiting = new Map<string, ((session: Session) => void)[]>();
@@ -37,7 +37,7 @@ export class Stage {
     const payment = leg.snapshot?.providerReference;
     const outcome = payment && act(this.providers.model(leg.tender.account), payment);
     if (!outcome || !outcome.ok) return;
-    this.meddled.set(leg.id, leg);
+    this.meddled.add(leg.id);
     this.providers.notify(leg.tender.account);
   }
 

@@ -5,6 +5,7 @@ const LOADERS = {
   session: () => import('@legato/session'),
   'leg-psp': () => import('@legato/leg-psp'),
   'gift-card': () => import('@legato/gift-card'),
+  reconciliation: () => import('@legato/reconciliation'),
 };
 
 export type ServiceName = keyof typeof LOADERS;

@@ -1,8 +1,10 @@
+import { Readable } from 'node:stream';
 import { setTimeout as delay } from 'node:timers/promises';
 import * as grpc from '@grpc/grpc-js';
 import { type ErrorFacts, fromServiceError } from '@legato/contracts/errors';
-import type { RequestOf, ResponseOf, Service } from '@legato/contracts/service';
+import type { InputOf, RequestOf, ResponseOf, Service } from '@legato/contracts/service';
 import * as sessions from '@legato/contracts/session-service';
+import { upload } from '@legato/contracts/upload';
 
 export interface ClientOptions {
   /** `host:port`, or any gRPC target such as `ipv4:10.0.0.1:7400,10.0.0.2:7400`. Calls are spread over its replicas. */
@@ -61,7 +63,7 @@ export type Part<T> = T extends Uint8Array | bigint
 /** Each method takes any part of its request. `replayed` is true when the reply is the stored one of an earlier call. */
 export type Stub<S extends Service> = {
   readonly [M in keyof S]: (
-    request: Part<RequestOf<S[M]>>,
+    request: InputOf<S[M], Part<RequestOf<S[M]>>>,
     options?: CallOptions,
   ) => Promise<ResponseOf<S[M]> & { readonly replayed: boolean }>;
 };
@@ -75,6 +77,7 @@ export interface Client extends Stub<sessions.SessionServiceService> {
 const LOOPBACK = /^(ipv4:)?(localhost|127(\.\d+){3}|\[::1\]):\d+(,127(\.\d+){3}:\d+)*$/;
 const TIMEOUT_MS = 30_000;
 const AWAIT_TIMEOUT_MS = 70_000;
+const UPLOAD_TIMEOUT_MS = 3_600_000;
 const MAX_DELAY_MS = 2000;
 
 export function connect(options: ClientOptions): Client {
@@ -91,11 +94,24 @@ export function connect(options: ClientOptions): Client {
     'grpc.enable_channelz': 0,
   });
 
-  function send(method: Service[string], request: Buffer, deadline: number, call: CallOptions): Promise<object> {
+  function metadataFor(call: CallOptions): grpc.Metadata {
     const metadata = new grpc.Metadata();
     const traceparent = call.traceparent ?? options.traceparent?.();
     metadata.set('authorization', `Bearer ${apiKey}`);
     if (traceparent) metadata.set('traceparent', traceparent);
+    return metadata;
+  }
+
+  /** A stream cannot be read twice, so it is not retried. */
+  function sendStream(method: Service[string], requests: AsyncIterable<unknown>, call: CallOptions): Promise<unknown> {
+    const deadline = Date.now() + (call.timeoutMs ?? UPLOAD_TIMEOUT_MS);
+    return upload(channel, method, requests, metadataFor(call), deadline).catch((error: grpc.ServiceError) => {
+      throw 'metadata' in error ? new LegatoError(fromServiceError(error)) : error;
+    });
+  }
+
+  function send(method: Service[string], request: Buffer, deadline: number, call: CallOptions): Promise<object> {
+    const metadata = metadataFor(call);
     return new Promise((resolve, reject) => {
       const { path, responseDeserialize } = method;
       let replayed = false;
@@ -143,7 +159,12 @@ export function connect(options: ClientOptions): Client {
       const type = Reflect.get(messages, `${method.path.split('/').at(-1)}Request`) as {
         create(part: unknown): unknown;
       };
-      return [name, (request: unknown, call: CallOptions = {}) => sendUntil(method, type.create(request), call)];
+      const whole = (part: unknown): unknown => type.create(part);
+      const invoke = (request: never, call: CallOptions = {}): Promise<unknown> =>
+        method.requestStream
+          ? sendStream(method, Readable.from(request).map(whole), call)
+          : sendUntil(method, whole(request), call);
+      return [name, invoke];
     });
     return Object.fromEntries(methods) as Stub<S>;
   }

@@ -4,6 +4,7 @@ export type Service = Readonly<
     string,
     {
       readonly path: string;
+      readonly requestStream: boolean;
       readonly requestSerialize: (value: never) => Buffer;
       readonly requestDeserialize: (bytes: Buffer) => unknown;
       readonly responseSerialize: (value: never) => Buffer;
@@ -14,3 +15,8 @@ export type Service = Readonly<
 
 export type RequestOf<Method extends Service[string]> = ReturnType<Method['requestDeserialize']>;
 export type ResponseOf<Method extends Service[string]> = ReturnType<Method['responseDeserialize']>;
+
+/** What a call of a method is given: one request, or a stream of them. */
+export type InputOf<Method extends Service[string], Request = RequestOf<Method>> = Method['requestStream'] extends true
+  ? AsyncIterable<Request>
+  : Request;

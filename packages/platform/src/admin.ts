@@ -1,6 +1,7 @@
 /** What one service offers operators, and the RPCs in front of it. */
 import type {
   AdminServiceService,
+  GetReadingsResponse,
   ListDeadLettersResponse,
   ListProvidersResponse,
   Letter,
@@ -9,9 +10,11 @@ import type {
 import { z } from 'zod';
 import { Failure, parse, text } from './failure.ts';
 import type { Handlers } from './grpc/server.ts';
+import type { Host } from './host.ts';
 import { type DeadLetters, noSuchLetter } from './letters/dead-letters.ts';
 
 export interface Admin {
+  readonly getReadings: () => Promise<GetReadingsResponse>;
   readonly listDeadLetters: () => Promise<ListDeadLettersResponse>;
   readonly replayDeadLetter: (id: string, operator: string) => Promise<Letter | undefined>;
   readonly dismissDeadLetter: (id: string, operator: string, note: string) => Promise<Letter | undefined>;
@@ -29,9 +32,13 @@ export function noSuchAccount(): Failure {
 }
 
 /** A service has only some of these. */
-export function localAdmin({ letters, providers }: { letters?: DeadLetters; providers?: Providers }): Admin {
+export function localAdmin(
+  { gauges }: Pick<Host, 'gauges'>,
+  { letters, providers }: { letters?: DeadLetters; providers?: Providers },
+): Admin {
   const noLetter = (): Promise<never> => Promise.reject(noSuchLetter());
   return {
+    getReadings: async () => ({ readings: await gauges.read() }),
     listDeadLetters: async () => ({ letters: (await letters?.list()) ?? [], missing: [] }),
     replayDeadLetter: letters?.replay ?? noLetter,
     dismissDeadLetter: letters?.dismiss ?? noLetter,
@@ -51,6 +58,7 @@ const pause = z.object({ name: text(1, 64), paused: z.boolean() });
 
 export function adminHandlers(admin: Admin): Handlers<AdminServiceService> {
   return {
+    getReadings: { access: MAY_LOOK, handle: admin.getReadings },
     listDeadLetters: { access: MAY_LOOK, handle: admin.listDeadLetters },
     listProviders: { access: MAY_LOOK, handle: admin.listProviders },
     replayDeadLetter: {

@@ -93,6 +93,11 @@ export const FINGERPRINT_SETTINGS = {
   ),
 };
 
+export const LEG_SERVICE_SETTINGS = {
+  LEGATO_LEG_PSP: addresses().prefault('127.0.0.1:7401').describe('The leg-psp service.'),
+  LEGATO_GIFT_CARD: addresses().prefault('127.0.0.1:7402').describe('The gift-card service.'),
+};
+
 export const COMMON_SETTINGS = {
   ...DATABASE_SETTINGS,
   ...KAFKA_SETTINGS,
@@ -100,6 +105,9 @@ export const COMMON_SETTINGS = {
   LEGATO_SERVICE_TOKENS: list()
     .pipe(z.array(secret()).min(1))
     .describe('Shared by the services. The first is sent and all are accepted, so one can be rotated.'),
+  LEGATO_METRICS_LISTEN: address()
+    .optional()
+    .describe('Where it serves `/metrics` to Prometheus, without TLS or a key.'),
   LEGATO_LOG_LEVEL: z.enum(['debug', 'info', 'warn', 'error']).default('info').describe('The least that is logged.'),
 };
 

@@ -25,6 +25,7 @@ import { type Authenticate, serviceAuthenticator, sha256 } from './access.ts';
 import type { Bus } from './bus/bus.ts';
 import { createKafkaBus } from './bus/kafka/index.ts';
 import { type CommonConfig, ConfigError, type Environment, kafkaAddress, type KafkaConfig } from './config.ts';
+import { createGauges, type Gauges, reading } from './gauges.ts';
 import { connectPeer, type Peer } from './grpc/peer.ts';
 import { createServer, type Server } from './grpc/server.ts';
 import { consume, type RecordHandler } from './letters/consuming.ts';
@@ -32,7 +33,7 @@ import { type DeadLetters, deadLetters } from './letters/dead-letters.ts';
 import { type Inbox, startInbox } from './letters/inbox.ts';
 import type { Delivery, Letter } from './letters/letter.ts';
 import { createLog, type Log } from './log.ts';
-import { startPublishing } from './publishing.ts';
+import { outboxAge, startPublishing } from './publishing.ts';
 import { startTelemetry, type Telemetry } from './telemetry.ts';
 
 /** What `legato up` gives a service that shares its process. */
@@ -62,6 +63,7 @@ export interface Host {
   readonly name: string;
   readonly database: Database;
   readonly telemetry: Telemetry;
+  readonly gauges: Gauges;
   readonly server: Server;
   readonly run: <T extends Shape>(
     kind: Kind,
@@ -130,7 +132,7 @@ async function openHost(options: HostOptions, log: Log, onStop: Host['onStop']):
   const { name, schema, config, embedding } = options;
   const onError = (error: unknown, id?: string): void =>
     log.warn({ error, id }, 'A step failed; it will be tried again');
-  const telemetry = startTelemetry(name, log);
+  const telemetry = startTelemetry(name, log, config.LEGATO_METRICS_LISTEN);
   onStop('telemetry', telemetry.stop);
 
   const bus = embedding?.bus ?? kafkaBus(name, config, log);
@@ -154,11 +156,14 @@ async function openHost(options: HostOptions, log: Log, onStop: Host['onStop']):
 
   const relay = startPublishing(database, bus, telemetry);
   onStop('relay', relay.stop);
+  const gauges = createGauges(telemetry.meter);
+  gauges.add(async () => [reading('legato.outbox.oldest_age', await outboxAge(database), { service: name })]);
 
   return {
     name,
     database,
     telemetry,
+    gauges,
     server,
     onStop,
 
@@ -184,11 +189,15 @@ async function openHost(options: HostOptions, log: Log, onStop: Host['onStop']):
       const digest = (text: string): string => sha256(text).toString('hex', 0, 16);
       const inbox = startInbox({ store, clock: systemClock, digest, deliver, onError, pollMs: 2 * SECOND });
       onStop('work', inbox.runtime.stop);
-      return { ...inbox, dead: deadLetters(name, store, inbox) };
+      const dead = deadLetters(name, database, store, inbox);
+      gauges.add(dead.readings);
+      return { ...inbox, dead };
     },
 
     consume(inbox, topic, handler) {
-      onStop('intake', consume(bus, inbox, `legato-${name}`, topic, handler).stop);
+      const { stop, lag } = consume(bus, inbox, `legato-${name}`, topic, handler);
+      onStop('intake', stop);
+      gauges.add(() => [reading('legato.consumer.lag', lag(), { service: name, topic })]);
     },
 
     connect(peerName, addresses) {

@@ -61,3 +61,9 @@ export function startPublishing(database: Database, bus: Bus, telemetry: Telemet
     onError: (error) => telemetry.log.warn({ error }, 'The outbox was not published; it will be tried again'),
   });
 }
+
+/** In seconds. */
+export async function outboxAge({ query }: Database): Promise<number> {
+  const sql = 'select extract(epoch from now() - at)::float8 as age from outbox order by id limit 1';
+  return (await query<{ age: number }>(sql, []))[0]?.age ?? 0;
+}

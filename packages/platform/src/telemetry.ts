@@ -14,8 +14,12 @@ import {
   type Tracer,
 } from '@opentelemetry/api';
 import { parseTraceParent } from '@opentelemetry/core';
+import { OTLPMetricExporter } from '@opentelemetry/exporter-metrics-otlp-proto';
+import { PrometheusExporter } from '@opentelemetry/exporter-prometheus';
+import { PeriodicExportingMetricReader } from '@opentelemetry/sdk-metrics';
 import { NodeSDK } from '@opentelemetry/sdk-node';
 import { NoopSpanProcessor } from '@opentelemetry/sdk-trace';
+import { splitAddress } from './config.ts';
 import type { Log } from './log.ts';
 
 /** What a span or a log line is about. */
@@ -109,11 +113,20 @@ export interface Telemetry {
 }
 
 /** Reads the standard OTEL_* variables. Left alone, the SDK would export to a default address; here it does not. */
-export function startTelemetry(service: string, log: Log): Telemetry {
+export function startTelemetry(service: string, log: Log, metricsListen?: string): Telemetry {
   const { env } = process;
   const exports = (signal: 'TRACES' | 'METRICS'): boolean =>
     Boolean(env.OTEL_EXPORTER_OTLP_ENDPOINT || env[`OTEL_EXPORTER_OTLP_${signal}_ENDPOINT`]) ||
     !(env[`OTEL_${signal}_EXPORTER`] || 'otlp').includes('otlp');
+  const prometheus =
+    metricsListen &&
+    new PrometheusExporter(
+      splitAddress(metricsListen),
+      (error) => error && log.error({ error }, 'Metrics are not served'),
+    );
+  // Once given one reader, the SDK makes none from the environment.
+  const pushing =
+    prometheus && exports('METRICS') && new PeriodicExportingMetricReader({ exporter: new OTLPMetricExporter() });
   const sdk = new NodeSDK({
     serviceName: `legato-${service}`,
     // The SDK takes null for "none", though its types do not say so. One would slow every promise down.
@@ -122,7 +135,7 @@ export function startTelemetry(service: string, log: Log): Telemetry {
     logRecordProcessors: [],
     // Spans are still made, since the journal and the log carry their ids.
     ...(exports('TRACES') ? {} : { spanProcessors: [new NoopSpanProcessor()] }),
-    ...(exports('METRICS') ? {} : { metricReaders: [] }),
+    ...(exports('METRICS') && !prometheus ? {} : { metricReaders: [prometheus, pushing].filter((reader) => !!reader) }),
   });
   sdk.start();
   const tracer = trace.getTracer('legato');

@@ -1,7 +1,9 @@
 import { AdminServiceService } from '@legato/contracts/admin/admin_service';
+import { AuditServiceService } from '@legato/contracts/audit-service';
 import { VaultServiceService } from '@legato/contracts/leg-service';
 import { HOUR } from '@legato/machine';
 import { accountsSetting, connectAccounts, PAUSE_SETTINGS } from '@legato/operations/service/accounts';
+import { auditHandlers } from '@legato/operations/service/audit';
 import { serveLegs } from '@legato/operations/service/legs';
 import { adminHandlers, localAdmin } from '@legato/platform/admin';
 import { address, COMMON_SETTINGS, FINGERPRINT_SETTINGS, list, readConfig, secret } from '@legato/platform/config';
@@ -42,9 +44,10 @@ export const service: ServiceDefinition = {
       const misses = createMisses(database);
       const fingerprintKey = config.LEGATO_FINGERPRINT_KEY;
 
-      serveLegs(host, { life: GIFT_CARD_LIFE, accounts, tenderOf: (leg) => vault.get(leg.order.token) });
+      const legs = serveLegs(host, { life: GIFT_CARD_LIFE, accounts, tenderOf: (leg) => vault.get(leg.order.token) });
+      server.add(AuditServiceService, auditHandlers(legs, accounts));
       server.add(VaultServiceService, cardReader({ accounts, vault, misses, fingerprintKey, telemetry }));
-      server.add(AdminServiceService, adminHandlers(localAdmin({ providers: accounts })));
+      server.add(AdminServiceService, adminHandlers(localAdmin(host, { providers: accounts })));
       host.every(HOUR, misses.purge);
     });
   },

@@ -1,5 +1,7 @@
 import { AdminServiceService } from '@legato/contracts/admin/admin_service';
+import { AuditServiceService } from '@legato/contracts/audit-service';
 import { ACCOUNTS_SCHEMA, accountsSetting, connectAccounts, PAUSE_SETTINGS } from '@legato/operations/service/accounts';
+import { auditHandlers } from '@legato/operations/service/audit';
 import { legLabels, serveLegs } from '@legato/operations/service/legs';
 import { adminHandlers, localAdmin } from '@legato/platform/admin';
 import { address, COMMON_SETTINGS, list, readConfig } from '@legato/platform/config';
@@ -60,7 +62,9 @@ export const service: ServiceDefinition = {
         log: telemetry.log,
       });
       host.onStop('intake', webhooks.stop);
-      server.add(AdminServiceService, adminHandlers(localAdmin({ letters: inbox.dead, providers: accounts })));
+      const takes = (account: string): boolean => webhooksOf(account) !== undefined;
+      server.add(AuditServiceService, auditHandlers(legs, accounts, { takes, hasUnprocessed: inbox.dead.mentions }));
+      server.add(AdminServiceService, adminHandlers(localAdmin(host, { letters: inbox.dead, providers: accounts })));
     });
   },
 };

@@ -63,6 +63,9 @@ function advanceHold(draft: Draft): void {
   if (capture) {
     // Once a capture has begun only its outcome moves the leg: no deadline, cancel or release.
     if (isOpen(capture)) return;
+    // The deadline passed before any send could take effect, so the buyer may still pay another way.
+    if (capture.status === 'NOT_EXECUTED' && capture.reason === 'hold_expired')
+      return draft.move('RELEASING', 'hold_expired');
     if (capture.status !== 'SUCCEEDED') return draft.move('CAPTURE_FAILED', capture.reason);
     return capture.amount === leg.amount ? draft.move('CAPTURED') : draft.move('CAPTURE_FAILED', 'captured_elsewhere');
   }

@@ -8,7 +8,9 @@ import type { Peer, PeerCall } from '@legato/platform/grpc/peer';
 const LOOK: PeerCall = { timeoutMs: 2 * SECOND, parent: undefined };
 const act = (onBehalfOf: string): PeerCall => ({ timeoutMs: 5 * SECOND, parent: undefined, onBehalfOf });
 
-function remote({ call }: Peer): Admin {
+type Shared = Omit<Admin, 'getReadings'>;
+
+function remote({ call }: Peer): Shared {
   return {
     listDeadLetters: () => call(rpc.listDeadLetters, {}, LOOK),
     listProviders: () => call(rpc.listProviders, {}, LOOK),
@@ -27,7 +29,7 @@ export function adminGateway(own: Admin, peers: readonly Peer[]): Admin {
 
   /** A list is still useful when a service is down, so long as it says which. */
   async function gather<Reply>(
-    ask: (admin: Admin) => Promise<Reply>,
+    ask: (admin: Shared) => Promise<Reply>,
   ): Promise<{ replies: Reply[]; missing: string[] }> {
     const results = await Promise.allSettled(admins.map(ask));
     return {
@@ -37,13 +39,14 @@ export function adminGateway(own: Admin, peers: readonly Peer[]): Admin {
   }
 
   /** Only the owner of a thing knows it; the others answer NOT_FOUND. */
-  async function atOwner<Reply>(ask: (admin: Admin) => Promise<Reply>): Promise<Reply> {
+  async function atOwner<Reply>(ask: (admin: Shared) => Promise<Reply>): Promise<Reply> {
     return Promise.any(admins.map(ask)).catch(({ errors }: AggregateError) => {
       throw errors.find((error) => !(error instanceof Failure && error.code === 'NOT_FOUND')) ?? errors[0];
     });
   }
 
   return {
+    getReadings: own.getReadings,
     async listDeadLetters() {
       const { replies, missing } = await gather((admin) => admin.listDeadLetters());
       const letters = replies.flatMap((reply) => reply.letters);

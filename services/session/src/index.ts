@@ -1,11 +1,20 @@
 import { AdminServiceService } from '@legato/contracts/admin/admin_service';
 import { KeyServiceService } from '@legato/contracts/admin/key_service';
+import { ReconciliationServiceService } from '@legato/contracts/reconciliation';
 import { SessionServiceService } from '@legato/contracts/session-service';
 import { LEGS_TOPIC } from '@legato/contracts/topics';
 import { DAY, MINUTE, SECOND, systemClock } from '@legato/machine';
 import { type Kind, purgeReceipts } from '@legato/machine/postgres';
 import { adminHandlers, localAdmin } from '@legato/platform/admin';
-import { address, addresses, COMMON_SETTINGS, count, FINGERPRINT_SETTINGS, readConfig } from '@legato/platform/config';
+import {
+  address,
+  addresses,
+  COMMON_SETTINGS,
+  count,
+  FINGERPRINT_SETTINGS,
+  LEG_SERVICE_SETTINGS,
+  readConfig,
+} from '@legato/platform/config';
 import { overloaded } from '@legato/platform/failure';
 import { type ServiceDefinition, startService } from '@legato/platform/host';
 import { recordIn } from '@legato/platform/letters/consuming';
@@ -17,6 +26,7 @@ import { toParcels } from './events.ts';
 import { createExecutor } from './idempotency.ts';
 import { keyAuthenticator, keyHandlers, storedKeys } from './keys.ts';
 import { legServices, snapshotHandler } from './leg-services.ts';
+import { reconciliationGateway } from './reconciliation-gateway.ts';
 import { sessionMachine } from './rules/machine.ts';
 import { SCHEMA } from './schema.ts';
 
@@ -28,8 +38,8 @@ const settings = {
   ...COMMON_SETTINGS,
   ...FINGERPRINT_SETTINGS,
   LEGATO_LISTEN: address().default('127.0.0.1:7400').describe('Where it serves gRPC.'),
-  LEGATO_LEG_PSP: addresses().prefault('127.0.0.1:7401').describe('The leg-psp service.'),
-  LEGATO_GIFT_CARD: addresses().prefault('127.0.0.1:7402').describe('The gift-card service.'),
+  ...LEG_SERVICE_SETTINGS,
+  LEGATO_RECONCILIATION: addresses().prefault('127.0.0.1:7403').describe('The reconciliation service.'),
   LEGATO_IDEMPOTENCY_TTL_SECONDS: count()
     .default((30 * DAY) / SECOND)
     .describe("How long a caller's idempotency key is kept."),
@@ -74,7 +84,9 @@ export const service: ServiceDefinition = {
       };
       server.add(SessionServiceService, { ...mutations(api), ...queries(api) });
       server.add(KeyServiceService, keyHandlers(storedKeys(database)));
-      const admin = adminGateway(localAdmin({ letters: inbox.dead }), Object.values(peers));
+      const reconciliation = host.connect('reconciliation', config.LEGATO_RECONCILIATION);
+      server.add(ReconciliationServiceService, reconciliationGateway(reconciliation, store));
+      const admin = adminGateway(localAdmin(host, { letters: inbox.dead }), [...Object.values(peers), reconciliation]);
       server.add(AdminServiceService, adminHandlers(admin));
 
       host.every(MINUTE, async () => {

@@ -108,7 +108,11 @@ export function refundView(session: Session, { id, reason, shares }: Refund, ext
   const parts = shares.map((share) => {
     const leg = session.legs.find((candidate) => candidate.id === share.legId);
     const repayment = leg?.snapshot?.repayments.find((candidate) => candidate.id === id);
-    return { share, status: repayment?.status ?? 'PENDING', failureReason: repayment?.reason ?? '' };
+    return {
+      share: { ...share, amount: repayment?.amount ?? share.amount },
+      status: repayment?.status ?? 'PENDING',
+      failureReason: repayment?.reason ?? '',
+    };
   });
   return {
     id,

@@ -9,6 +9,7 @@ const USUAL_PORTS = {
   session: 7400,
   'leg-psp': 7401,
   'gift-card': 7402,
+  reconciliation: 7403,
   webhooks: 7410,
   sandbox: 7420,
   postgres: 7440,

@@ -44,12 +44,15 @@ function accounts({ ports, timing }: Layout, settings: Readonly<Record<string, o
 export function settingsFor(name: ServiceName, replica: number, layout: Layout): Environment {
   const { ports, secrets } = layout;
   const { stripe, square, titreo } = SANDBOX_CREDENTIALS;
+  const addressOf = (service: ServiceName): string => ports[service].map(loopback).join();
+  const legServices = { LEGATO_LEG_PSP: addressOf('leg-psp'), LEGATO_GIFT_CARD: addressOf('gift-card') };
   const own: Record<ServiceName, Environment> = {
     session: {
       LEGATO_FINGERPRINT_KEY: secrets.fingerprintKey,
-      LEGATO_LEG_PSP: ports['leg-psp'].map(loopback).join(),
-      LEGATO_GIFT_CARD: ports['gift-card'].map(loopback).join(),
+      LEGATO_RECONCILIATION: addressOf('reconciliation'),
+      ...legServices,
     },
+    reconciliation: { LEGATO_SESSION: addressOf('session'), ...legServices },
     'leg-psp': {
       LEGATO_WEBHOOK_LISTEN: loopback(ports.webhooks[replica] ?? 0),
       LEGATO_ACCOUNTS: accounts(layout, {

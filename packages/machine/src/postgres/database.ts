@@ -18,12 +18,16 @@ export interface DatabaseOptions {
   readonly schema: Schema;
 }
 
+export type Query = <Row>(sql: string, bindings: readonly unknown[]) => Promise<Row[]>;
+
 export interface Database {
   readonly orm: MikroORM;
   /** A manager with an identity map of its own. */
   readonly em: () => EntityManager;
   /** One statement, with `?` bound by the server: for the batches, whose values are too large to escape cheaply. */
-  readonly query: <Row>(sql: string, bindings: readonly unknown[]) => Promise<Row[]>;
+  readonly query: Query;
+  /** Runs one statement, which sees all that was done under the same name before it, on any replica. */
+  readonly inTurn: (name: string) => Query;
   /** Returns the names of the migrations that it ran. */
   readonly migrate: () => Promise<string[]>;
   readonly pendingMigrations: () => Promise<string[]>;
@@ -57,6 +61,13 @@ export async function openDatabase({ url, poolSize, schema }: DatabaseOptions): 
     em: () => orm.em.fork(),
     query: async <Row>(sql: string, bindings: readonly unknown[]) =>
       (await knex.raw<{ rows: Row[] }>(sql, bindings as string[])).rows,
+    inTurn:
+      (name) =>
+      <Row>(sql: string, bindings: readonly unknown[]) =>
+        knex.transaction(async (transaction) => {
+          await transaction.raw('select pg_advisory_xact_lock(hashtext(?))', [name]);
+          return (await transaction.raw<{ rows: Row[] }>(sql, bindings as string[])).rows;
+        }),
     migrate: () =>
       poolSize === 1
         ? run()

@@ -1,7 +1,7 @@
-import type { Instance, Receipt, Store } from '../store.ts';
+import type { Instance, JournalEntry, Receipt, Store } from '../store.ts';
 import { commit, type Kind, type Parcel } from './commit.ts';
 import type { Database } from './database.ts';
-import { ClaimEntity, ReceiptEntity, TagEntity } from './entities.ts';
+import { ClaimEntity, JournalEntity, ReceiptEntity, TagEntity } from './entities.ts';
 
 export interface PageQuery {
   /** All of these, the rarest first. */
@@ -15,6 +15,8 @@ export interface PageQuery {
 export interface PostgresStore<State> extends Store<State, Parcel> {
   /** Highest id first. */
   readonly page: (query: PageQuery) => Promise<Instance<State>[]>;
+  /** The latest entries, oldest first. */
+  readonly journal: (id: string) => Promise<JournalEntry[]>;
 }
 
 interface Row {
@@ -27,6 +29,7 @@ interface Row {
   first_traceparent: string | null;
 }
 
+const MAX_JOURNAL = 500;
 const COLUMNS = 'i.id, i.version, i.format, i.state, i.traceparent, i.idempotency_key, i.first_traceparent';
 
 /** A row in a format that this version cannot read is left for a replica that can. */
@@ -101,6 +104,17 @@ export function postgresStore<State extends { status: string }>(database: Databa
     async tagged(name, limit) {
       const rows = await em().find(TagEntity, { name }, { orderBy: { instanceId: 'desc' }, limit });
       return rows.map(({ instanceId }) => instanceId);
+    },
+
+    async journal(instanceId) {
+      const rows = await em().find(JournalEntity, { instanceId }, { orderBy: { version: 'desc' }, limit: MAX_JOURNAL });
+      return rows.reverse().map(({ at, origin, actor, traceparent, idempotencyKey, notes }) => ({
+        at: at.getTime(),
+        origin,
+        actor: actor ?? undefined,
+        thread: { traceparent: traceparent ?? undefined, idempotencyKey: idempotencyKey ?? undefined },
+        notes,
+      }));
     },
 
     async page({ tags, status, before, limit }) {

@@ -16,6 +16,9 @@ export function work(draft: Draft, operation: Operation): void {
   const subject = `${operation.kind} ${operation.id}`;
   switch (remedy) {
     case 'send': {
+      if (operation.kind === 'CAPTURE' && operation.status === 'SENDING' && now >= (leg.captureBefore ?? Infinity)) {
+        return draft.close(operation, 'NOT_EXECUTED', 'hold_expired');
+      }
       const { leaseUntil } = draft.call('send', operation.id, leaseMs(policy));
       if (operation.status === 'SENDING') operation.sentAt = now;
       operation.landsBy = leaseUntil + policy.landingMs;

@@ -75,7 +75,8 @@ function retry(draft: Draft): void {
   const { leg, policy, now } = draft;
   for (const attempt of failedAttempts(leg)) {
     if (!isOpen(attempt)) {
-      draft.begin(attempt.kind, attempt.amount, attempt.repaymentId);
+      const { amount } = leg.repayments.find(({ id }) => id === attempt.repaymentId) ?? attempt;
+      draft.begin(attempt.kind, amount, attempt.repaymentId);
     } else if (now < resendUntil(attempt, policy)) {
       attempt.sendsLeft = policy.patientAttempts;
       attempt.escalated = false;

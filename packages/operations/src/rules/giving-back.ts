@@ -49,8 +49,18 @@ function rejectWhatIsNotThere(draft: Draft): void {
     if (repayment.status === 'REJECTED' || statusOf(leg, repayment) === 'SUCCEEDED') continue;
     const attempt = lastAttemptAt(leg, repayment);
     if (attempt && isUnsent(leg, attempt)) draft.close(attempt, 'NOT_EXECUTED', 'exceeds_refundable');
-    if (!attempt || hasFailed(attempt)) setStatus(draft, repayment, 'REJECTED');
+    if (attempt && !hasFailed(attempt)) continue;
+    const fits = repayment.amount + unclaimed(leg);
+    if (repayment.status === 'FAILED' && fits > 0) lessen(draft, repayment, fits);
+    else setStatus(draft, repayment, 'REJECTED');
   }
+}
+
+/** Part of a debt has reached the buyer another way. The rest is still owed. */
+function lessen(draft: Draft, repayment: Repayment, amount: number): void {
+  repayment.amount = amount;
+  draft.note('transition', `${repayment.purpose} ${repayment.id}: only ${draft.money(amount)} is still owed`);
+  draft.announce('UPDATED', repayment.purpose === 'REFUND' ? repayment.id : '');
 }
 
 function setStatus(draft: Draft, repayment: Repayment, status: RefundStatus): void {

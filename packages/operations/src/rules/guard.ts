@@ -217,7 +217,10 @@ function separateIfSuperseded(draft: Draft, operation: Operation): void {
   const others = leg.operations.filter((other) => other !== operation && other.repaymentId === operation.repaymentId);
   for (const other of others) if (isUnsent(leg, other)) draft.close(other, 'NOT_EXECUTED', 'exceeds_refundable');
   const retried = !others.every(hasFailed);
-  if (repayment && (retried || repayment.settledOutside || repayment.status === 'REJECTED')) {
+  if (
+    repayment &&
+    (retried || repayment.settledOutside || repayment.status === 'REJECTED' || repayment.amount !== operation.amount)
+  ) {
     operation.repaymentId = draft.repay(repayment.purpose, operation.amount, { external: true }).id;
   }
 }

@@ -6,3 +6,4 @@ export type * from './leg.ts';
 export * from './machine.ts';
 export * from './policy.ts';
 export * from './snapshot.ts';
+export { describeNextStep } from './schedule.ts';

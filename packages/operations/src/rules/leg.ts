@@ -55,7 +55,7 @@ export interface Operation {
 export interface Repayment {
   readonly id: string;
   readonly purpose: Purpose;
-  readonly amount: number;
+  amount: number;
   readonly external: boolean;
   status: RefundStatus;
   settledOutside: boolean;

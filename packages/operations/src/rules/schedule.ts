@@ -3,7 +3,7 @@ import { backoff, earlier, jitter, type Next } from '@legato/machine';
 import { hasFailed, held, isOpen, latest } from './ledger.ts';
 import type { Leg, LegInput, Operation } from './leg.ts';
 import type { Policy } from './policy.ts';
-import { pendingUntil, remedyFor } from './remedy.ts';
+import { pendingUntil, type Remedy, remedyFor } from './remedy.ts';
 
 export function nextStep(leg: Leg, policy: Policy): Next<LegInput> | undefined {
   if (leg.call) return { at: leg.call.leaseUntil, input: { type: 'lease_over' } };
@@ -52,4 +52,31 @@ function watchUntil(leg: Leg, policy: Policy): number {
     }
   }
   return until;
+}
+
+const REMEDIES: Readonly<Record<Remedy, string>> = {
+  send: 'send the $',
+  resume: "ask how the buyer's action ended",
+  reverse: 'reverse the $',
+  lookUp: 'ask the provider about the $',
+  escalate: 'hand the $ to an operator',
+  wait: 'stop waiting for word of the $',
+};
+
+/** The next step, for a person. */
+export function describeNextStep(leg: Leg, policy: Policy): { readonly text: string; readonly at: number } | undefined {
+  const next = nextStep(leg, policy);
+  if (!next) return undefined;
+  const { at, input } = next;
+  const operation = input.type === 'work' ? leg.operations.find(({ id }) => id === input.operationId) : undefined;
+  if (operation) {
+    const remedy = remedyFor(leg, operation, policy, at);
+    const text = REMEDIES[remedy].replace('$', operation.kind.toLowerCase());
+    return { at, text: remedy === 'send' && operation.sends > 0 ? `${text} again, under the same key` : text };
+  }
+  if (input.type === 'lease_over') return { at, text: 'stop waiting for the call that is under way' };
+  return {
+    at,
+    text: input.type === 'poll' ? 'ask the provider about the payment' : 'release the hold, at its deadline',
+  };
 }

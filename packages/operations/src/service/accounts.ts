@@ -97,12 +97,20 @@ const PauseEntity = new EntitySchema<{ account: string; pausedBy: string; paused
   properties: { account: { type: 'text', primary: true }, pausedBy: { type: 'text' }, pausedAt: { type: 'datetime' } },
 });
 
+const TallyEntity = new EntitySchema<{ name: string; count: bigint }>({
+  name: 'Tally',
+  properties: { name: { type: 'text', primary: true }, count: { type: 'bigint' } },
+});
+
 export const ACCOUNTS_SCHEMA: Schema = {
-  entities: [PauseEntity],
+  entities: [PauseEntity, TallyEntity],
   migrations: [
     migration(
       'accounts-0001',
-      'create table pause (account text primary key, paused_by text not null, paused_at timestamptz not null);',
+      `
+      create table pause (account text primary key, paused_by text not null, paused_at timestamptz not null);
+      create table tally (name text primary key, count bigint not null);
+      `,
     ),
   ],
 };

@@ -23,6 +23,7 @@ import {
   snapshotOf,
 } from '../rules/index.ts';
 import type { Accounts } from './accounts.ts';
+import { tallyReports } from './tally.ts';
 
 export interface LegOptions<Tender, P> {
   readonly life: Life;
@@ -33,6 +34,7 @@ export interface LegOptions<Tender, P> {
 export interface Legs {
   readonly runtime: Runtime<LegShape>;
   readonly store: PostgresStore<Leg>;
+  readonly toWire: (leg: Leg) => LegSnapshot;
 }
 
 export const LEGS: Kind = { kind: 'leg', format: 1 };
@@ -54,6 +56,10 @@ function traceOf({ state, thread, woken }: Committed<Leg>): Trace {
 export function serveLegs<Tender, P extends Provider<Tender>>(host: Host, options: LegOptions<Tender, P>): Legs {
   const { life, accounts, tenderOf } = options;
   const { telemetry } = host;
+  const durations = telemetry.meter.createHistogram('legato.provider.duration', {
+    description: 'Seconds that calls to providers take',
+    advice: { explicitBucketBoundaries: [0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30] },
+  });
   const toWire = (leg: Leg): LegSnapshot =>
     snapshotToWire(snapshotOf(leg, accounts.get(leg.order.account).account.policy));
 
@@ -83,7 +89,8 @@ export function serveLegs<Tender, P extends Provider<Tender>>(host: Host, option
     }
     const failed = answer.result === 'unknown' || answer.result === 'not_executed' || error !== undefined;
     if ('code' in answer) activity.label({ 'legato.provider_code': answer.code });
-    activity.end({ status: answer.result, failed, log: failed ? 'warn' : 'info', error });
+    const latencyMs = activity.end({ status: answer.result, failed, log: failed ? 'warn' : 'info', error });
+    durations.record(latencyMs / 1000, { provider: name, call: callName(leg, call), result: answer.result });
     return { input: { type: 'answer', call, answer }, origin: operation ? 'PROVIDER_REPLY' : 'POLL', thread };
   }
 
@@ -97,7 +104,7 @@ export function serveLegs<Tender, P extends Provider<Tender>>(host: Host, option
   }
 
   const machine = legMachine(life, (name) => accounts.get(name).account.policy);
-  const { runtime, store } = host.run(LEGS, { machine, perform, toMessages });
+  const { runtime, store } = host.run(LEGS, { machine, perform, toMessages, onCommit: tallyReports(host) });
 
   const handlers: Handlers<LegServiceService> = {
     drive: {
@@ -124,5 +131,5 @@ export function serveLegs<Tender, P extends Provider<Tender>>(host: Host, option
     },
   };
   host.server.add(LegServiceService, handlers);
-  return { runtime, store };
+  return { runtime, store, toWire };
 }

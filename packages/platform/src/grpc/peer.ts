@@ -1,10 +1,11 @@
 /** Calls another of Legato's services. */
 import * as grpc from '@grpc/grpc-js';
 import { fromServiceError } from '@legato/contracts/errors';
-import type { RequestOf, ResponseOf, Service } from '@legato/contracts/service';
+import type { InputOf, ResponseOf, Service } from '@legato/contracts/service';
+import { upload } from '@legato/contracts/upload';
 import { ON_BEHALF_OF } from '../access.ts';
 import { identityFor, type TlsConfig } from '../config.ts';
-import { type Code, Failure, unavailable } from '../failure.ts';
+import { type Code, Failure, type FailureDetails, unavailable } from '../failure.ts';
 import type { ActivityOptions, Telemetry } from '../telemetry.ts';
 import { writeLabels } from './labels.ts';
 
@@ -19,7 +20,7 @@ export interface Peer {
   /** Rejects with a Failure that is fit to pass on to the caller. */
   readonly call: <Method extends Service[string]>(
     method: Method,
-    request: RequestOf<Method>,
+    request: InputOf<Method>,
     options: PeerCall,
   ) => Promise<ResponseOf<Method>>;
   readonly close: () => void;
@@ -47,6 +48,7 @@ const CHANNEL: grpc.ChannelOptions = {
 
 /** Every call between services is safe to repeat, so one that meets a replica going down tries another. */
 const MAX_TRIES = 3;
+const MAX_WAIT_FOR_PEER_MS = 30_000;
 
 export function connectPeer({ name, addresses, token, tls, telemetry }: PeerOptions): Peer {
   const [identity] = addresses.map((address) => identityFor(address, tls));
@@ -56,46 +58,58 @@ export function connectPeer({ name, addresses, token, tls, telemetry }: PeerOpti
   const target = addresses.length === 1 ? `dns:${addresses[0]}` : `ipv4:${addresses.join(',')}`;
   const client = new grpc.Client(target, credentials, CHANNEL);
 
+  function send(
+    method: Service[string],
+    request: unknown,
+    metadata: grpc.Metadata,
+    deadline: number,
+  ): Promise<unknown> {
+    if (method.requestStream) return upload(client, method, request as AsyncIterable<unknown>, metadata, deadline);
+    const { path, requestSerialize, responseDeserialize } = method;
+    return new Promise((resolve, reject) => {
+      const done: grpc.requestCallback<unknown> = (error, response) => (error ? reject(error) : resolve(response));
+      client.makeUnaryRequest(
+        path,
+        requestSerialize,
+        responseDeserialize,
+        request as never,
+        metadata,
+        { deadline },
+        done,
+      );
+    });
+  }
+
   return {
     name,
-    call: (method, request, { timeoutMs, onBehalfOf, ...trace }) =>
-      new Promise((resolve, reject) => {
-        const activity = telemetry.begin(method.path.slice(1), { kind: 'CLIENT', ...trace });
-        const deadline = Date.now() + timeoutMs;
-        const metadata = new grpc.Metadata({ waitForReady: true });
-        metadata.set('authorization', `Bearer ${token}`);
-        if (activity.traceparent) metadata.set('traceparent', activity.traceparent);
-        if (onBehalfOf) metadata.set(ON_BEHALF_OF, encodeURIComponent(onBehalfOf));
-        writeLabels(metadata, trace.attributes);
+    async call(method, request, { timeoutMs, onBehalfOf, ...trace }) {
+      const activity = telemetry.begin(method.path.slice(1), { kind: 'CLIENT', ...trace });
+      const deadline = Date.now() + timeoutMs;
+      // A long call does not spend its time waiting for a peer that is down.
+      const metadata = new grpc.Metadata({ waitForReady: timeoutMs <= MAX_WAIT_FOR_PEER_MS });
+      metadata.set('authorization', `Bearer ${token}`);
+      if (activity.traceparent) metadata.set('traceparent', activity.traceparent);
+      if (onBehalfOf) metadata.set(ON_BEHALF_OF, encodeURIComponent(onBehalfOf));
+      writeLabels(metadata, trace.attributes);
 
-        const send = (tries: number): void =>
-          void client.makeUnaryRequest(
-            method.path,
-            method.requestSerialize,
-            method.responseDeserialize,
-            request as never,
-            metadata,
-            { deadline },
-            (error, response) => {
-              if (!error) {
-                activity.end({ status: 'OK' });
-                return resolve(response as never);
-              }
-              const facts = fromServiceError(error);
-              if (facts.reason === '' && Date.now() < deadline && tries < MAX_TRIES) return send(tries + 1);
-              // A peer that turns down our own credentials is our fault, and no business of the caller's.
-              const ours =
-                facts.reason === '' || facts.code === 'UNAUTHENTICATED' || facts.code === 'PERMISSION_DENIED';
-              activity.end({ status: facts.reason || facts.code, failed: ours });
-              reject(
-                ours
-                  ? unavailable(`The ${name} service did not answer.`, error)
-                  : new Failure(facts.code as Code, facts.reason, facts.message, facts),
-              );
-            },
-          );
-        send(1);
-      }),
+      for (let tries = 1; ; tries++) {
+        try {
+          const response = await send(method, request, metadata, deadline);
+          activity.end({ status: 'OK' });
+          return response as never;
+        } catch (error) {
+          const facts = error instanceof Failure ? error : fromServiceError(error as grpc.ServiceError);
+          if (facts.reason === '' && !method.requestStream && Date.now() < deadline && tries < MAX_TRIES) continue;
+          // A peer that turns down our own credentials is our fault, and no business of the caller's.
+          const ours = facts.reason === '' || facts.code === 'UNAUTHENTICATED' || facts.code === 'PERMISSION_DENIED';
+          activity.end({ status: facts.reason || facts.code, failed: ours });
+          if (error instanceof Failure) throw error;
+          throw ours
+            ? unavailable(`The ${name} service did not answer.`, error)
+            : new Failure(facts.code as Code, facts.reason, facts.message, facts as FailureDetails);
+        }
+      }
+    },
     close: () => client.close(),
   };
 }

@@ -1,10 +1,10 @@
-/** Serves unary RPCs: authentication, a span and a log line for each, safe errors, health and reflection. */
+/** Serves RPCs: authentication, a span and a log line for each, safe errors, health and reflection. */
 import { promisify } from 'node:util';
 import * as grpc from '@grpc/grpc-js';
 import { ReflectionService } from '@grpc/reflection';
 import { FILE_DESCRIPTORS } from '@legato/contracts/descriptors';
 import { toServiceError } from '@legato/contracts/errors';
-import type { RequestOf, ResponseOf, Service } from '@legato/contracts/service';
+import type { InputOf, ResponseOf, Service } from '@legato/contracts/service';
 import { OverloadError } from '@legato/machine';
 import { HealthImplementation } from 'grpc-health-check';
 import { type Access, type Authenticate, authorize, type Principal } from '../access.ts';
@@ -29,7 +29,7 @@ export interface Handler<Request, Response> {
   readonly handle: (request: Request, context: CallContext) => Promise<Response | Uint8Array>;
 }
 
-export type Handlers<S extends Service> = { readonly [M in keyof S]: Handler<RequestOf<S[M]>, ResponseOf<S[M]>> };
+export type Handlers<S extends Service> = { readonly [M in keyof S]: Handler<InputOf<S[M]>, ResponseOf<S[M]>> };
 
 export interface ServerOptions {
   readonly listen: string;
@@ -70,7 +70,7 @@ export function createServer({ listen, tls, internal, authenticate, telemetry }:
     names.add(service);
 
     async function serve(
-      call: grpc.ServerUnaryCall<Buffer, Buffer>,
+      call: grpc.ServerUnaryCall<Buffer, Buffer> | grpc.ServerReadableStream<Buffer, Buffer>,
       respond: grpc.sendUnaryData<Buffer>,
     ): Promise<void> {
       const header = (key: string): string | undefined => call.metadata.get(key)[0]?.toString();
@@ -78,7 +78,7 @@ export function createServer({ listen, tls, internal, authenticate, telemetry }:
       try {
         const principal = await authorize(authenticate, access, header);
         if (principal.role === 'SERVICE') activity.label(readLabels(call.metadata));
-        const reply = await handle(decode(method, call.request), {
+        const reply = await handle('request' in call ? decode(method, call.request) : decodeAll(method, call), {
           principal,
           activity,
           sendHeader: (key, value) => call.sendMetadata(metadataOf(key, value)),
@@ -96,7 +96,7 @@ export function createServer({ listen, tls, internal, authenticate, telemetry }:
     // Bytes in and out, so that nothing is decoded for a caller who has no key.
     const same = (bytes: Buffer): Buffer => bytes;
     const handler: grpc.handleUnaryCall<Buffer, Buffer> = (call, respond) => void serve(call, respond);
-    server.register(method.path, handler, same, same, 'unary');
+    server.register(method.path, handler, same, same, method.requestStream ? 'clientStream' : 'unary');
   }
 
   function setHealthy(healthy: boolean): void {
@@ -142,6 +142,10 @@ function decode(method: Service[string], bytes: Buffer): unknown {
   } catch {
     throw invalid({ field: 'request', description: 'is not the protobuf message that this method takes' });
   }
+}
+
+async function* decodeAll(method: Service[string], call: grpc.ServerReadableStream<Buffer, Buffer>): AsyncGenerator {
+  for await (const bytes of call.iterator({ destroyOnReturn: false })) yield decode(method, bytes as Buffer);
 }
 
 function metadataOf(key: string, value: string): grpc.Metadata {

@@ -39,13 +39,14 @@ export interface LetterShape {
 }
 
 export const DEAD_TAG = 'dead-letter';
+export const DISMISSED_TAG = 'dismissed-letter';
 const MAX_ATTEMPTS = 15;
 const LEASE_MS = 5 * SECOND;
 
 export const letterMachine: Machine<LetterShape> = {
   decide,
   next: ({ status, dueAt }) => (status === 'WAITING' ? { at: dueAt, input: { type: 'attempt' } } : undefined),
-  tags: ({ status }) => (status === 'DEAD' ? [DEAD_TAG] : []),
+  tags: ({ status }) => (status === 'DEAD' ? [DEAD_TAG] : status === 'DISMISSED' ? [DISMISSED_TAG] : []),
 };
 
 function decide(letter: Letter | undefined, input: LetterInput, { now }: Context): Decision<LetterShape> {

@@ -128,6 +128,7 @@ function append(draft: Draft, tender: GiftCardTender | PspTender): void {
     asked: 'nothing',
     issued: 0,
     commands: [],
+    commandedAt: 0,
     snapshot: undefined,
     contactAt: 0,
     contacts: 0,

@@ -77,7 +77,7 @@ export class Draft {
   /** Queues a command. It is sent, with any before it, until the leg acknowledges it. */
   command(leg: SessionLeg, action: Action): void {
     leg.commands = [...leg.commands, { number: ++leg.issued, origin: this.origin, action }];
-    leg.contactAt = this.now;
+    leg.commandedAt = leg.contactAt = this.now;
     leg.contacts = 0;
     this.note('request', `${leg.id} is told to ${action.$case}`);
   }

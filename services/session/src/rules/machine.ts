@@ -29,12 +29,17 @@ const SENDS_BEFORE_SLOWING = 6;
 
 export const merchantTag = (merchantId: string): string => `merchant:${merchantId}`;
 export const orderTag = (orderReference: string): string => `order:${orderReference}`;
+export const UNANSWERED_TAG = 'unanswered';
 export const orderClaim = (merchantId: string, orderReference: string): string => `${merchantId}:${orderReference}`;
 
 export const sessionMachine: Machine<SessionShape> = {
   decide,
   next,
-  tags: (session) => [merchantTag(session.merchantId), orderTag(session.orderReference)],
+  tags: (session) => [
+    merchantTag(session.merchantId),
+    orderTag(session.orderReference),
+    ...(session.legs.some(isUnanswered) ? [UNANSWERED_TAG] : []),
+  ],
   claim: (session) => (session.holdsOrder ? orderClaim(session.merchantId, session.orderReference) : undefined),
 };
 
@@ -63,6 +68,10 @@ function next(session: Session): Next<SessionInput> | undefined {
     if (at !== undefined) step = earlier(step, { at, input: { type: 'contact', legId: leg.id } });
   }
   return step;
+}
+
+export function isUnanswered({ commands, contacts }: SessionLeg): boolean {
+  return commands.length > 0 && contacts > SENDS_BEFORE_SLOWING;
 }
 
 function contactAt(leg: SessionLeg): number | undefined {

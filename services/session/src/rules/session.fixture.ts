@@ -63,6 +63,8 @@ export function says(place: number, status: LegStatus, changes: Partial<LegSnaps
       sessionId: 'ses_1',
       merchantId: 'shop',
       orderReference: 'order-1',
+      clawbacks: [],
+      createdAt: 0,
       kind,
       account: leg?.tender.account ?? '',
       currency: 'EUR',

@@ -45,6 +45,7 @@ export interface SessionLeg {
   /** How many commands there have been, and those that the leg has not acknowledged. */
   issued: number;
   commands: readonly Command[];
+  commandedAt: number;
   /** The newest word from the leg's owner. */
   snapshot: LegSnapshot | undefined;
   /** When to call the leg's owner, if there is still reason to, and how often it has been called to no effect. */

@@ -16,6 +16,7 @@ import {
   type UntypedServiceImplementation,
 } from "@grpc/grpc-js";
 import { Timestamp } from "../../../google/protobuf/timestamp.ts";
+import { Reading } from "../../reconciliation/v1/reconciliation_service.ts";
 
 /** Where a letter stands. */
 export const LetterStatus = {
@@ -169,6 +170,13 @@ export interface SetProviderPausedRequest {
 
 export interface SetProviderPausedResponse {
   account: ProviderAccount | undefined;
+}
+
+export interface GetReadingsRequest {
+}
+
+export interface GetReadingsResponse {
+  readings: Reading[];
 }
 
 function createBaseLetter(): Letter {
@@ -1241,6 +1249,127 @@ export const SetProviderPausedResponse: MessageFns<SetProviderPausedResponse> = 
   },
 };
 
+function createBaseGetReadingsRequest(): GetReadingsRequest {
+  return {};
+}
+
+export const GetReadingsRequest: MessageFns<GetReadingsRequest> = {
+  encode(_: GetReadingsRequest, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): GetReadingsRequest {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseGetReadingsRequest();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+
+  fromJSON(_: any): GetReadingsRequest {
+    return {};
+  },
+
+  toJSON(_: GetReadingsRequest): unknown {
+    const obj: any = {};
+    return obj;
+  },
+
+  create(base?: DeepPartial<GetReadingsRequest>): GetReadingsRequest {
+    return GetReadingsRequest.fromPartial(base ?? {});
+  },
+  fromPartial(_: DeepPartial<GetReadingsRequest>): GetReadingsRequest {
+    const message = createBaseGetReadingsRequest();
+    return message;
+  },
+};
+
+function createBaseGetReadingsResponse(): GetReadingsResponse {
+  return { readings: [] };
+}
+
+export const GetReadingsResponse: MessageFns<GetReadingsResponse> = {
+  encode(message: GetReadingsResponse, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    for (const v of message.readings) {
+      Reading.encode(v!, writer.uint32(10).fork()).join();
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): GetReadingsResponse {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseGetReadingsResponse();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.readings.push(Reading.decode(reader, reader.uint32()));
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+
+  fromJSON(object: any): GetReadingsResponse {
+    return {
+      readings: globalThis.Array.isArray(object?.readings) ? object.readings.map((e: any) => Reading.fromJSON(e)) : [],
+    };
+  },
+
+  toJSON(message: GetReadingsResponse): unknown {
+    const obj: any = {};
+    if (message.readings?.length) {
+      obj.readings = message.readings.map((e) => Reading.toJSON(e));
+    }
+    return obj;
+  },
+
+  create(base?: DeepPartial<GetReadingsResponse>): GetReadingsResponse {
+    return GetReadingsResponse.fromPartial(base ?? {});
+  },
+  fromPartial(object: DeepPartial<GetReadingsResponse>): GetReadingsResponse {
+    const message = createBaseGetReadingsResponse();
+    message.readings = object.readings?.map((e) => Reading.fromPartial(e)) || [];
+    return message;
+  },
+};
+
 /**
  * The operator's lists and switches. Each service answers for itself; the session service answers for all of them.
  * Viewers may list, and operators may act. Each action is safe to repeat.
@@ -1306,6 +1435,16 @@ export const AdminServiceService = {
       Buffer.from(SetProviderPausedResponse.encode(value).finish()),
     responseDeserialize: (value: Buffer): SetProviderPausedResponse => SetProviderPausedResponse.decode(value),
   },
+  /** Returns the gauges of the one service that is called. `GetIndicators` has those of all. */
+  getReadings: {
+    path: "/legato.admin.v1.AdminService/GetReadings" as const,
+    requestStream: false as const,
+    responseStream: false as const,
+    requestSerialize: (value: GetReadingsRequest): Buffer => Buffer.from(GetReadingsRequest.encode(value).finish()),
+    requestDeserialize: (value: Buffer): GetReadingsRequest => GetReadingsRequest.decode(value),
+    responseSerialize: (value: GetReadingsResponse): Buffer => Buffer.from(GetReadingsResponse.encode(value).finish()),
+    responseDeserialize: (value: Buffer): GetReadingsResponse => GetReadingsResponse.decode(value),
+  },
 } as const;
 
 export interface AdminServiceServer extends UntypedServiceImplementation {
@@ -1319,6 +1458,8 @@ export interface AdminServiceServer extends UntypedServiceImplementation {
   listProviders: handleUnaryCall<ListProvidersRequest, ListProvidersResponse>;
   /** Pauses or resumes an account. A paused one gets look-ups and nothing else; its work waits and uses no attempts. */
   setProviderPaused: handleUnaryCall<SetProviderPausedRequest, SetProviderPausedResponse>;
+  /** Returns the gauges of the one service that is called. `GetIndicators` has those of all. */
+  getReadings: handleUnaryCall<GetReadingsRequest, GetReadingsResponse>;
 }
 
 export interface AdminServiceClient extends Client {
@@ -1401,6 +1542,22 @@ export interface AdminServiceClient extends Client {
     metadata: Metadata,
     options: Partial<CallOptions>,
     callback: (error: ServiceError | null, response: SetProviderPausedResponse) => void,
+  ): ClientUnaryCall;
+  /** Returns the gauges of the one service that is called. `GetIndicators` has those of all. */
+  getReadings(
+    request: GetReadingsRequest,
+    callback: (error: ServiceError | null, response: GetReadingsResponse) => void,
+  ): ClientUnaryCall;
+  getReadings(
+    request: GetReadingsRequest,
+    metadata: Metadata,
+    callback: (error: ServiceError | null, response: GetReadingsResponse) => void,
+  ): ClientUnaryCall;
+  getReadings(
+    request: GetReadingsRequest,
+    metadata: Metadata,
+    options: Partial<CallOptions>,
+    callback: (error: ServiceError | null, response: GetReadingsResponse) => void,
   ): ClientUnaryCall;
 }
 

@@ -638,6 +638,8 @@ export interface ImportSettlementRequest {
   timeZone: string;
   /** At most 128 KiB a message, and 2 GiB a file. */
   chunk: Buffer;
+  /** Required: the file's size in bytes, so that an upload that was cut off is never taken for the whole. */
+  size: number;
 }
 
 export interface ImportSettlementResponse {
@@ -2105,7 +2107,7 @@ export const ReconcileResponse: MessageFns<ReconcileResponse> = {
 };
 
 function createBaseImportSettlementRequest(): ImportSettlementRequest {
-  return { provider: "", fileName: "", timeZone: "", chunk: Buffer.alloc(0) };
+  return { provider: "", fileName: "", timeZone: "", chunk: Buffer.alloc(0), size: 0 };
 }
 
 export const ImportSettlementRequest: MessageFns<ImportSettlementRequest> = {
@@ -2121,6 +2123,9 @@ export const ImportSettlementRequest: MessageFns<ImportSettlementRequest> = {
     }
     if (message.chunk.length !== 0) {
       writer.uint32(34).bytes(message.chunk);
+    }
+    if (message.size !== 0) {
+      writer.uint32(40).uint32(message.size);
     }
     return writer;
   },
@@ -2170,6 +2175,14 @@ export const ImportSettlementRequest: MessageFns<ImportSettlementRequest> = {
             message.chunk = Buffer.from(reader.bytes());
             continue;
           }
+          case 5: {
+            if (tag !== 40) {
+              break;
+            }
+
+            message.size = reader.uint32();
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -2196,6 +2209,7 @@ export const ImportSettlementRequest: MessageFns<ImportSettlementRequest> = {
         ? globalThis.String(object.time_zone)
         : "",
       chunk: isSet(object.chunk) ? Buffer.from(bytesFromBase64(object.chunk)) : Buffer.alloc(0),
+      size: isSet(object.size) ? globalThis.Number(object.size) : 0,
     };
   },
 
@@ -2213,6 +2227,9 @@ export const ImportSettlementRequest: MessageFns<ImportSettlementRequest> = {
     if (message.chunk.length !== 0) {
       obj.chunk = base64FromBytes(message.chunk);
     }
+    if (message.size !== 0) {
+      obj.size = Math.round(message.size);
+    }
     return obj;
   },
 
@@ -2225,6 +2242,7 @@ export const ImportSettlementRequest: MessageFns<ImportSettlementRequest> = {
     message.fileName = object.fileName ?? "";
     message.timeZone = object.timeZone ?? "";
     message.chunk = object.chunk ?? Buffer.alloc(0);
+    message.size = object.size ?? 0;
     return message;
   },
 };

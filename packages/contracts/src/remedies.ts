@@ -1,0 +1,14 @@
+import type { StuckKind } from './leg.ts';
+
+/** What is to be done about each kind of stuck payment, the most urgent first. */
+export const REMEDIES: Readonly<Record<StuckKind, string>> = {
+  REFUND_WITHOUT_CAPTURE:
+    'Money left with no sale behind it. Find who made the refund at the provider, and recover it.',
+  MONEY_OWED: 'Retry it, or pay the buyer by other means and resolve it.',
+  OUTCOME_UNKNOWN:
+    'Legato keeps asking while it has the means. Once it has none, ask the provider and resolve the operation.',
+  HOLD_PAST_DEADLINE: 'Never capture it. Legato voids it, and the session then reopens for a new authorization.',
+  NEVER_CAPTURED: 'Capture the session, or cancel it if the order is abandoned. Legato then voids the hold.',
+  REMAINDER_HELD: "Legato voids the remainder. If the provider keeps failing, void it in the provider's dashboard.",
+  MISSING_FROM_SETTLEMENT: 'Import any settlement file that is missing. If none has it, claim it from the provider.',
+};

@@ -1,0 +1,100 @@
+/** AuditService: what reconciliation and `explain` may learn of the legs, and the little that they may ask of them. */
+import type { AuditServiceService, InspectLegResponse } from '@legato/contracts/audit-service';
+import { sightingToWire } from '@legato/contracts/leg-codec';
+import { SECOND } from '@legato/machine';
+import { Failure, unavailable } from '@legato/platform/failure';
+import type { Handlers } from '@legato/platform/grpc/server';
+import { entryToWire } from '@legato/platform/journal';
+import type { Provider } from '../provider.ts';
+import { describeNextStep, type Leg, type LegInput, referenceTag, waitingOn } from '../rules/index.ts';
+import type { Accounts } from './accounts.ts';
+import type { Legs } from './legs.ts';
+
+export interface WebhookStore {
+  readonly takes: (account: string) => boolean;
+  readonly hasUnprocessed: (reference: string) => Promise<boolean>;
+}
+
+const PAGE_SIZE = 500;
+const RECONSIDER_WAIT_MS = 2 * SECOND;
+const access = ['SERVICE'] as const;
+const NO_LEG: InspectLegResponse = { leg: undefined, journal: [], nextStep: '', nextAt: 0, pausedBy: '' };
+
+export function auditHandlers<Tender, P extends Provider<Tender>>(
+  { runtime, store, toWire }: Legs,
+  accounts: Accounts<Tender, P>,
+  webhooks?: WebhookStore,
+): Handlers<AuditServiceService> {
+  async function find(id: string): Promise<Leg | undefined> {
+    const tags = id.startsWith('leg_') ? [] : accounts.all.map(({ name }) => referenceTag(name, id));
+    const [legId = id] = (await Promise.all(tags.map((tag) => store.tagged(tag, 1)))).flat();
+    return (await runtime.read(legId))?.state;
+  }
+
+  return {
+    listAccounts: {
+      access,
+      handle: async () => ({
+        accounts: accounts.all.map(({ name, provider, settings: { shared }, account: { policy } }) => {
+          const { lagMs, settlementMs } = policy;
+          return {
+            name,
+            lists: !!provider.list,
+            notifies: webhooks?.takes(name) ?? false,
+            shared,
+            lagMs,
+            settlementMs,
+          };
+        }),
+      }),
+    },
+
+    listSightings: {
+      access,
+      async handle({ account: name, from, to, cursor }) {
+        const { account, provider } = accounts.get(name);
+        const { list } = provider;
+        const page = list && (await account.ask(() => list({ from, to }, cursor || undefined)));
+        if (page?.result !== 'listed') throw unavailable(`${name} did not list its payments (${page?.code}).`);
+        return { sightings: page.sightings.map(sightingToWire), cursor: page.cursor ?? '' };
+      },
+    },
+
+    listLegs: {
+      access,
+      async handle({ before }) {
+        const legs = await store.page({ tags: [], before: before || undefined, limit: PAGE_SIZE });
+        return { legs: legs.map(({ state }) => toWire(state)) };
+      },
+    },
+
+    inspectLeg: {
+      access,
+      async handle({ id, withJournal }) {
+        const leg = await find(id);
+        if (!leg) return NO_LEG;
+        const { policy, pausedBy = '' } = accounts.get(leg.order.account).account;
+        const { text: nextStep = '', at: nextAt = 0 } = describeNextStep(leg, policy) ?? {};
+        const journal = withJournal ? (await store.journal(leg.id)).map(entryToWire) : [];
+        return { leg: toWire(leg), journal, nextStep, nextAt, pausedBy };
+      },
+    },
+
+    findWebhook: {
+      access,
+      handle: async ({ reference }) => ({ unprocessed: (await webhooks?.hasUnprocessed(reference)) ?? false }),
+    },
+
+    reconsider: {
+      access,
+      async handle({ legId, settled }) {
+        const input: LegInput = settled ? { type: 'reports', reports: [{ about: 'settled' }] } : { type: 'look_again' };
+        const result = await runtime.apply(legId, input, { origin: 'RECONCILIATION' });
+        const instance = 'instance' in result ? result.instance : undefined;
+        if (!instance) throw new Failure('NOT_FOUND', 'LEG_NOT_FOUND', 'There is no such leg.');
+        const isQuiet = (leg: Leg): boolean => !leg.call && waitingOn(leg) !== 'PROVIDER';
+        return { leg: toWire((await runtime.watch(instance, isQuiet, RECONSIDER_WAIT_MS)).state) };
+      },
+    },
+  };
+}

@@ -1,0 +1,55 @@
+/** Values that a service reads when asked: for OpenTelemetry, and for the console. */
+import type { Reading } from '@legato/contracts/reconciliation';
+import type { Meter } from '@opentelemetry/api';
+
+const GAUGES = {
+  'legato.owed.amount': 'Money owed to buyers, in minor units',
+  'legato.owed.oldest_age': 'Seconds for which the oldest of it has been owed',
+  'legato.unfinished.oldest_age': 'Seconds since the oldest unfinished leg entered its state',
+  'legato.stuck.count': 'Payments that have been in a state for longer than is normal',
+  'legato.cases.open': 'Reconciliation cases that are open',
+  'legato.cases.incidents': 'Cases that are open past their due date, or critical',
+  'legato.settlement.gap': 'Captures less settlement lines, in minor units, on the latest business day that is due',
+  'legato.reconciliation.age': 'Seconds since the last scheduled run finished',
+  'legato.dead_letters.count': 'Dead letters that are neither replayed nor dismissed',
+  'legato.dead_letters.oldest_age': 'Seconds since the oldest of them arrived',
+  'legato.outbox.oldest_age': 'Seconds for which the oldest unpublished record has waited',
+  'legato.consumer.lag': 'Kafka records that this service has yet to read',
+};
+
+export type GaugeName = keyof typeof GAUGES;
+export type Source = () => Promise<readonly Reading[]> | readonly Reading[];
+
+export function reading(name: GaugeName, value: number, labels: Record<string, string> = {}): Reading {
+  return { name, value, labels };
+}
+
+export interface Gauges {
+  /** A source may add readings that are no gauge. Those are for the console alone. */
+  readonly add: (source: Source) => void;
+  readonly read: () => Promise<Reading[]>;
+}
+
+export function createGauges(meter: Meter): Gauges {
+  const sources: Source[] = [];
+  const read = async (): Promise<Reading[]> => (await Promise.all(sources.map(async (source) => source()))).flat();
+  const gauges = new Map(
+    Object.entries(GAUGES).map(([name, description]) => [name, meter.createObservableGauge(name, { description })]),
+  );
+  const series = new Map<string, Reading>();
+
+  meter.addBatchObservableCallback(
+    async (observer) => {
+      const current = await read();
+      // A series that has gone reads zero. Left out, it would keep its last value, and its alert.
+      for (const [key, last] of series) series.set(key, { ...last, value: 0 });
+      for (const one of current) series.set(JSON.stringify([one.name, one.labels]), one);
+      for (const { name, value, labels } of series.values()) {
+        const gauge = gauges.get(name);
+        if (gauge) observer.observe(gauge, value, labels);
+      }
+    },
+    [...gauges.values()],
+  );
+  return { add: (source) => void sources.push(source), read };
+}

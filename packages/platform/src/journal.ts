@@ -1,0 +1,8 @@
+import type { JournalEntry as WireEntry } from '@legato/contracts/audit-service';
+import { Origin } from '@legato/contracts/session';
+import type { JournalEntry } from '@legato/machine';
+import { traceIdOf } from './telemetry.ts';
+
+export function entryToWire({ at, origin, actor = '', thread, notes }: JournalEntry): WireEntry {
+  return { at, origin: Origin[origin], actor, traceId: traceIdOf(thread.traceparent) ?? '', notes: [...notes] };
+}

@@ -1,0 +1,220 @@
+/** ReconciliationService. The session service has checked the caller's key, and passes on the operator's name. */
+import { namesOf } from '@legato/contracts/enums';
+import * as api from '@legato/contracts/reconciliation';
+import { fromMs, toMs } from '@legato/contracts/time';
+import { DAY } from '@legato/machine';
+import { noteField } from '@legato/platform/admin';
+import { invalid, parse, text } from '@legato/platform/failure';
+import type { Handlers } from '@legato/platform/grpc/server';
+import { IANAZone } from 'luxon';
+import { z } from 'zod';
+import type { StoredCase } from './cases.ts';
+import type { Import } from './importing.ts';
+import type { History } from './indicators.ts';
+import type { Owners } from './owners.ts';
+import type { Books } from './pass.ts';
+import type { Reconcile } from './runs.ts';
+import { findStuck, STUCK_KINDS } from './stuck.ts';
+
+export interface Workings {
+  readonly books: Books;
+  readonly owners: Owners;
+  readonly reconcile: Reconcile;
+  readonly importFile: Import;
+  readonly history: History;
+}
+
+const access = ['SERVICE'] as const;
+const MAX_WINDOW_DAYS = 92;
+const MAX_FILE_BYTES = 2 ** 31;
+
+const size = z
+  .int()
+  .max(1000, 'must be at most 1000')
+  .transform((value) => value || 100);
+const optional = (max: number): z.ZodType<string | undefined> => text(0, max).transform((value) => value || undefined);
+const time = z
+  .object({
+    seconds: z
+      .bigint()
+      .min(0n)
+      .max(10n ** 11n, 'is too far ahead'),
+    nanos: z.int(),
+  })
+  .transform(toMs);
+
+function choice<Enum extends Record<string, string>>(
+  values: Enum,
+): z.ZodType<ReturnType<ReturnType<typeof namesOf<Enum>>> | undefined> {
+  const name = namesOf(values);
+  return z
+    .string()
+    .refine((value) => value !== values.UNRECOGNIZED, 'is not a value that this version knows')
+    .transform((value) => (value === values.UNSPECIFIED ? undefined : name(value as Enum[keyof Enum])));
+}
+
+const REQUESTS = {
+  reconcile: z.object({ from: time.optional(), to: time.optional(), provider: optional(64) }),
+  upload: z.object({
+    provider: text(1, 64),
+    fileName: text(0, 255),
+    timeZone: z
+      .string()
+      .refine((zone) => zone === '' || IANAZone.isValidZone(zone), 'must be an IANA name, such as Europe/Paris'),
+    size: z.int().min(1, 'is required').max(MAX_FILE_BYTES, 'must be at most 2 GiB'),
+  }),
+  listCases: z.object({
+    closed: z.boolean(),
+    kind: choice(api.CaseKind),
+    family: choice(api.Family),
+    provider: optional(64),
+    sessionId: optional(64),
+    pageSize: size,
+    pageToken: z
+      .string()
+      .regex(/^\d{0,9}$/, 'is not one that this call gave')
+      .transform(Number),
+  }),
+  getCase: z.object({ caseId: text(1, 64) }),
+  assignCase: z.object({ caseId: text(1, 64), owner: text(0, 200).trim().min(1, 'is required') }),
+  resolveCase: z.object({ caseId: text(1, 64), note: noteField }),
+  listStuck: z.object({ kind: choice(api.StuckKind), limit: size }),
+  getIndicators: z.object({ hours: z.int().max(168, 'must be at most 168') }),
+};
+
+export function handlers({
+  books,
+  owners,
+  reconcile,
+  importFile,
+  history,
+}: Workings): Handlers<api.ReconciliationServiceService> {
+  const { cases, view } = books;
+  return {
+    reconcile: {
+      access,
+      async handle(request) {
+        const { to = Date.now(), from = to - DAY, provider } = parse(REQUESTS.reconcile, request);
+        if (from >= to || to - from > MAX_WINDOW_DAYS * DAY) {
+          throw invalid({ field: 'from', description: `must be before \`to\`, by at most ${MAX_WINDOW_DAYS} days` });
+        }
+        const accounts = provider ? [await owners.account(provider)] : await owners.accounts();
+        return { accounts: await Promise.all(accounts.map((account) => reconcile(account, { from, to }))) };
+      },
+    },
+
+    importSettlement: {
+      access,
+      async handle(requests, { principal }) {
+        const messages = requests[Symbol.asyncIterator]();
+        const first = await messages.next();
+        const {
+          provider,
+          fileName,
+          timeZone,
+          size: expected,
+        } = parse(REQUESTS.upload, first.value ?? api.ImportSettlementRequest.create());
+        async function* bytes(): AsyncIterable<Uint8Array> {
+          let received = 0;
+          for (let next = first; !next.done && received <= expected; next = await messages.next()) {
+            received += next.value.chunk.length;
+            yield next.value.chunk;
+          }
+          if (received !== expected)
+            throw invalid({ field: 'size', description: `is ${expected}, but ${received} bytes came` });
+        }
+        const account = await owners.account(provider);
+        return importFile({ account, fileName, timeZone: timeZone || 'UTC', operator: principal.name, bytes: bytes() });
+      },
+    },
+
+    listCases: {
+      access,
+      async handle(request) {
+        const { provider: account, pageSize, pageToken: offset, ...filter } = parse(REQUESTS.listCases, request);
+        const found = await cases.list({ ...filter, account, offset, limit: pageSize + 1 });
+        return {
+          cases: found.slice(0, pageSize).map(toWire),
+          nextPageToken: found.length > pageSize ? String(offset + pageSize) : '',
+        };
+      },
+    },
+    getCase: {
+      access,
+      async handle(request) {
+        const found = await cases.get(parse(REQUESTS.getCase, request).caseId);
+        const events = found.history.flatMap(({ at, actor = '', notes }) =>
+          notes.map((note) => ({ at: fromMs(at), actor, text: note.text })),
+        );
+        return { case: toWire(found), history: events };
+      },
+    },
+    assignCase: {
+      access,
+      async handle(request, { principal }) {
+        const { caseId, owner } = parse(REQUESTS.assignCase, request);
+        return { case: toWire(await cases.act(caseId, { type: 'assign', owner }, principal.name)) };
+      },
+    },
+    resolveCase: {
+      access,
+      async handle(request, { principal }) {
+        const { caseId, note } = parse(REQUESTS.resolveCase, request);
+        return { case: toWire(await cases.act(caseId, { type: 'resolve', note }, principal.name)) };
+      },
+    },
+
+    listStuck: {
+      access,
+      async handle(request) {
+        const { kind: only, limit } = parse(REQUESTS.listStuck, request);
+        const lists = await Promise.all((only ? [only] : STUCK_KINDS).map((kind) => findStuck(books, kind, limit + 1)));
+        return {
+          payments: lists.flatMap((list) => list.slice(0, limit)),
+          truncated: lists.flatMap((list) => list[limit]?.kind ?? []),
+        };
+      },
+    },
+    getIndicators: {
+      access,
+      handle: async (request) => ({ samples: await history.since(parse(REQUESTS.getIndicators, request).hours) }),
+    },
+    rebuildView: {
+      access,
+      async handle() {
+        let legs = 0;
+        for await (const page of owners.everyLeg()) {
+          await view.replace(page);
+          legs += page.length;
+        }
+        return { legs };
+      },
+    },
+  };
+}
+
+function toWire({
+  id,
+  kind,
+  family,
+  severity,
+  status,
+  account,
+  amount,
+  openedAt,
+  dueAt,
+  ...rest
+}: StoredCase): api.Case {
+  return api.Case.create({
+    ...rest,
+    id,
+    kind: api.CaseKind[kind],
+    family: family && api.Family[family],
+    severity: api.Severity[severity],
+    status: api.CaseStatus[status],
+    provider: account,
+    amount: amount && { ...amount, minorUnits: BigInt(amount.minorUnits) },
+    openedAt: fromMs(openedAt),
+    dueAt: fromMs(dueAt),
+  });
+}

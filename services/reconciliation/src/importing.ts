@@ -1,0 +1,148 @@
+/** Imports a settlement file. It is read to its end before anything is stored, so a refused file changes nothing. */
+import { createHash } from 'node:crypto';
+import { type FileHandle, mkdtemp, open, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import type { BusinessDay, ImportSettlementResponse } from '@legato/contracts/reconciliation';
+import type { Database } from '@legato/machine/postgres';
+import { sum } from '@legato/money';
+import { invalid } from '@legato/platform/failure';
+import { encode, type Stored } from './lines.ts';
+import type { Account } from './owners.ts';
+import { type Books, Pass } from './pass.ts';
+import type { Review } from './review.ts';
+import { ImportEntity } from './schema.ts';
+import { type ReadSummary, SettlementError } from './settlement/line.ts';
+import { readSettlement } from './settlement/read.ts';
+import type { Window } from './view.ts';
+
+export interface Upload {
+  readonly account: Account;
+  readonly fileName: string;
+  readonly timeZone: string;
+  readonly operator: string;
+  readonly bytes: AsyncIterable<Uint8Array>;
+}
+
+export type Import = (upload: Upload) => Promise<ImportSettlementResponse>;
+
+interface Spooled extends ReadSummary {
+  readonly digest: string;
+  readonly count: number;
+  /** Where each batch of encoded lines lies in the spool. */
+  readonly batches: readonly { readonly position: number; readonly length: number }[];
+  readonly booked: Window;
+  /** Of its captures and refunds alone. */
+  readonly covered: Window;
+  readonly payouts: ReadonlySet<string>;
+}
+
+const MAX_PAYOUTS = 10_000;
+const NEVER: Window = { from: Infinity, to: -Infinity };
+const widen = ({ from, to }: Window, at: number): Window => ({ from: Math.min(from, at), to: Math.max(to, at) });
+
+export function importer({ em }: Database, books: Books, review: Review): Import {
+  /** Goes on from the cursor of an import of the same bytes that was cut off. */
+  async function store(
+    upload: Upload,
+    file: Spooled,
+    spool: FileHandle,
+  ): Promise<{ stored: Stored[]; repeated: boolean }> {
+    const id = { account: upload.account.name, digest: file.digest };
+    const [coversFrom = null, coversTo = null] =
+      file.covered === NEVER ? [] : [new Date(file.covered.from), new Date(file.covered.to)];
+    const fresh = {
+      fileName: upload.fileName,
+      importedBy: upload.operator,
+      importedAt: new Date(),
+      cursor: 0,
+      done: false,
+    };
+    await em().upsert(ImportEntity, { ...id, ...fresh, coversFrom, coversTo }, { onConflictAction: 'ignore' });
+    const { cursor, done } = await em().findOneOrFail(ImportEntity, id);
+
+    const stored: Stored[] = [];
+    for (const [index, { position, length }] of file.batches.entries()) {
+      // A file that was imported whole is not applied again, since a later one may have corrected it.
+      if (index < cursor) continue;
+      const { buffer } = await spool.read(Buffer.allocUnsafe(length), 0, length, position);
+      stored.push(...(await books.lines.store(id.account, buffer.toString())));
+      await em().nativeUpdate(ImportEntity, id, { cursor: index + 1 });
+    }
+    await em().nativeUpdate(ImportEntity, id, { done: true });
+    return { stored, repeated: done };
+  }
+
+  return async (upload) => {
+    const folder = await mkdtemp(join(tmpdir(), 'legato-import-'));
+    const spool = await open(join(folder, 'lines'), 'w+');
+    // The open file outlives its name, so not even a crash leaves it behind.
+    await rm(folder, { recursive: true });
+    try {
+      const file = await read(upload, spool);
+      const { stored, repeated } = await store(upload, file, spool);
+      const pass = new Pass(books, upload.account);
+      if (file.count > 0) await pass.compareLines(file.booked);
+      await pass.tieOut([...file.payouts]);
+      if (file.findings.length > 0) await pass.noteBrokenTotals(file.digest, upload.fileName, file.findings);
+
+      const [created, updated] = [sum(stored, (part) => part.created), sum(stored, (part) => part.updated)];
+      return {
+        format: file.format,
+        created,
+        updated,
+        skipped: file.count - created - updated,
+        repeated,
+        days: byDay(stored),
+        findings: [...file.findings],
+        casesOpened: pass.opened,
+        casesClosed: await review(upload.account, { thorough: true }),
+      };
+    } finally {
+      await spool.close();
+    }
+  };
+}
+
+async function read({ bytes, timeZone }: Upload, spool: FileHandle): Promise<Spooled> {
+  const hash = createHash('sha256').update(timeZone);
+  const payouts = new Set<string>();
+  const batches: Spooled['batches'][number][] = [];
+  let [count, position, booked, covered] = [0, 0, NEVER, NEVER];
+  async function* hashed(): AsyncIterable<Uint8Array> {
+    for await (const chunk of bytes) yield (hash.update(chunk), chunk);
+  }
+
+  try {
+    const summary = await readSettlement(hashed(), { timeZone }, async (lines) => {
+      for (const { kind, bookedAt, payout } of lines) {
+        booked = widen(booked, bookedAt);
+        if (kind === 'capture' || kind === 'refund') covered = widen(covered, bookedAt);
+        if (payouts.add(payout).size > MAX_PAYOUTS)
+          throw new SettlementError(`It names more than ${MAX_PAYOUTS} payouts.`);
+      }
+      count += lines.length;
+      const batch = Buffer.from(encode(lines));
+      await spool.appendFile(batch);
+      batches.push({ position, length: batch.length });
+      position += batch.length;
+    });
+    return { ...summary, digest: hash.digest('hex'), count, batches, booked, covered, payouts };
+  } catch (error) {
+    if (!(error instanceof SettlementError)) throw error;
+    throw invalid({
+      field: 'file',
+      description: `is refused, and nothing was imported. ${error.message.replace(/\.$/, '')}`,
+    });
+  }
+}
+
+function byDay(stored: readonly Stored[]): BusinessDay[] {
+  const keys = [...new Set(stored.map(({ day, currency }) => `${day} ${currency}`))].sort();
+  return keys.map((key) => {
+    const [day = '', currency = ''] = key.split(' ');
+    const parts = stored.filter((part) => part.day === day && part.currency === currency);
+    const gross = { minorUnits: BigInt(sum(parts, (part) => part.gross)), currency };
+    return { day, gross, lines: sum(parts, (part) => part.lines), matched: sum(parts, (part) => part.matched) };
+  });
+}

@@ -1,0 +1,129 @@
+/** The indicators that follow from the view and the cases, and the history of every service's. */
+import { AdminServiceService } from '@legato/contracts/admin/admin_service';
+import type { Reading, Sample } from '@legato/contracts/reconciliation';
+import { fromMs } from '@legato/contracts/time';
+import { DAY, HOUR, MINUTE, SECOND } from '@legato/machine';
+import type { Database } from '@legato/machine/postgres';
+import { type Gauges, reading } from '@legato/platform/gauges';
+import type { Peer } from '@legato/platform/grpc/peer';
+import { type BusinessCalendar, lastDayBefore } from './calendar.ts';
+import type { Lines } from './lines.ts';
+import type { Account } from './owners.ts';
+import { SampleEntity } from './schema.ts';
+
+export const CONCERNS = `
+  select concern, status, account, currency, sum(amount)::float8 as amount, min(since)::float8 as since,
+    count(*) filter (where overdue_at <= ?)::int as stuck
+  from leg where concern is not null group by 1, 2, 3, 4`;
+
+const CASES = `
+  select lower(coalesce(state ->> 'family', 'none')) as family, state ->> 'kind' as kind, count(*)::int as open,
+    count(*) filter (where status = 'INCIDENT' or state ->> 'severity' = 'CRITICAL')::int as incidents
+  from tag join instance on id = instance_id where name = 'open' group by 1, 2`;
+
+const GAP = `
+  select currency, sum(expected - settled)::float8 as gap from movement
+  where account = ? and settled <> expected and kind = 'CAPTURE' and at >= ? and at < ? group by 1`;
+
+const LAST_RUN = `select extract(epoch from now() - coalesce(max(finished_at), min(lease_until)))::float8 as age from run`;
+
+const HISTORY_MS = 7 * DAY;
+const MAX_SAMPLES = 200;
+
+interface Concern {
+  readonly concern: string;
+  readonly status: string;
+  readonly account: string;
+  readonly currency: string;
+  readonly amount: number;
+  readonly since: number;
+  readonly stuck: number;
+}
+
+export async function readIndicators(
+  { query }: Database,
+  lines: Lines,
+  accounts: readonly Account[],
+  calendar: BusinessCalendar,
+): Promise<Reading[]> {
+  const now = Date.now();
+  const readings: Reading[] = [];
+  for (const { concern, status, account, currency, amount, since, stuck } of await query<Concern>(CONCERNS, [now])) {
+    const age = (now - since) / SECOND;
+    readings.push(reading('legato.stuck.count', stuck, { kind: concern.toLowerCase() }));
+    if (concern === 'MONEY_OWED') {
+      readings.push(
+        reading('legato.owed.amount', amount, { currency }),
+        reading('legato.owed.oldest_age', age, { currency }),
+      );
+    } else {
+      readings.push(reading('legato.unfinished.oldest_age', age, { state: status, provider: account }));
+    }
+  }
+  for (const { family, kind, open, incidents } of await query<{
+    family: string;
+    kind: string;
+    open: number;
+    incidents: number;
+  }>(CASES, [])) {
+    readings.push(reading('legato.cases.open', open, { family }), reading('legato.cases.incidents', incidents));
+    if (kind === 'MISSING_FROM_SETTLEMENT' || kind === 'REFUND_WITHOUT_CAPTURE') {
+      readings.push(reading('legato.stuck.count', open, { kind: kind.toLowerCase() }));
+    }
+  }
+  for (const { name: provider, settlementMs } of accounts) {
+    const { from, to } = lastDayBefore(now - settlementMs, calendar);
+    const gaps =
+      (await lines.coverage(provider)) && (await query<{ currency: string; gap: number }>(GAP, [provider, from, to]));
+    for (const { currency, gap } of gaps ?? [])
+      readings.push(reading('legato.settlement.gap', gap, { provider, currency }));
+  }
+  const [run] = await query<{ age: number | null }>(LAST_RUN, []);
+  return combine([...readings, reading('legato.reconciliation.age', Math.max(0, run?.age ?? 0))]);
+}
+
+/** Of readings with one name and the same labels, ages give their greatest and the rest their sum. */
+function combine(readings: readonly Reading[]): Reading[] {
+  const series = new Map<string, Reading>();
+  for (const one of readings) {
+    const key = JSON.stringify([one.name, one.labels]);
+    const before = series.get(key)?.value ?? 0;
+    series.set(key, { ...one, value: one.name.endsWith('age') ? Math.max(before, one.value) : before + one.value });
+  }
+  return [...series.values()];
+}
+
+export interface History {
+  readonly record: () => Promise<void>;
+  readonly since: (hours: number) => Promise<Sample[]>;
+}
+
+export function keepHistory({ em, query }: Database, gauges: Gauges, peers: readonly Peer[]): History {
+  async function everyService(): Promise<Reading[]> {
+    const call = { timeoutMs: 2 * SECOND, parent: undefined };
+    const others = await Promise.allSettled(peers.map((peer) => peer.call(AdminServiceService.getReadings, {}, call)));
+    return combine([
+      ...(await gauges.read()),
+      ...others.flatMap((reply) => (reply.status === 'fulfilled' ? reply.value.readings : [])),
+    ]);
+  }
+
+  return {
+    async record() {
+      const at = new Date(Math.floor(Date.now() / MINUTE) * MINUTE);
+      await em().upsert(SampleEntity, { at, readings: await everyService() }, { onConflictAction: 'ignore' });
+      await em().nativeDelete(SampleEntity, { at: { $lt: new Date(Date.now() - HISTORY_MS) } });
+    },
+    async since(hours) {
+      const sql = `
+        select extract(epoch from at)::float8 * 1000 as at, readings from (
+          select *, row_number() over (order by at) as n, count(*) over () as total from sample where at > ?
+        ) s where n % ceil(total / ${MAX_SAMPLES}.0) = 0 order by at`;
+      const past = await query<{ at: number; readings: Reading[] }>(sql, [new Date(Date.now() - hours * HOUR)]);
+      return [...past, { at: Date.now(), readings: await everyService() }].map(({ at, readings }) => ({
+        at: fromMs(at),
+        readings,
+      }));
+    },
+  };
+}

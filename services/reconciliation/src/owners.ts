@@ -1,0 +1,89 @@
+/** The leg services, which own the legs and alone can reach the providers. */
+import { type AuditedAccount, AuditServiceService as rpc } from '@legato/contracts/audit-service';
+import type { LegSnapshot, Sighting } from '@legato/contracts/leg';
+import { sightingFromWire, snapshotFromWire } from '@legato/contracts/leg-codec';
+import { SECOND, sleep, systemClock } from '@legato/machine';
+import { invalid } from '@legato/platform/failure';
+import type { Peer } from '@legato/platform/grpc/peer';
+import type { Window } from './view.ts';
+
+export interface Account extends AuditedAccount {
+  readonly listing: (window: Window) => AsyncIterable<Sighting[]>;
+  /** By its id or its provider's reference. */
+  readonly leg: (id: string) => Promise<LegSnapshot | undefined>;
+  readonly hasUnprocessedWebhook: (reference: string) => Promise<boolean>;
+  readonly reconsider: (legId: string, options?: { readonly settled: boolean }) => Promise<LegSnapshot | undefined>;
+}
+
+export interface Owners {
+  readonly accounts: () => Promise<Account[]>;
+  /** Throws INVALID_FIELD if there is none of that name. */
+  readonly account: (name: string) => Promise<Account>;
+  readonly everyLeg: () => AsyncIterable<LegSnapshot[]>;
+}
+
+const CALL = { timeoutMs: 20 * SECOND, parent: undefined };
+const MAX_PAGE_TRIES = 3;
+
+export function connectOwners(peers: readonly Peer[]): Owners {
+  async function accounts(): Promise<Account[]> {
+    const lists = peers.map(async (peer) =>
+      (await peer.call(rpc.listAccounts, {}, CALL)).accounts.map((one) => at(peer, one)),
+    );
+    return (await Promise.all(lists)).flat();
+  }
+
+  return {
+    accounts,
+    async account(name) {
+      const all = await accounts();
+      const found = all.find((account) => account.name === name);
+      if (!found)
+        throw invalid({ field: 'provider', description: `must be one of: ${all.map((one) => one.name).join(', ')}` });
+      return found;
+    },
+    async *everyLeg() {
+      for (const { call } of peers) {
+        for (let before: string | undefined = ''; before !== undefined;) {
+          const legs: LegSnapshot[] = (await call(rpc.listLegs, { before }, CALL)).legs.map(snapshotFromWire);
+          yield legs;
+          before = legs.at(-1)?.legId;
+        }
+      }
+    },
+  };
+}
+
+function at({ call }: Peer, account: AuditedAccount): Account {
+  async function page(window: Window, cursor: string, tries = 1): Promise<{ sightings: Sighting[]; cursor: string }> {
+    try {
+      const reply = await call(rpc.listSightings, { account: account.name, ...window, cursor }, CALL);
+      return { ...reply, sightings: reply.sightings.map(sightingFromWire) };
+    } catch (error) {
+      if (tries === MAX_PAGE_TRIES) throw error;
+      await sleep(systemClock, tries * SECOND);
+      return page(window, cursor, tries + 1);
+    }
+  }
+
+  return {
+    ...account,
+    async *listing(window) {
+      let cursor = '';
+      do {
+        const next = await page(window, cursor);
+        yield next.sightings;
+        cursor = next.cursor;
+      } while (cursor);
+    },
+    async leg(id) {
+      const { leg } = await call(rpc.inspectLeg, { id, withJournal: false }, CALL);
+      return leg && snapshotFromWire(leg);
+    },
+    hasUnprocessedWebhook: async (reference) => (await call(rpc.findWebhook, { reference }, CALL)).unprocessed,
+    async reconsider(legId, { settled } = { settled: false }) {
+      const { leg } = await call(rpc.reconsider, { legId, settled }, CALL);
+      return leg && snapshotFromWire(leg);
+    },
+  };
+}

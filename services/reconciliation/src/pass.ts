@@ -1,0 +1,183 @@
+/** One pass over one account: turns differences into cases, and has their legs look again. */
+import type { LegSnapshot, Sighting } from '@legato/contracts/leg';
+import { formatMoney } from '@legato/money';
+import pLimit from 'p-limit';
+import { caseIdOf, type Cases } from './cases.ts';
+import { encode, type Lines } from './lines.ts';
+import type { Account } from './owners.ts';
+import type { Family, Finding, Subject } from './rules/case.ts';
+import { differenceIn, isInFlux } from './rules/difference.ts';
+import { sightingOf } from './rules/sighting.ts';
+import type { Line } from './settlement/line.ts';
+import type { StoredMovement, View, Window } from './view.ts';
+
+export interface Books {
+  readonly view: View;
+  readonly lines: Lines;
+  readonly cases: Cases;
+}
+
+/** Past this something is wrong as a whole, and one more case says so. */
+const MAX_CASES = 2000;
+const CALLS_AT_ONCE = 16;
+/** A provider's clock, and its whole seconds, may put a movement just outside the window. */
+const EDGE_MS = 60_000;
+
+export class Pass {
+  listed = 0;
+  opened = 0;
+  closed = 0;
+  readonly #books: Books;
+  readonly #account: Account;
+  readonly #limit = pLimit(CALLS_AT_ONCE);
+  /** What happened after this may not have reached the other side yet. */
+  readonly #quietSince: number;
+
+  constructor(books: Books, account: Account) {
+    this.#books = books;
+    this.#account = account;
+    this.#quietSince = Date.now() - account.lagMs;
+  }
+
+  /** The provider's listing against Legato, both ways. */
+  async compareListing({ from, to }: Window): Promise<void> {
+    const { view, cases } = this.#books;
+    const { name, listing } = this.#account;
+    const open = new Set((await cases.list({ account: name, limit: 10 * MAX_CASES })).map(({ id }) => id));
+    for await (const sightings of listing({ from: from - EDGE_MS, to: to + EDGE_MS })) {
+      this.listed += sightings.length;
+      const doubtful = new Set(await view.tickOff(name, sightings));
+      await this.#limit.map(sightings, async (sighting) => {
+        const id = caseIdOf({ account: name, subject: subjectOf(sighting) });
+        const agrees = !doubtful.has(sighting) || (await this.#examine(sighting));
+        if (agrees && open.has(id) && (await cases.agree(id))) this.closed++;
+      });
+    }
+
+    for (const movement of await view.unlisted(name, { from, to: Math.min(to, this.#quietSince) }, MAX_CASES + 1)) {
+      const summary = `Legato has ${describe(movement)}, but the provider does not list it.`;
+      await this.#raise({ ...about(movement, 'unlisted'), kind: 'STATE_DIFFERS', family: 'NO_COUNTERPART', summary });
+    }
+  }
+
+  /** The settlement lines booked in the window against Legato, and Legato against all of the account's files. */
+  async compareLines(window: Window): Promise<void> {
+    const { view, lines } = this.#books;
+    const { name, settlementMs } = this.#account;
+    for (let page: Line[] = []; this.opened <= MAX_CASES;) {
+      page = await lines.unmatched(name, window, page.at(-1));
+      if (page.length === 0) break;
+      await this.#limit.map(
+        page.flatMap((line) => sightingOf(line) ?? []),
+        (sighting) => this.#examine(sighting),
+      );
+      // Their legs may have reached the view, or learnt of them, since they were stored.
+      await lines.store(name, encode(page));
+    }
+
+    const coverage = await lines.coverage(name);
+    if (!coverage) return;
+    const due = { from: coverage.from, to: Math.min(coverage.to, Date.now() - settlementMs) };
+    for (const movement of await view.unsettled(name, due, MAX_CASES + 1)) {
+      const { settled, currency } = movement;
+      const found =
+        settled === 0
+          ? 'no settlement file has it'
+          : `its lines add up to ${formatMoney({ minorUnits: settled, currency })}`;
+      const kind = settled === 0 ? 'MISSING_FROM_SETTLEMENT' : 'AMOUNT_DIFFERS';
+      await this.#raise({
+        ...about(movement, 'unsettled'),
+        kind,
+        summary: `Legato has ${describe(movement)}, but ${found}.`,
+      });
+    }
+  }
+
+  async tieOut(payouts: readonly string[]): Promise<void> {
+    for (const { payout, currency, paidOut, left } of await this.#books.lines.payouts(this.#account.name, payouts)) {
+      if (left === 0) continue;
+      const money = (minorUnits: number): string => formatMoney({ minorUnits, currency });
+      await this.#raise({
+        subject: { type: 'payout', id: `${currency} ${payout}` },
+        kind: 'PAYOUT_DIFFERS',
+        reference: payout,
+        amount: { minorUnits: left, currency },
+        summary: `Its lines come to ${money(paidOut + left)} after fees and adjustments, but ${money(paidOut)} was paid out.`,
+      });
+    }
+  }
+
+  noteBrokenTotals(digest: string, fileName: string, findings: readonly string[]): Promise<unknown> {
+    return this.#raise({
+      subject: { type: 'notice', id: digest },
+      kind: 'BROKEN_TOTAL',
+      reference: fileName,
+      summary: findings.join(' '),
+    });
+  }
+
+  /** True if the leg accounts for the sighting. The view may lag, so the leg's owner is asked. */
+  async #examine(sighting: Sighting): Promise<boolean> {
+    const account = this.#account;
+    if (this.opened > MAX_CASES) return false;
+    const leg = await account.leg(sighting.legId || sighting.payment || sighting.reference);
+    const difference = differenceIn(leg, sighting);
+    if (!difference) return true;
+    if (sighting.at > this.#quietSince) return false;
+    if (leg ? isInFlux(leg, this.#quietSince) : account.shared && !sighting.legId) return false;
+
+    await this.#raise({
+      ...difference,
+      subject: subjectOf(sighting),
+      family: difference.kind === 'STATE_DIFFERS' ? await this.#familyOf(sighting, leg) : undefined,
+      reference: sighting.reference,
+      legId: leg?.legId ?? sighting.legId,
+      sessionId: leg?.sessionId,
+      amount: { minorUnits: sighting.amount, currency: sighting.currency },
+    });
+    const healed = leg && (await account.reconsider(leg.legId));
+    if (healed) await this.#books.view.hear(healed);
+    return false;
+  }
+
+  async #familyOf({ kind, reference, payment, silent }: Sighting, leg: LegSnapshot | undefined): Promise<Family> {
+    const { notifies, hasUnprocessedWebhook } = this.#account;
+    const name = kind === 'HOLD' || kind === 'CAPTURE' ? leg?.providerReference || payment : reference;
+    if (notifies && (await hasUnprocessedWebhook(name))) return 'LOST_IN_PROCESSING';
+    return notifies && !silent ? 'NEVER_NOTIFIED' : 'SILENT_CHANGE';
+  }
+
+  async #raise(finding: Omit<Finding, 'account'>): Promise<void> {
+    const { cases } = this.#books;
+    const account = this.#account.name;
+    if (this.opened > MAX_CASES || !(await cases.raise({ ...finding, account }))) return;
+    if (++this.opened !== MAX_CASES + 1) return;
+    await cases.raise({
+      account,
+      subject: { type: 'notice', id: new Date().toISOString().slice(0, 10) },
+      kind: 'TOO_MANY_DIFFERENCES',
+      reference: '',
+      summary: `A pass stopped at ${MAX_CASES} differences. Find their common cause; each further run takes the next ones.`,
+    });
+  }
+}
+
+/** A listing and a file name a capture differently, but its payment alike. */
+function subjectOf(sighting: Sighting): Subject {
+  const { kind, payment, reference } = sighting;
+  const id = kind === 'HOLD' || kind === 'CAPTURE' ? payment || reference : reference;
+  return { type: 'sighting', id: `${kind} ${id}`, sighting };
+}
+
+function about(
+  movement: StoredMovement,
+  type: 'unlisted' | 'unsettled',
+): Omit<Finding, 'account' | 'kind' | 'summary'> {
+  const { id, reference, legId, sessionId, expected, currency } = movement;
+  return { subject: { type, id }, reference, legId, sessionId, amount: { minorUnits: Math.abs(expected), currency } };
+}
+
+function describe({ kind, expected, currency }: StoredMovement): string {
+  if (expected === 0) return `a ${kind.toLowerCase()} that was undone`;
+  return `a ${kind.toLowerCase()} of ${formatMoney({ minorUnits: Math.abs(expected), currency })}`;
+}

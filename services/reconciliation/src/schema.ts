@@ -1,0 +1,125 @@
+import { migration, type Schema } from '@legato/machine/postgres';
+import { EntitySchema } from '@mikro-orm/core';
+
+export interface ImportRow {
+  account: string;
+  digest: string;
+  fileName: string;
+  importedBy: string;
+  importedAt: Date;
+  /** How many batches of lines are stored. */
+  cursor: number;
+  done: boolean;
+  /** The first and last time at which it books a capture or a refund. */
+  coversFrom: Date | null;
+  coversTo: Date | null;
+}
+
+const text = { type: 'text' } as const;
+const key = { type: 'text', primary: true } as const;
+const time = { type: 'datetime' } as const;
+
+export const ImportEntity = new EntitySchema<ImportRow>({
+  name: 'Import',
+  properties: {
+    account: key,
+    digest: key,
+    fileName: text,
+    importedBy: text,
+    importedAt: time,
+    cursor: { type: 'integer' },
+    done: { type: 'boolean' },
+    coversFrom: { ...time, nullable: true },
+    coversTo: { ...time, nullable: true },
+  },
+});
+
+export const RunEntity = new EntitySchema<{ name: string; leaseUntil: Date; finishedAt: Date | null }>({
+  name: 'Run',
+  properties: { name: key, leaseUntil: time, finishedAt: { ...time, nullable: true } },
+});
+
+export const SampleEntity = new EntitySchema<{ at: Date; readings: unknown }>({
+  name: 'Sample',
+  properties: { at: { ...time, primary: true }, readings: { type: 'json', columnType: 'json' } },
+});
+
+/** `leg`, `movement` and `line` are only ever read and written in batches, so they have no entity. Their times are epoch milliseconds. */
+export const SCHEMA: Schema = {
+  entities: [ImportEntity, RunEntity, SampleEntity],
+  migrations: [
+    migration(
+      'reconciliation-0001',
+      `
+      create table leg (
+        id text collate "C" primary key,
+        version int not null,
+        session_id text not null,
+        order_reference text not null,
+        account text not null,
+        currency text not null,
+        status text not null,
+        concern text,
+        amount bigint,
+        since bigint,
+        overdue_at bigint,
+        capture_id text collate "C"
+      );
+      create index leg_concern on leg (concern, overdue_at) where concern is not null;
+
+      create table movement (
+        id text collate "C" primary key,
+        leg_id text collate "C" not null,
+        account text collate "C" not null,
+        kind text not null,
+        reference text collate "C" not null,
+        currency text not null,
+        expected bigint not null,
+        settled bigint not null default 0,
+        listed boolean not null,
+        started_at bigint not null,
+        at bigint not null
+      );
+      create index movement_reference on movement (reference);
+      create index movement_unlisted on movement (account, at) where not listed;
+      create index movement_unsettled on movement (account, at) where settled <> expected;
+
+      create table line (
+        account text collate "C" not null,
+        id text collate "C" not null,
+        kind text not null,
+        type text not null,
+        reference text not null,
+        movement text not null,
+        currency text not null,
+        gross bigint not null,
+        fee bigint not null,
+        net bigint not null,
+        paid bigint not null,
+        paid_currency text not null,
+        booked_at bigint not null,
+        payout text collate "C" not null,
+        movement_id text,
+        primary key (id, account)
+      );
+      create index line_payout on line (payout) where payout <> '';
+      create index line_unmatched on line (account, booked_at) where movement_id is null;
+
+      create table import (
+        account text not null,
+        digest text not null,
+        file_name text not null,
+        imported_by text not null,
+        imported_at timestamptz not null,
+        cursor int not null,
+        done boolean not null,
+        covers_from timestamptz,
+        covers_to timestamptz,
+        primary key (account, digest)
+      );
+      create table run (name text primary key, lease_until timestamptz not null, finished_at timestamptz);
+      create table sample (at timestamptz primary key, readings json not null);
+      `,
+    ),
+  ],
+};

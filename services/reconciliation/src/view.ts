@@ -1,0 +1,162 @@
+/** Reconciliation's own view of the legs, and the questions that it asks of it. */
+import type { LegSnapshot, Sighting, StuckKind } from '@legato/contracts/leg';
+import { batched } from '@legato/machine';
+import type { Database } from '@legato/machine/postgres';
+import { captureOf, type Movement, movementsOf } from './rules/movements.ts';
+
+export interface Window {
+  readonly from: number;
+  readonly to: number;
+}
+
+export interface StoredMovement extends Pick<Movement, 'id' | 'kind' | 'reference' | 'expected' | 'listed'> {
+  readonly legId: string;
+  readonly sessionId: string;
+  readonly currency: string;
+  readonly settled: number;
+}
+
+export interface StuckLeg {
+  readonly legId: string;
+  readonly sessionId: string;
+  readonly orderReference: string;
+  readonly account: string;
+  readonly currency: string;
+  readonly amount: number;
+  readonly since: number;
+}
+
+export interface View {
+  /** Takes a snapshot unless it has a newer one. */
+  readonly hear: (leg: LegSnapshot) => Promise<void>;
+  /** Takes these whatever it has: after a restore, their owner's versions may be lower. */
+  readonly replace: (legs: readonly LegSnapshot[]) => Promise<unknown>;
+  readonly versions: (legIds: readonly string[]) => Promise<Map<string, number>>;
+  readonly movements: (ids: readonly string[]) => Promise<StoredMovement[]>;
+  /** Marks the movements that these name as listed, and returns the sightings that need a closer look. */
+  readonly tickOff: (account: string, sightings: readonly Sighting[]) => Promise<Sighting[]>;
+  readonly unlisted: (account: string, window: Window, limit: number) => Promise<StoredMovement[]>;
+  /** Those made in the window whose lines do not add up, and any that has settled for another amount. */
+  readonly unsettled: (account: string, window: Window, limit: number) => Promise<StoredMovement[]>;
+  readonly stuck: (kind: StuckKind, now: number, limit: number) => Promise<StuckLeg[]>;
+  /** Legs whose refunds wait for a capture to settle, which it has. */
+  readonly freedBySettlement: () => Promise<{ readonly legId: string; readonly account: string }[]>;
+}
+
+const UPSERT = `
+  with fresh as (
+    insert into leg select * from json_to_recordset(?::json) as l(
+      id text, version int, session text, "order" text, account text, currency text, status text,
+      concern text, amount bigint, since bigint, overdue bigint, capture text)
+    on conflict (id) do update set
+      version = excluded.version, status = excluded.status, concern = excluded.concern, amount = excluded.amount,
+      since = excluded.since, overdue_at = excluded.overdue_at, capture_id = excluded.capture_id
+    where leg.version < excluded.version or ?
+    returning id, account, currency
+  )
+  insert into movement
+  select m.id, leg, account, kind, reference, currency, expected, 0, listed, "startedAt", at
+  from json_to_recordset(?::json) as m(
+    id text, leg text, kind text, reference text, expected bigint, listed boolean, "startedAt" bigint, at bigint)
+  join fresh on fresh.id = m.leg
+  on conflict (id) do update set reference = excluded.reference, expected = excluded.expected, at = excluded.at
+  where (movement.reference, movement.expected) <> (excluded.reference, excluded.expected)`;
+
+const TICK_OFF = `
+  with s as (
+    select * from json_to_recordset(?::json) as s(n int, kind text, reference text, currency text, amount bigint)
+  ),
+  named as (
+    select s.n, m.id, m.listed, (m.currency, m.expected) = (s.currency, s.amount) as agrees
+    from s join movement m on m.reference = s.reference and m.kind = s.kind and m.account = ?
+  ),
+  marked as (update movement set listed = true where id in (select id from named where not listed))
+  select n from named where agrees`;
+
+const MOVEMENTS = `
+  select m.id, m.kind, m.reference, m.expected::float8, m.settled::float8, m.listed, m.currency,
+    m.leg_id as "legId", l.session_id as "sessionId"
+  from movement m join leg l on l.id = m.leg_id`;
+
+export const UNLISTED = `${MOVEMENTS}
+  where m.account = ? and not listed and expected <> 0 and at >= ? and at < ? and started_at >= ? order by at limit ?`;
+
+export const UNSETTLED = `${MOVEMENTS}
+  where m.account = ? and settled <> expected and (at between ? and ? or (settled <> 0 and expected <> 0))
+  order by at limit ?`;
+
+export const STUCK = `
+  select id as "legId", session_id as "sessionId", order_reference as "orderReference", account, currency,
+    amount::float8, since::float8
+  from leg where concern = ? and overdue_at <= ? order by overdue_at limit ?`;
+
+const FREED = `
+  select l.id as "legId", l.account from leg l join movement m on m.id = l.capture_id
+  where concern = 'MISSING_FROM_SETTLEMENT' and settled = expected limit 1000`;
+
+export function createView({ query }: Database): View {
+  function store(snapshots: readonly LegSnapshot[], force: boolean): Promise<unknown> {
+    const newest = new Map(snapshots.toSorted((a, b) => a.version - b.version).map((leg) => [leg.legId, leg]));
+    // In one order on every replica, so that their row locks do not cross.
+    const legs = [...newest.values()].sort((a, b) => (a.legId < b.legId ? -1 : 1));
+    const movements = legs.flatMap((leg) => movementsOf(leg).map((movement) => ({ leg: leg.legId, ...movement })));
+    return query(UPSERT, [JSON.stringify(legs.map(toRow)), force, JSON.stringify(movements)]);
+  }
+
+  return {
+    hear: batched(async (legs: LegSnapshot[]) => (await store(legs, false), legs.map(() => undefined)), 1000),
+    replace: (legs) => store(legs, true),
+
+    async versions(legIds) {
+      const rows = await query<{ id: string; version: number }>(
+        'select id, version from leg where id = any(?::text[])',
+        [legIds],
+      );
+      return new Map(rows.map(({ id, version }) => [id, version]));
+    },
+    movements: (ids) => query(`${MOVEMENTS} where m.id = any(?::text[])`, [ids]),
+
+    async tickOff(account, sightings) {
+      const rows = sightings.map(({ kind, state, reference, currency, amount }, n) => {
+        const signed = state === 'UNDONE' ? 0 : kind === 'REFUND' ? -amount : amount;
+        return { n, kind, reference, currency, amount: signed };
+      });
+      const agreed = new Set((await query<{ n: number }>(TICK_OFF, [JSON.stringify(rows), account])).map(({ n }) => n));
+      return sightings.filter((_, n) => !agreed.has(n));
+    },
+
+    unlisted: (account, { from, to }, limit) => query(UNLISTED, [account, from, to, from, limit]),
+    unsettled: (account, { from, to }, limit) => query(UNSETTLED, [account, from, to, limit]),
+    stuck: (kind, now, limit) => query(STUCK, [kind, now, limit]),
+    freedBySettlement: () => query(FREED, []),
+  };
+}
+
+function toRow({
+  legId: id,
+  version,
+  sessionId,
+  orderReference,
+  account,
+  currency,
+  status,
+  concern,
+  ...leg
+}: LegSnapshot): object {
+  const capture = captureOf(leg)?.id;
+  const { kind, amount, since, overdueAt: overdue } = concern ?? {};
+  return {
+    id,
+    version,
+    session: sessionId,
+    order: orderReference,
+    account,
+    currency,
+    status,
+    concern: kind,
+    amount,
+    since,
+    overdue,
+    capture,
+  };
+}
