@@ -1,9 +1,11 @@
 import { execFile } from 'node:child_process';
+import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { CaptureMode, Session, SessionStatus } from '@legato/client';
+import Papa from 'papaparse';
 import { afterAll, beforeAll, expect, it } from 'vitest';
-import { eur, type Harness, startHarness, until, VISA } from './harness.ts';
+import { about, eur, type Harness, startHarness, until, VISA } from './harness.ts';
 
 const MAIN = fileURLToPath(new URL('../../packages/cli/src/main.ts', import.meta.url));
 
@@ -145,7 +147,81 @@ it.concurrent('resolve --amount states what the provider took, which then goes b
   expect(await shop.balances(card)).toEqual([4000]);
 });
 
+async function stripeFile(name: string, ...rows: string[]) {
+  const path = join(shop.stack.dir, name);
+  const header = 'balance_transaction_id,reporting_category,source_id,currency,gross,fee,net,created';
+  await writeFile(path, [header, ...rows, ''].join('\n'));
+  return path;
+}
+
+it.concurrent('settlement import --dry-run needs no stack, and prints no line of a refused file', async () => {
+  const rows = [
+    't1,charge,ch_1,eur,10.00,0.25,9.75,2026-01-05 10:00:00',
+    't2,refund,re_1,jpy,-500,0,-500,2026-07-05 10:00:00',
+  ];
+  const read = (path: string) =>
+    legato([...'settlement import --provider stripe --dry-run --time-zone Europe/Paris --json'.split(' '), path]);
+
+  expect(JSON.parse((await read(await stripeFile('good.csv', ...rows))).stdout)).toEqual({
+    lines: [
+      {
+        kind: 'capture',
+        reference: 'ch_1',
+        currency: 'EUR',
+        gross: '1000',
+        fee: '25',
+        net: '975',
+        bookedAt: '2026-01-05T09:00:00.000Z',
+      },
+      {
+        kind: 'refund',
+        reference: 're_1',
+        currency: 'JPY',
+        gross: '-500',
+        fee: '0',
+        net: '-500',
+        bookedAt: '2026-07-05T08:00:00.000Z',
+      },
+    ],
+  });
+  const refused = await read(await stripeFile('bad.csv', ...rows, 't3,charge,ch_3,eur,ten,0,10,2026-01-05 10:00:00'));
+  expect(refused).toMatchObject({ code: 1, stdout: '', stderr: expect.stringMatching(/line 4/i) });
+});
+
+it.concurrent('an imported difference is a case, which is assigned, exported without formulas, and resolved', async () => {
+  const path = await stripeFile('total.csv', 'txn_fee,fee,,eur,-1.00,0.00,-2.00,2026-01-05 10:00:00');
+  expect((await local(`settlement import --provider stripe ${path}`)).stdout).toMatch(/1 new.*Cases: 1 opened/s);
+  const [{ id }] = JSON.parse((await local('cases --kind broken-total --provider stripe --json')).stdout).cases;
+
+  expect((await local(`cases assign ${id} =1+1`)).stdout).toMatch(/Owner +=1\+1/);
+  expect((await local(`cases resolve ${id} --note explained`)).stdout).toContain('RESOLVED');
+  const { stdout } = await local('cases --closed --kind BROKEN_TOTAL --csv');
+  expect(Papa.parse(stdout.trim(), { header: true }).data).toMatchObject([
+    { case: id, kind: 'BROKEN_TOTAL', family: '', reference: 'total.csv', owner: "'=1+1" },
+  ]);
+  expect((await local(`cases show ${id}`)).stdout).toMatch(/local operator +.*explained/);
+});
+
+it.concurrent('stuck lists a debt, and reconcile reads the listing of the days that it is given', async () => {
+  const card = await shop.giftCard(4000);
+  const session = await shop.pay({
+    orderReference: '@owed',
+    giftCards: [card],
+    psp: VISA,
+    captureMode: CaptureMode.MANUAL,
+  });
+  await shop.sandbox.call('POST', `gift-cards/${card.number}/expire`);
+  await shop.settled(shop.merchant.cancelSession(about(session)));
+
+  const run = await local('reconcile --rebuild --provider square --from yesterday --to today');
+  expect(run).toMatchObject({ code: 0, stdout: expect.stringMatching(/^square +[1-9]/m) });
+  const { stdout } = await local('stuck --kind money_owed --csv');
+  expect(stdout).toMatch(new RegExp(`^"MONEY_OWED","${session.id}",.*,"'@owed","square","40.00","EUR"`, 'm'));
+});
+
 it.concurrent.each([
+  ['reconcile --from 03/04/2026', 'Write a date such as 2026-03-31'],
+  ['settlement import --provider stripe none.csv', 'There is no file at none.csv'],
   ['pay 10 EUR --key again --new-gift-card 10', 'cannot be repeated under --key'],
   ['sessions --status paid', 'It must be one of created, collecting'],
   ['sessions --limit 201', 'from 1 to 200'],

@@ -1,10 +1,13 @@
 import { LegatoError } from '@legato/client';
 import { Command } from 'commander';
+import { addCaseCommands } from './commands/cases.ts';
 import { addEventsCommand } from './commands/events.ts';
 import { addKeyCommands } from './commands/keys.ts';
 import { addOperatingCommands } from './commands/operating.ts';
 import { addPaymentCommands } from './commands/payments.ts';
+import { addReconcilingCommands } from './commands/reconciling.ts';
 import { addRunningCommands } from './commands/running.ts';
+import { addSettlementCommands } from './commands/settlement.ts';
 import { say } from './output.ts';
 
 const program = new Command('legato').description('One order, paid with several gift cards and a card.');
@@ -12,6 +15,9 @@ addRunningCommands(program);
 addPaymentCommands(program);
 addEventsCommand(program);
 addOperatingCommands(program);
+addReconcilingCommands(program);
+addCaseCommands(program);
+addSettlementCommands(program);
 addKeyCommands(program);
 
 // A reader such as `head` that has seen enough is no failure.

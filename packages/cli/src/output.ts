@@ -1,5 +1,5 @@
 /** Printing for a person, or JSON alone with --json. */
-import type { Money, Session } from '@legato/client';
+import { type Money, type Session, toMs } from '@legato/client';
 import { formatMoney } from '@legato/money';
 
 export interface Printing {
@@ -27,9 +27,14 @@ export function money(amount: Money | undefined): string {
   return amount ? formatMoney({ minorUnits: Number(amount.minorUnits), currency: amount.currency }) : '';
 }
 
+/** In UTC, to the second. */
+export function time(at: Session['createdAt']): string {
+  return at ? new Date(toMs(at)).toISOString().replace(/\.\d+/, '') : '';
+}
+
 /** `COMPLETED` for `SESSION_STATUS_COMPLETED`. */
 export function bare(value: string): string {
-  return value.replace(/^(\w+?_(STATUS|KIND|ACTION)|ORIGIN|PARTY|ROLE)_/, '');
+  return value.replace(/^(\w+?_(STATUS|KIND|ACTION)|ORIGIN|PARTY|ROLE|FAMILY|SEVERITY)_/, '');
 }
 
 export function table(rows: readonly (readonly string[])[], indent = ''): string {

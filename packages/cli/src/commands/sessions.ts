@@ -1,7 +1,8 @@
 /** Finding sessions, and reading one. */
 import { ListSessionsResponse, OperationStatus, Session, SessionStatus } from '@legato/client';
-import { type Command, InvalidArgumentError, Option } from 'commander';
+import { type Command, InvalidArgumentError } from 'commander';
 import { bare, describeSession, listing, money, print, say } from '../output.ts';
+import { enumOption } from './choices.ts';
 import { clientCommand, type Reach, withClient } from './connection.ts';
 
 interface ListOptions extends Reach {
@@ -12,13 +13,11 @@ interface ListOptions extends Reach {
 }
 
 const MAX_PAGE_SIZE = 200;
-const STATUSES = Object.values(SessionStatus).filter((status) => !/UNSPECIFIED|UNRECOGNIZED/.test(status));
-const STATUS_NAMES = STATUSES.map((status) => bare(status).toLowerCase()).join(', ');
 
 export function addSessionCommands(program: Command): void {
   clientCommand(program, 'sessions', 'List sessions, newest first.')
     .option('--order <reference>', 'only those of this order')
-    .addOption(new Option('--status <status>', `only those in this status: ${STATUS_NAMES}`).argParser(parseStatus))
+    .addOption(enumOption('--status <status>', 'only those in this status', SessionStatus))
     .option('--limit <count>', `how many, up to ${MAX_PAGE_SIZE}`, parseLimit, 50)
     .option('--page <token>', 'go on where an earlier list ended')
     .action(list);
@@ -30,12 +29,6 @@ export function addSessionCommands(program: Command): void {
         print(options, Session.toJSON(session), () => describeFully(session));
       }),
   );
-}
-
-function parseStatus(text: string): SessionStatus {
-  const status = STATUSES.find((candidate) => bare(candidate) === text.toUpperCase());
-  if (!status) throw new InvalidArgumentError(`It must be one of ${STATUS_NAMES}.`);
-  return status;
 }
 
 function parseLimit(text: string): number {

@@ -1,0 +1,119 @@
+/** Importing a settlement file, or only reading it. */
+import { createReadStream, statSync } from 'node:fs';
+import { basename } from 'node:path';
+import * as api from '@legato/contracts/reconciliation';
+import { formatMoney } from '@legato/money';
+import type { Line } from '@legato/reconciliation/settlement/line';
+import { type Command, InvalidArgumentError } from 'commander';
+import { IANAZone } from 'luxon';
+import { LEGATO, listing, money, print, say } from '../output.ts';
+import { clientCommand, type Reach } from './connection.ts';
+import { withReconciliation } from './reconciling.ts';
+
+interface ImportOptions extends Reach {
+  readonly provider: string;
+  readonly timeZone: string;
+  readonly dryRun?: boolean;
+}
+
+interface File {
+  readonly name: string;
+  readonly size: number;
+  readonly bytes: AsyncIterable<Buffer>;
+}
+
+const MAX_FILE_BYTES = 2 ** 31;
+const PREVIEW_LINES = 20;
+
+export function addSettlementCommands(program: Command): void {
+  const settlement = program.command('settlement').description("Import the providers' settlement files.");
+  clientCommand(settlement, 'import <file>', 'Import a settlement file, and match its lines. A repeat changes nothing.')
+    .requiredOption('--provider <account>', 'the account that it is of')
+    .option('--time-zone <zone>', 'for times that the file gives without one', parseZone, 'UTC')
+    .option('--dry-run', 'only read it, and print its lines; this needs no stack')
+    .action((path: string, options: ImportOptions) => (options.dryRun ? preview : upload)(openFile(path), options));
+}
+
+function parseZone(zone: string): string {
+  if (IANAZone.isValidZone(zone)) return zone;
+  throw new InvalidArgumentError('It must be an IANA name, such as Europe/Paris.');
+}
+
+function openFile(path: string): File {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  if (!stats?.isFile()) throw new Error(`There is no file at ${path}.`);
+  if (stats.size === 0) throw new Error(`${path} is empty.`);
+  if (stats.size > MAX_FILE_BYTES) throw new Error(`${path} is larger than 2 GiB. Split it.`);
+  return { name: basename(path), size: stats.size, bytes: withProgress(path, stats.size) };
+}
+
+async function* withProgress(path: string, size: number): AsyncIterable<Buffer> {
+  const show = (text: string): unknown => process.stderr.isTTY && process.stderr.write(`\r\x1b[K${text}`);
+  const stream = createReadStream(path);
+  try {
+    for await (const chunk of stream) {
+      // The cursor goes back, so that an error takes this line's place.
+      show(`${Math.floor((100 * stream.bytesRead) / size)}% read\r`);
+      yield chunk;
+    }
+  } finally {
+    show('');
+  }
+}
+
+function upload({ name: fileName, size, bytes }: File, options: ImportOptions): Promise<void> {
+  async function* messages(): AsyncIterable<Partial<api.ImportSettlementRequest>> {
+    yield { provider: options.provider, timeZone: options.timeZone, fileName, size };
+    for await (const chunk of bytes) yield { chunk };
+    if (process.stderr.isTTY) say('Sent. Checking and matching its lines…');
+  }
+  return withReconciliation(options, async (stub) => {
+    const reply = await stub.importSettlement(messages());
+    print(options, api.ImportSettlementResponse.toJSON(reply), () => describe(reply));
+  });
+}
+
+function describe(reply: api.ImportSettlementResponse): string {
+  const { format, created, updated, skipped, casesOpened, casesClosed } = reply;
+  const days = reply.days.map(({ day, lines, matched, gross }) => [day, String(lines), String(matched), money(gross)]);
+  return [
+    reply.repeated && 'This file was imported before.',
+    `Lines, in the ${format} layout: ${created} new, ${updated} corrected, ${skipped} known.`,
+    listing(['DAY', 'LINES', 'MATCHED', 'GROSS'], days, ''),
+    ...reply.findings,
+    `Cases: ${casesOpened} opened, ${casesClosed} closed.${casesOpened > 0 ? ` See "${LEGATO} cases".` : ''}`,
+  ]
+    .filter(Boolean)
+    .join('\n');
+}
+
+/** Prints nothing until the whole file is read, since its last row may refuse it. */
+async function preview({ bytes }: File, { json, timeZone }: ImportOptions): Promise<void> {
+  const { readSettlement } = await import('@legato/reconciliation/settlement/read');
+  const first: Line[] = [];
+  const pieces: Buffer[] = [];
+  let count = 0;
+  const { format, findings } = await readSettlement(bytes, { timeZone }, (lines) => {
+    if (json) pieces.push(Buffer.from(`${count > 0 ? ',' : ''}${lines.map(toJson).join()}`));
+    first.push(...lines.slice(0, PREVIEW_LINES - first.length));
+    count += lines.length;
+  });
+
+  if (json) for (const piece of ['{"lines":[', ...pieces, ']}\n']) process.stdout.write(piece);
+  else {
+    const rows = first.map(({ kind, reference, currency, gross, fee, net, bookedAt }) => [
+      kind,
+      reference,
+      ...[gross, fee, net].map((minorUnits) => formatMoney({ minorUnits, currency })),
+      new Date(bookedAt).toISOString(),
+    ]);
+    print({}, undefined, () => listing(['KIND', 'REFERENCE', 'GROSS', 'FEE', 'NET', 'BOOKED'], rows, 'No lines.'));
+    say(`Lines, in the ${format} layout: ${count} read, ${first.length} shown. Nothing was imported.`);
+  }
+  for (const finding of findings) say(finding);
+}
+
+function toJson({ kind, reference, currency, gross, fee, net, bookedAt }: Line): string {
+  const amounts = { gross: String(gross), fee: String(fee), net: String(net) };
+  return JSON.stringify({ kind, reference, currency, ...amounts, bookedAt: new Date(bookedAt).toISOString() });
+}

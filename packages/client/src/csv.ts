@@ -1,0 +1,66 @@
+/** Cases and stuck payments as CSV, in which nobody's text can become a spreadsheet formula. */
+import type { Case, Stuck } from '@legato/contracts/reconciliation';
+import type { Money } from '@legato/contracts/session';
+import { toMs } from '@legato/contracts/time';
+import { toDecimal } from '@legato/money';
+import Papa from 'papaparse';
+
+/** Papa's own pattern misses a formula after spaces, and takes a negative amount for one. */
+const FORMULA = /^(?!-\d+(\.\d+)?$)(\s*[=+\-@＝＋－＠]|[\t\r\n])/;
+
+/** Every cell is quoted, so a spreadsheet that splits at semicolons finds no new cell inside one. */
+export function toCsv(headings: readonly string[], rows: readonly (readonly string[])[]): string {
+  return `${Papa.unparse([headings, ...rows], { escapeFormulae: FORMULA, quotes: true })}\r\n`;
+}
+
+export function casesCsv(cases: readonly Case[]): string {
+  return tabulate(cases, {
+    case: (one) => one.id,
+    kind: (one) => word(one.kind),
+    family: (one) => word(one.family),
+    severity: (one) => word(one.severity),
+    status: (one) => word(one.status),
+    provider: (one) => one.provider,
+    reference: (one) => one.reference,
+    session: (one) => one.sessionId,
+    leg: (one) => one.legId,
+    amount: (one) => decimal(one.amount),
+    currency: (one) => one.amount?.currency ?? '',
+    owner: (one) => one.owner,
+    opened_at: (one) => iso(one.openedAt),
+    due_at: (one) => iso(one.dueAt),
+    summary: (one) => one.summary,
+  });
+}
+
+export function stuckCsv(payments: readonly Stuck[]): string {
+  return tabulate(payments, {
+    kind: (one) => word(one.kind),
+    session: (one) => one.sessionId,
+    leg: (one) => one.legId,
+    order: (one) => one.orderReference,
+    provider: (one) => one.provider,
+    amount: (one) => decimal(one.amount),
+    currency: (one) => one.amount?.currency ?? '',
+    since: (one) => iso(one.since),
+    case: (one) => one.caseId,
+    remedy: (one) => one.remedy,
+  });
+}
+
+function tabulate<Item>(items: readonly Item[], columns: Readonly<Record<string, (item: Item) => string>>): string {
+  const rows = items.map((item) => Object.values(columns).map((cell) => cell(item)));
+  return toCsv(Object.keys(columns), rows);
+}
+
+function word(value: string): string {
+  return value.replace(/^(\w+?_(KIND|STATUS)|FAMILY|SEVERITY)_(UNSPECIFIED)?/, '');
+}
+
+function decimal(amount: Money | undefined): string {
+  return amount ? toDecimal({ minorUnits: Number(amount.minorUnits), currency: amount.currency }) : '';
+}
+
+function iso(time: Stuck['since']): string {
+  return time ? new Date(toMs(time)).toISOString() : '';
+}
