@@ -118,7 +118,8 @@ async function read({ bytes, timeZone }: Upload, spool: FileHandle): Promise<Spo
       for (const { kind, bookedAt, payout } of lines) {
         booked = widen(booked, bookedAt);
         if (kind === 'capture' || kind === 'refund') covered = widen(covered, bookedAt);
-        if (payouts.add(payout).size > MAX_PAYOUTS)
+        // A copy, because a slice would keep its whole chunk of the file in memory.
+        if (!payouts.has(payout) && payouts.add(structuredClone(payout)).size > MAX_PAYOUTS)
           throw new SettlementError(`It names more than ${MAX_PAYOUTS} payouts.`);
       }
       count += lines.length;
