@@ -23,6 +23,8 @@ export interface ApplyOptions<State> extends Cause {
   readonly probablyNew?: boolean;
   /** An input that does nothing to one state does nothing to any later one, so a cached state can tell. */
   readonly monotonic?: boolean;
+  /** Further names by which the instance can be found from now on. */
+  readonly tags?: readonly string[];
   readonly receipt?: (state: State) => Receipt;
 }
 
@@ -207,7 +209,7 @@ export function startRuntime<T extends Shape, Message>(options: RuntimeOptions<T
       journal: notes.length > 0 ? { at: now, origin, actor: cause.actor, thread, notes } : undefined,
       messages: events.length > 0 ? options.toMessages(events, committed) : [],
       receipt: cause.receipt?.(state),
-      tags: tagChanges(machine, before?.state, state),
+      tags: tagChanges(machine, before?.state, state, cause.tags),
       claims: claimChanges(machine, before?.state, state),
     };
 

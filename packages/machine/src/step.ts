@@ -50,9 +50,10 @@ export function tagChanges<T extends Shape>(
   { tags }: Machine<T>,
   before: T['state'] | undefined,
   after: T['state'],
+  further: readonly string[] = [],
 ): Difference {
   if (!tags) return SAME;
-  const [old, current] = [before ? tags(before) : [], tags(after)];
+  const [old, current] = [before ? tags(before) : [], joined(tags(after), further)];
   return { added: current.filter((tag) => !old.includes(tag)), removed: old.filter((tag) => !current.includes(tag)) };
 }
 

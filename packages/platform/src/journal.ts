@@ -1,7 +1,7 @@
 import type { JournalEntry as WireEntry } from '@legato/contracts/audit-service';
 import { Origin } from '@legato/contracts/session';
 import type { JournalEntry } from '@legato/machine';
-import { traceIdOf } from './telemetry.ts';
+import { traceIdOf } from './trace-id.ts';
 
 export function entryToWire({ at, origin, actor = '', thread, notes }: JournalEntry): WireEntry {
   return { at, origin: Origin[origin], actor, traceId: traceIdOf(thread.traceparent) ?? '', notes: [...notes] };

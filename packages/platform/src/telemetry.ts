@@ -21,6 +21,7 @@ import { NodeSDK } from '@opentelemetry/sdk-node';
 import { NoopSpanProcessor } from '@opentelemetry/sdk-trace';
 import { splitAddress } from './config.ts';
 import type { Log } from './log.ts';
+import { traceIdOf } from './trace-id.ts';
 
 /** What a span or a log line is about. */
 export type Labels = {
@@ -98,10 +99,6 @@ export class Activity {
     }
     return latencyMs;
   }
-}
-
-export function traceIdOf(traceparent: string | undefined): string | undefined {
-  return traceparent?.slice(3, 35);
 }
 
 export interface Telemetry {

@@ -1,4 +1,5 @@
 import { AdminServiceService } from '@legato/contracts/admin/admin_service';
+import { ViewServiceService } from '@legato/contracts/audit-service';
 import { ReconciliationServiceService } from '@legato/contracts/reconciliation';
 import { LEGS_TOPIC } from '@legato/contracts/topics';
 import { MINUTE, SECOND } from '@legato/machine';
@@ -10,6 +11,7 @@ import { IANAZone } from 'luxon';
 import { z } from 'zod';
 import { handlers } from './api.ts';
 import { openCases } from './cases.ts';
+import { finder } from './finding.ts';
 import { importer } from './importing.ts';
 import { keepHistory, readIndicators } from './indicators.ts';
 import { createLines } from './lines.ts';
@@ -87,6 +89,7 @@ export const service: ServiceDefinition = {
 
       const importFile = importer(database, books, review);
       server.add(ReconciliationServiceService, handlers({ books, owners, reconcile, importFile, history }));
+      server.add(ViewServiceService, finder(database));
       server.add(AdminServiceService, adminHandlers(localAdmin(host, { letters: inbox.dead })));
     });
   },

@@ -9,7 +9,8 @@ import {
   type Store,
 } from '@legato/machine';
 import { Failure, invalid } from '@legato/platform/failure';
-import { orderClaim } from './rules/machine.ts';
+import { traceIdOf } from '@legato/platform/trace-id';
+import { orderClaim, traceTag } from './rules/machine.ts';
 import type { Refusal } from './rules/refusals.ts';
 import type { Request, Session, SessionShape } from './rules/session.ts';
 
@@ -58,6 +59,7 @@ export function createExecutor({ runtime, store, clock, keyTtlMs }: ExecutorOpti
 
   async function attempt(mutation: Mutation): Promise<Executed> {
     const { scope, key, fingerprint, sessionId, merchantId, cause } = mutation;
+    const traceId = traceIdOf(cause.thread?.traceparent);
     let reply = (): Uint8Array => new Uint8Array();
     const result = await runtime.apply(
       sessionId,
@@ -65,6 +67,7 @@ export function createExecutor({ runtime, store, clock, keyTtlMs }: ExecutorOpti
       {
         ...cause,
         isRequest: true,
+        tags: traceId ? [traceTag(traceId)] : [],
         probablyNew: mutation.orderReference !== undefined,
         receipt(session) {
           let bytes: Uint8Array | undefined;

@@ -1,4 +1,5 @@
 import { AdminServiceService } from '@legato/contracts/admin/admin_service';
+import { ExplainServiceService } from '@legato/contracts/admin/explain_service';
 import { KeyServiceService } from '@legato/contracts/admin/key_service';
 import { ReconciliationServiceService } from '@legato/contracts/reconciliation';
 import { SessionServiceService } from '@legato/contracts/session-service';
@@ -23,6 +24,7 @@ import type { Api } from './api/context.ts';
 import { mutations } from './api/mutations.ts';
 import { queries } from './api/queries.ts';
 import { toParcels } from './events.ts';
+import { explainHandlers } from './explain/handlers.ts';
 import { createExecutor } from './idempotency.ts';
 import { keyAuthenticator, keyHandlers, storedKeys } from './keys.ts';
 import { legServices, snapshotHandler } from './leg-services.ts';
@@ -86,6 +88,7 @@ export const service: ServiceDefinition = {
       server.add(KeyServiceService, keyHandlers(storedKeys(database)));
       const reconciliation = host.connect('reconciliation', config.LEGATO_RECONCILIATION);
       server.add(ReconciliationServiceService, reconciliationGateway(reconciliation, store));
+      server.add(ExplainServiceService, explainHandlers({ runtime, store, legPeers: peers, reconciliation }));
       const admin = adminGateway(localAdmin(host, { letters: inbox.dead }), [...Object.values(peers), reconciliation]);
       server.add(AdminServiceService, adminHandlers(admin));
 

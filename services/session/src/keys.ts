@@ -100,6 +100,13 @@ export function keyHandlers(keys: Keys): Handlers<KeyServiceService> {
   return {
     createKey: { access, handle: (request, { principal }) => keys.create(request, principal.name) },
     listKeys: { access, handle: async () => ({ keys: await keys.list() }) },
+    getCaller: {
+      access: ['MERCHANT', 'OPERATOR', 'VIEWER'],
+      handle: async (_, { principal: { name, role } }) => ({
+        name,
+        role: Role[role === 'SERVICE' ? 'UNSPECIFIED' : role],
+      }),
+    },
     revokeKey: { access, handle: async ({ keyId }) => ({ key: await keys.revoke(keyId) }) },
   };
 }

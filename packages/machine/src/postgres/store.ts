@@ -15,6 +15,8 @@ export interface PageQuery {
 export interface PostgresStore<State> extends Store<State, Parcel> {
   /** Highest id first. */
   readonly page: (query: PageQuery) => Promise<Instance<State>[]>;
+  /** The instances that were changed under an idempotency key, in any scope. */
+  readonly keyed: (key: string, limit: number) => Promise<string[]>;
   /** The latest entries, oldest first. */
   readonly journal: (id: string) => Promise<JournalEntry[]>;
 }
@@ -104,6 +106,11 @@ export function postgresStore<State extends { status: string }>(database: Databa
     async tagged(name, limit) {
       const rows = await em().find(TagEntity, { name }, { orderBy: { instanceId: 'desc' }, limit });
       return rows.map(({ instanceId }) => instanceId);
+    },
+
+    async keyed(key, limit) {
+      const receipts = await em().find(ReceiptEntity, { key }, { fields: ['instanceId'], limit });
+      return receipts.map(({ instanceId }) => instanceId);
     },
 
     async journal(instanceId) {

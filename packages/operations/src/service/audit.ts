@@ -18,13 +18,17 @@ export interface WebhookStore {
 const PAGE_SIZE = 500;
 const RECONSIDER_WAIT_MS = 2 * SECOND;
 const access = ['SERVICE'] as const;
-const NO_LEG: InspectLegResponse = { leg: undefined, journal: [], nextStep: '', nextAt: 0, pausedBy: '' };
+const NO_LEG: InspectLegResponse = { leg: undefined, journal: [], nextStep: '', nextAt: 0, pausedBy: '', moves: [] };
 
 export function auditHandlers<Tender, P extends Provider<Tender>>(
-  { runtime, store, toWire }: Legs,
+  { runtime, store, toWire, life }: Legs,
   accounts: Accounts<Tender, P>,
   webhooks?: WebhookStore,
 ): Handlers<AuditServiceService> {
+  const moves = Object.entries(life.moves).flatMap(([from, targets]) =>
+    Object.entries(targets).map(([to, when]) => ({ from, to, when })),
+  );
+
   async function find(id: string): Promise<Leg | undefined> {
     const tags = id.startsWith('leg_') ? [] : accounts.all.map(({ name }) => referenceTag(name, id));
     const [legId = id] = (await Promise.all(tags.map((tag) => store.tagged(tag, 1)))).flat();
@@ -72,11 +76,11 @@ export function auditHandlers<Tender, P extends Provider<Tender>>(
       access,
       async handle({ id, withJournal }) {
         const leg = await find(id);
-        if (!leg) return NO_LEG;
+        if (!leg) return { ...NO_LEG, moves: withJournal ? moves : [] };
         const { policy, pausedBy = '' } = accounts.get(leg.order.account).account;
         const { text: nextStep = '', at: nextAt = 0 } = describeNextStep(leg, policy) ?? {};
         const journal = withJournal ? (await store.journal(leg.id)).map(entryToWire) : [];
-        return { leg: toWire(leg), journal, nextStep, nextAt, pausedBy };
+        return { leg: toWire(leg), journal, nextStep, nextAt, pausedBy, moves: withJournal ? moves : [] };
       },
     },
 

@@ -32,6 +32,7 @@ export interface LegOptions<Tender, P> {
 }
 
 export interface Legs {
+  readonly life: Life;
   readonly runtime: Runtime<LegShape>;
   readonly store: PostgresStore<Leg>;
   readonly toWire: (leg: Leg) => LegSnapshot;
@@ -131,5 +132,5 @@ export function serveLegs<Tender, P extends Provider<Tender>>(host: Host, option
     },
   };
   host.server.add(LegServiceService, handlers);
-  return { runtime, store, toWire };
+  return { life, runtime, store, toWire };
 }

@@ -56,7 +56,8 @@ export function deadLetters(
 
   return {
     async readings() {
-      const [{ count = 0, oldest = null } = {}] = await query<{ count: number; oldest: number | null }>(COUNT, []);
+      const [dead] = await query<{ count: number; oldest: number | null }>(COUNT, []);
+      const { count, oldest } = dead ?? { count: 0, oldest: null };
       return [
         reading('legato.dead_letters.count', count, { service }),
         reading('legato.dead_letters.oldest_age', oldest === null ? 0 : (Date.now() - oldest) / SECOND, { service }),

@@ -119,7 +119,7 @@ function offerCard(draft: Draft, { card, cap }: OfferedCard, field: string): Ref
 }
 
 function append(draft: Draft, tender: GiftCardTender | PspTender): void {
-  const id = draft.newId('leg');
+  const id = draft.newLegId();
   draft.session.legs.push({
     id,
     tender,

@@ -1,7 +1,7 @@
 import type { Action } from '@legato/contracts/leg';
 import { type Change, type Context, type Note, type Origin, sortableId } from '@legato/machine';
 import { formatMoney } from '@legato/money';
-import { statusOf } from './legs.ts';
+import { legIdIn, statusOf } from './legs.ts';
 import type {
   Drive,
   EventDetail,
@@ -45,6 +45,10 @@ export class Draft {
 
   newId(prefix: string): string {
     return sortableId(prefix, this.now, this.#newId());
+  }
+
+  newLegId(): string {
+    return legIdIn(this.session.id, this.#newId());
   }
 
   money(minorUnits: number): string {

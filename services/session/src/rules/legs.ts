@@ -3,6 +3,15 @@ import { hasEnded, isCaptured, type LegStatus, type Party } from '@legato/contra
 import { sum } from '@legato/money';
 import type { Session, SessionLeg } from './session.ts';
 
+/** A leg's id holds its session's, so either can be found from the other while any service is down. */
+export function legIdIn(sessionId: string, uuid: string): string {
+  return `leg_${sessionId.slice('ses_'.length)}${uuid.slice(-8)}`;
+}
+
+export function sessionIdIn(legId: string): string {
+  return `ses_${legId.slice('leg_'.length, -8)}`;
+}
+
 export function statusOf(leg: SessionLeg): LegStatus {
   if (leg.snapshot) return leg.snapshot.status;
   const dropped = leg.asked === 'undo' && leg.issued === 0;

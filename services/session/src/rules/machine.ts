@@ -29,6 +29,7 @@ const SENDS_BEFORE_SLOWING = 6;
 
 export const merchantTag = (merchantId: string): string => `merchant:${merchantId}`;
 export const orderTag = (orderReference: string): string => `order:${orderReference}`;
+export const traceTag = (traceId: string): string => `trace:${traceId}`;
 export const UNANSWERED_TAG = 'unanswered';
 export const orderClaim = (merchantId: string, orderReference: string): string => `${merchantId}:${orderReference}`;
 

@@ -15,6 +15,7 @@ import {
   type ServiceError,
   type UntypedServiceImplementation,
 } from "@grpc/grpc-js";
+import { Move } from "../../admin/v1/explain_service.ts";
 import { Origin, originFromJSON, originToJSON, originToNumber } from "../../session/v1/session.ts";
 import { LegSnapshot } from "./leg.ts";
 
@@ -269,6 +270,8 @@ export interface InspectLegResponse {
   nextAt: number;
   /** Who paused its account, if anyone has. */
   pausedBy: string;
+  /** With the journal: every move that this kind of leg may make. */
+  moves: Move[];
 }
 
 export interface FindWebhookRequest {
@@ -287,6 +290,14 @@ export interface ReconsiderRequest {
 export interface ReconsiderResponse {
   /** Once it waits on no provider, or after a few seconds. */
   leg: LegSnapshot | undefined;
+}
+
+export interface FindSessionsRequest {
+  reference: string;
+}
+
+export interface FindSessionsResponse {
+  sessionIds: string[];
 }
 
 function createBaseAuditedAccount(): AuditedAccount {
@@ -1472,7 +1483,7 @@ export const InspectLegRequest: MessageFns<InspectLegRequest> = {
 };
 
 function createBaseInspectLegResponse(): InspectLegResponse {
-  return { leg: undefined, journal: [], nextStep: "", nextAt: 0, pausedBy: "" };
+  return { leg: undefined, journal: [], nextStep: "", nextAt: 0, pausedBy: "", moves: [] };
 }
 
 export const InspectLegResponse: MessageFns<InspectLegResponse> = {
@@ -1494,6 +1505,9 @@ export const InspectLegResponse: MessageFns<InspectLegResponse> = {
     }
     if (message.pausedBy !== "") {
       writer.uint32(42).string(message.pausedBy);
+    }
+    for (const v of message.moves) {
+      Move.encode(v!, writer.uint32(50).fork()).join();
     }
     return writer;
   },
@@ -1551,6 +1565,14 @@ export const InspectLegResponse: MessageFns<InspectLegResponse> = {
             message.pausedBy = reader.string();
             continue;
           }
+          case 6: {
+            if (tag !== 50) {
+              break;
+            }
+
+            message.moves.push(Move.decode(reader, reader.uint32()));
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -1584,6 +1606,7 @@ export const InspectLegResponse: MessageFns<InspectLegResponse> = {
         : isSet(object.paused_by)
         ? globalThis.String(object.paused_by)
         : "",
+      moves: globalThis.Array.isArray(object?.moves) ? object.moves.map((e: any) => Move.fromJSON(e)) : [],
     };
   },
 
@@ -1604,6 +1627,9 @@ export const InspectLegResponse: MessageFns<InspectLegResponse> = {
     if (message.pausedBy !== "") {
       obj.pausedBy = message.pausedBy;
     }
+    if (message.moves?.length) {
+      obj.moves = message.moves.map((e) => Move.toJSON(e));
+    }
     return obj;
   },
 
@@ -1617,6 +1643,7 @@ export const InspectLegResponse: MessageFns<InspectLegResponse> = {
     message.nextStep = object.nextStep ?? "";
     message.nextAt = object.nextAt ?? 0;
     message.pausedBy = object.pausedBy ?? "";
+    message.moves = object.moves?.map((e) => Move.fromPartial(e)) || [];
     return message;
   },
 };
@@ -1911,6 +1938,146 @@ export const ReconsiderResponse: MessageFns<ReconsiderResponse> = {
   },
 };
 
+function createBaseFindSessionsRequest(): FindSessionsRequest {
+  return { reference: "" };
+}
+
+export const FindSessionsRequest: MessageFns<FindSessionsRequest> = {
+  encode(message: FindSessionsRequest, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.reference !== "") {
+      writer.uint32(10).string(message.reference);
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): FindSessionsRequest {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseFindSessionsRequest();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.reference = reader.string();
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+
+  fromJSON(object: any): FindSessionsRequest {
+    return { reference: isSet(object.reference) ? globalThis.String(object.reference) : "" };
+  },
+
+  toJSON(message: FindSessionsRequest): unknown {
+    const obj: any = {};
+    if (message.reference !== "") {
+      obj.reference = message.reference;
+    }
+    return obj;
+  },
+
+  create(base?: DeepPartial<FindSessionsRequest>): FindSessionsRequest {
+    return FindSessionsRequest.fromPartial(base ?? {});
+  },
+  fromPartial(object: DeepPartial<FindSessionsRequest>): FindSessionsRequest {
+    const message = createBaseFindSessionsRequest();
+    message.reference = object.reference ?? "";
+    return message;
+  },
+};
+
+function createBaseFindSessionsResponse(): FindSessionsResponse {
+  return { sessionIds: [] };
+}
+
+export const FindSessionsResponse: MessageFns<FindSessionsResponse> = {
+  encode(message: FindSessionsResponse, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    for (const v of message.sessionIds) {
+      writer.uint32(10).string(v!);
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): FindSessionsResponse {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseFindSessionsResponse();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.sessionIds.push(reader.string());
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+
+  fromJSON(object: any): FindSessionsResponse {
+    return {
+      sessionIds: globalThis.Array.isArray(object?.sessionIds)
+        ? object.sessionIds.map((e: any) => globalThis.String(e))
+        : globalThis.Array.isArray(object?.session_ids)
+        ? object.session_ids.map((e: any) => globalThis.String(e))
+        : [],
+    };
+  },
+
+  toJSON(message: FindSessionsResponse): unknown {
+    const obj: any = {};
+    if (message.sessionIds?.length) {
+      obj.sessionIds = message.sessionIds;
+    }
+    return obj;
+  },
+
+  create(base?: DeepPartial<FindSessionsResponse>): FindSessionsResponse {
+    return FindSessionsResponse.fromPartial(base ?? {});
+  },
+  fromPartial(object: DeepPartial<FindSessionsResponse>): FindSessionsResponse {
+    const message = createBaseFindSessionsResponse();
+    message.sessionIds = object.sessionIds?.map((e) => e) || [];
+    return message;
+  },
+};
+
 /** Served by both leg services, which alone hold the providers' credentials, to those that check their work. */
 export type AuditServiceService = typeof AuditServiceService;
 export const AuditServiceService = {
@@ -2098,6 +2265,55 @@ export const AuditServiceClient = makeGenericClientConstructor(
 ) as unknown as {
   new (address: string, credentials: ChannelCredentials, options?: Partial<ClientOptions>): AuditServiceClient;
   service: typeof AuditServiceService;
+  serviceName: string;
+};
+
+/** Served by the reconciliation service. */
+export type ViewServiceService = typeof ViewServiceService;
+export const ViewServiceService = {
+  /** Finds the sessions that a provider's id of a capture or a refund belongs to. */
+  findSessions: {
+    path: "/legato.leg.v1.ViewService/FindSessions" as const,
+    requestStream: false as const,
+    responseStream: false as const,
+    requestSerialize: (value: FindSessionsRequest): Buffer => Buffer.from(FindSessionsRequest.encode(value).finish()),
+    requestDeserialize: (value: Buffer): FindSessionsRequest => FindSessionsRequest.decode(value),
+    responseSerialize: (value: FindSessionsResponse): Buffer =>
+      Buffer.from(FindSessionsResponse.encode(value).finish()),
+    responseDeserialize: (value: Buffer): FindSessionsResponse => FindSessionsResponse.decode(value),
+  },
+} as const;
+
+export interface ViewServiceServer extends UntypedServiceImplementation {
+  /** Finds the sessions that a provider's id of a capture or a refund belongs to. */
+  findSessions: handleUnaryCall<FindSessionsRequest, FindSessionsResponse>;
+}
+
+export interface ViewServiceClient extends Client {
+  /** Finds the sessions that a provider's id of a capture or a refund belongs to. */
+  findSessions(
+    request: FindSessionsRequest,
+    callback: (error: ServiceError | null, response: FindSessionsResponse) => void,
+  ): ClientUnaryCall;
+  findSessions(
+    request: FindSessionsRequest,
+    metadata: Metadata,
+    callback: (error: ServiceError | null, response: FindSessionsResponse) => void,
+  ): ClientUnaryCall;
+  findSessions(
+    request: FindSessionsRequest,
+    metadata: Metadata,
+    options: Partial<CallOptions>,
+    callback: (error: ServiceError | null, response: FindSessionsResponse) => void,
+  ): ClientUnaryCall;
+}
+
+export const ViewServiceClient = makeGenericClientConstructor(
+  ViewServiceService,
+  "legato.leg.v1.ViewService",
+) as unknown as {
+  new (address: string, credentials: ChannelCredentials, options?: Partial<ClientOptions>): ViewServiceClient;
+  service: typeof ViewServiceService;
   serviceName: string;
 };
 

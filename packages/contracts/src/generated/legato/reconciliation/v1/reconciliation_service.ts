@@ -668,6 +668,7 @@ export interface ListCasesRequest {
   /** 1 to 1,000; by default 100. */
   pageSize: number;
   pageToken: string;
+  reference: string;
 }
 
 export interface ListCasesResponse {
@@ -2471,6 +2472,7 @@ function createBaseListCasesRequest(): ListCasesRequest {
     sessionId: "",
     pageSize: 0,
     pageToken: "",
+    reference: "",
   };
 }
 
@@ -2496,6 +2498,9 @@ export const ListCasesRequest: MessageFns<ListCasesRequest> = {
     }
     if (message.pageToken !== "") {
       writer.uint32(58).string(message.pageToken);
+    }
+    if (message.reference !== "") {
+      writer.uint32(66).string(message.reference);
     }
     return writer;
   },
@@ -2569,6 +2574,14 @@ export const ListCasesRequest: MessageFns<ListCasesRequest> = {
             message.pageToken = reader.string();
             continue;
           }
+          case 8: {
+            if (tag !== 66) {
+              break;
+            }
+
+            message.reference = reader.string();
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -2602,6 +2615,7 @@ export const ListCasesRequest: MessageFns<ListCasesRequest> = {
         : isSet(object.page_token)
         ? globalThis.String(object.page_token)
         : "",
+      reference: isSet(object.reference) ? globalThis.String(object.reference) : "",
     };
   },
 
@@ -2628,6 +2642,9 @@ export const ListCasesRequest: MessageFns<ListCasesRequest> = {
     if (message.pageToken !== "") {
       obj.pageToken = message.pageToken;
     }
+    if (message.reference !== "") {
+      obj.reference = message.reference;
+    }
     return obj;
   },
 
@@ -2643,6 +2660,7 @@ export const ListCasesRequest: MessageFns<ListCasesRequest> = {
     message.sessionId = object.sessionId ?? "";
     message.pageSize = object.pageSize ?? 0;
     message.pageToken = object.pageToken ?? "";
+    message.reference = object.reference ?? "";
     return message;
   },
 };
