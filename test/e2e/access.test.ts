@@ -5,7 +5,9 @@ import { loadSync, type ServiceDefinition } from '@grpc/proto-loader';
 import { type Client, LegatoError, SessionServiceService } from '@legato/client';
 import * as adminApi from '@legato/contracts/admin/admin_service';
 import * as keyApi from '@legato/contracts/admin/key_service';
+import { AuditServiceService } from '@legato/contracts/audit-service';
 import { LegServiceService, VaultServiceService } from '@legato/contracts/leg-service';
+import { ReconciliationServiceService } from '@legato/contracts/reconciliation';
 import { protoPath as HEALTH_PROTO } from 'grpc-health-check';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import {
@@ -23,7 +25,12 @@ import {
 
 const { MERCHANT, OPERATOR, VIEWER } = keyApi.Role;
 const ANYONE = [MERCHANT, OPERATOR, VIEWER];
-const RPCS = { ...SessionServiceService, ...keyApi.KeyServiceService, ...adminApi.AdminServiceService };
+const RPCS = {
+  ...SessionServiceService,
+  ...keyApi.KeyServiceService,
+  ...adminApi.AdminServiceService,
+  ...ReconciliationServiceService,
+};
 type Rpc = keyof typeof RPCS;
 
 /** A new RPC does not compile until it has a line here. */
@@ -46,6 +53,7 @@ const ALLOWED: Record<Rpc, keyApi.Role[]> = {
   getSession: ANYONE,
   awaitSession: ANYONE,
   listSessions: ANYONE,
+  getCaller: ANYONE,
   createKey: [OPERATOR],
   listKeys: [OPERATOR],
   revokeKey: [OPERATOR],
@@ -55,6 +63,15 @@ const ALLOWED: Record<Rpc, keyApi.Role[]> = {
   replayDeadLetter: [OPERATOR],
   dismissDeadLetter: [OPERATOR],
   setProviderPaused: [OPERATOR],
+  listCases: [OPERATOR, VIEWER],
+  getCase: [OPERATOR, VIEWER],
+  listStuck: [OPERATOR, VIEWER],
+  getIndicators: [OPERATOR, VIEWER],
+  reconcile: [OPERATOR],
+  importSettlement: [OPERATOR],
+  assignCase: [OPERATOR],
+  resolveCase: [OPERATOR],
+  rebuildView: [OPERATOR],
 };
 const NAMES = Object.keys(RPCS) as Rpc[];
 
@@ -118,8 +135,9 @@ describe('every RPC', () => {
   });
 
   it.each([
-    ['leg-psp', LegServiceService],
-    ['gift-card', { ...LegServiceService, ...VaultServiceService }],
+    ['leg-psp', { ...LegServiceService, ...AuditServiceService }],
+    ['gift-card', { ...LegServiceService, ...AuditServiceService, ...VaultServiceService }],
+    ['reconciliation', ReconciliationServiceService],
   ] as const)('of %s refuses an API key, and no key', async (service, own) => {
     const address = `127.0.0.1:${shop.stack.ports[service][0]}`;
     for (const { path } of [...Object.values(own), ...Object.values(adminApi.AdminServiceService)]) {

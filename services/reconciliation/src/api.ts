@@ -69,6 +69,7 @@ const REQUESTS = {
     family: choice(api.Family),
     provider: optional(64),
     sessionId: optional(64),
+    reference: optional(255),
     pageSize: size,
     pageToken: z
       .string()
@@ -181,14 +182,7 @@ export function handlers({
     },
     rebuildView: {
       access,
-      async handle() {
-        let legs = 0;
-        for await (const page of owners.everyLeg()) {
-          await view.replace(page);
-          legs += page.length;
-        }
-        return { legs };
-      },
+      handle: async () => ({ legs: await view.rebuild(owners.everyLeg()) }),
     },
   };
 }

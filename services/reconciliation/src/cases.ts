@@ -8,7 +8,7 @@ import { type Case, type CaseInput, caseMachine, type Finding, isOpen, sessionTa
 
 export type StoredCase = Case & { readonly id: string };
 
-export interface CaseFilter extends Partial<Pick<Case, 'kind' | 'family' | 'account' | 'sessionId'>> {
+export interface CaseFilter extends Partial<Pick<Case, 'kind' | 'family' | 'account' | 'sessionId' | 'reference'>> {
   readonly closed?: boolean;
   readonly offset?: number;
   readonly limit: number;

@@ -121,5 +121,6 @@ export const SCHEMA: Schema = {
       create table sample (at timestamptz primary key, readings json not null);
       `,
     ),
+    migration('reconciliation-0002', 'alter table movement add mark int'),
   ],
 };

@@ -1,4 +1,5 @@
 /** Reconciliation's own view of the legs, and the questions that it asks of it. */
+import { randomInt } from 'node:crypto';
 import type { LegSnapshot, Sighting, StuckKind } from '@legato/contracts/leg';
 import { batched } from '@legato/machine';
 import type { Database } from '@legato/machine/postgres';
@@ -29,8 +30,8 @@ export interface StuckLeg {
 export interface View {
   /** Takes a snapshot unless it has a newer one. */
   readonly hear: (leg: LegSnapshot) => Promise<void>;
-  /** Takes these whatever it has: after a restore, their owner's versions may be lower. */
-  readonly replace: (legs: readonly LegSnapshot[]) => Promise<unknown>;
+  /** Makes these all that it has: after a restore, an owner may have lost versions, refunds and whole legs. */
+  readonly rebuild: (pages: AsyncIterable<readonly LegSnapshot[]>) => Promise<number>;
   readonly versions: (legIds: readonly string[]) => Promise<Map<string, number>>;
   readonly movements: (ids: readonly string[]) => Promise<StoredMovement[]>;
   /** Marks the movements that these name as listed, and returns the sightings that need a closer look. */
@@ -51,7 +52,7 @@ const UPSERT = `
     on conflict (id) do update set
       version = excluded.version, status = excluded.status, concern = excluded.concern, amount = excluded.amount,
       since = excluded.since, overdue_at = excluded.overdue_at, capture_id = excluded.capture_id
-    where leg.version < excluded.version or ?
+    where leg.version < excluded.version
     returning id, account, currency
   )
   insert into movement
@@ -59,8 +60,15 @@ const UPSERT = `
   from json_to_recordset(?::json) as m(
     id text, leg text, kind text, reference text, expected bigint, listed boolean, "startedAt" bigint, at bigint)
   join fresh on fresh.id = m.leg
-  on conflict (id) do update set reference = excluded.reference, expected = excluded.expected, at = excluded.at
-  where (movement.reference, movement.expected) <> (excluded.reference, excluded.expected)`;
+  on conflict (id) do update set reference = excluded.reference, expected = excluded.expected, at = excluded.at, mark = null
+  where (movement.reference, movement.expected) <> (excluded.reference, excluded.expected) or movement.mark < 0`;
+
+/** A mark is a negative version, which any snapshot replaces. Each rebuild has its own, and sweeps no other's. */
+const MARK = `with legs as (update leg set version = ?) update movement set mark = ?`;
+
+const SWEEP = `
+  with legs as (delete from leg where version = ?), lost as (delete from movement where mark = ? returning id)
+  update line set movement_id = null from lost where movement_id = lost.id`;
 
 const TICK_OFF = `
   with s as (
@@ -95,17 +103,28 @@ const FREED = `
   where concern = 'MISSING_FROM_SETTLEMENT' and settled = expected limit 1000`;
 
 export function createView({ query }: Database): View {
-  function store(snapshots: readonly LegSnapshot[], force: boolean): Promise<unknown> {
+  function store(snapshots: readonly LegSnapshot[]): Promise<unknown> {
     const newest = new Map(snapshots.toSorted((a, b) => a.version - b.version).map((leg) => [leg.legId, leg]));
     // In one order on every replica, so that their row locks do not cross.
     const legs = [...newest.values()].sort((a, b) => (a.legId < b.legId ? -1 : 1));
     const movements = legs.flatMap((leg) => movementsOf(leg).map((movement) => ({ leg: leg.legId, ...movement })));
-    return query(UPSERT, [JSON.stringify(legs.map(toRow)), force, JSON.stringify(movements)]);
+    return query(UPSERT, [JSON.stringify(legs.map(toRow)), JSON.stringify(movements)]);
   }
 
   return {
-    hear: batched(async (legs: LegSnapshot[]) => (await store(legs, false), legs.map(() => undefined)), 1000),
-    replace: (legs) => store(legs, true),
+    hear: batched(async (legs: LegSnapshot[]) => (await store(legs), legs.map(() => undefined)), 1000),
+
+    async rebuild(pages) {
+      const mark = -randomInt(1, 2 ** 31);
+      let count = 0;
+      await query(MARK, [mark, mark]);
+      for await (const legs of pages) {
+        await store(legs);
+        count += legs.length;
+      }
+      await query(SWEEP, [mark, mark]);
+      return count;
+    },
 
     async versions(legIds) {
       const rows = await query<{ id: string; version: number }>(

@@ -1,5 +1,5 @@
 /** Whether a leg accounts for a movement that its provider lists or has settled. */
-import type { LegSnapshot, Sighting } from '@legato/contracts/leg';
+import type { LegSnapshot, OperationSnapshot, Sighting } from '@legato/contracts/leg';
 import { formatMoney } from '@legato/money';
 import type { CaseKind } from './case.ts';
 import { captureOf } from './movements.ts';
@@ -11,9 +11,13 @@ export interface Difference {
 
 /** A leg that has changed lately, or is still asking its provider, may rightly differ from a listing. */
 export function isInFlux(leg: LegSnapshot, since: number): boolean {
-  const changedAt = Math.max(leg.transitions.at(-1)?.at ?? 0, ...leg.operations.map(({ closedAt }) => closedAt));
-  return changedAt > since || leg.concern?.kind === 'OUTCOME_UNKNOWN';
+  const times = leg.operations.map(({ createdAt, closedAt }) => closedAt || createdAt);
+  if (Math.max(leg.transitions.at(-1)?.at ?? 0, ...times) > since) return true;
+  // A leg with an unsent operation is asking nothing. After a restore, that one may have been made already.
+  return leg.concern?.kind === 'OUTCOME_UNKNOWN' && !leg.operations.some(isUnsent);
 }
+
+const isUnsent = ({ status, sends }: OperationSnapshot): boolean => status === 'SENDING' && sends === 0;
 
 export function differenceIn(leg: LegSnapshot | undefined, sighting: Sighting): Difference | undefined {
   const { kind, state, payment } = sighting;
@@ -37,8 +41,12 @@ export function differenceIn(leg: LegSnapshot | undefined, sighting: Sighting): 
   }
 }
 
-function inHold({ mayHold, status }: LegSnapshot, sighting: Sighting): Difference | undefined {
-  const agrees = sighting.state === 'UNDONE' ? !mayHold : mayHold && status !== 'PENDING';
+function inHold(leg: LegSnapshot, sighting: Sighting): Difference | undefined {
+  const { mayHold, status, operations } = leg;
+  // A case keeps its sighting, and the leg may learn of the hold and capture it before the next review.
+  const capturedSince =
+    captureOf(leg) && operations.some(({ kind, amount }) => kind === 'AUTHORIZE' && amount === sighting.amount);
+  const agrees = sighting.state === 'UNDONE' ? !mayHold : capturedSince || (mayHold && status !== 'PENDING');
   return agrees ? undefined : differs('STATE_DIFFERS', sighting, `the leg is ${status}`);
 }
 
