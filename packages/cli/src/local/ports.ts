@@ -15,6 +15,10 @@ const USUAL_PORTS = {
   postgres: 7440,
   kafka: 7450,
   controller: 7451,
+  'session-metrics': 7460,
+  'leg-psp-metrics': 7461,
+  'gift-card-metrics': 7462,
+  'reconciliation-metrics': 7463,
 };
 
 /** Below the range of outgoing connections, so that none takes a service's port while it restarts. */
@@ -29,7 +33,7 @@ export async function choosePorts(random: boolean, countOf: (name: PortName) => 
   const ports: Record<string, number[]> = {};
   for (const [name, usual] of Object.entries(USUAL_PORTS)) {
     const own = (ports[name] = [random ? await free() : usual]);
-    while (own.length < countOf(name as PortName)) own.push(await free());
+    while (own.length < countOf(name.replace(/-metrics$/, '') as PortName)) own.push(await free());
   }
   return ports as unknown as Ports;
 }

@@ -67,6 +67,7 @@ export function settingsFor(name: ServiceName, replica: number, layout: Layout):
   };
   return {
     LEGATO_LISTEN: loopback(ports[name][replica] ?? 0),
+    LEGATO_METRICS_LISTEN: loopback(ports[`${name}-metrics`][replica] ?? 0),
     LEGATO_SERVICE_TOKENS: secrets.serviceToken,
     ...own[name],
   };
