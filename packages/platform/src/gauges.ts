@@ -14,7 +14,7 @@ const GAUGES = {
   'legato.dead_letters.count': 'Dead letters that are neither replayed nor dismissed',
   'legato.dead_letters.oldest_age': 'Seconds since the oldest of them arrived',
   'legato.outbox.oldest_age': 'Seconds for which the oldest unpublished record has waited',
-  'legato.consumer.lag': 'Kafka records that this service has yet to read',
+  'legato.consumer.lag': 'Kafka records that this replica has yet to read',
 };
 
 export type GaugeName = keyof typeof GAUGES;
@@ -36,20 +36,25 @@ export function createGauges(meter: Meter): Gauges {
   const gauges = new Map(
     Object.entries(GAUGES).map(([name, description]) => [name, meter.createObservableGauge(name, { description })]),
   );
+  const stale = meter.createObservableGauge('legato.gauges.stale', {
+    description: '1 if the gauges could not be read, and so show their last values',
+  });
   const series = new Map<string, Reading>();
 
   meter.addBatchObservableCallback(
     async (observer) => {
-      const current = await read();
+      // The SDK would answer a failed read with the old values, and no sign of it.
+      const current = await read().catch(() => undefined);
+      observer.observe(stale, current ? 0 : 1);
       // A series that has gone reads zero. Left out, it would keep its last value, and its alert.
-      for (const [key, last] of series) series.set(key, { ...last, value: 0 });
-      for (const one of current) series.set(JSON.stringify([one.name, one.labels]), one);
+      if (current) for (const [key, last] of series) series.set(key, { ...last, value: 0 });
+      for (const one of current ?? []) series.set(JSON.stringify([one.name, one.labels]), one);
       for (const { name, value, labels } of series.values()) {
         const gauge = gauges.get(name);
         if (gauge) observer.observe(gauge, value, labels);
       }
     },
-    [...gauges.values()],
+    [stale, ...gauges.values()],
   );
   return { add: (source) => void sources.push(source), read };
 }

@@ -2,6 +2,7 @@
  * Spans, metrics and the log lines that go with them. Context is passed by hand, as a `traceparent`, because it has to
  * be stored with the work anyway, and because one process can then speak for several services.
  */
+import { randomUUID } from 'node:crypto';
 import {
   type Attributes,
   type Meter,
@@ -17,7 +18,7 @@ import { parseTraceParent } from '@opentelemetry/core';
 import { OTLPMetricExporter } from '@opentelemetry/exporter-metrics-otlp-proto';
 import { PrometheusExporter } from '@opentelemetry/exporter-prometheus';
 import { PeriodicExportingMetricReader } from '@opentelemetry/sdk-metrics';
-import { NodeSDK } from '@opentelemetry/sdk-node';
+import { NodeSDK, resources } from '@opentelemetry/sdk-node';
 import { NoopSpanProcessor } from '@opentelemetry/sdk-trace';
 import { splitAddress } from './config.ts';
 import type { Log } from './log.ts';
@@ -118,7 +119,8 @@ export function startTelemetry(service: string, log: Log, metricsListen?: string
   const prometheus =
     metricsListen &&
     new PrometheusExporter(
-      splitAddress(metricsListen),
+      // The resource has the command line and the user's name, and this endpoint asks for no key.
+      { ...splitAddress(metricsListen), withoutTargetInfo: true, withoutScopeInfo: true },
       (error) => error && log.error({ error }, 'Metrics are not served'),
     );
   // Once given one reader, the SDK makes none from the environment.
@@ -126,6 +128,10 @@ export function startTelemetry(service: string, log: Log, metricsListen?: string
     prometheus && exports('METRICS') && new PeriodicExportingMetricReader({ exporter: new OTLPMetricExporter() });
   const sdk = new NodeSDK({
     serviceName: `legato-${service}`,
+    // Without an id, the replicas' pushed counters would overwrite each other.
+    resource: resources
+      .defaultResource()
+      .merge(resources.resourceFromAttributes({ 'service.instance.id': randomUUID() })),
     // The SDK takes null for "none", though its types do not say so. One would slow every promise down.
     contextManager: null as never,
     textMapPropagator: null,
