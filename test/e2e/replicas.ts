@@ -1,7 +1,7 @@
 /** Replicas of the PSP service's real runtime and inbox, which share stores in memory and call a stack's sandbox. */
 import { randomUUID } from 'node:crypto';
 import { PSP_LIFE } from '@legato/leg-psp/life';
-import { deliverNotice, webhookSource } from '@legato/leg-psp/notices';
+import { deliverNotice, webhookSource } from '@legato/operations/notices';
 import { connect } from '@legato/leg-psp/providers/stripe/index';
 import { trimEvent } from '@legato/leg-psp/providers/stripe/events';
 import { type Clock, HOUR, type Runtime, startRuntime, systemClock } from '@legato/machine';

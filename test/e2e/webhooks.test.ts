@@ -11,7 +11,7 @@ import {
 } from '@legato/client';
 import { LetterStatus } from '@legato/contracts/admin/admin_service';
 import { createWebhooks } from '@legato/leg-psp/providers/stripe/webhooks';
-import { serveWebhooks, type WebhookServerOptions } from '@legato/leg-psp/webhook-server';
+import { serveWebhooks, type WebhookServerOptions } from '@legato/operations/service/webhook-server';
 import { createLog } from '@legato/platform/log';
 import { afterAll, afterEach, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import {

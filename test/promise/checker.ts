@@ -4,7 +4,7 @@
  */
 import type { Leg, Money, Session } from '@legato/contracts/session';
 import type { Entry, EntryKind } from '@legato/sandbox/models';
-import type { OrderEvidence, SessionEvidence } from './evidence.ts';
+import { bare, type OrderEvidence, type SessionEvidence } from './evidence.ts';
 
 export interface Violation {
   readonly order: string;
@@ -67,10 +67,11 @@ function each(rule: (evidence: SessionEvidence, stage: Stage) => string | undefi
 function nothingTwice({ entries, sessions }: OrderEvidence): string | undefined {
   const recorded = new Set<string>();
   for (const { session } of sessions)
-    for (const leg of session.legs) for (const { id } of leg.operations) recorded.add(id);
+    for (const leg of session.legs) for (const { id } of leg.operations) recorded.add(bare(id));
   for (const { kind, key, amount } of entries) {
     if (key === undefined || (kind !== 'hold' && kind !== 'capture' && kind !== 'debit' && kind !== 'refund')) continue;
-    if (!recorded.delete(key)) return `a ${kind} of ${amount} under ${key}, which was used before or never recorded`;
+    if (!recorded.delete(bare(key)))
+      return `a ${kind} of ${amount} under ${key}, which was used before or never recorded`;
   }
   return undefined;
 }

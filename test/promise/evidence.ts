@@ -42,3 +42,8 @@ export function nothingTold(): Told {
 export function recordReply({ replies }: Told, key: string, reply: string): void {
   replies.set(key, (replies.get(key) ?? new Set<string>()).add(reply));
 }
+
+/** Some rails have no room for a UUID's dashes. */
+export function bare(key: string): string {
+  return key.replaceAll('-', '');
+}

@@ -19,6 +19,7 @@ export interface Summary {
 export interface CampaignOptions {
   /** Passes over runs that end in an exception or never end. */
   readonly checkerOnly?: boolean;
+  readonly providers?: readonly string[] | undefined;
   readonly onRun?: (runs: number) => void;
 }
 
@@ -31,7 +32,7 @@ export async function campaign(firstSeed: number, maxRuns: number, options: Camp
   let failure: Summary['failure'];
 
   for (let seed = firstSeed; totals.runs < maxRuns && !failure; seed++) {
-    const run = await simulate(seed);
+    const run = await simulate(seed, options.providers);
     const { world, cluster } = run.stage;
     totals.runs++;
     totals.sessions += cluster.sessionStore.instances.size;

@@ -1,9 +1,10 @@
 /** The services, made of the real machines, runtime, relay, inbox and idempotency, on simulated stores and wires. */
 import type { LegKind, LegSnapshot } from '@legato/contracts/leg';
-import type { Card } from '@legato/gift-card/issuers/issuer';
+import type { Card, Issuer } from '@legato/gift-card/issuers/issuer';
 import { GIFT_CARD_LIFE } from '@legato/gift-card/life';
 import { PSP_LIFE } from '@legato/leg-psp/life';
-import { deliverNotice, webhookSource } from '@legato/leg-psp/notices';
+import type { Psp } from '@legato/leg-psp/providers/psp';
+import { deliverNotice, webhookSource } from '@legato/operations/notices';
 import {
   DAY,
   HOUR,
@@ -25,7 +26,8 @@ import type { Letter } from '@legato/platform/letters/letter';
 import { createExecutor, type Execute } from '@legato/session/idempotency';
 import { CONTACT_LEASE_MS, sessionMachine } from '@legato/session/rules/machine';
 import type { Session, SessionEvent, SessionShape } from '@legato/session/rules/session';
-import type { Providers } from './providers.ts';
+import { bare } from '../promise/evidence.ts';
+import { type Providers, rigOf } from './providers.ts';
 import type { Process } from './scheduler.ts';
 import { INJECTED, type Replica, type World } from './world.ts';
 
@@ -35,6 +37,7 @@ export interface Published extends SessionEvent {
 
 export interface LegService {
   readonly runtime: Runtime<LegShape>;
+  readonly inbox: Inbox;
   readonly snapshotOf: (leg: Leg) => LegSnapshot;
 }
 
@@ -53,7 +56,12 @@ export class Cluster {
     GIFT_CARD: new MemoryStore<Leg, LegSnapshot>((leg) => leg.sessionId),
     PSP: new MemoryStore<Leg, LegSnapshot>((leg) => leg.sessionId),
   };
-  readonly letterStore = new MemoryStore<Letter, never>(() => '');
+  readonly letterStores = {
+    GIFT_CARD: new MemoryStore<Letter, never>(() => ''),
+    PSP: new MemoryStore<Letter, never>(() => ''),
+  };
+  /** The order for which each key was sent to a provider. */
+  readonly sentKeys = new Map<string, string>();
   readonly vault = new Map<string, Card>();
   /** The public topic, by session. */
   readonly events = new Map<string, Published[]>();
@@ -62,30 +70,36 @@ export class Cluster {
   readonly sessions: readonly Replica<SessionService>[];
   readonly legs: Readonly<Record<LegKind, readonly Replica<LegService>[]>>;
   readonly #world: World;
-  readonly #providers: Providers;
   readonly #relays = new Map<object, Replica<Relay>[]>();
   readonly #polled = new Set<object>();
   #kafkaBackAt = 0;
 
   constructor(world: World, providers: Providers) {
     this.#world = world;
-    this.#providers = providers;
     for (const memory of [this.sessionStore, ...Object.values(this.legStores)]) {
       memory.listeners.push(({ messages }) => messages.length > 0 && this.#poll(memory));
     }
-    const psp = world.pool('leg-psp', (process) => this.#startPsp(process));
+    const { psps, issuers } = world.shape;
+    const psp = world.pool('leg-psp', (process) =>
+      this.#startLegs(process, PSP_LIFE, providers.connect<Psp>(psps, process), ({ order }) => ({
+        paymentMethod: order.token,
+        returnUrl: order.returnUrl,
+      })),
+    );
     const giftCard = world.pool('gift-card', (process) =>
       this.#startLegs(
         process,
         GIFT_CARD_LIFE,
-        providers.issuersOf(process),
+        providers.connect<Issuer>(issuers, process),
         (leg) => this.vault.get(leg.order.token) as Card,
       ),
     );
     this.legs = { PSP: psp, GIFT_CARD: giftCard };
     this.sessions = world.pool('session', (process) => this.#startSession(process));
     providers.onWebhook = (account, { id, body }) =>
-      world.insist(psp, ({ inbox }) => inbox.receive(webhookSource(account), id, body));
+      world.insist(psps.includes(account) ? psp : giftCard, ({ inbox }) =>
+        inbox.receive(webhookSource(account), id, body),
+      );
   }
 
   session(id: string): Session {
@@ -119,19 +133,15 @@ export class Cluster {
     return { process, runtime, execute };
   }
 
-  #startPsp(process: Process): LegService & { readonly inbox: Inbox } {
-    const [world, providers] = [this.#world, this.#providers];
-    const legs = this.#startLegs(process, PSP_LIFE, providers.pspsOf(process), ({ order }) => ({
-      paymentMethod: order.token,
-      returnUrl: order.returnUrl,
-    }));
+  #startInbox(process: Process, kind: LegKind, runtime: Runtime<LegShape>): Inbox {
+    const world = this.#world;
     const notices = {
-      runtime: legs.runtime,
-      store: this.legStores.PSP.connect(world.via(process)),
-      readerOf: (account: string) => providers.readerOf(account),
+      runtime,
+      store: this.legStores[kind].connect(world.via(process)),
+      readerOf: (account: string) => rigOf(account).webhooks?.read,
     };
-    const inbox = startInbox({
-      store: this.letterStore.connect(world.via(process)),
+    return startInbox({
+      store: this.letterStores[kind].connect(world.via(process)),
       clock: process,
       digest: (text) => text,
       deliver: (letter) => deliverNotice(notices, letter),
@@ -139,7 +149,6 @@ export class Cluster {
       pollMs: NO_POLLING,
       cacheSize: world.shape.cacheSize,
     });
-    return { ...legs, inbox };
   }
 
   #startLegs<Tender>(
@@ -152,7 +161,12 @@ export class Cluster {
     const accounts = new Map(
       Object.entries(providers).map(([name, provider]) => [
         name,
-        new Account(provider, policyOf(provider, name, world.shape.timing), 1000, process),
+        new Account(
+          provider,
+          policyOf(provider, name, { ...world.shape.timing, ...rigOf(name).timing }),
+          1000,
+          process,
+        ),
       ]),
     );
     const accountOf = (name: string): Account<Tender> => accounts.get(name) as Account<Tender>;
@@ -169,11 +183,12 @@ export class Cluster {
           account.pausedBy = 'an operator';
           process.after(world.random.ms(SECOND, 5 * MINUTE), () => (account.pausedBy = undefined));
         }
+        if (call.operationId) this.sentKeys.set(bare(call.operationId), leg.order.orderReference);
         const answer = await account.call(leg, call, tenderOf(leg));
         return { input: { type: 'answer', call, answer }, origin: call.type === 'lookUp' ? 'POLL' : 'PROVIDER_REPLY' };
       },
     });
-    return { runtime, snapshotOf: snapshot };
+    return { runtime, snapshotOf: snapshot, inbox: this.#startInbox(process, life.kind, runtime) };
   }
 
   /** Starts a process's relay, and returns the options that every runtime has. */

@@ -1,5 +1,6 @@
 /** Tells what happened to one order, for the person who has to explain a violation. */
 import type { MemoryStore } from '@legato/machine/memory';
+import { bare } from '../promise/evidence.ts';
 import type { Finding, Run } from './run.ts';
 import { EPOCH } from './scheduler.ts';
 
@@ -29,6 +30,7 @@ export function historyOf({ stage }: Run, { order }: Finding): string {
   )) {
     if (
       !payments.has(payment) &&
+      cluster.sentKeys.get(bare(key ?? '')) !== order &&
       cardOwners.get(card?.id ?? '') !== order &&
       !Object.values(metadata ?? {}).includes(order)
     )

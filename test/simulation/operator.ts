@@ -4,6 +4,7 @@ import { HOUR, MINUTE } from '@legato/machine';
 import type { Entry, EntryKind } from '@legato/sandbox/models';
 import { waitingOn } from '@legato/session/rules/legs';
 import type { Resolution, Session, SessionLeg } from '@legato/session/rules/session';
+import { bare } from '../promise/evidence.ts';
 import type { Caller } from './caller.ts';
 import type { Stage } from './stage.ts';
 
@@ -80,7 +81,8 @@ export class Operator {
     const { entries } = this.#stage.providers.model(account);
     const entry = entries.find(
       ({ key, payment, kind: made }) =>
-        made === ENTRY_FOR[kind] && (key === id || (kind !== 'REFUND' && payment === providerReference)),
+        made === ENTRY_FOR[kind] &&
+        (bare(key ?? '') === bare(id) || (kind !== 'REFUND' && payment === providerReference)),
     );
     const undone = entries.some((other) => other.kind === 'refund_failed' && other.reference === entry?.reference);
     return undone ? undefined : entry;

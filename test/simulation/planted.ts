@@ -19,6 +19,13 @@ export const PLANTED: Readonly<Record<string, readonly Patch[]>> = {
   'a time-out read as a refusal': [
     [ACCOUNT, "end({ result: 'unknown', code: 'timeout' })", "end({ result: 'refused', reason: 'no_answer' })"],
   ],
+  'a failover on a time-out': [
+    [
+      `${RULES}/calls.ts`,
+      'function doubt(draft: Draft, operation: Operation): void {',
+      "function doubt(draft: Draft, operation: Operation): void {\n  if (operation.kind === 'AUTHORIZE' && operation.code === 'timeout') return draft.close(operation, 'NOT_EXECUTED', 'provider_unavailable');",
+    ],
+  ],
   'a resend past retention': [
     [
       `${RULES}/remedy.ts`,

@@ -4,7 +4,7 @@ import type { Entry } from '@legato/sandbox/models';
 import { waitingOn } from '@legato/session/rules/legs';
 import { viewOf } from '@legato/session/view';
 import { check, type Stage as Checkpoint, type Violation } from '../promise/checker.ts';
-import type { OrderEvidence, SessionEvidence } from '../promise/evidence.ts';
+import { bare, type OrderEvidence, type SessionEvidence } from '../promise/evidence.ts';
 import { Caller } from './caller.ts';
 import { Operator } from './operator.ts';
 import { reconcile } from './reconciler.ts';
@@ -25,8 +25,9 @@ const MAX_STORM_MS = 12 * DAY;
 const CALM_MS = 45 * DAY;
 const MAX_TASKS = 3_000_000;
 
-export async function simulate(seed: number): Promise<Run> {
-  const stage = new Stage(seed);
+/** Where `providers` names no PSP, or no issuer, any may be drawn. */
+export async function simulate(seed: number, providers: readonly string[] = []): Promise<Run> {
+  const stage = new Stage(seed, providers);
   const { world, cluster } = stage;
   const { scheduler, shape, random } = world;
   const callers = new Map<string, Caller>();
@@ -97,7 +98,7 @@ function gather(stage: Stage, callers: ReadonlyMap<string, Caller>): OrderEviden
       const named = entry.card
         ? cardOwners.get(entry.card.id)
         : Object.values(entry.metadata ?? {}).find((value) => orders.has(value));
-      const owner = orders.get(owners.get(entry.payment) ?? named ?? '');
+      const owner = orders.get(owners.get(entry.payment) ?? named ?? cluster.sentKeys.get(bare(entry.key ?? '')) ?? '');
       if (!owner) throw new Error(`No order owns ${JSON.stringify(entry)}`);
       owners.set(entry.payment, owner.order);
       owner.entries.push(entry);

@@ -2,6 +2,8 @@
 import { HOUR, MINUTE, SECOND } from '@legato/machine';
 import type { Overrides } from '@legato/operations/rules';
 import type { Random } from './random.ts';
+import { RIGS } from './rigs/index.ts';
+import type { Rig } from './rigs/rig.ts';
 
 /** The highest chance of each fault, for each occasion on which it could strike. */
 const FAULTS = {
@@ -27,7 +29,7 @@ const FAULTS = {
   provider_request_late: 0.08,
   provider_reply_late: 0.08,
   provider_refusal: 0.15,
-  provider_cached_error: 0.02,
+  provider_twist: 0.06,
   provider_outage: 0.004,
   look_up_failed: 1,
   refund_pending: 0.4,
@@ -50,7 +52,7 @@ const HABITS = {
   edit: 0.5,
   declined: 0.5,
   challenged: 0.5,
-  keyless_issuer: 0.8,
+  failover: 0.8,
   gift_cards_only: 0.3,
   card_expires: 0.2,
   refund: 0.7,
@@ -68,8 +70,9 @@ export interface Shape {
   readonly arrivalsMs: number;
   readonly replicas: number;
   readonly cacheSize: number;
-  /** The PSP accounts that buyers use. */
+  /** The accounts that buyers use. */
   readonly psps: readonly string[];
+  readonly issuers: readonly string[];
   /** When the provider lets a hold lapse. Mostly never, so that a forgotten hold cannot heal itself. */
   readonly holdLifeMs: number;
   readonly timing: Overrides;
@@ -77,7 +80,12 @@ export interface Shape {
   readonly habits: Readonly<Record<Habit, number>>;
 }
 
-export function drawShape(random: Random): Shape {
+export function drawShape(random: Random, only: readonly string[]): Shape {
+  const some = (kind: Rig['kind']): string[] => {
+    const all = Object.keys(RIGS).filter((name) => RIGS[name]?.kind === kind);
+    const allowed = all.some((name) => only.includes(name)) ? all.filter((name) => only.includes(name)) : all;
+    return [...new Set(Array.from({ length: random.int(1, 3) }, () => random.pick(allowed)))];
+  };
   const draw = <Name extends string>(most: Record<Name, number>, on: number, weakest: number): Record<Name, number> =>
     Object.fromEntries(
       Object.entries<number>(most).map(([name, max]) => [
@@ -90,7 +98,8 @@ export function drawShape(random: Random): Shape {
     arrivalsMs: random.ms(50, MINUTE),
     replicas: random.int(1, 3),
     cacheSize: random.pick([2, 200, 200]),
-    psps: ['stripe'],
+    psps: some('psp'),
+    issuers: some('issuer'),
     holdLifeMs: random.chance(0.15) ? 48 * HOUR : 10_000 * HOUR,
     timing: {
       attempts: random.int(1, 5),

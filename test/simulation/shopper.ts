@@ -4,6 +4,7 @@ import type { Money } from '@legato/money';
 import { activeLegs, activePsp, hasCompleted, isCollecting, remaining, waitingOn } from '@legato/session/rules/legs';
 import type { Order, RefundSize, Session, SessionLeg } from '@legato/session/rules/session';
 import type { Caller } from './caller.ts';
+import { rigOf } from './providers.ts';
 import type { Stage } from './stage.ts';
 import { CURRENCY, Wallet } from './wallet.ts';
 
@@ -134,8 +135,8 @@ export class Shopper {
     const part = (leg: SessionLeg): number | undefined => (random.chance(0.5) ? random.int(1, leg.amount) : undefined);
 
     if (world.tends('dashboard')) {
-      const leg = random.pick(activeLegs(session).filter(({ tender }) => tender.account !== 'titreo'));
-      if (leg) this.#later(1, HOUR, leg, (model, payment) => model.dashboardRefund(payment, part(leg), world.now));
+      const leg = random.pick(activeLegs(session));
+      this.#later(1, HOUR, leg, (model, payment) => model.dashboardRefund(payment, part(leg), world.now));
     }
     if (psp && world.tends('dispute')) {
       const verdict = random.pick(['won', 'lost'] as const);
@@ -187,6 +188,7 @@ export class Shopper {
 
   #later(minMs: number, maxMs: number, leg: SessionLeg, act: Parameters<Stage['meddle']>[1]): void {
     const { scheduler, random } = this.#stage.world;
-    scheduler.after(random.ms(minMs, maxMs), () => this.#stage.meddle(leg, act));
+    if (rigOf(leg.tender.account).showsMeddling)
+      scheduler.after(random.ms(minMs, maxMs), () => this.#stage.meddle(leg, act));
   }
 }

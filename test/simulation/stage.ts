@@ -18,8 +18,8 @@ export class Stage {
   onAlert: (session: Session) => void = () => undefined;
   readonly #waiting = new Map<string, ((session: Session) => void)[]>();
 
-  constructor(seed: number) {
-    this.world = new World(seed);
+  constructor(seed: number, providers: readonly string[]) {
+    this.world = new World(seed, providers);
     this.providers = new Providers(this.world);
     this.cluster = new Cluster(this.world, this.providers);
     this.cluster.sessionStore.listeners.push(({ instance }) => this.#onWrite(instance.state));

@@ -1,5 +1,7 @@
 /** The tenders that a buyer brings to one order. */
-import type { GiftCardTender, OfferedCard, PspTender } from '@legato/session/rules/session';
+import type { IssuerModel } from '@legato/sandbox/models';
+import type { GiftCardTender, OfferedCard, PspChoice, PspTender } from '@legato/session/rules/session';
+import { rigOf } from './providers.ts';
 import type { Stage } from './stage.ts';
 
 export const CURRENCY = 'EUR';
@@ -17,14 +19,14 @@ export class Wallet {
   giftCard(balance: number): OfferedCard {
     const { world, providers, cluster, cardOwners } = this.#stage;
     const { random } = world;
-    const account = world.tends('keyless_issuer') ? 'titreo' : random.pick(providers.keyedIssuers);
+    const account = random.pick(world.shape.issuers);
     const number = String(1e15 + cluster.vault.size);
     const left = world.tends('declined') && random.chance(0.2) ? 1 : balance;
-    const issued = providers.issuers[account]?.issueCard(
+    const issued = (providers.model(account) as IssuerModel).issueCard(
       { number, pin: '1234', balance: left, currency: CURRENCY },
       world.now,
     );
-    if (!issued?.ok) throw new Error(`${account} issued no card`);
+    if (!issued.ok) throw new Error(`${account} issued no card`);
     cardOwners.set(issued.reference, this.#order);
     cluster.vault.set(number, { number, pin: '1234', reference: issued.reference });
     if (world.tends('card_expires')) {
@@ -42,20 +44,25 @@ export class Wallet {
   }
 
   expire({ account, token }: Pick<GiftCardTender, 'account' | 'token'>): void {
-    this.#stage.providers.issuers[account]?.expireCard(token);
+    (this.#stage.providers.model(account) as IssuerModel).expireCard(token);
   }
 
   psp(): PspTender {
-    const { world, providers } = this.#stage;
-    const account = world.random.pick(world.shape.psps);
-    const challenge = world.tends('challenged') ? providers.challengeTokenOf(account) : undefined;
-    const token = world.tends('declined') ? 'sandbox_refused' : (challenge ?? 'sandbox_ok');
+    const { world } = this.#stage;
+    const first = this.#choice(world.random.pick(world.shape.psps));
+    const others = world.tends('failover') ? world.shape.psps.filter((account) => account !== first.account) : [];
     return {
       kind: 'PSP',
-      account,
-      token,
+      ...first,
       returnUrl: 'https://shop.invalid/back',
-      terms: providers.termsOf(account, CURRENCY),
+      fallbacks: others.map((account) => this.#choice(account)),
     };
+  }
+
+  #choice(account: string): PspChoice {
+    const { world, providers } = this.#stage;
+    const challenge = world.tends('challenged') ? rigOf(account).challengeToken : undefined;
+    const token = world.tends('declined') ? 'sandbox_refused' : (challenge ?? 'sandbox_ok');
+    return { account, token, terms: providers.termsOf(account, CURRENCY) };
   }
 }

@@ -34,9 +34,9 @@ export class World {
   calm = false;
   readonly #pools: Replica<unknown>[][] = [];
 
-  constructor(seed: number) {
+  constructor(seed: number, providers: readonly string[]) {
     this.random = new Random(seed);
-    this.shape = drawShape(this.random);
+    this.shape = drawShape(this.random, providers);
   }
 
   get now(): number {

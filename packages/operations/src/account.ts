@@ -1,8 +1,8 @@
 /** Makes a leg's calls to one provider account, within its time-out, concurrency limit, breaker and pause switch. */
 import type { Clock } from '@legato/machine';
 import { Breaker } from './breaker.ts';
-import type { NotExecuted, Payment, Provider, Request, Unknown, Verb } from './provider.ts';
-import type { Answer, Call, Deferred, Leg, Operation, Policy } from './rules/index.ts';
+import type { NotExecuted, Payment, Provider, Request, SentOperation, Unknown, Verb } from './provider.ts';
+import { type Answer, type Call, type Deferred, isOpen, type Leg, type Operation, type Policy } from './rules/index.ts';
 
 /** A call is not made unless it can time out this long before its lease ends. */
 const MIN_LEASE_LEFT_MS = 250;
@@ -80,6 +80,7 @@ async function dispatch<Tender>(provider: Provider<Tender>, leg: Leg, call: Call
     tender,
     reference: leg.reference,
     startedAt: leg.createdAt,
+    operations: leg.operations.filter(({ sends }) => sends > 0).map(sentOperation),
   };
   const operation = leg.operations.find(({ id }) => id === call.operationId);
   if (!operation) return (await provider.lookUp?.(payment)) ?? UNSUPPORTED;
@@ -88,10 +89,16 @@ async function dispatch<Tender>(provider: Provider<Tender>, leg: Leg, call: Call
     operationId: operation.id,
     amount: { minorUnits: operation.amount, currency },
     payment,
+    mayStillLand: call.type === 'reverse' && call.startedAt < operation.landsBy,
   };
   if (call.type === 'resume') return (await provider.resume?.(request, operation.details ?? {})) ?? UNSUPPORTED;
   const verb = call.type === 'reverse' ? provider.reverse : verbFor(provider, operation);
   return (await verb?.(request)) ?? UNSUPPORTED;
+}
+
+function sentOperation(operation: Operation): SentOperation {
+  const { id, kind, amount, reference } = operation;
+  return { id, kind, amount, reference, inDoubt: isOpen(operation) || operation.presumed };
 }
 
 const UNSUPPORTED: Answer = { result: 'not_executed', reason: 'provider_refused', code: 'unsupported', retry: false };

@@ -1,6 +1,7 @@
 /** The port that every PSP, rail and gift-card issuer implements. */
 import type { Sighting } from '@legato/contracts/leg';
 import type { Money } from '@legato/money';
+import type { Webhooks } from './webhooks.ts';
 
 /**
  * PREPARE creates the payment at the provider and moves no money. AUTHORIZE places a hold, which CAPTURE takes and
@@ -24,6 +25,7 @@ export const FAILURE_REASONS = {
   captured_elsewhere: 'Another amount was captured outside Legato.',
   canceled: 'The session was cancelled before the provider had answered.',
   no_answer: 'The provider gave no usable answer.',
+  presumed_rejected: 'The rail stayed silent past its own clock. If it accepts after all, the money goes back.',
   provider_unavailable: 'The provider could not be reached, or would not take the request.',
   provider_refused: 'The provider refused for another reason; see the operation’s provider code.',
 } as const;
@@ -39,6 +41,8 @@ export interface Succeeded {
   readonly holdEndsAt?: number;
   /** For a partial capture: what is still held, in ISO minor units, where the provider has not freed it. */
   readonly stillHeld?: number;
+  /** The money moved, but the payment must not stand, as when a chip declines what its issuer approved. It goes back. */
+  readonly overruled?: FailureReason;
 }
 
 /** A business answer. It is final, and it covers every send under this key. */
@@ -101,7 +105,20 @@ export type Report =
       readonly state: 'OPEN' | 'LOST' | 'WON';
       readonly at?: number;
     }
+  /** The buyer has finished an action that Legato has to follow up with `resume`. */
+  | { readonly about: 'action_done' }
+  /** How a reversal that was only accepted has ended. NOT_FOUND counts once nothing can land any more. */
+  | { readonly about: 'reversal'; readonly state: 'DONE' | 'NOT_FOUND' | 'REFUSED'; readonly at: number }
   | { readonly about: 'settled' };
+
+export interface SentOperation {
+  readonly id: string;
+  readonly kind: OperationKind;
+  readonly amount: number;
+  readonly reference: string | undefined;
+  /** Its outcome is not known for certain yet. */
+  readonly inDoubt: boolean;
+}
 
 /** The leg, as its provider needs to know it. */
 export interface Payment<Tender> {
@@ -115,6 +132,8 @@ export interface Payment<Tender> {
   readonly reference: string | undefined;
   /** Epoch milliseconds, before the first send. */
   readonly startedAt: number;
+  /** Those that have been sent, oldest first, for a provider that is asked about each by itself. */
+  readonly operations: readonly SentOperation[];
 }
 
 /** Every send of one operation gets the same request, so a provider that compares bodies sees no change. */
@@ -123,6 +142,8 @@ export interface Request<Tender> {
   readonly operationId: string;
   readonly amount: Money;
   readonly payment: Payment<Tender>;
+  /** For `reverse`: an earlier send may yet take effect, so finding nothing to reverse proves nothing. */
+  readonly mayStillLand: boolean;
 }
 
 /** `reports` is everything that has happened to the payment: an operation that is left out was not found. */
@@ -160,7 +181,26 @@ export interface Abilities {
   /** How long a refund that succeeded may yet fail. */
   readonly refundMayFailMs: number;
   readonly partialCapture: boolean;
+  /** Operations that take effect once however often, and however late, they are sent, keys or no keys. */
+  readonly repeatable?: readonly OperationKind[];
+  /** `reverse` also takes a REFUND request. */
+  readonly reversesRefunds?: boolean;
+  /** For a rail that must reject what it has not settled within its own clock. It is not asked before that has run out. */
+  readonly railClockMs?: number;
+  /** How long such a rail is asked after that, before its silence about a debit counts as a rejection. */
+  readonly enquiryMs?: number;
 }
+
+/** A number that a rail wants on a message. It is stored before it is returned, and is the same for every use of a key. */
+export interface Serial {
+  /** From 1, and never given to two keys of one account. */
+  readonly number: number;
+  /** When it was first drawn, in epoch milliseconds. */
+  readonly at: number;
+  readonly repeat: boolean;
+}
+
+export type Serials = (key: string) => Promise<Serial>;
 
 export type Verb<Tender> = (request: Request<Tender>) => Promise<Outcome>;
 
@@ -179,9 +219,11 @@ export interface Provider<Tender> {
   readonly refund: Verb<Tender>;
   /** Asks how the buyer's action ended. `details` is what the redirect brought back; it proves nothing. */
   readonly resume?: (request: Request<Tender>, details: Readonly<Record<string, string>>) => Promise<Outcome>;
-  /** Given an AUTHORIZE or DEBIT request. Succeeds once that request has no effect and can never have one. */
+  /** Given an AUTHORIZE or DEBIT request. Succeeds once that request has no effect and can never have one. If it is
+   * `pending`, a report must follow. It is called until then, so it must bear repeating. */
   readonly reverse?: Verb<Tender>;
   readonly lookUp?: (payment: Payment<Tender>) => Promise<Finding>;
   /** One page of the account's movements, as they are now: at least all whose payment began, and that were made, in the window. */
   readonly list?: (window: Window, cursor: string | undefined) => Promise<Listing>;
+  readonly webhooks?: Webhooks;
 }

@@ -5,9 +5,20 @@ import type { Params, WireEvent, WireReply } from './wire.ts';
 /** Why a call is answered before it reaches the model. */
 export type Rejection = 'unauthorized' | 'malformed' | 'too_large' | 'error' | 'rate_limit';
 
+/** How Legato is configured to reach a provider of the sandbox. */
+export interface SandboxAccount {
+  readonly kind: 'psp' | 'issuer';
+  /** The adapter's name. */
+  readonly provider: string;
+  readonly settings: object;
+  readonly timing?: Readonly<Record<string, number>>;
+  readonly refundsAwaitSettlement?: boolean;
+}
+
 /** All that the server needs to know about a provider. */
 export interface Face<Credentials = unknown> {
   readonly credentials: Credentials;
+  readonly account: (baseUrl: string) => SandboxAccount;
   /** The provider's operations, each with the twists that have a meaning for it. */
   readonly operations: Partial<Record<Operation, readonly Twist[]>>;
   readonly rejections: Record<Rejection, WireReply>;

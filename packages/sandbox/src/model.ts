@@ -58,6 +58,8 @@ export interface Model {
   books(currency: string): Totals;
   operationOf(request: WireRequest): Operation | undefined;
   handle(request: WireRequest, now: number, twist?: Twist): WireReply;
+  /** The events made since the last call, at a provider that sends webhooks. */
+  takeEvents?(): WireEvent[];
   /** With no amount, refunds all that is left. */
   dashboardRefund(payment: string, amount: number | undefined, now: number): Outcome;
   /** Settles all that is not settled yet, and returns the file. The payments in `omit` are left out for good. */

@@ -1,9 +1,23 @@
 import { square } from './square/face.ts';
 import { stripe } from './stripe/face.ts';
 import { titreo } from './titreo/face.ts';
+import * as adyen from './adyen/wiring.ts';
+import * as paypal from './paypal/wiring.ts';
+import * as iso8583 from './iso8583/wiring.ts';
+import * as nexo from './nexo/wiring.ts';
+import * as instant from './instant/wiring.ts';
 
 /** To add a provider, give it a folder with a model and a face, and name it here. */
-export const FACES = { stripe, square, titreo };
+export const FACES = {
+  stripe,
+  square,
+  titreo,
+  ...adyen.faces,
+  ...paypal.faces,
+  ...iso8583.faces,
+  ...nexo.faces,
+  ...instant.faces,
+};
 
 export type ProviderName = keyof typeof FACES;
 

@@ -7,11 +7,11 @@ import type { Handlers } from '@legato/platform/grpc/server';
 import type { ActivityOptions, Telemetry } from '@legato/platform/telemetry';
 import type { Card, Issuer, Reading } from './issuers/issuer.ts';
 import type { Misses } from './misses.ts';
-import type { Vault } from './vault.ts';
+import type { Vault } from '@legato/operations/service/vault';
 
 export interface CardReaderOptions {
   readonly accounts: Accounts<Card, Issuer>;
-  readonly vault: Vault;
+  readonly vault: Vault<Card>;
   readonly misses: Misses;
   readonly fingerprintKey: string;
   readonly telemetry: Telemetry;

@@ -11,7 +11,7 @@ const NOTHING_TAKEN = {
   'stays, look up, kept for later': 'captured refunded clawback',
   'stays, turned down': 'resolve_operation pending',
   stays: `start capture reduce undo confirm retry resolve refused not_executed unknown deferred declined hold_ended
-    settled work lease_over hold_deadline`,
+    settled action_done reversal work lease_over hold_deadline`,
 };
 
 describe('a gift-card leg', () => {
@@ -25,7 +25,7 @@ describe('a gift-card leg', () => {
         'stays, over the cap': 'refund',
         'stays, kept for later': 'captured refunded clawback',
         'stays, turned down': 'resolve_operation refunded_total',
-        stays: `start capture reduce undo confirm retry resolve pending deferred found hold_ended settled look_again
+        stays: `start capture reduce undo confirm retry resolve pending deferred found hold_ended settled action_done reversal look_again
           work poll hold_deadline`,
       },
     },
@@ -41,7 +41,7 @@ describe('a gift-card leg', () => {
         'stays, look up, kept for later': 'captured',
         'stays, turned down': 'resolve_operation pending',
         stays: `start capture confirm retry resolve succeeded not_executed unknown deferred paid hold_ended clawback
-          settled work lease_over hold_deadline`,
+          settled action_done reversal work lease_over hold_deadline`,
       },
     },
     CANCELING: {
@@ -54,7 +54,7 @@ describe('a gift-card leg', () => {
         'stays, kept for later': 'captured refunded',
         'stays, turned down': 'resolve_operation declined refunded_total',
         stays: `start capture reduce undo confirm retry resolve pending deferred found paid hold_ended clawback
-          settled look_again work poll hold_deadline`,
+          settled action_done reversal look_again work poll hold_deadline`,
       },
     },
     CANCEL_FAILED: {
@@ -68,7 +68,7 @@ describe('a gift-card leg', () => {
         'stays, look up, turned down, owes': 'succeeded declined refunded_total',
         'stays, look up, kept for later, owes': 'captured',
         'stays, turned down, owes': 'resolve_operation pending',
-        'stays, owes': `start capture reduce undo confirm refused not_executed unknown deferred paid hold_ended settled
+        'stays, owes': `start capture reduce undo confirm refused not_executed unknown deferred paid hold_ended settled action_done reversal
           work lease_over hold_deadline`,
       },
     },

@@ -32,7 +32,7 @@ const NOTHING_HELD = {
   'stays, look up, kept for later': 'captured refunded clawback',
   'stays, turned down': 'resolve_operation pending',
   stays: `start capture reduce undo confirm retry resolve refused not_executed unknown deferred declined hold_ended
-    settled work lease_over hold_deadline`,
+    settled action_done reversal work lease_over hold_deadline`,
 };
 
 describe('a PSP leg', () => {
@@ -46,7 +46,7 @@ describe('a PSP leg', () => {
         'stays, over the cap': 'refund',
         'stays, kept for later': 'captured refunded clawback',
         'stays, turned down': 'resolve_operation refunded_total',
-        stays: `start capture reduce undo confirm retry resolve pending deferred found settled look_again work poll
+        stays: `start capture reduce undo confirm retry resolve pending deferred found settled action_done reversal look_again work poll
           hold_deadline`,
       },
     },
@@ -63,7 +63,7 @@ describe('a PSP leg', () => {
         'stays, look up, kept for later': 'refunded clawback',
         'stays, turned down': 'resolve_operation pending',
         stays:
-          'start reduce confirm retry resolve succeeded not_executed unknown deferred paid settled work lease_over',
+          'start reduce confirm retry resolve succeeded not_executed unknown deferred paid settled action_done reversal work lease_over',
       },
     },
     RELEASING: {
@@ -75,7 +75,7 @@ describe('a PSP leg', () => {
         'stays, over the cap': 'refund',
         'stays, kept for later': 'refunded clawback',
         'stays, turned down': 'resolve_operation declined refunded_total',
-        stays: `start capture reduce undo confirm retry resolve pending deferred found paid settled look_again work poll
+        stays: `start capture reduce undo confirm retry resolve pending deferred found paid settled action_done reversal look_again work poll
           hold_deadline`,
       },
     },
@@ -89,7 +89,7 @@ describe('a PSP leg', () => {
         'stays, look up, turned down': 'refused declined refunded_total',
         'stays, turned down': 'resolve_operation pending',
         stays: `start capture confirm retry resolve succeeded not_executed unknown deferred paid captured hold_ended
-          clawback settled work lease_over hold_deadline`,
+          clawback settled action_done reversal work lease_over hold_deadline`,
       },
     },
     // The hold that the refused capture left is being voided.
@@ -101,7 +101,7 @@ describe('a PSP leg', () => {
         'stays, over the cap': 'refund',
         'stays, kept for later': 'refunded clawback',
         'stays, turned down': 'resolve_operation declined captured refunded_total',
-        stays: `start capture reduce undo confirm retry resolve succeeded pending deferred found paid hold_ended settled
+        stays: `start capture reduce undo confirm retry resolve succeeded pending deferred found paid hold_ended settled action_done reversal
           look_again work poll hold_deadline`,
       },
     },

@@ -1,10 +1,14 @@
 /** The session's two ways of hearing from the leg services, and its one way of calling them. */
-import type { LegKind, Terms, VaultedCard } from '@legato/contracts/leg';
+import type { LegKind, VaultedCard } from '@legato/contracts/leg';
 import { commandToWire, snapshotFromWire } from '@legato/contracts/leg-codec';
 import {
+  type Candidate,
+  type GetRouteRequest,
   LegServiceService,
   LegSnapshot,
   type ReadCardsRequest,
+  RoutingServiceService,
+  type VaultPaymentMethodRequest,
   VaultServiceService,
 } from '@legato/contracts/leg-service';
 import { Origin } from '@legato/contracts/session';
@@ -22,13 +26,15 @@ import type { Drive, Session, SessionInput, SessionShape } from './rules/session
 export interface LegServices {
   readonly drive: (call: Drive, commit: Committed<Session>) => Promise<Reply<SessionInput>>;
   readonly readCards: (request: ReadCardsRequest, trace: Trace) => Promise<VaultedCard[]>;
-  readonly termsOf: (merchantId: string, account: string, currency: string, trace: Trace) => Promise<Terms>;
+  readonly routeOf: (request: GetRouteRequest, trace: Trace) => Promise<readonly Candidate[]>;
+  /** Returns the token. */
+  readonly vault: (request: VaultPaymentMethodRequest, trace: Trace) => Promise<string>;
 }
 
 const READ_TIMEOUT_MS = 12 * SECOND;
 
 export function legServices(peers: Readonly<Record<LegKind, Peer>>): LegServices {
-  const terms = new LRUCache<string, Terms>({ max: 10_000, ttl: MINUTE });
+  const routes = new LRUCache<string, Candidate[]>({ max: 10_000, ttl: MINUTE });
 
   return {
     async drive({ legId, kind, commands }, { state, thread, origin, woken }) {
@@ -53,15 +59,21 @@ export function legServices(peers: Readonly<Record<LegKind, Peer>>): LegServices
       return (await peers.GIFT_CARD.call(VaultServiceService.readCards, request, options)).cards;
     },
 
-    async termsOf(merchantId, account, currency, trace) {
-      const key = `${merchantId} ${account} ${currency}`;
-      const request = { merchantId, account, currency };
-      const found =
-        terms.get(key) ??
-        (await peers.PSP.call(LegServiceService.getTerms, request, { ...trace, timeoutMs: READ_TIMEOUT_MS })).terms;
-      if (!found) throw new Error(`The reply about ${account} is empty`);
-      if (!terms.has(key)) terms.set(key, found);
-      return found;
+    async routeOf(request, trace) {
+      const key = `${request.merchantId} ${request.name} ${request.currency}`;
+      const known = routes.get(key);
+      if (known) return known;
+      const { candidates } = await peers.PSP.call(RoutingServiceService.getRoute, request, {
+        ...trace,
+        timeoutMs: READ_TIMEOUT_MS,
+      });
+      routes.set(key, candidates);
+      return candidates;
+    },
+
+    async vault(request, trace) {
+      const options = { ...trace, timeoutMs: READ_TIMEOUT_MS };
+      return (await peers.PSP.call(RoutingServiceService.vaultPaymentMethod, request, options)).token;
     },
   };
 }

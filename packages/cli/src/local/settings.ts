@@ -1,6 +1,6 @@
 /** The environment of each service of a local stack. */
 import type { Environment } from '@legato/platform/config';
-import { SANDBOX_CREDENTIALS } from '@legato/sandbox';
+import type { Sandbox } from '@legato/sandbox';
 import type { ServiceName } from '../services.ts';
 import { loopback, type Ports } from './ports.ts';
 import type { Secrets } from './secrets.ts';
@@ -23,27 +23,33 @@ const SANDBOX_TIMING = {
 export interface Layout {
   readonly ports: Ports;
   readonly secrets: Secrets;
+  readonly accounts: Sandbox['accounts'];
   /** Replaces parts of the sandbox accounts' timing. */
   readonly timing?: Readonly<Record<string, number>> | undefined;
 }
 
-function accounts({ ports, timing }: Layout, settings: Readonly<Record<string, object>>): string {
-  const entries = Object.entries(settings).map(([provider, own]) => [
-    provider,
-    {
-      provider,
-      // The same books, whichever port the sandbox has this time.
-      endpoint: 'sandbox',
-      timing: { ...SANDBOX_TIMING, ...timing },
-      settings: { ...own, baseUrl: `http://${loopback(ports.sandbox[0])}/${provider}` },
-    },
-  ]);
+/** Two PSPs in turn, to try failover with. */
+const ROUTES = { cards: [{ account: 'stripe' }, { account: 'adyen', tier: 2 }] };
+
+function accountsOf(wanted: 'psp' | 'issuer', { accounts, timing }: Layout): string {
+  const entries = Object.entries(accounts)
+    .filter(([, { kind }]) => kind === wanted)
+    .map(([name, { provider, settings, refundsAwaitSettlement, timing: own }]) => [
+      name,
+      // The same endpoint, whichever port the sandbox has this time.
+      {
+        provider,
+        settings,
+        refundsAwaitSettlement,
+        endpoint: 'sandbox',
+        timing: { ...SANDBOX_TIMING, ...own, ...timing },
+      },
+    ]);
   return JSON.stringify(Object.fromEntries(entries));
 }
 
 export function settingsFor(name: ServiceName, replica: number, layout: Layout): Environment {
   const { ports, secrets } = layout;
-  const { stripe, square, titreo } = SANDBOX_CREDENTIALS;
   const addressOf = (service: ServiceName): string => ports[service].map(loopback).join();
   const legServices = { LEGATO_LEG_PSP: addressOf('leg-psp'), LEGATO_GIFT_CARD: addressOf('gift-card') };
   const own: Record<ServiceName, Environment> = {
@@ -55,14 +61,15 @@ export function settingsFor(name: ServiceName, replica: number, layout: Layout):
     reconciliation: { LEGATO_SESSION: addressOf('session'), ...legServices },
     'leg-psp': {
       LEGATO_WEBHOOK_LISTEN: loopback(ports.webhooks[replica] ?? 0),
-      LEGATO_ACCOUNTS: accounts(layout, {
-        stripe: { secretKey: stripe.secretKey, webhookSecrets: [stripe.webhookSecret] },
-      }),
+      LEGATO_VAULT_KEYS: secrets.vaultKey,
+      LEGATO_ACCOUNTS: accountsOf('psp', layout),
+      LEGATO_ROUTES: layout.accounts.adyen && JSON.stringify(ROUTES),
     },
     'gift-card': {
       LEGATO_FINGERPRINT_KEY: secrets.fingerprintKey,
       LEGATO_VAULT_KEYS: secrets.vaultKey,
-      LEGATO_ACCOUNTS: accounts(layout, { square, titreo }),
+      LEGATO_WEBHOOK_LISTEN: loopback(ports['issuer-webhooks'][replica] ?? 0),
+      LEGATO_ACCOUNTS: accountsOf('issuer', layout),
     },
   };
   return {

@@ -1,8 +1,10 @@
 /** A whole Legato on this machine, with the sandbox. */
+import { randomBytes } from 'node:crypto';
 import { mkdir, mkdtemp, rm } from 'node:fs/promises';
 import { existsSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
+import { startConsole } from '@legato/console';
 import { Role } from '@legato/contracts/admin/key_service';
 import type { Database } from '@legato/machine/postgres';
 import type { Environment } from '@legato/platform/config';
@@ -61,7 +63,11 @@ export async function startStack(options: StackOptions): Promise<Stack> {
 async function assemble(options: StackOptions, defer: ModeOptions['defer']): Promise<Omit<Stack, 'stop'>> {
   const dir = await claimFolder(options, defer);
   const count = options.replicas ?? {};
-  const companions: Partial<Record<PortName, number>> = { webhooks: count['leg-psp'], controller: count.kafka };
+  const companions: Partial<Record<PortName, number>> = {
+    webhooks: count['leg-psp'],
+    'issuer-webhooks': count['gift-card'],
+    controller: count.kafka,
+  };
   const countOf = (name: PortName): number => ({ ...count, ...companions })[name] ?? 1;
   const ports = await choosePorts(options.randomPorts || options.dir === undefined, countOf);
   let secrets = loadSecrets(dir);
@@ -76,7 +82,7 @@ async function assemble(options: StackOptions, defer: ModeOptions['defer']): Pro
     ports,
     defer,
     envOf: (name, replica) => ({
-      ...settingsFor(name, replica, { ports, secrets, timing: options.timing }),
+      ...settingsFor(name, replica, { ports, secrets, accounts: sandbox.accounts, timing: options.timing }),
       ...options.env,
     }),
     onChange: () => publish(),
@@ -92,12 +98,27 @@ async function assemble(options: StackOptions, defer: ModeOptions['defer']): Pro
     });
   }
   await mode.startServices();
-  if (options.webhooks ?? true)
-    sandbox.setWebhookTarget('stripe', `http://${loopback(ports.webhooks[0])}/webhooks/stripe`);
+  for (const [name, { kind, sendsWebhooks }] of Object.entries(sandbox.accounts)) {
+    const [port] = ports[kind === 'psp' ? 'webhooks' : 'issuer-webhooks'];
+    if (sendsWebhooks && options.webhooks !== false)
+      sandbox.setWebhookTarget(name, `http://${loopback(port)}/webhooks/${name}`);
+  }
+
+  const web = await startConsole(
+    {
+      LEGATO_LISTEN: loopback(ports.console[0]),
+      LEGATO_SESSION: ports.session.map(loopback).join(),
+      LEGATO_CONSOLE_SECRET: randomBytes(32).toString('hex'),
+      LEGATO_TRACE_URL: options.env?.LEGATO_TRACE_URL ?? process.env.LEGATO_TRACE_URL,
+    },
+    join(dir, 'logs', 'console.log'),
+  );
+  defer(web.stop);
 
   const endpoints = (): Endpoints => ({
     grpc: loopback(ports.session[0]),
     sandbox: sandbox.url,
+    console: web.url,
     kafka: mode.kafka,
     merchantKey: secrets.merchantKey ?? '',
     operatorKey: secrets.operatorKey ?? '',

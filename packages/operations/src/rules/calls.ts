@@ -2,7 +2,7 @@
 import { backoff, jitter, MINUTE } from '@legato/machine';
 import type { NotExecuted, Report, Verdict } from '../provider.ts';
 import type { Draft } from './draft.ts';
-import { admit, applyVerdict, fail } from './guard.ts';
+import { admit, applyVerdict, fail, reversed } from './guard.ts';
 import { isOpen } from './ledger.ts';
 import type { Answer, Call, Operation } from './leg.ts';
 import { leaseMs, remedyFor, resendUntil, retryAt } from './remedy.ts';
@@ -32,10 +32,15 @@ export function work(draft: Draft, operation: Operation): void {
       operation.reason = leg.wish === 'undo' ? 'canceled' : operation.actionUrl ? 'action_expired' : 'no_answer';
       return draft.note('call', `${subject}: reversing, ${operation.reason}`);
     case 'resume':
-      draft.call('resume', operation.id, leaseMs(policy));
+      // At some providers it is this call that takes the money.
+      operation.landsBy = draft.call('resume', operation.id, leaseMs(policy)).leaseUntil + policy.landingMs;
       return draft.note('call', `${subject}: asking how the buyer's action ended`);
     case 'lookUp':
       return lookUp(draft);
+    case 'presume':
+      draft.close(operation, 'NOT_EXECUTED', 'presumed_rejected');
+      operation.presumed = true;
+      return;
     case 'escalate':
       operation.escalated = true;
       operation.dueAt = retryAt(operation, policy, now);
@@ -107,10 +112,7 @@ function doubt(draft: Draft, operation: Operation): void {
 }
 
 function takeReversal(draft: Draft, operation: Operation, answer: Answer): void {
-  if (answer.result === 'succeeded') {
-    draft.leg.holdEnded = true;
-    return draft.close(operation, 'REVERSED', operation.reason);
-  }
+  if (answer.result === 'succeeded') return reversed(draft, operation);
   if (answer.result === 'refused') operation.reversal = 'refused';
   operation.needsLookUp = draft.policy.canLookUp;
 }
@@ -136,14 +138,15 @@ function takeFinding(draft: Draft, call: Call, answer: Answer): void {
   if (answer.result === 'found') {
     draft.note('call', `The look-up found ${answer.reports.length} facts`);
     leg.lookedAt = call.startedAt;
-    leg.lookUpFailures = 0;
     concludeAbsence(draft, call, new Set(answer.reports.map((report) => admit(draft, report, { firstHand: true }))));
+    confirmPresumption(draft, call, answer.reports);
   } else {
     draft.note('call', `The look-up failed (${'code' in answer ? answer.code : answer.result})`);
     leg.lookUpWanted = true;
-    leg.lookUpFailures++;
-    leg.lookUpFailedAt = now;
   }
+  const unanswered = answer.result !== 'found' || leg.operations.some(({ presumed }) => presumed);
+  leg.lookUpFailures = unanswered ? leg.lookUpFailures + 1 : 0;
+  if (unanswered) leg.lookUpFailedAt = now;
 
   for (const operation of leg.operations) {
     // A refund that the provider calls too large was probably made there already. It is not owed until that is known.
@@ -164,6 +167,16 @@ function concludeAbsence(draft: Draft, call: Call, mentioned: ReadonlySet<Operat
     if (operation.sendsLeft > 0 && now < resendUntil(operation, policy)) continue;
     draft.close(operation, 'NOT_EXECUTED', 'no_answer');
   }
+}
+
+/** An acceptance has been applied by now, as late money. What is left to hear is that the rejection was real. */
+function confirmPresumption(draft: Draft, call: Call, reports: readonly Report[]): void {
+  const operation = draft.leg.operations.find(({ presumed }) => presumed);
+  if (!operation) return;
+  const report = reports.find((one) => one.about === 'operation' && one.kind === operation.kind);
+  const isRejected =
+    report?.about === 'operation' ? report.verdict.result === 'refused' : call.startedAt >= operation.landsBy;
+  if (isRejected) draft.close(operation, 'NOT_EXECUTED', operation.reason);
 }
 
 /** The answer to a call whose lease has ended may be old, so it counts no more than a webhook does. */

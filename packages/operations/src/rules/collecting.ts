@@ -20,7 +20,7 @@ function attempt(draft: Draft, kind: OperationKind): Collection {
   if (!operation) return { is: 'dropped' };
   if (isOpen(operation)) return { is: 'under_way' };
   if (operation.status === 'NOT_EXECUTED' && operation.reason === 'canceled') return { is: 'dropped' };
-  if (operation.status !== 'SUCCEEDED') return { is: 'failed', reason: operation.reason };
-  // A partial approval does not pay the leg's share. It goes back as late money.
+  if (operation.status !== 'SUCCEEDED' || operation.reason) return { is: 'failed', reason: operation.reason };
+  // Like a success that was overruled, a partial approval goes back as late money.
   return operation.amount === leg.order.amount ? { is: 'done' } : { is: 'failed', reason: 'insufficient_funds' };
 }

@@ -34,7 +34,9 @@ function holding(leg: Leg, policy: Policy): Concern | undefined {
 }
 
 function asking(leg: Leg, policy: Policy): Concern | undefined {
-  const operation = leg.operations.find((candidate) => isOpen(candidate) || candidate.needsLookUp);
+  const operation = leg.operations.find(
+    (candidate) => isOpen(candidate) || candidate.needsLookUp || candidate.presumed,
+  );
   return operation && concern('OUTCOME_UNKNOWN', operation.amount, operation.createdAt, normalMsOf(operation, policy));
 }
 

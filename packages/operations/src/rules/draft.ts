@@ -89,6 +89,7 @@ export class Draft {
       doubted: false,
       needsLookUp: false,
       escalated: false,
+      presumed: false,
       reversal: undefined,
       actionUrl: undefined,
       details: undefined,
@@ -108,7 +109,7 @@ export class Draft {
     operation.status = status;
     operation.reason = reason;
     operation.closedAt = this.now;
-    operation.needsLookUp = operation.escalated = false;
+    operation.needsLookUp = operation.escalated = operation.presumed = false;
     operation.actionUrl = operation.details = undefined;
     // The call's answer can no longer tell anything that a late report could not, so nothing waits for it.
     if (leg.call?.operationId === operation.id) leg.call = undefined;

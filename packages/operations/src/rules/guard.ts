@@ -35,11 +35,38 @@ function admitFact(draft: Draft, report: Exclude<Report, OperationReport>, first
     case 'refunded_total':
       if (firstHand || report.amount.minorUnits === refundedAtProvider(leg)) return;
       return challenge(draft, `The provider's refunds add up to ${draft.money(report.amount.minorUnits)}`);
+    case 'action_done':
+      return resumeAction(draft);
+    case 'reversal':
+      return admitReversal(draft, report);
     case 'settled':
       if (!leg.settled) draft.note('report', 'The capture has settled');
       leg.settled = true;
       return;
   }
+}
+
+function resumeAction(draft: Draft): void {
+  const operation = draft.leg.operations.find(({ actionUrl }) => actionUrl !== undefined);
+  if (!operation || operation.details || operation.reversal || !draft.policy.canResume) return;
+  draft.note('report', 'The buyer has finished the action');
+  operation.details = {};
+  operation.dueAt = draft.now;
+  draft.show();
+}
+
+function admitReversal(draft: Draft, { state, at }: Extract<Report, { about: 'reversal' }>): void {
+  const operation = draft.leg.operations.find((candidate) => isOpen(candidate) && candidate.reversal !== undefined);
+  if (!operation) return state === 'DONE' ? endHold(draft) : undefined;
+  draft.note('report', `The reversal of ${operation.kind} ${operation.id} ended as ${state}`);
+  if (state === 'DONE') reversed(draft, operation);
+  else if (state === 'REFUSED') operation.reversal = 'refused';
+  else if (at >= operation.landsBy) draft.close(operation, 'NOT_EXECUTED', operation.reason);
+}
+
+export function reversed(draft: Draft, operation: Operation): void {
+  if (operation.kind !== 'REFUND') draft.leg.holdEnded = true;
+  draft.close(operation, 'REVERSED', operation.reason);
 }
 
 /** Tries the reports that were early again. */
@@ -55,7 +82,8 @@ function isEarly(draft: Draft, report: Report): boolean {
   const { leg } = draft;
   if (report.about !== 'operation') return taken(leg) === 0;
   if (report.kind === 'CAPTURE') return latest(leg, 'AUTHORIZE')?.status !== 'SUCCEEDED';
-  if (report.kind !== 'REFUND') return leg.operations.some((operation) => isBeingReversed(draft, operation));
+  if (leg.operations.some((operation) => isBeingReversed(draft, operation))) return true;
+  if (report.kind !== 'REFUND') return false;
   // Where our id is not echoed, it may be a refund of ours whose reply is still to come.
   const mayBeOurs = (operation: Operation): boolean =>
     operation.kind === 'REFUND' && isOpen(operation) && !isUnsent(leg, operation) && !operation.reference;
@@ -195,12 +223,12 @@ function amountFits({ leg, policy }: Draft, operation: Operation, amount: Money,
 function succeed(
   draft: Draft,
   operation: Operation,
-  { amount, holdEndsAt = Infinity, stillHeld = 0 }: Succeeded,
+  { amount, holdEndsAt = Infinity, stillHeld = 0, overruled }: Succeeded,
 ): void {
   const { leg, policy } = draft;
   if (operation.kind === 'REFUND' && hasFailed(operation)) separateIfSuperseded(draft, operation);
   operation.amount = amount?.minorUnits ?? operation.amount;
-  draft.close(operation, 'SUCCEEDED');
+  draft.close(operation, 'SUCCEEDED', overruled);
   if (operation.kind === 'AUTHORIZE') {
     leg.captureBefore = Math.min(operation.sentAt + policy.holdMs, holdEndsAt - policy.landingMs);
   } else if (operation.kind === 'CAPTURE') {

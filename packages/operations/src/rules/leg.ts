@@ -41,6 +41,8 @@ export interface Operation {
   needsLookUp: boolean;
   /** Legato has run out of means, and an operator has been told. Look-ups go on. */
   escalated: boolean;
+  /** It counts as failed only because its rail stayed silent. The rail is asked until it answers. */
+  presumed: boolean;
   /** Set from the first reversal sent. */
   reversal: 'asked' | 'refused' | undefined;
   actionUrl: string | undefined;

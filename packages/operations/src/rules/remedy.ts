@@ -1,12 +1,14 @@
 /** What may be done about an unfinished operation. The choice rests on the provider's abilities alone. */
-import { backoff, jitter } from '@legato/machine';
+import { backoff, DAY, jitter } from '@legato/machine';
 import type { Leg, Operation } from './leg.ts';
 import { LEASE_MARGIN_MS, type Policy } from './policy.ts';
 
-export type Remedy = 'send' | 'resume' | 'reverse' | 'lookUp' | 'escalate' | 'wait';
+export type Remedy = 'send' | 'resume' | 'reverse' | 'lookUp' | 'presume' | 'escalate' | 'wait';
 
 /** The share of a key's retention that is trusted. The rest allows for clocks that differ. */
 const TRUSTED_RETENTION = 0.9;
+
+const REPEATABLE_MS = 365 * DAY;
 
 export function leaseMs(policy: Policy): number {
   return policy.timeoutMs + LEASE_MARGIN_MS;
@@ -14,14 +16,24 @@ export function leaseMs(policy: Policy): number {
 
 /** The last moment for a resend: even if it lands as late as it can, the provider must still remember the key. */
 export function resendUntil(operation: Operation, policy: Policy): number {
+  if (policy.repeatable?.includes(operation.kind)) return operation.sentAt + REPEATABLE_MS;
   const windowMs = Math.floor(policy.keyRetentionMs * TRUSTED_RETENTION) - leaseMs(policy) - policy.landingMs;
   return windowMs > 0 && operation.reversal === undefined ? operation.sentAt + windowMs : 0;
+}
+
+const startsPayment = ({ kind }: Operation): boolean => kind === 'AUTHORIZE' || kind === 'DEBIT';
+
+/** When an unknown debit counts as rejected, on a rail with a clock of its own. */
+function silentUntil(operation: Operation, { railClockMs, enquiryMs = 0 }: Policy): number {
+  return railClockMs !== undefined && operation.kind === 'DEBIT'
+    ? operation.sentAt + railClockMs + enquiryMs
+    : Infinity;
 }
 
 export function canReverse(operation: Operation, policy: Policy, now: number): boolean {
   return (
     policy.canReverse &&
-    (operation.kind === 'AUTHORIZE' || operation.kind === 'DEBIT') &&
+    (startsPayment(operation) || (operation.kind === 'REFUND' && policy.reversesRefunds === true)) &&
     operation.reversal !== 'refused' &&
     now + leaseMs(policy) < operation.sentAt + policy.reversalWindowMs
   );
@@ -29,8 +41,7 @@ export function canReverse(operation: Operation, policy: Policy, now: number): b
 
 /** When a pending operation has taken too long. */
 export function pendingUntil(operation: Operation, policy: Policy): number {
-  const startsPayment = operation.kind === 'AUTHORIZE' || operation.kind === 'DEBIT';
-  return operation.sentAt + (startsPayment ? policy.actionMs : policy.pendingMs);
+  return operation.sentAt + (startsPayment(operation) ? policy.actionMs : policy.pendingMs);
 }
 
 export function remedyFor(leg: Leg, operation: Operation, policy: Policy, now: number): Remedy {
@@ -39,10 +50,11 @@ export function remedyFor(leg: Leg, operation: Operation, policy: Policy, now: n
   const unknown = operation.status === 'UNKNOWN';
   const canResend = unknown && operation.sendsLeft > 0 && now < resendUntil(operation, policy);
   const overdue = unknown
-    ? !canResend || now >= operation.sentAt + policy.normalMs
+    ? (!canResend && !policy.canLookUp) || now >= operation.sentAt + policy.normalMs
     : now >= pendingUntil(operation, policy);
-  const unwanted = overdue || leg.wish === 'undo' || operation.reversal === 'asked';
+  const unwanted = overdue || (leg.wish === 'undo' && startsPayment(operation)) || operation.reversal === 'asked';
 
+  if (unknown && now >= silentUntil(operation, policy)) return 'presume';
   // The provider may replay a stored error for as long as it keeps the key, so asking comes before resending.
   if (operation.needsLookUp) return 'lookUp';
   if (unwanted && canReverse(operation, policy, now)) return 'reverse';
@@ -57,7 +69,12 @@ export function retryAt(operation: Operation, policy: Policy, now: number): numb
   const polling = operation.status === 'PENDING' && !operation.details && operation.reversal !== 'asked';
   const firstMs = polling ? policy.pollMs : policy.retryDelayMs;
   const at = now + jitter(backoff(operation.tries, firstMs, policy.maxDelayMs), operation.id);
+  if (operation.status === 'SENDING') return at;
   // Something changes at these times, so no delay runs past them.
-  const turningPoint = operation.status === 'PENDING' ? pendingUntil(operation, policy) : operation.landsBy;
-  return operation.status !== 'SENDING' && turningPoint > now ? Math.min(at, turningPoint) : at;
+  const turningPoints =
+    operation.status === 'PENDING'
+      ? [pendingUntil(operation, policy)]
+      : [operation.landsBy, operation.sentAt + policy.normalMs, silentUntil(operation, policy)];
+  const notBefore = operation.status === 'UNKNOWN' ? operation.sentAt + (policy.railClockMs ?? 0) : 0;
+  return Math.max(notBefore, Math.min(at, ...turningPoints.filter((point) => point > now)));
 }

@@ -31,7 +31,7 @@ function pollAt(leg: Leg, policy: Policy): number | undefined {
     leg.lookUpFailures === 0
       ? 0
       : leg.lookUpFailedAt + jitter(backoff(leg.lookUpFailures, policy.retryDelayMs, policy.maxDelayMs), leg.id);
-  if (leg.lookUpWanted) return notBefore;
+  if (leg.lookUpWanted || leg.operations.some(({ presumed }) => presumed)) return notBefore;
 
   const until = watchUntil(leg, policy);
   if (leg.lookedAt >= until) return undefined;
@@ -59,6 +59,7 @@ const REMEDIES: Readonly<Record<Remedy, string>> = {
   resume: "ask how the buyer's action ended",
   reverse: 'reverse the $',
   lookUp: 'ask the provider about the $',
+  presume: 'count the $ as rejected, and go on asking',
   escalate: 'hand the $ to an operator',
   wait: 'stop waiting for word of the $',
 };

@@ -50,6 +50,8 @@ const REPORTS = {
   refunded_total: step.webhook({ about: 'refunded_total', amount: step.eur(1) }),
   clawback: step.webhook(step.dispute(AMOUNT)),
   settled: step.webhook({ about: 'settled' }),
+  action_done: step.webhook({ about: 'action_done' }),
+  reversal: step.webhook({ about: 'reversal', state: 'NOT_FOUND', at: 0 }),
 } satisfies Record<Exclude<Report['about'], 'operation'> | 'paid' | 'declined' | 'captured' | 'refunded', Step>;
 
 const TIMERS = {
@@ -126,7 +128,7 @@ export function refundRows(paid: readonly Step[], captured: 'repeats' | 'is_fore
         'stays, turned down': 'resolve_operation declined refunded_total',
         // The refund on its way may be the one that the provider turns down, so its answer is awaited.
         stays: `start capture reduce undo confirm retry resolve pending deferred found paid hold_ended
-          clawback settled look_again work poll hold_deadline${repeat}`,
+          clawback settled action_done reversal look_again work poll hold_deadline${repeat}`,
         'stays, kept for later': foreign ? `refunded ${foreign}` : 'refunded',
       },
     },
@@ -141,7 +143,7 @@ export function refundRows(paid: readonly Step[], captured: 'repeats' | 'is_fore
         'stays, look up, owes': 'found look_again poll',
         'stays, look up, turned down, owes': 'succeeded declined refunded_total',
         'stays, turned down, owes': 'resolve_operation pending',
-        'stays, owes': `start capture reduce undo confirm refused not_executed unknown deferred paid hold_ended settled
+        'stays, owes': `start capture reduce undo confirm refused not_executed unknown deferred paid hold_ended settled action_done reversal
           work lease_over hold_deadline${repeat}`,
         ...early('stays, look up, kept for later, owes'),
       },
@@ -155,7 +157,7 @@ export function refundRows(paid: readonly Step[], captured: 'repeats' | 'is_fore
         'stays, look up, turned down': 'declined refunded refunded_total',
         'stays, turned down': 'resolve_operation pending',
         stays: `start capture reduce undo confirm retry resolve succeeded not_executed unknown deferred paid hold_ended
-          clawback settled work lease_over hold_deadline${repeat}`,
+          clawback settled action_done reversal work lease_over hold_deadline${repeat}`,
         ...early('stays, look up, kept for later'),
       },
     },

@@ -1,21 +1,29 @@
 /** A leg service's provider accounts: their settings, and the pause switch that all replicas share. */
 import type { ProviderAccount } from '@legato/contracts/admin/admin_service';
 import { SECOND, systemClock } from '@legato/machine';
-import { migration, type Schema } from '@legato/machine/postgres';
 import { noSuchAccount, type Providers } from '@legato/platform/admin';
 import { json } from '@legato/platform/config';
 import { invalid } from '@legato/platform/failure';
 import type { Host } from '@legato/platform/host';
-import { EntitySchema } from '@mikro-orm/core';
 import { z } from 'zod';
 import { Account } from '../account.ts';
-import type { Provider } from '../provider.ts';
-import { DEFAULT_TIMING, policyOf } from '../rules/index.ts';
+import { FAILURE_REASONS, type Provider, type Serials } from '../provider.ts';
+import { DEFAULT_TIMING, type Overrides, policyOf } from '../rules/index.ts';
+import { PauseEntity } from './schema.ts';
+import { storedSerials } from './serials.ts';
+
+export interface Surroundings {
+  readonly timeoutMs: number;
+  readonly serials: Serials;
+}
 
 /** What a provider's folder exports. */
 export interface Adapter<P> {
   readonly settings: z.ZodType<{ readonly baseUrl: string }>;
-  readonly connect: (settings: never, options: { timeoutMs: number }) => P & { readonly close: () => Promise<void> };
+  /** Where the rail's pace is not the usual one. An account's own `timing` comes on top. */
+  readonly timing?: Overrides;
+  /** May throw a ConfigError, as for a time-out below the rail's own clock. */
+  readonly connect: (settings: never, options: Surroundings) => P & { readonly close: () => Promise<void> };
 }
 
 const positive = z.int().positive();
@@ -44,6 +52,7 @@ const common = z.object({
   provider: z.string(),
   merchants: z.array(z.string()).optional(),
   endpoint: z.string().optional(),
+  failoverOn: z.array(z.enum(Object.keys(FAILURE_REASONS))).default([]),
   shared: z.boolean().default(false),
   maxCalls: positive.default(1000),
   refundsAwaitSettlement: z.boolean().optional(),
@@ -92,29 +101,6 @@ export interface Accounts<Tender, P> extends Providers {
   readonly choose: (name: string, merchantId: string) => Connected<Tender, P>;
 }
 
-const PauseEntity = new EntitySchema<{ account: string; pausedBy: string; pausedAt: Date }>({
-  name: 'Pause',
-  properties: { account: { type: 'text', primary: true }, pausedBy: { type: 'text' }, pausedAt: { type: 'datetime' } },
-});
-
-const TallyEntity = new EntitySchema<{ name: string; count: bigint }>({
-  name: 'Tally',
-  properties: { name: { type: 'text', primary: true }, count: { type: 'bigint' } },
-});
-
-export const ACCOUNTS_SCHEMA: Schema = {
-  entities: [PauseEntity, TallyEntity],
-  migrations: [
-    migration(
-      'accounts-0001',
-      `
-      create table pause (account text primary key, paused_by text not null, paused_at timestamptz not null);
-      create table tally (name text primary key, count bigint not null);
-      `,
-    ),
-  ],
-};
-
 /** Resolves once the pause switches have been read, so that a paused account gets no call even at start. */
 export async function connectAccounts<Tender, P extends Provider<Tender>>(
   host: Host,
@@ -124,12 +110,20 @@ export async function connectAccounts<Tender, P extends Provider<Tender>>(
   const { em } = host.database;
   const all = new Map<string, Connected<Tender, P>>();
   for (const [name, settings] of Object.entries(configured)) {
-    const { timeoutMs = DEFAULT_TIMING.timeoutMs } = settings.timing;
-    const provider = adapters[settings.provider]?.connect(settings.settings as never, { timeoutMs });
-    if (!provider) continue;
+    const adapter = adapters[settings.provider] as Adapter<P>;
+    const { endpoint = settings.settings.baseUrl, refundsAwaitSettlement } = settings;
+    const overrides = {
+      ...adapter.timing,
+      ...settings.timing,
+      ...(refundsAwaitSettlement !== undefined && { refundsAwaitSettlement }),
+    };
+    const { timeoutMs = DEFAULT_TIMING.timeoutMs } = overrides;
+    const provider = adapter.connect(settings.settings as never, {
+      timeoutMs,
+      serials: storedSerials(host.database, name),
+    });
     host.onStop('resources', provider.close);
-    const { endpoint = settings.settings.baseUrl, refundsAwaitSettlement = false } = settings;
-    const policy = policyOf(provider, endpoint, { ...settings.timing, refundsAwaitSettlement });
+    const policy = policyOf(provider, endpoint, overrides);
     all.set(name, { name, settings, provider, account: new Account(provider, policy, settings.maxCalls, systemClock) });
   }
 

@@ -5,15 +5,11 @@ import { SECOND } from '@legato/machine';
 import { Failure, unavailable } from '@legato/platform/failure';
 import type { Handlers } from '@legato/platform/grpc/server';
 import { entryToWire } from '@legato/platform/journal';
+import type { DeadLetters } from '@legato/platform/letters/dead-letters';
 import type { Provider } from '../provider.ts';
 import { describeNextStep, type Leg, type LegInput, referenceTag, waitingOn } from '../rules/index.ts';
 import type { Accounts } from './accounts.ts';
 import type { Legs } from './legs.ts';
-
-export interface WebhookStore {
-  readonly takes: (account: string) => boolean;
-  readonly hasUnprocessed: (reference: string) => Promise<boolean>;
-}
 
 const PAGE_SIZE = 500;
 const RECONSIDER_WAIT_MS = 2 * SECOND;
@@ -23,7 +19,7 @@ const NO_LEG: InspectLegResponse = { leg: undefined, journal: [], nextStep: '', 
 export function auditHandlers<Tender, P extends Provider<Tender>>(
   { runtime, store, toWire, life }: Legs,
   accounts: Accounts<Tender, P>,
-  webhooks?: WebhookStore,
+  letters: Pick<DeadLetters, 'mentions'>,
 ): Handlers<AuditServiceService> {
   const moves = Object.entries(life.moves).flatMap(([from, targets]) =>
     Object.entries(targets).map(([to, when]) => ({ from, to, when })),
@@ -44,7 +40,7 @@ export function auditHandlers<Tender, P extends Provider<Tender>>(
           return {
             name,
             lists: !!provider.list,
-            notifies: webhooks?.takes(name) ?? false,
+            notifies: !!provider.webhooks,
             shared,
             lagMs,
             settlementMs,
@@ -86,7 +82,7 @@ export function auditHandlers<Tender, P extends Provider<Tender>>(
 
     findWebhook: {
       access,
-      handle: async ({ reference }) => ({ unprocessed: (await webhooks?.hasUnprocessed(reference)) ?? false }),
+      handle: async ({ reference }) => ({ unprocessed: await letters.mentions(reference) }),
     },
 
     reconsider: {

@@ -119,17 +119,6 @@ export function serveLegs<Tender, P extends Provider<Tender>>(host: Host, option
         return { leg: toWire(leg) };
       },
     },
-    getTerms: {
-      access: ['SERVICE'],
-      handle({ account: name, merchantId, currency }) {
-        const { provider, account } = accounts.choose(name, merchantId);
-        const limits = provider.limits(currency);
-        if (!limits)
-          throw new Failure('FAILED_PRECONDITION', 'CURRENCY_NOT_SUPPORTED', `${name} does not take ${currency}.`);
-        const { holds, partialCapture } = account.policy;
-        return Promise.resolve({ terms: { ...limits, holds, partialCapture } });
-      },
-    },
   };
   host.server.add(LegServiceService, handlers);
   return { life, runtime, store, toWire };

@@ -28,7 +28,10 @@ export function tallyReports(host: Host): (write: Write<Leg, unknown>) => void {
     await query(ADD, counts);
   });
   host.gauges.add(async () => {
-    const rows = await query<{ name: string; value: number }>('select name, count::float8 as value from tally', []);
+    const rows = await query<{ name: string; value: number }>(
+      "select name, count::float8 as value from tally where name like 'legato.%'",
+      [],
+    );
     return rows.map((row) => ({ ...row, labels: {} }));
   });
 

@@ -1,6 +1,7 @@
 import { once, setMaxListeners } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
+import type { Face, SandboxAccount } from '../face.ts';
 import { FACES } from '../providers.ts';
 import { noJournal, openJournal } from './journal.ts';
 import { type Input, startProvider } from './provider.ts';
@@ -16,6 +17,8 @@ export interface SandboxOptions {
 export interface Sandbox {
   /** `http://127.0.0.1:PORT`. A provider's API is under its name. */
   readonly url: string;
+  /** By the provider's name. */
+  readonly accounts: Readonly<Record<string, SandboxAccount & { readonly sendsWebhooks: boolean }>>;
   /** Throws for a provider that sends no webhooks, or an address that is not on loopback. */
   setWebhookTarget(provider: string, url: string | undefined): void;
   close(): Promise<void>;
@@ -57,6 +60,12 @@ export async function startSandbox({ port, dir }: SandboxOptions): Promise<Sandb
 
     return {
       url,
+      accounts: Object.fromEntries(
+        Object.entries<Face>(FACES).map(([name, face]) => [
+          name,
+          { ...face.account(`${url}/${name}`), sendsWebhooks: !!face.signWebhook },
+        ]),
+      ),
       setWebhookTarget(provider, target) {
         const webhooks = providers.get(provider)?.webhooks;
         if (!webhooks) throw new RangeError(`The sandbox sends no webhooks for ${provider}`);

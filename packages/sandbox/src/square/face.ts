@@ -7,6 +7,7 @@ const credentials = { accessToken: 'square-sandbox-token', locationId: 'SANDBOX_
 
 export const square: Face<typeof credentials> = {
   credentials,
+  account: (baseUrl) => ({ kind: 'issuer', provider: 'square', settings: { ...credentials, baseUrl } }),
   operations: { debit: ['refuse'], credit: ['refuse'], look_up: [] },
   rejections: {
     unauthorized: squareError(401, 'AUTHENTICATION_ERROR', 'UNAUTHORIZED', 'The access token is not valid.'),

@@ -15,6 +15,11 @@ const TWISTS = ['refuse', 'cached_error', 'cached_error_applied'] as const;
 
 export const stripe: Face<typeof credentials> = {
   credentials,
+  account: (baseUrl) => ({
+    kind: 'psp',
+    provider: 'stripe',
+    settings: { secretKey: credentials.secretKey, webhookSecrets: [credentials.webhookSecret], baseUrl },
+  }),
   operations: {
     prepare: TWISTS,
     authorize: TWISTS,

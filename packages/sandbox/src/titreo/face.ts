@@ -6,6 +6,7 @@ const credentials = { apiKey: 'titreo-sandbox-key' } as const;
 
 export const titreo: Face<typeof credentials> = {
   credentials,
+  account: (baseUrl) => ({ kind: 'issuer', provider: 'titreo', settings: { ...credentials, baseUrl } }),
   operations: { debit: ['refuse'], credit: ['refuse'], look_up: [] },
   rejections: {
     unauthorized: answer(-1, 'ACCES REFUSE', 401),

@@ -1,4 +1,4 @@
-import type { Provider, Report } from '@legato/operations/provider';
+import type { Provider } from '@legato/operations/provider';
 
 export interface PspTender {
   /** The provider's token. Legato never takes a card number. */
@@ -7,32 +7,10 @@ export interface PspTender {
   readonly returnUrl: string;
 }
 
-/** One event out of a delivery whose signature holds. */
-export interface WebhookEvent {
-  /** Equal for every copy of the event. */
-  readonly id: string;
-  /** What is stored and later given to `read`: the part of the event that copies should agree on, without secrets. */
-  readonly body: string;
-}
-
-/** What an event says, and about which leg: by our id where the provider echoes it, else by its reference. */
-export interface Notice {
-  readonly legId?: string;
-  readonly reference?: string;
-  readonly reports: readonly Report[];
-}
-
-export interface Webhooks {
-  /** Checks the signature on the raw bytes. Undefined when it does not hold. */
-  readonly verify: (
-    raw: Buffer,
-    headers: Readonly<Record<string, string>>,
-    now: number,
-  ) => Promise<readonly WebhookEvent[] | undefined>;
-  /** Undefined for an event that does not concern Legato. Throws, naming the cause, on one that it cannot read. */
-  readonly read: (body: string) => Notice | undefined;
-}
-
 export interface Psp extends Provider<PspTender> {
-  readonly webhooks?: Webhooks;
+  /**
+   * For a payment method that is the buyer's own account details, and not a token: says what is wrong with it, if
+   * anything. Such a method is kept in the vault alone, as a gift card's number is.
+   */
+  readonly vet?: (paymentMethod: string) => string | undefined;
 }

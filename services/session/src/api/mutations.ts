@@ -2,6 +2,7 @@
 import { createHmac, randomUUID } from 'node:crypto';
 import { RefundSessionResponse, type SessionServiceService } from '@legato/contracts/session-service';
 import { sortableId } from '@legato/machine';
+import type { Money } from '@legato/money';
 import type { Access } from '@legato/platform/access';
 import { parse } from '@legato/platform/failure';
 import type { Handler, Handlers } from '@legato/platform/grpc/server';
@@ -17,11 +18,12 @@ import { type Payer, pspTender, readCards } from './tenders.ts';
 type Rpc = Exclude<keyof SessionServiceService, Query>;
 type Target = { readonly idempotencyKey: string; readonly legId?: string } & (
   | { readonly sessionId: string }
-  | { readonly orderReference: string; readonly amount: { readonly currency: string } }
+  | { readonly orderReference: string; readonly amount: Money }
 );
 
 interface Setting extends Payer {
-  readonly currency: string;
+  /** The order's. */
+  readonly amount: Money;
   readonly caller: string;
 }
 
@@ -39,7 +41,7 @@ export function mutations(api: Api): Pick<Handlers<SessionServiceService>, Rpc> 
 
   return {
     pay: on('pay', MERCHANT, async (request, setting) => {
-      const psp = request.psp && (await pspTender(legs, request.psp, setting.currency, setting));
+      const psp = request.psp && (await pspTender(legs, request.psp, setting.amount, setting));
       const cards = await readCards(legs, request.giftCards, setting, { field: 'gift_cards' });
       return { type: 'pay', order: orderIn(request), cards, psp };
     }),
@@ -51,7 +53,7 @@ export function mutations(api: Api): Pick<Handlers<SessionServiceService>, Rpc> 
     }),
     setPspLeg: on('setPspLeg', MERCHANT, async ({ psp }, setting) => ({
       type: 'set_psp',
-      psp: await pspTender(legs, psp, setting.currency, setting),
+      psp: await pspTender(legs, psp, setting.amount, setting),
     })),
     removeLeg: on('removeLeg', MERCHANT, ({ legId }) => ({ type: 'remove_leg', legId })),
     updateAmount: on('updateAmount', MERCHANT, ({ amount }) => ({ type: 'update_amount', amount })),
@@ -104,12 +106,13 @@ function mutation(
           ? undefined
           : visibleTo(principal, runtime.peek(sessionId) ?? (await runtime.read(sessionId)));
         const subject = known?.state ?? { ...(request as Parsed<'createSession'>), id: sessionId };
-        const currency = 'currency' in subject ? subject.currency : subject.amount.currency;
+        const amount =
+          'currency' in subject ? { minorUnits: subject.amount, currency: subject.currency } : subject.amount;
         const attributes = sessionLabels(subject, thread, request.legId);
         activity.label(attributes);
         activity.link(known?.firstTraceparent);
         const trace = { parent: activity.traceparent, attributes };
-        return toRequest(request, { merchantId: merchantId ?? '', trace, currency, caller });
+        return toRequest(request, { merchantId: merchantId ?? '', trace, amount, caller });
       }
 
       const { reply, instance } = await execute({

@@ -69,13 +69,21 @@ const giftCard = z.object(
   'is required',
 );
 
+const paymentMethod = (min: number): z.ZodString =>
+  text(min, 4096).refine(
+    (method) => !/^[\d\s-]{12,}$/.test(method),
+    "must be the provider's token, never a card number",
+  );
+
 const psp = z.object(
   {
     provider,
-    paymentMethod: text(1, 4096).refine(
-      (method) => !/^[\d\s-]{12,}$/.test(method),
-      "must be the provider's token, never a card number",
-    ),
+    paymentMethod: paymentMethod(0),
+    // Sorted, so that their order does not change the request's fingerprint.
+    paymentMethods: z
+      .record(text(1, 64), paymentMethod(1))
+      .transform((methods) => Object.entries(methods).sort(([a], [b]) => (a < b ? -1 : 1)))
+      .refine((methods) => methods.length <= 20, 'must have at most 20 entries'),
     returnUrl: text(0, 2048).refine((url) => url === '' || URL.canParse(url), 'must be an absolute URL'),
   },
   'is required',

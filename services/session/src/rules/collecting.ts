@@ -118,9 +118,9 @@ function offerCard(draft: Draft, { card, cap }: OfferedCard, field: string): Ref
   return otherCurrency(cap, session.currency, `${field}.max_amount`);
 }
 
-function append(draft: Draft, tender: GiftCardTender | PspTender): void {
+export function append(draft: Draft, tender: GiftCardTender | PspTender): SessionLeg {
   const id = draft.newLegId();
-  draft.session.legs.push({
+  const leg: SessionLeg = {
     id,
     tender,
     amount: 0,
@@ -132,9 +132,11 @@ function append(draft: Draft, tender: GiftCardTender | PspTender): void {
     snapshot: undefined,
     contactAt: 0,
     contacts: 0,
-  });
+  };
+  draft.session.legs.push(leg);
   draft.note('request', `${id} is a ${tender.kind} at ${tender.account}`);
-  draft.move('COLLECTING');
+  if (draft.session.status === 'CREATED') draft.move('COLLECTING');
+  return leg;
 }
 
 /** Gives the leg that was just appended its share, if there is one for it. */

@@ -4,6 +4,7 @@ import { resplit } from './collecting.ts';
 import type { Draft } from './draft.ts';
 import { activeLegs, activePsp, awaitsCapture, mayHold, remaining, statusOf } from './legs.ts';
 import { askCapture } from './processing.ts';
+import { failOver } from './routing.ts';
 import type { EventType, SessionLeg } from './session.ts';
 import { deriveStatus } from './status.ts';
 
@@ -62,7 +63,10 @@ function process(draft: Draft): void {
   if (session.legs.some((leg) => !leg.withdrawn && statusOf(leg) === 'CAPTURE_FAILED')) {
     return draft.move('ROLLING_BACK');
   }
-  if (remaining(session) > 0) return reopenOnceKnown(draft);
+  if (remaining(session) > 0) {
+    if (session.legs.some(isUnsettled)) return;
+    if (!failOver(draft)) return reopen(draft);
+  }
 
   const psp = activePsp(session);
   const cards = activeLegs(session).filter((leg) => leg !== psp);
@@ -83,11 +87,12 @@ function withdrawReturnedCards(draft: Draft): void {
   if (returned.length > 0) resplit(draft);
 }
 
-function reopenOnceKnown(draft: Draft): void {
+function isUnsettled(leg: SessionLeg): boolean {
+  return mayHold(leg) || (leg.asked === 'start' && statusOf(leg) === 'PENDING');
+}
+
+function reopen(draft: Draft): void {
   const { session, now } = draft;
-  const unsettled = (leg: SessionLeg): boolean =>
-    mayHold(leg) || (leg.asked === 'start' && statusOf(leg) === 'PENDING');
-  if (session.legs.some(unsettled)) return;
   session.expiresAt = now + session.ttlMs;
   resplit(draft);
   draft.move('COLLECTING');

@@ -24,8 +24,16 @@ export function card(balance: number, name = 'first'): OfferedCard {
 }
 
 export function psp(changes: Partial<Terms> = {}): PspTender {
-  const terms = { minimum: 50, maximum: 99_999_999, multiple: 1, holds: true, partialCapture: true, ...changes };
-  return { kind: 'PSP', account: 'psp', token: 'pm', returnUrl: '', terms };
+  const terms = {
+    minimum: 50,
+    maximum: 99_999_999,
+    multiple: 1,
+    holds: true,
+    partialCapture: true,
+    failoverOn: [],
+    ...changes,
+  };
+  return { kind: 'PSP', account: 'psp', token: 'pm', returnUrl: '', terms, fallbacks: [] };
 }
 
 /** An input, made for the session that it is given to. */

@@ -26,18 +26,23 @@ export interface GiftCardTender {
   readonly limit: number;
 }
 
-export interface PspTender {
-  readonly kind: Extract<LegKind, 'PSP'>;
+export interface PspChoice {
   readonly account: string;
   readonly token: string;
-  readonly returnUrl: string;
   readonly terms: Terms;
+}
+
+export interface PspTender extends PspChoice {
+  readonly kind: Extract<LegKind, 'PSP'>;
+  readonly returnUrl: string;
+  /** The rest of its route, in order. */
+  readonly fallbacks: readonly PspChoice[];
 }
 
 /** The session's side of a leg. Until the leg is started, this is all there is of it. */
 export interface SessionLeg {
   readonly id: string;
-  readonly tender: GiftCardTender | PspTender;
+  tender: GiftCardTender | PspTender;
   /** Its share of the order. */
   amount: number;
   withdrawn: boolean;

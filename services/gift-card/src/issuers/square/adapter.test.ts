@@ -12,8 +12,9 @@ const payment = {
   tender: card,
   reference: 'redeem_1',
   startedAt: Date.UTC(2026, 0, 1, 12),
+  operations: [],
 };
-const request = { operationId: 'op', amount: usd(1500), payment };
+const request = { operationId: 'op', mayStillLand: false, amount: usd(1500), payment };
 
 const reply = (status: number, body?: unknown): Answer => ({ kind: 'reply', status, body });
 const error = (status: number, code: string, category = 'INVALID_REQUEST_ERROR', field?: string) =>

@@ -12,8 +12,9 @@ const payment = {
   tender: card,
   reference: 'T1',
   startedAt: 0,
+  operations: [],
 };
-const request = { operationId: 'op', amount: eur(1500), payment };
+const request = { operationId: 'op', mayStillLand: false, amount: eur(1500), payment };
 
 const http = (status: number): Answer => ({ kind: 'reply', status, body: undefined });
 const coded = (code: number, fields = {}): Answer => ({ kind: 'reply', status: 200, body: { code, ...fields } });

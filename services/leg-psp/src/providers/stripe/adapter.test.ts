@@ -11,8 +11,9 @@ const payment = {
   tender: { paymentMethod: 'pm_1', returnUrl: '' },
   reference: 'pi_1',
   startedAt: 0,
+  operations: [],
 };
-const request = { operationId: 'op', amount: eur(2500), payment };
+const request = { operationId: 'op', mayStillLand: false, amount: eur(2500), payment };
 const requestFor = (verb: string) => (verb === 'release' ? { ...request, amount: payment.amount } : request);
 
 const reply = (status: number, body?: unknown): Answer => ({ kind: 'reply', status, body });

@@ -37,7 +37,7 @@ const NOT_PREPARED = invalid('provider_refused', 'no_payment_intent');
 type IntentVerb = (api: StripeApi, intentId: string, request: Request<PspTender>) => Promise<Outcome>;
 type Judge = (intent: objects.Intent) => Verdict | undefined;
 
-export function createStripe(api: StripeApi): Required<Omit<Psp, 'debit' | 'webhooks'>> {
+export function createStripe(api: StripeApi): Required<Omit<Psp, 'debit' | 'webhooks' | 'vet'>> {
   function onIntent(verb: IntentVerb, withoutIntent: Outcome = NOT_PREPARED): Verb<PspTender> {
     return async (request) => {
       const intentId = request.payment.reference;

@@ -1,7 +1,7 @@
 /** What is kept of a Stripe event, and what it says. */
 import type { Report } from '@legato/operations/provider';
 import { z } from 'zod';
-import type { Notice, WebhookEvent } from '../psp.ts';
+import type { Notice, WebhookEvent } from '@legato/operations/webhooks';
 import { charge, dispute, intent, ownership, refund } from './objects.ts';
 import { chargeReports, disputeReports, intentReports, refundReports } from './reports.ts';
 

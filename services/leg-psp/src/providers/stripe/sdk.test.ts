@@ -7,6 +7,7 @@ import { connect, settings } from './index.ts';
 
 const request = {
   operationId: 'op',
+  mayStillLand: false,
   amount: { minorUnits: 25, currency: 'ISK' },
   payment: {
     legId: 'leg',
@@ -16,6 +17,7 @@ const request = {
     tender: { paymentMethod: 'pm_1', returnUrl: 'https://shop.example/back?a=b' },
     reference: 'pi_1',
     startedAt: 0,
+    operations: [],
   },
 };
 const CREDENTIALS = { secretKey: 'sk_test_1', webhookSecrets: ['whsec_1'] };

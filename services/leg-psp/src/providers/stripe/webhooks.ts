@@ -1,5 +1,5 @@
 import Stripe from 'stripe';
-import type { Webhooks } from '../psp.ts';
+import type { Webhooks } from '@legato/operations/webhooks';
 import { readEvent, trimEvent } from './events.ts';
 
 const TOLERANCE_SECONDS = 300;

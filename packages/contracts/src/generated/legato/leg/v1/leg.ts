@@ -447,14 +447,40 @@ export interface Transition {
   refundId: string;
 }
 
-export interface GetTermsRequest {
+export interface GetRouteRequest {
   merchantId: string;
-  account: string;
+  name: string;
   currency: string;
 }
 
-export interface GetTermsResponse {
-  terms: Terms | undefined;
+export interface GetRouteResponse {
+  candidates: Candidate[];
+}
+
+/** An account that may take a payment. */
+export interface Candidate {
+  account: string;
+  provider: string;
+  terms:
+    | Terms
+    | undefined;
+  /** Lower tiers come first. Within one, the order is drawn by weight. */
+  tier: number;
+  weight: number;
+  /** Of the whole order. */
+  minAmount: number;
+  maxAmount: number;
+  /** Its payment methods are secrets, to be vaulted first. */
+  vaults: boolean;
+}
+
+export interface VaultPaymentMethodRequest {
+  account: string;
+  paymentMethod: string;
+}
+
+export interface VaultPaymentMethodResponse {
+  token: string;
 }
 
 /** What a session must know of an account to split an amount. */
@@ -465,6 +491,8 @@ export interface Terms {
   /** False where money is taken at once and cannot be cancelled. */
   holds: boolean;
   partialCapture: boolean;
+  /** The failure reasons after which the next account of the route is tried. */
+  failoverOn: string[];
 }
 
 export interface ReadCardsRequest {
@@ -3297,17 +3325,17 @@ export const Transition: MessageFns<Transition> = {
   },
 };
 
-function createBaseGetTermsRequest(): GetTermsRequest {
-  return { merchantId: "", account: "", currency: "" };
+function createBaseGetRouteRequest(): GetRouteRequest {
+  return { merchantId: "", name: "", currency: "" };
 }
 
-export const GetTermsRequest: MessageFns<GetTermsRequest> = {
-  encode(message: GetTermsRequest, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+export const GetRouteRequest: MessageFns<GetRouteRequest> = {
+  encode(message: GetRouteRequest, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
     if (message.merchantId !== "") {
       writer.uint32(10).string(message.merchantId);
     }
-    if (message.account !== "") {
-      writer.uint32(18).string(message.account);
+    if (message.name !== "") {
+      writer.uint32(18).string(message.name);
     }
     if (message.currency !== "") {
       writer.uint32(26).string(message.currency);
@@ -3315,7 +3343,7 @@ export const GetTermsRequest: MessageFns<GetTermsRequest> = {
     return writer;
   },
 
-  decode(input: BinaryReader | Uint8Array, length?: number): GetTermsRequest {
+  decode(input: BinaryReader | Uint8Array, length?: number): GetRouteRequest {
     const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
     const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
     if (previousRecursionDepth >= 100) {
@@ -3324,7 +3352,7 @@ export const GetTermsRequest: MessageFns<GetTermsRequest> = {
     (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
     try {
       const end = length === undefined ? reader.len : reader.pos + length;
-      const message = createBaseGetTermsRequest();
+      const message = createBaseGetRouteRequest();
       while (reader.pos < end) {
         const tag = reader.uint32();
         switch (tag >>> 3) {
@@ -3341,7 +3369,7 @@ export const GetTermsRequest: MessageFns<GetTermsRequest> = {
               break;
             }
 
-            message.account = reader.string();
+            message.name = reader.string();
             continue;
           }
           case 3: {
@@ -3364,25 +3392,25 @@ export const GetTermsRequest: MessageFns<GetTermsRequest> = {
     }
   },
 
-  fromJSON(object: any): GetTermsRequest {
+  fromJSON(object: any): GetRouteRequest {
     return {
       merchantId: isSet(object.merchantId)
         ? globalThis.String(object.merchantId)
         : isSet(object.merchant_id)
         ? globalThis.String(object.merchant_id)
         : "",
-      account: isSet(object.account) ? globalThis.String(object.account) : "",
+      name: isSet(object.name) ? globalThis.String(object.name) : "",
       currency: isSet(object.currency) ? globalThis.String(object.currency) : "",
     };
   },
 
-  toJSON(message: GetTermsRequest): unknown {
+  toJSON(message: GetRouteRequest): unknown {
     const obj: any = {};
     if (message.merchantId !== "") {
       obj.merchantId = message.merchantId;
     }
-    if (message.account !== "") {
-      obj.account = message.account;
+    if (message.name !== "") {
+      obj.name = message.name;
     }
     if (message.currency !== "") {
       obj.currency = message.currency;
@@ -3390,31 +3418,31 @@ export const GetTermsRequest: MessageFns<GetTermsRequest> = {
     return obj;
   },
 
-  create(base?: DeepPartial<GetTermsRequest>): GetTermsRequest {
-    return GetTermsRequest.fromPartial(base ?? {});
+  create(base?: DeepPartial<GetRouteRequest>): GetRouteRequest {
+    return GetRouteRequest.fromPartial(base ?? {});
   },
-  fromPartial(object: DeepPartial<GetTermsRequest>): GetTermsRequest {
-    const message = createBaseGetTermsRequest();
+  fromPartial(object: DeepPartial<GetRouteRequest>): GetRouteRequest {
+    const message = createBaseGetRouteRequest();
     message.merchantId = object.merchantId ?? "";
-    message.account = object.account ?? "";
+    message.name = object.name ?? "";
     message.currency = object.currency ?? "";
     return message;
   },
 };
 
-function createBaseGetTermsResponse(): GetTermsResponse {
-  return { terms: undefined };
+function createBaseGetRouteResponse(): GetRouteResponse {
+  return { candidates: [] };
 }
 
-export const GetTermsResponse: MessageFns<GetTermsResponse> = {
-  encode(message: GetTermsResponse, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
-    if (message.terms !== undefined) {
-      Terms.encode(message.terms, writer.uint32(10).fork()).join();
+export const GetRouteResponse: MessageFns<GetRouteResponse> = {
+  encode(message: GetRouteResponse, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    for (const v of message.candidates) {
+      Candidate.encode(v!, writer.uint32(10).fork()).join();
     }
     return writer;
   },
 
-  decode(input: BinaryReader | Uint8Array, length?: number): GetTermsResponse {
+  decode(input: BinaryReader | Uint8Array, length?: number): GetRouteResponse {
     const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
     const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
     if (previousRecursionDepth >= 100) {
@@ -3423,7 +3451,7 @@ export const GetTermsResponse: MessageFns<GetTermsResponse> = {
     (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
     try {
       const end = length === undefined ? reader.len : reader.pos + length;
-      const message = createBaseGetTermsResponse();
+      const message = createBaseGetRouteResponse();
       while (reader.pos < end) {
         const tag = reader.uint32();
         switch (tag >>> 3) {
@@ -3432,7 +3460,7 @@ export const GetTermsResponse: MessageFns<GetTermsResponse> = {
               break;
             }
 
-            message.terms = Terms.decode(reader, reader.uint32());
+            message.candidates.push(Candidate.decode(reader, reader.uint32()));
             continue;
           }
         }
@@ -3447,30 +3475,385 @@ export const GetTermsResponse: MessageFns<GetTermsResponse> = {
     }
   },
 
-  fromJSON(object: any): GetTermsResponse {
-    return { terms: isSet(object.terms) ? Terms.fromJSON(object.terms) : undefined };
+  fromJSON(object: any): GetRouteResponse {
+    return {
+      candidates: globalThis.Array.isArray(object?.candidates)
+        ? object.candidates.map((e: any) => Candidate.fromJSON(e))
+        : [],
+    };
   },
 
-  toJSON(message: GetTermsResponse): unknown {
+  toJSON(message: GetRouteResponse): unknown {
     const obj: any = {};
-    if (message.terms !== undefined) {
-      obj.terms = Terms.toJSON(message.terms);
+    if (message.candidates?.length) {
+      obj.candidates = message.candidates.map((e) => Candidate.toJSON(e));
     }
     return obj;
   },
 
-  create(base?: DeepPartial<GetTermsResponse>): GetTermsResponse {
-    return GetTermsResponse.fromPartial(base ?? {});
+  create(base?: DeepPartial<GetRouteResponse>): GetRouteResponse {
+    return GetRouteResponse.fromPartial(base ?? {});
   },
-  fromPartial(object: DeepPartial<GetTermsResponse>): GetTermsResponse {
-    const message = createBaseGetTermsResponse();
+  fromPartial(object: DeepPartial<GetRouteResponse>): GetRouteResponse {
+    const message = createBaseGetRouteResponse();
+    message.candidates = object.candidates?.map((e) => Candidate.fromPartial(e)) || [];
+    return message;
+  },
+};
+
+function createBaseCandidate(): Candidate {
+  return { account: "", provider: "", terms: undefined, tier: 0, weight: 0, minAmount: 0, maxAmount: 0, vaults: false };
+}
+
+export const Candidate: MessageFns<Candidate> = {
+  encode(message: Candidate, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.account !== "") {
+      writer.uint32(10).string(message.account);
+    }
+    if (message.provider !== "") {
+      writer.uint32(18).string(message.provider);
+    }
+    if (message.terms !== undefined) {
+      Terms.encode(message.terms, writer.uint32(26).fork()).join();
+    }
+    if (message.tier !== 0) {
+      writer.uint32(32).uint32(message.tier);
+    }
+    if (message.weight !== 0) {
+      writer.uint32(40).uint32(message.weight);
+    }
+    if (message.minAmount !== 0) {
+      if (BigInt.asIntN(64, BigInt(message.minAmount)) !== BigInt(message.minAmount)) {
+        throw new globalThis.Error("value provided for field BigInt(message.minAmount) of type int64 too large");
+      }
+      writer.uint32(48).int64(BigInt(message.minAmount));
+    }
+    if (message.maxAmount !== 0) {
+      if (BigInt.asIntN(64, BigInt(message.maxAmount)) !== BigInt(message.maxAmount)) {
+        throw new globalThis.Error("value provided for field BigInt(message.maxAmount) of type int64 too large");
+      }
+      writer.uint32(56).int64(BigInt(message.maxAmount));
+    }
+    if (message.vaults !== false) {
+      writer.uint32(64).bool(message.vaults);
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): Candidate {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseCandidate();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.account = reader.string();
+            continue;
+          }
+          case 2: {
+            if (tag !== 18) {
+              break;
+            }
+
+            message.provider = reader.string();
+            continue;
+          }
+          case 3: {
+            if (tag !== 26) {
+              break;
+            }
+
+            message.terms = Terms.decode(reader, reader.uint32());
+            continue;
+          }
+          case 4: {
+            if (tag !== 32) {
+              break;
+            }
+
+            message.tier = reader.uint32();
+            continue;
+          }
+          case 5: {
+            if (tag !== 40) {
+              break;
+            }
+
+            message.weight = reader.uint32();
+            continue;
+          }
+          case 6: {
+            if (tag !== 48) {
+              break;
+            }
+
+            message.minAmount = longToNumber(reader.int64());
+            continue;
+          }
+          case 7: {
+            if (tag !== 56) {
+              break;
+            }
+
+            message.maxAmount = longToNumber(reader.int64());
+            continue;
+          }
+          case 8: {
+            if (tag !== 64) {
+              break;
+            }
+
+            message.vaults = reader.bool();
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+
+  fromJSON(object: any): Candidate {
+    return {
+      account: isSet(object.account) ? globalThis.String(object.account) : "",
+      provider: isSet(object.provider) ? globalThis.String(object.provider) : "",
+      terms: isSet(object.terms) ? Terms.fromJSON(object.terms) : undefined,
+      tier: isSet(object.tier) ? globalThis.Number(object.tier) : 0,
+      weight: isSet(object.weight) ? globalThis.Number(object.weight) : 0,
+      minAmount: isSet(object.minAmount)
+        ? globalThis.Number(object.minAmount)
+        : isSet(object.min_amount)
+        ? globalThis.Number(object.min_amount)
+        : 0,
+      maxAmount: isSet(object.maxAmount)
+        ? globalThis.Number(object.maxAmount)
+        : isSet(object.max_amount)
+        ? globalThis.Number(object.max_amount)
+        : 0,
+      vaults: isSet(object.vaults) ? globalThis.Boolean(object.vaults) : false,
+    };
+  },
+
+  toJSON(message: Candidate): unknown {
+    const obj: any = {};
+    if (message.account !== "") {
+      obj.account = message.account;
+    }
+    if (message.provider !== "") {
+      obj.provider = message.provider;
+    }
+    if (message.terms !== undefined) {
+      obj.terms = Terms.toJSON(message.terms);
+    }
+    if (message.tier !== 0) {
+      obj.tier = Math.round(message.tier);
+    }
+    if (message.weight !== 0) {
+      obj.weight = Math.round(message.weight);
+    }
+    if (message.minAmount !== 0) {
+      obj.minAmount = globalThis.Number(message.minAmount);
+    }
+    if (message.maxAmount !== 0) {
+      obj.maxAmount = globalThis.Number(message.maxAmount);
+    }
+    if (message.vaults !== false) {
+      obj.vaults = message.vaults;
+    }
+    return obj;
+  },
+
+  create(base?: DeepPartial<Candidate>): Candidate {
+    return Candidate.fromPartial(base ?? {});
+  },
+  fromPartial(object: DeepPartial<Candidate>): Candidate {
+    const message = createBaseCandidate();
+    message.account = object.account ?? "";
+    message.provider = object.provider ?? "";
     message.terms = (object.terms !== undefined && object.terms !== null) ? Terms.fromPartial(object.terms) : undefined;
+    message.tier = object.tier ?? 0;
+    message.weight = object.weight ?? 0;
+    message.minAmount = object.minAmount ?? 0;
+    message.maxAmount = object.maxAmount ?? 0;
+    message.vaults = object.vaults ?? false;
+    return message;
+  },
+};
+
+function createBaseVaultPaymentMethodRequest(): VaultPaymentMethodRequest {
+  return { account: "", paymentMethod: "" };
+}
+
+export const VaultPaymentMethodRequest: MessageFns<VaultPaymentMethodRequest> = {
+  encode(message: VaultPaymentMethodRequest, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.account !== "") {
+      writer.uint32(10).string(message.account);
+    }
+    if (message.paymentMethod !== "") {
+      writer.uint32(18).string(message.paymentMethod);
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): VaultPaymentMethodRequest {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseVaultPaymentMethodRequest();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.account = reader.string();
+            continue;
+          }
+          case 2: {
+            if (tag !== 18) {
+              break;
+            }
+
+            message.paymentMethod = reader.string();
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+
+  fromJSON(object: any): VaultPaymentMethodRequest {
+    return {
+      account: isSet(object.account) ? globalThis.String(object.account) : "",
+      paymentMethod: isSet(object.paymentMethod)
+        ? globalThis.String(object.paymentMethod)
+        : isSet(object.payment_method)
+        ? globalThis.String(object.payment_method)
+        : "",
+    };
+  },
+
+  toJSON(message: VaultPaymentMethodRequest): unknown {
+    const obj: any = {};
+    if (message.account !== "") {
+      obj.account = message.account;
+    }
+    if (message.paymentMethod !== "") {
+      obj.paymentMethod = message.paymentMethod;
+    }
+    return obj;
+  },
+
+  create(base?: DeepPartial<VaultPaymentMethodRequest>): VaultPaymentMethodRequest {
+    return VaultPaymentMethodRequest.fromPartial(base ?? {});
+  },
+  fromPartial(object: DeepPartial<VaultPaymentMethodRequest>): VaultPaymentMethodRequest {
+    const message = createBaseVaultPaymentMethodRequest();
+    message.account = object.account ?? "";
+    message.paymentMethod = object.paymentMethod ?? "";
+    return message;
+  },
+};
+
+function createBaseVaultPaymentMethodResponse(): VaultPaymentMethodResponse {
+  return { token: "" };
+}
+
+export const VaultPaymentMethodResponse: MessageFns<VaultPaymentMethodResponse> = {
+  encode(message: VaultPaymentMethodResponse, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.token !== "") {
+      writer.uint32(10).string(message.token);
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): VaultPaymentMethodResponse {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseVaultPaymentMethodResponse();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.token = reader.string();
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+
+  fromJSON(object: any): VaultPaymentMethodResponse {
+    return { token: isSet(object.token) ? globalThis.String(object.token) : "" };
+  },
+
+  toJSON(message: VaultPaymentMethodResponse): unknown {
+    const obj: any = {};
+    if (message.token !== "") {
+      obj.token = message.token;
+    }
+    return obj;
+  },
+
+  create(base?: DeepPartial<VaultPaymentMethodResponse>): VaultPaymentMethodResponse {
+    return VaultPaymentMethodResponse.fromPartial(base ?? {});
+  },
+  fromPartial(object: DeepPartial<VaultPaymentMethodResponse>): VaultPaymentMethodResponse {
+    const message = createBaseVaultPaymentMethodResponse();
+    message.token = object.token ?? "";
     return message;
   },
 };
 
 function createBaseTerms(): Terms {
-  return { minimum: 0, maximum: 0, multiple: 0, holds: false, partialCapture: false };
+  return { minimum: 0, maximum: 0, multiple: 0, holds: false, partialCapture: false, failoverOn: [] };
 }
 
 export const Terms: MessageFns<Terms> = {
@@ -3498,6 +3881,9 @@ export const Terms: MessageFns<Terms> = {
     }
     if (message.partialCapture !== false) {
       writer.uint32(40).bool(message.partialCapture);
+    }
+    for (const v of message.failoverOn) {
+      writer.uint32(50).string(v!);
     }
     return writer;
   },
@@ -3555,6 +3941,14 @@ export const Terms: MessageFns<Terms> = {
             message.partialCapture = reader.bool();
             continue;
           }
+          case 6: {
+            if (tag !== 50) {
+              break;
+            }
+
+            message.failoverOn.push(reader.string());
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -3578,6 +3972,11 @@ export const Terms: MessageFns<Terms> = {
         : isSet(object.partial_capture)
         ? globalThis.Boolean(object.partial_capture)
         : false,
+      failoverOn: globalThis.Array.isArray(object?.failoverOn)
+        ? object.failoverOn.map((e: any) => globalThis.String(e))
+        : globalThis.Array.isArray(object?.failover_on)
+        ? object.failover_on.map((e: any) => globalThis.String(e))
+        : [],
     };
   },
 
@@ -3598,6 +3997,9 @@ export const Terms: MessageFns<Terms> = {
     if (message.partialCapture !== false) {
       obj.partialCapture = message.partialCapture;
     }
+    if (message.failoverOn?.length) {
+      obj.failoverOn = message.failoverOn;
+    }
     return obj;
   },
 
@@ -3611,6 +4013,7 @@ export const Terms: MessageFns<Terms> = {
     message.multiple = object.multiple ?? 0;
     message.holds = object.holds ?? false;
     message.partialCapture = object.partialCapture ?? false;
+    message.failoverOn = object.failoverOn?.map((e) => e) || [];
     return message;
   },
 };
@@ -4121,23 +4524,11 @@ export const LegServiceService = {
     responseSerialize: (value: DriveResponse): Buffer => Buffer.from(DriveResponse.encode(value).finish()),
     responseDeserialize: (value: Buffer): DriveResponse => DriveResponse.decode(value),
   },
-  /** Says what an account can do in a currency. */
-  getTerms: {
-    path: "/legato.leg.v1.LegService/GetTerms" as const,
-    requestStream: false as const,
-    responseStream: false as const,
-    requestSerialize: (value: GetTermsRequest): Buffer => Buffer.from(GetTermsRequest.encode(value).finish()),
-    requestDeserialize: (value: Buffer): GetTermsRequest => GetTermsRequest.decode(value),
-    responseSerialize: (value: GetTermsResponse): Buffer => Buffer.from(GetTermsResponse.encode(value).finish()),
-    responseDeserialize: (value: Buffer): GetTermsResponse => GetTermsResponse.decode(value),
-  },
 } as const;
 
 export interface LegServiceServer extends UntypedServiceImplementation {
   /** Applies the commands that the leg has not seen, waits briefly for the provider, and returns the leg. */
   drive: handleUnaryCall<DriveRequest, DriveResponse>;
-  /** Says what an account can do in a currency. */
-  getTerms: handleUnaryCall<GetTermsRequest, GetTermsResponse>;
 }
 
 export interface LegServiceClient extends Client {
@@ -4157,22 +4548,6 @@ export interface LegServiceClient extends Client {
     options: Partial<CallOptions>,
     callback: (error: ServiceError | null, response: DriveResponse) => void,
   ): ClientUnaryCall;
-  /** Says what an account can do in a currency. */
-  getTerms(
-    request: GetTermsRequest,
-    callback: (error: ServiceError | null, response: GetTermsResponse) => void,
-  ): ClientUnaryCall;
-  getTerms(
-    request: GetTermsRequest,
-    metadata: Metadata,
-    callback: (error: ServiceError | null, response: GetTermsResponse) => void,
-  ): ClientUnaryCall;
-  getTerms(
-    request: GetTermsRequest,
-    metadata: Metadata,
-    options: Partial<CallOptions>,
-    callback: (error: ServiceError | null, response: GetTermsResponse) => void,
-  ): ClientUnaryCall;
 }
 
 export const LegServiceClient = makeGenericClientConstructor(
@@ -4181,6 +4556,84 @@ export const LegServiceClient = makeGenericClientConstructor(
 ) as unknown as {
   new (address: string, credentials: ChannelCredentials, options?: Partial<ClientOptions>): LegServiceClient;
   service: typeof LegServiceService;
+  serviceName: string;
+};
+
+/** Served by the leg-psp service. */
+export type RoutingServiceService = typeof RoutingServiceService;
+export const RoutingServiceService = {
+  /** Lists the accounts of a route, or the one of that name, that a merchant may use in a currency. */
+  getRoute: {
+    path: "/legato.leg.v1.RoutingService/GetRoute" as const,
+    requestStream: false as const,
+    responseStream: false as const,
+    requestSerialize: (value: GetRouteRequest): Buffer => Buffer.from(GetRouteRequest.encode(value).finish()),
+    requestDeserialize: (value: Buffer): GetRouteRequest => GetRouteRequest.decode(value),
+    responseSerialize: (value: GetRouteResponse): Buffer => Buffer.from(GetRouteResponse.encode(value).finish()),
+    responseDeserialize: (value: Buffer): GetRouteResponse => GetRouteResponse.decode(value),
+  },
+  /** Checks a buyer's account details, and trades them for a token. */
+  vaultPaymentMethod: {
+    path: "/legato.leg.v1.RoutingService/VaultPaymentMethod" as const,
+    requestStream: false as const,
+    responseStream: false as const,
+    requestSerialize: (value: VaultPaymentMethodRequest): Buffer =>
+      Buffer.from(VaultPaymentMethodRequest.encode(value).finish()),
+    requestDeserialize: (value: Buffer): VaultPaymentMethodRequest => VaultPaymentMethodRequest.decode(value),
+    responseSerialize: (value: VaultPaymentMethodResponse): Buffer =>
+      Buffer.from(VaultPaymentMethodResponse.encode(value).finish()),
+    responseDeserialize: (value: Buffer): VaultPaymentMethodResponse => VaultPaymentMethodResponse.decode(value),
+  },
+} as const;
+
+export interface RoutingServiceServer extends UntypedServiceImplementation {
+  /** Lists the accounts of a route, or the one of that name, that a merchant may use in a currency. */
+  getRoute: handleUnaryCall<GetRouteRequest, GetRouteResponse>;
+  /** Checks a buyer's account details, and trades them for a token. */
+  vaultPaymentMethod: handleUnaryCall<VaultPaymentMethodRequest, VaultPaymentMethodResponse>;
+}
+
+export interface RoutingServiceClient extends Client {
+  /** Lists the accounts of a route, or the one of that name, that a merchant may use in a currency. */
+  getRoute(
+    request: GetRouteRequest,
+    callback: (error: ServiceError | null, response: GetRouteResponse) => void,
+  ): ClientUnaryCall;
+  getRoute(
+    request: GetRouteRequest,
+    metadata: Metadata,
+    callback: (error: ServiceError | null, response: GetRouteResponse) => void,
+  ): ClientUnaryCall;
+  getRoute(
+    request: GetRouteRequest,
+    metadata: Metadata,
+    options: Partial<CallOptions>,
+    callback: (error: ServiceError | null, response: GetRouteResponse) => void,
+  ): ClientUnaryCall;
+  /** Checks a buyer's account details, and trades them for a token. */
+  vaultPaymentMethod(
+    request: VaultPaymentMethodRequest,
+    callback: (error: ServiceError | null, response: VaultPaymentMethodResponse) => void,
+  ): ClientUnaryCall;
+  vaultPaymentMethod(
+    request: VaultPaymentMethodRequest,
+    metadata: Metadata,
+    callback: (error: ServiceError | null, response: VaultPaymentMethodResponse) => void,
+  ): ClientUnaryCall;
+  vaultPaymentMethod(
+    request: VaultPaymentMethodRequest,
+    metadata: Metadata,
+    options: Partial<CallOptions>,
+    callback: (error: ServiceError | null, response: VaultPaymentMethodResponse) => void,
+  ): ClientUnaryCall;
+}
+
+export const RoutingServiceClient = makeGenericClientConstructor(
+  RoutingServiceService,
+  "legato.leg.v1.RoutingService",
+) as unknown as {
+  new (address: string, credentials: ChannelCredentials, options?: Partial<ClientOptions>): RoutingServiceClient;
+  service: typeof RoutingServiceService;
   serviceName: string;
 };
 

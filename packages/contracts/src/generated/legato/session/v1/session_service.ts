@@ -181,12 +181,22 @@ export interface GiftCard {
 
 /** A payment method at a PSP. */
 export interface Psp {
-  /** The provider account. */
+  /** A provider account, or a route over several. */
   provider: string;
-  /** The provider's token. A card number is refused. */
+  /**
+   * The provider's token. A card number is refused. On a route, it is used at the accounts of the provider that the
+   * route lists first, unless `payment_methods` has one for them.
+   */
   paymentMethod: string;
   /** Where the buyer returns after 3-D Secure or a redirect. */
   returnUrl: string;
+  /** For a route: a token for each account or provider, by its name. Accounts that have none are left out. */
+  paymentMethods: { [key: string]: string };
+}
+
+export interface Psp_PaymentMethodsEntry {
+  key: string;
+  value: string;
 }
 
 export interface PayRequest {
@@ -573,7 +583,7 @@ export const GiftCard: MessageFns<GiftCard> = {
 };
 
 function createBasePsp(): Psp {
-  return { provider: "", paymentMethod: "", returnUrl: "" };
+  return { provider: "", paymentMethod: "", returnUrl: "", paymentMethods: {} };
 }
 
 export const Psp: MessageFns<Psp> = {
@@ -587,6 +597,9 @@ export const Psp: MessageFns<Psp> = {
     if (message.returnUrl !== "") {
       writer.uint32(26).string(message.returnUrl);
     }
+    globalThis.Object.entries(message.paymentMethods).forEach(([key, value]: [string, string]) => {
+      Psp_PaymentMethodsEntry.encode({ key: key as any, value }, writer.uint32(34).fork()).join();
+    });
     return writer;
   },
 
@@ -627,6 +640,17 @@ export const Psp: MessageFns<Psp> = {
             message.returnUrl = reader.string();
             continue;
           }
+          case 4: {
+            if (tag !== 34) {
+              break;
+            }
+
+            const entry4 = Psp_PaymentMethodsEntry.decode(reader, reader.uint32());
+            if (entry4.value !== undefined) {
+              message.paymentMethods[entry4.key] = entry4.value;
+            }
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -652,6 +676,33 @@ export const Psp: MessageFns<Psp> = {
         : isSet(object.return_url)
         ? globalThis.String(object.return_url)
         : "",
+      paymentMethods: isObject(object.paymentMethods)
+        ? (globalThis.Object.entries(object.paymentMethods) as [string, any][]).reduce(
+          (acc: { [key: string]: string }, [key, value]: [string, any]) => {
+            globalThis.Object.defineProperty(acc, key, {
+              value: globalThis.String(value),
+              enumerable: true,
+              configurable: true,
+              writable: true,
+            });
+            return acc;
+          },
+          {},
+        )
+        : isObject(object.payment_methods)
+        ? (globalThis.Object.entries(object.payment_methods) as [string, any][]).reduce(
+          (acc: { [key: string]: string }, [key, value]: [string, any]) => {
+            globalThis.Object.defineProperty(acc, key, {
+              value: globalThis.String(value),
+              enumerable: true,
+              configurable: true,
+              writable: true,
+            });
+            return acc;
+          },
+          {},
+        )
+        : {},
     };
   },
 
@@ -666,6 +717,15 @@ export const Psp: MessageFns<Psp> = {
     if (message.returnUrl !== "") {
       obj.returnUrl = message.returnUrl;
     }
+    if (message.paymentMethods) {
+      const entries = globalThis.Object.entries(message.paymentMethods) as [string, string][];
+      if (entries.length > 0) {
+        obj.paymentMethods = {};
+        entries.forEach(([k, v]) => {
+          obj.paymentMethods[k] = v;
+        });
+      }
+    }
     return obj;
   },
 
@@ -677,6 +737,100 @@ export const Psp: MessageFns<Psp> = {
     message.provider = object.provider ?? "";
     message.paymentMethod = object.paymentMethod ?? "";
     message.returnUrl = object.returnUrl ?? "";
+    message.paymentMethods = (globalThis.Object.entries(object.paymentMethods ?? {}) as [string, string][]).reduce(
+      (acc: { [key: string]: string }, [key, value]: [string, string]) => {
+        if (value !== undefined) {
+          acc[key] = globalThis.String(value);
+        }
+        return acc;
+      },
+      {},
+    );
+    return message;
+  },
+};
+
+function createBasePsp_PaymentMethodsEntry(): Psp_PaymentMethodsEntry {
+  return { key: "", value: "" };
+}
+
+export const Psp_PaymentMethodsEntry: MessageFns<Psp_PaymentMethodsEntry> = {
+  encode(message: Psp_PaymentMethodsEntry, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.key !== "") {
+      writer.uint32(10).string(message.key);
+    }
+    if (message.value !== "") {
+      writer.uint32(18).string(message.value);
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): Psp_PaymentMethodsEntry {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBasePsp_PaymentMethodsEntry();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.key = reader.string();
+            continue;
+          }
+          case 2: {
+            if (tag !== 18) {
+              break;
+            }
+
+            message.value = reader.string();
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+
+  fromJSON(object: any): Psp_PaymentMethodsEntry {
+    return {
+      key: isSet(object.key) ? globalThis.String(object.key) : "",
+      value: isSet(object.value) ? globalThis.String(object.value) : "",
+    };
+  },
+
+  toJSON(message: Psp_PaymentMethodsEntry): unknown {
+    const obj: any = {};
+    if (message.key !== "") {
+      obj.key = message.key;
+    }
+    if (message.value !== "") {
+      obj.value = message.value;
+    }
+    return obj;
+  },
+
+  create(base?: DeepPartial<Psp_PaymentMethodsEntry>): Psp_PaymentMethodsEntry {
+    return Psp_PaymentMethodsEntry.fromPartial(base ?? {});
+  },
+  fromPartial(object: DeepPartial<Psp_PaymentMethodsEntry>): Psp_PaymentMethodsEntry {
+    const message = createBasePsp_PaymentMethodsEntry();
+    message.key = object.key ?? "";
+    message.value = object.value ?? "";
     return message;
   },
 };

@@ -1,9 +1,9 @@
 /** Gives a stored webhook to the leg that it is about. */
 import type { Instance, Runtime, Store } from '@legato/machine';
-import { type Leg, type LegShape, referenceTag } from '@legato/operations/rules';
+import { type Leg, type LegShape, referenceTag } from './rules/index.ts';
 import { errorText } from '@legato/platform/letters/inbox';
 import type { Delivery, Letter } from '@legato/platform/letters/letter';
-import type { Notice, Webhooks } from './providers/psp.ts';
+import type { Notice, Webhooks } from './webhooks.ts';
 
 export interface NoticeOptions {
   readonly readerOf: (account: string) => Webhooks['read'] | undefined;

@@ -10,8 +10,8 @@ import type { Inbox } from '@legato/platform/letters/inbox';
 import type { Log } from '@legato/platform/log';
 import { Hono } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
-import { webhookSource } from './notices.ts';
-import type { Webhooks } from './providers/psp.ts';
+import { webhookSource } from '../notices.ts';
+import type { Webhooks } from '../webhooks.ts';
 
 export interface WebhookServerOptions {
   readonly listen: string;

@@ -1,0 +1,3 @@
+import type { Rig } from './rig.ts';
+
+export const rigs: Readonly<Record<string, Rig>> = {};
