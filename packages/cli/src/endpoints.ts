@@ -6,6 +6,7 @@ export interface Endpoints {
   /** The session service, as `host:port`. */
   readonly grpc: string;
   readonly sandbox: string;
+  readonly console: string;
   /** Null in the one-process mode, which has no broker. */
   readonly kafka: string | null;
   readonly merchantKey: string;

@@ -18,7 +18,8 @@ interface UpOptions extends Printing {
 const MESH = 'one process a service, on PostgreSQL and Apache Kafka (needs PostgreSQL, Java 17 and Maven)';
 
 export function addRunningCommands(program: Command): void {
-  const serviceName = (): Argument => new Argument('<name>', 'the service').choices(SERVICE_NAMES);
+  const serviceName = (...more: string[]): Argument =>
+    new Argument('<name>', 'the service').choices([...SERVICE_NAMES, ...more]);
 
   withJson(program.command('up').description('Run a local stack with the sandbox, until you interrupt it.'))
     .option('--mesh', MESH)
@@ -38,10 +39,12 @@ export function addRunningCommands(program: Command): void {
   withJson(
     program.command('serve').description('Run one replica of a service, configured by the environment. It logs JSON.'),
   )
-    .addArgument(serviceName())
-    .action(async (name: ServiceName) => {
+    .addArgument(serviceName('console'))
+    .action(async (name: ServiceName | 'console') => {
       const interrupted = interruption();
-      const running = await (await loadService(name)).start(process.env);
+      const start =
+        name === 'console' ? (await import('@legato/console')).startConsole : (await loadService(name)).start;
+      const running = await start(process.env);
       await interrupted;
       await running.stop();
       process.exit();
@@ -73,7 +76,7 @@ async function up(options: UpOptions): Promise<void> {
   try {
     if (stack.isNew && options.examples) await showExamples(stack, options);
     const { grpc, sandbox, kafka } = stack.endpoints;
-    print(options, { grpc, sandbox, kafka }, () => welcome(stack, options.dir));
+    print(options, { grpc, sandbox, console: stack.endpoints.console, kafka }, () => welcome(stack, options.dir));
     await interrupted;
   } finally {
     await stack.stop();
@@ -81,9 +84,10 @@ async function up(options: UpOptions): Promise<void> {
   process.exit();
 }
 
-function welcome({ endpoints: { grpc, sandbox, kafka } }: Stack, dir: string): string {
+function welcome({ endpoints: { grpc, sandbox, kafka, console: web } }: Stack, dir: string): string {
   const where = dir === DEFAULT_DIR ? '' : ` --dir ${dir}`;
   const addresses = [
+    ['Console', `${web} (sign in with the operatorKey in ${dir}/endpoints.json)`],
     ['gRPC', grpc],
     ['Sandbox', sandbox],
     ...(kafka ? [['Kafka', kafka]] : []),

@@ -1,0 +1,16 @@
+import { address, addresses, COMMON_SETTINGS, type Config, secret, TLS_SETTINGS } from '@legato/platform/config';
+import { z } from 'zod';
+
+export const SETTINGS = {
+  LEGATO_LISTEN: address().default('127.0.0.1:7430'),
+  LEGATO_SESSION: addresses().prefault('127.0.0.1:7400'),
+  LEGATO_CONSOLE_SECRET: secret(),
+  LEGATO_TRACE_URL: z
+    .string()
+    .regex(/^https?:\/\/[^/{]+\/.*\{traceId\}/, 'must be an http(s) URL with {traceId} in its path or query')
+    .optional(),
+  LEGATO_LOG_LEVEL: COMMON_SETTINGS.LEGATO_LOG_LEVEL,
+  ...TLS_SETTINGS,
+};
+
+export type Settings = Config<typeof SETTINGS>;

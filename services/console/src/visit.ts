@@ -1,0 +1,47 @@
+/** One request, and what is known of who made it. */
+import type { Money } from '@legato/client';
+import { fromDecimal, isCurrency, MAX_MINOR_UNITS } from '@legato/money';
+import type { Context, Hono } from 'hono';
+import { HTTPException } from 'hono/http-exception';
+import type { Api } from './api.ts';
+
+export interface User {
+  readonly name: string;
+  readonly canAct: boolean;
+}
+
+export interface Scope {
+  Variables: {
+    api: Api;
+    csrf: string;
+    /** Unset before sign-in, and while the session service is down. */
+    user?: User;
+    /** Set once a form has passed the CSRF check. */
+    form?: URLSearchParams;
+    traceUrl?: string;
+  };
+}
+
+export type App = Hono<Scope>;
+export type Visit = Context<Scope>;
+
+export function refuse(status: 400 | 403 | 404 | 413 | 421, message: string): never {
+  throw new HTTPException(status, { message });
+}
+
+export const field = (visit: Visit, name: string): string => visit.var.form?.get(name)?.trim() ?? '';
+
+export function parseAmount(text: string, currency: string): Money {
+  const amount = isCurrency(currency) ? fromDecimal(text, currency) : undefined;
+  if (!amount || amount.minorUnits <= 0 || amount.minorUnits > MAX_MINOR_UNITS) {
+    refuse(400, `"${text}" is not an amount of ${currency}. Give a positive number, with a point before any decimals.`);
+  }
+  return { minorUnits: BigInt(amount.minorUnits), currency };
+}
+
+export function download(visit: Visit, name: string, csv: string): Response {
+  return visit.body(csv, 200, {
+    'content-type': 'text/csv; charset=utf-8',
+    'content-disposition': `attachment; filename="${name}.csv"`,
+  });
+}
