@@ -66,7 +66,7 @@ export function table<Item>(items: readonly Item[], columns: Readonly<Record<str
   const all = Object.entries(columns).map(([name, cell]) => ({ name, cell, side: FIGURES.has(name) ? 'end' : '' }));
   const row = (item: Item): Html =>
     html`<tr>
-      ${all.map(({ cell, side }) => html`<td class="${side}" data-name="${name}">${cell(item)}</td>`)}
+      ${all.map(({ name, cell, side }) => html`<td class="${side}" data-name="${name}">${cell(item)}</td>`)}
     </tr>`;
   return html`<div class="scroll">
     <table>

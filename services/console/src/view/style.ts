@@ -24,7 +24,7 @@ time, .amount { font-variant-numeric: tabular-nums; white-space: nowrap }
 
 .top { background: var(--card); border-bottom: 1px solid var(--line) }
 .top > *, main { max-width: 1240px; margin: 0 auto; padding: 0 24px }
-.top .row { padding-top: 12px; gap: 10px 24px }
+.top > .row { padding-top: 12px; gap: 10px 24px }
 .brand { padding-left: 30px; background: url(/icon.svg) 0 50% / 22px no-repeat; color: inherit; font-size: 16px; font-weight: 650 }
 [role=search] { flex: 1 1 300px } [role=search] input { background: var(--page) }
 nav { display: flex; flex-wrap: wrap; gap: 0 22px }
