@@ -1,7 +1,7 @@
 /** `npm run mutants`: plants each fault in a compiled copy of the source, and expects the checker to catch it. */
 import { readFile } from 'node:fs/promises';
 import type { Plugin } from 'esbuild';
-import { importBundled } from './bundle.ts';
+import { importBundled } from '../bundle.ts';
 import type * as Campaign from './campaign.ts';
 import { type Patch, PLANTED } from './planted.ts';
 
@@ -29,11 +29,11 @@ function planting(patches: readonly Patch[]): Plugin {
   };
 }
 
-const unchanged = await importBundled<typeof Campaign>('./campaign.ts');
+const unchanged = await importBundled<typeof Campaign>('./simulation/campaign.ts');
 
 for (const [name, patches] of Object.entries(PLANTED)) {
   if (!name.includes(process.argv[2] ?? '')) continue;
-  const { campaign } = await importBundled<typeof Campaign>('./campaign.ts', planting(patches));
+  const { campaign } = await importBundled<typeof Campaign>('./simulation/campaign.ts', planting(patches));
   // An exception would give the fault away too, but it is the checker that is on trial.
   const { failure } = await campaign(1, MAX_RUNS, { checkerOnly: true });
   const caught = failure && (await unchanged.campaign(failure.seed, 1)).violations === 0;

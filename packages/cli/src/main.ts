@@ -1,3 +1,4 @@
+#!/usr/bin/env node
 import { LegatoError } from '@legato/client';
 import { Command } from 'commander';
 import { addCaseCommands } from './commands/cases.ts';

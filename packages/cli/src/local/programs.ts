@@ -3,12 +3,12 @@ import { createHash } from 'node:crypto';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, isAbsolute, join } from 'node:path';
-import { fileURLToPath } from 'node:url';
+import { pathIn } from '../installation.ts';
 
 const DEBIAN_POSTGRES = '/usr/lib/postgresql';
 const MIN_JAVA_VERSION = 17;
 
-export const KAFKA_POM: string = fileURLToPath(new URL('../../../../deploy/kafka/pom.xml', import.meta.url));
+export const KAFKA_POM: string = pathIn('deploy/kafka/pom.xml');
 
 /** The folder of PostgreSQL's server programs. A client-only installation does not count. */
 export function findPostgres(): string | undefined {

@@ -1,8 +1,8 @@
 /** Keeps one replica of a service running as `legato serve`. */
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
-import { fileURLToPath } from 'node:url';
 import type { Environment } from '@legato/platform/config';
+import { MAIN, pathIn } from '../installation.ts';
 import { type Child, describeExit, startChild, stopLeftover } from './child.ts';
 import type { ModeOptions } from './mode.ts';
 
@@ -17,7 +17,6 @@ export interface Replica {
 
 const RESTART_DELAY_MS = 200;
 const STOP_GRACE_MS = 30_000;
-const MAIN = ['--import', 'tsx', fileURLToPath(new URL('../main.ts', import.meta.url))];
 
 export async function supervise(
   name: string,
@@ -33,7 +32,7 @@ export async function supervise(
 
   async function launch(): Promise<void> {
     const args = [`--title=${title}`, ...MAIN, 'serve', name];
-    const cwd = fileURLToPath(new URL('.', import.meta.url));
+    const cwd = pathIn('.');
     const own = (child = await startChild({
       name: label,
       command: process.execPath,

@@ -1,0 +1,27 @@
+import { connect, LegatoError, SessionStatus } from '@legato/client';
+import { CARD_SHARE, type Contender, GIFT_SHARE, PAYMENT_METHOD, type Setting } from './terms.ts';
+
+const euros = (minorUnits: number): { minorUnits: bigint; currency: string } => ({
+  minorUnits: BigInt(minorUnits),
+  currency: 'EUR',
+});
+
+export async function start({ endpoints }: Setting): Promise<Contender> {
+  const client = connect({ address: endpoints.grpc, apiKey: endpoints.merchantKey });
+  return async (order, card) => {
+    const request = {
+      idempotencyKey: order,
+      orderReference: order,
+      amount: euros(GIFT_SHARE + CARD_SHARE),
+      giftCards: [{ ...card, maxAmount: euros(GIFT_SHARE) }],
+      psp: { provider: 'stripe', paymentMethod: PAYMENT_METHOD },
+    };
+    const accepted = await client.pay(request, { retry: false }).catch((error: unknown) => {
+      if (!(error instanceof LegatoError && error.reason === 'OVERLOADED')) throw error;
+    });
+    if (!accepted) return false;
+    const { session } = await client.awaitSession({ sessionId: accepted.session?.id });
+    if (session?.status !== SessionStatus.COMPLETED) throw new Error(`${session?.id} is ${session?.status}`);
+    return true;
+  };
+}

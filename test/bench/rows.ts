@@ -1,0 +1,144 @@
+/** The rows of the benchmark. Each has a mesh of its own, and compares only what it measured there. */
+import { setTimeout as delay } from 'node:timers/promises';
+import { connect } from '@legato/client';
+import * as explaining from '@legato/contracts/admin/explain_service';
+import { Arena, type Measure } from './arena.ts';
+import type { ContenderName } from './driver.ts';
+import { type Load, percentile } from './load.ts';
+import { cpuMsOf, rssMbOf } from './machine.ts';
+import { fillWithCopies, storedIds } from './stored.ts';
+
+export interface Sizes {
+  readonly seconds: number;
+  readonly runs: number;
+  readonly stored: number;
+  readonly soakMinutes: number;
+}
+
+type Row = (sizes: Sizes) => Promise<object>;
+
+const CALLERS = 64;
+const SLOW_MS = 300;
+const SLOW_CALLERS = 600;
+
+const warmUp = ({ seconds }: Sizes): Load => ({ callers: CALLERS, seconds: 2 * seconds });
+
+async function inArena<Result>(
+  sizes: Sizes,
+  work: (arena: Arena) => Promise<Result>,
+  webhooks = false,
+): Promise<Result> {
+  const arena = await Arena.open({ webhooks });
+  try {
+    await arena.measure('legato', warmUp(sizes));
+    return await work(arena);
+  } finally {
+    await arena.close();
+  }
+}
+
+/** Field by field. */
+function median(measures: readonly Measure[]): Measure {
+  const middle = (values: readonly object[]): object =>
+    Object.fromEntries(
+      Object.entries(values[0] ?? {}).map(([name, first]) => {
+        const all = values.map((value) => Reflect.get(value, name) as never);
+        return [name, typeof first === 'number' ? Math.round(percentile(all, 0.5) * 100) / 100 : middle(all)];
+      }),
+    );
+  return middle(measures) as Measure;
+}
+
+async function repeated(arena: Arena, { runs, seconds }: Sizes, load: Partial<Load> = {}): Promise<Measure> {
+  const measures: Measure[] = [];
+  while (measures.length < runs) measures.push(await arena.measure('legato', { callers: CALLERS, seconds, ...load }));
+  return median(measures);
+}
+
+const rivals: Row = (sizes) =>
+  inArena(sizes, async (arena) => {
+    const { seconds, runs } = sizes;
+    const names: ContenderName[] = ['legato', 'dbos', 'raw'];
+    const results = names.map((name) => ({ name, crowd: [] as Measure[], alone: [] as Measure[] }));
+    for (const name of names.slice(1)) await arena.measure(name, warmUp(sizes));
+    for (let run = 0; run < runs; run++) {
+      for (const { name, crowd, alone } of results) {
+        crowd.push(await arena.measure(name, { callers: CALLERS, seconds }));
+        alone.push(await arena.measure(name, { callers: 1, seconds: seconds / 5 }));
+      }
+    }
+    return Object.fromEntries(
+      results.map(({ name, crowd, alone }) => {
+        const { perSecond, p50, p99, cpuMs, rssMb, cpuMsBy } = median(crowd);
+        return [name, { perSecond, p50, p99, aloneP50: median(alone).p50, cpuMs, rssMb, cpuMsBy }];
+      }),
+    );
+  });
+
+const pressure: Row = (sizes) =>
+  inArena(sizes, async (arena) => {
+    const plain = await repeated(arena, sizes);
+    const paced = await repeated(arena, sizes, { rate: plain.perSecond / 2 });
+    const overloaded = await repeated(arena, sizes, { rate: plain.perSecond * 10, callers: SLOW_CALLERS });
+    const slow = { times: 10 ** 9, delayMs: SLOW_MS };
+    for (const operation of ['prepare', 'authorize', 'capture'])
+      await arena.sandbox.fault('stripe', operation, 'delay', slow);
+    for (const operation of ['look_up', 'debit']) await arena.sandbox.fault('square', operation, 'delay', slow);
+    return {
+      plain,
+      paced,
+      overloaded,
+      slow: await repeated(arena, sizes, { callers: SLOW_CALLERS, seconds: 2 * sizes.seconds }),
+    };
+  });
+
+const stored: Row = (sizes) =>
+  inArena(sizes, async (arena) => {
+    const empty = await repeated(arena, sizes);
+    await fillWithCopies(arena, sizes.stored);
+    await arena.measure('legato', warmUp(sizes));
+    return { empty, full: await repeated(arena, sizes), explainMs: await timeExplain(arena, sizes.stored) };
+  });
+
+async function timeExplain(arena: Arena, count: number): Promise<object> {
+  const client = connect({ address: arena.stack.endpoints.grpc, apiKey: arena.stack.endpoints.operatorKey });
+  const { explain } = client.service(explaining.ExplainServiceService, explaining);
+  const times: number[] = [];
+  const timed = async (id: string): ReturnType<typeof explain> => {
+    const start = performance.now();
+    return explain({ id }).finally(() => times.push(performance.now() - start));
+  };
+  for (let n = 1; n <= count; n += count / 50) {
+    const [ids] = await arena.query<{ id: string; order: string; trace: string }>('session', storedIds(Math.floor(n)));
+    const { session } = await timed(`pi_${ids?.trace}`);
+    for (const id of [`ses_${ids?.id}`, ids?.order, ids?.trace, session?.legs[0]?.id]) await timed(id ?? '');
+  }
+  client.close();
+  return { calls: times.length, p50: percentile(times, 0.5), p99: percentile(times, 0.99), max: Math.max(...times) };
+}
+
+const soak: Row = (sizes) =>
+  inArena(sizes, async (arena) => {
+    const pids = Object.entries(arena.stack.endpoints.pids);
+    const minutes = [];
+    while (minutes.length < sizes.soakMinutes) {
+      const { perSecond } = await arena.measure('legato', { callers: CALLERS, seconds: 60 });
+      minutes.push({
+        perSecond: Math.round(perSecond),
+        rssMb: Object.fromEntries(pids.map(([name, pid]) => [name, rssMbOf(pid)])),
+      });
+    }
+    const spent = (): number => pids.reduce((total, [, pid]) => total + cpuMsOf(pid), 0);
+    await delay(15_000);
+    const before = spent();
+    await delay(30_000);
+    return { minutes, idlePercentOfCore: (spent() - before) / 300 };
+  });
+
+export const ROWS = {
+  rivals,
+  pressure,
+  stored,
+  soak,
+  webhooks: (sizes) => inArena(sizes, (arena) => repeated(arena, sizes), true),
+} satisfies Record<string, Row>;

@@ -1,3 +1,0 @@
-import { importBundled } from './bundle.ts';
-
-await importBundled('./main.ts');
