@@ -55,7 +55,7 @@ label { display: grid; gap: 4px; font-weight: 500 }
 input, select, textarea, button, .button {
   padding: 6px 11px; border: 1px solid var(--edge); border-radius: 6px; background: var(--card); color: inherit; font: inherit;
 }
-input, select, textarea { width: 100%; font-weight: 400 }
+input, select, textarea { width: 100%; font-weight: 400 } select, .fields :is(input, button) { height: 34px }
 button, .button { display: inline-block; cursor: pointer; font-size: 13px; font-weight: 500; white-space: nowrap }
 button:hover, .button:hover { border-color: var(--info); text-decoration: none } button:disabled { opacity: .5 }
 .primary { background: var(--info); border-color: var(--info); color: var(--card) }
