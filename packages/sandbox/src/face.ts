@@ -29,6 +29,8 @@ export interface Face<Credentials = unknown> {
   readonly createModel: (options: { idPrefix: string; challengeUrl: string }) => ProviderModel;
   readonly isAuthenticated: (headers: IncomingHttpHeaders) => boolean;
   readonly parseBody: (text: string) => Params | undefined;
+  /** For a provider that does not answer in JSON. */
+  readonly replyFormat?: { readonly contentType: string; readonly write: (body: Params) => string };
   /** The headers that sign a webhook. A provider without it sends none. */
   readonly signWebhook?: (body: string, now: number) => Record<string, string>;
   /** Makes an event unreadable, but leaves the payment's id in it. */

@@ -2,6 +2,7 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
 import qs from 'qs';
+import type { Face } from '../face.ts';
 import { asText, type Params, type WireReply, type WireRequest } from '../wire.ts';
 import { readBody } from './body.ts';
 import type { Provider } from './provider.ts';
@@ -17,17 +18,17 @@ export async function serveCall(
   const { face } = provider;
   const { method = 'GET', headers } = incoming;
   const body = await readBody(incoming);
-  if (!face.isAuthenticated(headers)) return send(outgoing, face.rejections.unauthorized);
-  if (body === undefined) return send(outgoing, face.rejections.too_large);
+  if (!face.isAuthenticated(headers)) return send(outgoing, face, face.rejections.unauthorized);
+  if (body === undefined) return send(outgoing, face, face.rejections.too_large);
 
   const mark = url.indexOf('?');
   const path = mark < 0 ? url : url.slice(0, mark);
   const params: Params | undefined = method === 'GET' ? qs.parse(url.slice(path.length + 1)) : face.parseBody(body);
-  if (!params) return send(outgoing, face.rejections.malformed);
+  if (!params) return send(outgoing, face, face.rejections.malformed);
 
   const idempotencyKey = method === 'GET' ? undefined : asText(headers['idempotency-key']);
   const reply = await answer(provider, { method, path, params, idempotencyKey }, closing);
-  if (reply) send(outgoing, reply);
+  if (reply) send(outgoing, face, reply);
   else outgoing.destroy();
 }
 
@@ -77,10 +78,10 @@ async function callLate(
   return provider.call(request, undefined);
 }
 
-function send(outgoing: ServerResponse, { status, body, headers }: WireReply): void {
-  const text = JSON.stringify(body);
+function send(outgoing: ServerResponse, { replyFormat }: Face, { status, body, headers }: WireReply): void {
+  const text = replyFormat ? replyFormat.write(body) : JSON.stringify(body);
   outgoing.writeHead(status, {
-    'content-type': 'application/json',
+    'content-type': replyFormat?.contentType ?? 'application/json',
     'content-length': Buffer.byteLength(text),
     ...headers,
   });
