@@ -1,6 +1,6 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import type { Operation, ProviderModel, Twist } from './model.ts';
-import type { Params, WireEvent, WireReply } from './wire.ts';
+import type { Params, WireEvent, WireReply, WireRequest } from './wire.ts';
 
 /** Why a call is answered before it reaches the model. */
 export type Rejection = 'unauthorized' | 'malformed' | 'too_large' | 'error' | 'rate_limit';
@@ -15,10 +15,19 @@ export interface SandboxAccount {
   readonly refundsAwaitSettlement?: boolean;
 }
 
+/** One TCP connection, as a face sees it. */
+export interface Line {
+  /** Passes the faults and the journal. `onReply` is not called for a reply that is lost. */
+  readonly call: (request: WireRequest, onReply: (reply: WireReply) => void) => void;
+  readonly write: (bytes: Buffer) => void;
+  readonly hangUp: () => void;
+}
+
 /** All that the server needs to know about a provider. */
 export interface Face<Credentials = unknown> {
   readonly credentials: Credentials;
-  readonly account: (baseUrl: string) => SandboxAccount;
+  /** `socketUrl` is given to a face that has `converse`. */
+  readonly account: (baseUrl: string, socketUrl?: string) => SandboxAccount;
   /** The provider's operations, each with the twists that have a meaning for it. */
   readonly operations: Partial<Record<Operation, readonly Twist[]>>;
   readonly rejections: Record<Rejection, WireReply>;
@@ -31,8 +40,12 @@ export interface Face<Credentials = unknown> {
   readonly parseBody: (text: string) => Params | undefined;
   /** For a provider that does not answer in JSON. */
   readonly replyFormat?: { readonly contentType: string; readonly write: (body: Params) => string };
+  /** For a provider with a TCP port of its own: takes a new connection, and returns the reader of its bytes. */
+  readonly converse?: (line: Line) => (chunk: Buffer) => void;
   /** The headers that sign a webhook. A provider without it sends none. */
   readonly signWebhook?: (body: string, now: number) => Record<string, string>;
+  /** What is delivered for an event, where that is not the event itself. */
+  readonly webhookBody?: (event: WireEvent) => Params;
   /** Makes an event unreadable, but leaves the payment's id in it. */
   readonly garbleWebhook?: (event: WireEvent) => WireEvent;
 }

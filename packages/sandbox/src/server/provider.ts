@@ -34,7 +34,7 @@ export type Providers = ReadonlyMap<string, Provider>;
 export function startProvider(name: string, face: Face, sandboxUrl: string, journal: Journal<Input>): Provider {
   const model = face.createModel({ idPrefix: journal.id, challengeUrl: `${sandboxUrl}/challenge/${name}` });
   const faults = createFaults();
-  const webhooks = face.signWebhook && createWebhooks(face.signWebhook, face.garbleWebhook, faults);
+  const webhooks = face.signWebhook && createWebhooks(face.signWebhook, face, faults);
   let latest = 0;
 
   /** Never backwards: reads are not journaled, so a replay must find lapsed whatever a read did. */
@@ -44,7 +44,7 @@ export function startProvider(name: string, face: Face, sandboxUrl: string, jour
   }
 
   function notify(): void {
-    if (model.kind === 'psp') for (const event of model.takeEvents()) webhooks?.send(event);
+    for (const event of model.takeEvents?.() ?? []) webhooks?.send(event);
   }
 
   return {
@@ -81,7 +81,7 @@ export function startProvider(name: string, face: Face, sandboxUrl: string, jour
       if ('command' in input) apply(model, input.command, input.at);
       else if ('settlement' in input) model.settle(input.at, input.settlement.omit);
       else model.handle(input.request, input.at, input.twist);
-      if (model.kind === 'psp') model.takeEvents();
+      model.takeEvents?.();
     },
     tick() {
       if (model.kind === 'psp') model.advance(now());

@@ -30,7 +30,7 @@ export function isLoopbackUrl(url: string): boolean {
 
 export function createWebhooks(
   sign: NonNullable<Face['signWebhook']>,
-  garble: Face['garbleWebhook'],
+  { garbleWebhook: garble, webhookBody = (event) => event }: Face,
   faults: Faults,
 ): Webhooks {
   const dispatcher = new Agent({ connections: CONNECTIONS, headersTimeout: TIMEOUT_MS, bodyTimeout: TIMEOUT_MS });
@@ -67,7 +67,7 @@ export function createWebhooks(
       if (target === undefined || undelivered >= MAX_UNDELIVERED) return;
       const fault = faults.take('webhook');
       if (fault?.kind === 'drop') return;
-      const body = JSON.stringify(fault?.kind === 'garble' && garble ? garble(event) : event);
+      const body = JSON.stringify(webhookBody(fault?.kind === 'garble' && garble ? garble(event) : event));
       void deliver(body, fault?.kind === 'delay' ? fault.delayMs : 0);
       if (fault?.kind === 'duplicate') void deliver(body, 0);
     },
