@@ -138,7 +138,8 @@ function adopt(draft: Draft, report: OperationReport, source: Source): void {
     );
   }
   const tooLarge = verdict.result !== 'refused' && refundedAtProvider(leg) + amount.minorUnits > taken(leg);
-  if (kind === 'REFUND' && tooLarge && !source.firstHand) {
+  // Where nobody can be asked it stands: the refund of ours that it crowds out is about to be reported as failed.
+  if (kind === 'REFUND' && tooLarge && !source.firstHand && draft.policy.canLookUp) {
     return challenge(draft, `Refund ${verdict.reference} of ${draft.money(amount.minorUnits)} exceeds what is left`);
   }
   draft.note('report', `Adopting a ${kind} made at the provider`);
