@@ -1,1 +1,3 @@
-export const faces = {};
+import { adyen, adyenGift } from './face.ts';
+
+export const faces = { adyen, 'adyen-gift': adyenGift };

@@ -1,1 +1,3 @@
-export const adapters = {};
+import * as adyenGift from './index.ts';
+
+export const adapters = { 'adyen-gift': adyenGift };

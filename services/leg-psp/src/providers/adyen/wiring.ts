@@ -1,1 +1,3 @@
-export const adapters = {};
+import * as adyen from './index.ts';
+
+export const adapters = { adyen };

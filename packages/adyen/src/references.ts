@@ -1,0 +1,36 @@
+/**
+ * Our `reference` on every request: `LEG.XY.OPERATION`. It is the only text of ours that a webhook's signature covers.
+ * It names the leg, since the payment's id is not known after a lost reply. It names the kind, since what is done in
+ * the Customer Area echoes the payment's reference, and must not pass for the authorization.
+ */
+import type { OperationKind, Request } from '@legato/operations/provider';
+
+/** Cards and gift cards may share a merchant account, and then each endpoint hears of both. */
+export type Product = 'card' | 'gift';
+
+const PRODUCTS: Readonly<Record<Product, string>> = { card: 'C', gift: 'G' };
+const KINDS = { AUTHORIZE: 'A', DEBIT: 'D', CAPTURE: 'C', RELEASE: 'V', REFUND: 'R', REVERSAL: 'T' } as const;
+
+export type Purpose = Exclude<OperationKind, 'PREPARE'> | 'REVERSAL';
+
+export function ourReference(product: Product, purpose: Purpose, { payment, operationId }: Request<unknown>): string {
+  return `${payment.legId}.${PRODUCTS[product]}${KINDS[purpose]}.${operationId}`;
+}
+
+export interface Echo {
+  readonly legId: string;
+  readonly isFor: (product: Product) => boolean;
+  /** Undefined where the reference is that of another kind of operation. */
+  readonly operationId: (purpose: Purpose) => string | undefined;
+}
+
+/** Undefined for a reference that is not Legato's. */
+export function readReference(reference: string): Echo | undefined {
+  const [, legId, productLetter, kindLetter, id] = /^(leg_\w+)\.([CG])([A-Z])\.([\w-]+)$/.exec(reference) ?? [];
+  if (legId === undefined) return undefined;
+  return {
+    legId,
+    isFor: (product) => PRODUCTS[product] === productLetter,
+    operationId: (purpose) => (KINDS[purpose] === kindLetter ? id : undefined),
+  };
+}

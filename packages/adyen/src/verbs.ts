@@ -1,0 +1,60 @@
+/** What cards and gift cards do alike at Adyen. */
+import { DAY, MINUTE } from '@legato/machine';
+import type { NotExecuted, Outcome, Request } from '@legato/operations/provider';
+import type { Answer } from '@legato/platform/http-client';
+import { toWire, type WireAmount } from './amounts.ts';
+import type { AdyenApi, NewPayment } from './api.ts';
+import { ourReference, type Product } from './references.ts';
+import { readModification, readPayment } from './replies.ts';
+
+export interface Merchant {
+  readonly merchantAccount: string;
+  /** Adyen wants one with every payment. This one is sent where the caller gave none. */
+  readonly returnUrl: string;
+}
+
+export const SHARED_ABILITIES = { keyRetentionMs: 7 * DAY, landingMs: 10 * MINUTE, refundMayFailMs: 30 * DAY } as const;
+
+const MAX_METADATA_LENGTH = 80;
+
+const INEXACT: NotExecuted = { result: 'not_executed', reason: 'amount_not_supported', code: 'inexact', retry: false };
+const NO_PAYMENT: NotExecuted = {
+  result: 'not_executed',
+  reason: 'provider_refused',
+  code: 'no_payment',
+  retry: false,
+};
+
+export async function pay(
+  api: AdyenApi,
+  request: Request<unknown>,
+  params: Omit<NewPayment, 'amount' | 'metadata'>,
+): Promise<Outcome> {
+  const amount = toWire(request.amount);
+  if (!amount) return INEXACT;
+  const { sessionId, orderReference } = request.payment;
+  const metadata = { legato_session_id: sessionId, legato_order: orderReference.slice(0, MAX_METADATA_LENGTH) };
+  return readPayment(await api.pay({ ...params, amount, metadata }, request.operationId));
+}
+
+export async function modify(
+  request: Request<unknown>,
+  send: (payment: string, amount: WireAmount) => Promise<Answer>,
+): Promise<Outcome> {
+  const amount = toWire(request.amount);
+  const { reference } = request.payment;
+  if (!amount) return INEXACT;
+  return reference === undefined ? NO_PAYMENT : readModification(await send(reference, amount));
+}
+
+export function refund(
+  api: AdyenApi,
+  merchantAccount: string,
+  product: Product,
+  request: Request<unknown>,
+): Promise<Outcome> {
+  const reference = ourReference(product, 'REFUND', request);
+  return modify(request, (payment, amount) =>
+    api.refund(payment, { merchantAccount, amount, reference }, request.operationId),
+  );
+}

@@ -1,0 +1,96 @@
+// What happens to a payment, whether the API, the Customer Area, the buyer or the clock is behind it.
+import { sum } from '@legato/money';
+import { done, notFound, notPossible, type Outcome } from '../model.ts';
+import { type AdyenState, book, emit, type Modification, nextId, type Payment, type Refusal } from './state.ts';
+
+export const NOT_AVAILABLE = 'Operation not available';
+export const NO_BALANCE = 'Insufficient balance on payment';
+
+export function authorize(state: AdyenState, payment: Payment): void {
+  emit(state, 'AUTHORISATION', payment, payment);
+  if (payment.manualCapture) {
+    payment.status = 'held';
+    state.holds.set(payment, state.now);
+    book(state, 'hold', payment, payment);
+  } else {
+    payment.status = 'captured';
+    payment.captured = payment.amount;
+    book(state, 'debit', payment, payment);
+  }
+}
+
+export function refuse(state: AdyenState, payment: Payment, refusal: Refusal): void {
+  payment.status = 'refused';
+  payment.refusal = refusal;
+  emit(state, 'AUTHORISATION', payment, payment, refusal[1]);
+}
+
+/** Why a payment cannot be captured or cancelled, if it cannot. */
+export function whyNotHeld({ status }: Payment): string | undefined {
+  if (status === 'held') return undefined;
+  if (status === 'expired') return 'Transaction is expired';
+  return status === 'captured' || status === 'cancelled' ? NO_BALANCE : 'Transaction not found';
+}
+
+/** Whatever is not captured is released. */
+export function capture(state: AdyenState, payment: Payment, modification: Modification): void {
+  payment.status = 'captured';
+  payment.captured = modification.amount;
+  state.holds.delete(payment);
+  book(state, 'capture', payment, modification);
+  const rest = payment.amount - modification.amount;
+  if (rest > 0) book(state, 'release', payment, { ...modification, amount: rest });
+  emit(state, 'CAPTURE', payment, modification);
+  if (!payment.captureFails) return;
+  state.failedCaptures.add(modification.id);
+  payment.disputes.push({ ...modification, status: 'lost' });
+  book(state, 'dispute', payment, { ...modification, key: undefined });
+  emit(state, 'CAPTURE_FAILED', payment, modification);
+}
+
+export function endHold(
+  state: AdyenState,
+  payment: Payment,
+  eventCode: 'CANCELLATION' | 'TECHNICAL_CANCEL' | 'EXPIRE',
+  modification: Modification,
+): void {
+  payment.status = eventCode === 'EXPIRE' ? 'expired' : 'cancelled';
+  state.holds.delete(payment);
+  book(state, 'release', payment, modification);
+  emit(state, eventCode, payment, modification);
+}
+
+export function undisputed({ captured, disputes }: Payment): number {
+  return captured - sum(disputes, ({ status, amount }) => (status === 'won' ? 0 : amount));
+}
+
+export function refundable(payment: Payment): number {
+  return undisputed(payment) - sum(payment.refunds, ({ status, amount }) => (status === 'failed' ? 0 : amount));
+}
+
+export function refund(state: AdyenState, payment: Payment, modification: Modification, pending = false): void {
+  payment.refunds.push({ ...modification, status: pending ? 'pending' : 'succeeded' });
+  book(state, 'refund', payment, modification);
+  if (!pending) emit(state, 'REFUND', payment, modification);
+}
+
+/** One that no API call asked for. */
+export function unasked(state: AdyenState, { reference }: Payment, amount: number): Modification {
+  return { id: nextId(state), reference, amount, key: undefined };
+}
+
+export function withPayment(state: AdyenState, id: string, act: (payment: Payment) => Outcome): Outcome {
+  const payment = state.payments.get(id);
+  return payment ? act(payment) : notFound('No payment has this reference');
+}
+
+export function refundInCustomerArea(state: AdyenState, id: string, asked: number | undefined): Outcome {
+  return withPayment(state, id, (payment) => {
+    const amount = asked ?? refundable(payment);
+    if (amount <= 0 || amount > refundable(payment)) return notPossible('Less than that is left to refund');
+    if (payment.card?.expired) return notPossible('The gift card has expired');
+    const modification = unasked(state, payment, amount);
+    refund(state, payment, modification);
+    return done(modification.id);
+  });
+}

@@ -1,0 +1,67 @@
+import { openBooks, totalsOf } from '../books.ts';
+import { createKeyStore } from '../idempotency.ts';
+import { type Challenge, done, type ModelOptions, type PspModel } from '../model.ts';
+import { cardRoutes, redirectResultOf } from './cards.ts';
+import { checkoutApi, KEY_RETENTION_MS } from './checkout.ts';
+import { refundInCustomerArea, withPayment } from './lifecycle.ts';
+import * as outOfBand from './out-of-band.ts';
+import { settle } from './settlement.ts';
+import { type AdyenState, openState } from './state.ts';
+
+export interface AdyenOptions extends ModelOptions {
+  /** 28 days by default. */
+  readonly holdLifeMs?: number;
+  /** A challenge's address is this, a slash, and the payment's id. */
+  readonly challengeUrl?: string;
+}
+
+const HOLD_LIFE_MS = 28 * 24 * 60 * 60 * 1000;
+
+export function createAdyenModel(options: AdyenOptions = {}): PspModel {
+  const { idPrefix = '', holdLifeMs = HOLD_LIFE_MS, challengeUrl = 'https://sandbox.invalid/challenge' } = options;
+  const state = openState(openBooks(), idPrefix);
+  const api = checkoutApi(cardRoutes(state, challengeUrl), createKeyStore(KEY_RETENTION_MS));
+
+  /** Holds lapse at their own deadline, so the books do not depend on when somebody looked. */
+  function at(now: number): AdyenState {
+    for (const [payment, since] of state.holds) {
+      if (since + holdLifeMs > now) break;
+      state.now = Math.max(state.now, since + holdLifeMs);
+      outOfBand.expireHold(state, payment.id);
+    }
+    state.now = Math.max(state.now, now);
+    return state;
+  }
+
+  function challenge(id: string): Challenge | undefined {
+    const payment = state.payments.get(id);
+    if (payment?.status !== 'challenged') return undefined;
+    const back = new URL(payment.returnUrl);
+    back.searchParams.set('redirectResult', redirectResultOf(payment));
+    return { amount: { minorUnits: payment.amount, currency: payment.currency }, returnUrl: back.href };
+  }
+
+  return {
+    kind: 'psp',
+    entries: state.books.entries,
+    books: (currency) => totalsOf(state.books, currency),
+    operationOf: api.operationOf,
+    handle: (request, now, twist) => api.handle(request, at(now).now, twist),
+    advance: (now) => void at(now),
+    takeEvents: () => state.events.splice(0),
+    settle: (now, omit = []) => settle(at(now), omit),
+    forget: (id) =>
+      withPayment(state, id, () => {
+        state.books.neverSettled.add(id);
+        return done(id);
+      }),
+    challenge,
+    finishChallenge: (payment, outcome, now) => outOfBand.finishChallenge(at(now), payment, outcome),
+    expireHold: (payment, now) => outOfBand.expireHold(at(now), payment),
+    dashboardCapture: (payment, amount, now) => outOfBand.captureInCustomerArea(at(now), payment, amount),
+    dashboardRefund: (payment, amount, now) => refundInCustomerArea(at(now), payment, amount),
+    finishRefund: (reference, status, now) => outOfBand.finishRefund(at(now), reference, status),
+    dispute: (payment, amount, now) => outOfBand.dispute(at(now), payment, amount),
+    closeDispute: (reference, status, now) => outOfBand.closeDispute(at(now), reference, status),
+  };
+}

@@ -1,0 +1,105 @@
+// What Adyen remembers. Amounts are ISO minor units, and become Adyen's own only on the wire.
+import { exponentOf } from '@legato/money';
+import { type Books, type EntryKind, record } from '../books.ts';
+import type { Card } from '../gift-cards.ts';
+import type { Params, WireEvent } from '../wire.ts';
+
+export const MERCHANT_ACCOUNT = 'SandboxMerchant';
+
+/** A capture, cancel, refund or dispute. */
+export interface Modification {
+  readonly id: string;
+  /** What its webhooks echo: its own reference, or else the payment's. */
+  readonly reference: string;
+  readonly amount: number;
+  readonly key: string | undefined;
+}
+
+export interface Refund extends Modification {
+  status: 'pending' | 'succeeded' | 'failed';
+}
+
+export interface Dispute extends Modification {
+  status: 'open' | 'won' | 'lost';
+}
+
+export interface Payment extends Modification {
+  readonly currency: string;
+  readonly createdAt: number;
+  readonly returnUrl: string;
+  readonly metadata: Readonly<Record<string, string>> | undefined;
+  readonly manualCapture: boolean;
+  readonly refunds: Refund[];
+  readonly disputes: Dispute[];
+  card?: Card;
+  status: 'challenged' | 'refused' | 'held' | 'captured' | 'cancelled' | 'expired';
+  refusal?: Refusal;
+  /** The scheme will reject its capture, after Adyen has reported success. */
+  captureFails?: boolean;
+  captured: number;
+}
+
+export type Refusal = readonly [code: string, reason: string];
+
+export interface AdyenState {
+  readonly idPrefix: string;
+  readonly books: Books;
+  readonly payments: Map<string, Payment>;
+  readonly byReference: Map<string, Payment>;
+  /** Oldest first, with the time of their authorization. */
+  readonly holds: Map<Payment, number>;
+  /** The ids of captures that failed afterwards. The books show them as disputes. */
+  readonly failedCaptures: Set<string>;
+  readonly events: WireEvent[];
+  serial: number;
+  now: number;
+}
+
+export function openState(books: Books, idPrefix: string): AdyenState {
+  const indexes = { payments: new Map(), byReference: new Map(), holds: new Map(), failedCaptures: new Set<string>() };
+  return { idPrefix, books, ...indexes, events: [], serial: 0, now: 0 };
+}
+
+export function nextId(state: AdyenState): string {
+  return `SB${state.idPrefix.toUpperCase()}X${String(++state.serial).padStart(7, '0')}`;
+}
+
+const DECIMALS: Readonly<Record<string, number>> = { ISK: 2, CLP: 2, IDR: 0, CVE: 0 };
+
+export function decimalsOf(currency: string): number {
+  return DECIMALS[currency] ?? exponentOf(currency);
+}
+
+export function showAmount(minorUnits: number, currency: string): { currency: string; value: number } {
+  const shift = decimalsOf(currency) - exponentOf(currency);
+  return { currency, value: shift < 0 ? Math.floor(minorUnits / 10 ** -shift) : minorUnits * 10 ** shift };
+}
+
+export function book(state: AdyenState, kind: EntryKind, payment: Payment, { id, amount, key }: Modification): void {
+  const { currency, metadata, card } = payment;
+  if (card) card.balance += kind === 'refund' ? amount : -amount;
+  const entry = { at: state.now, kind, payment: payment.id, reference: id, amount, currency, key, metadata };
+  record(state.books, card ? { ...entry, card: card.label } : entry);
+}
+
+/** With a `failure`, `success` is "false". `payment` is missing where Adyen found none. */
+export function emit(
+  state: AdyenState,
+  eventCode: string,
+  payment: Payment | undefined,
+  { id, reference, amount }: Modification,
+  failure?: string,
+): void {
+  const item: Params = {
+    amount: showAmount(amount, payment?.currency ?? 'EUR'),
+    eventCode,
+    eventDate: `${new Date(state.now).toISOString().slice(0, 19)}+00:00`,
+    merchantAccountCode: MERCHANT_ACCOUNT,
+    merchantReference: reference,
+    ...(payment && payment.id !== id && { originalReference: payment.id }),
+    pspReference: id,
+    reason: failure ?? '',
+    success: String(failure === undefined),
+  };
+  state.events.push({ id: `${eventCode}:${id}`, type: eventCode, item });
+}

@@ -1,0 +1,71 @@
+/** Legato's verbs, in Adyen's calls. Adyen cannot be asked about a payment, so there is no look-up and no listing. */
+import { createHash } from 'node:crypto';
+import { limits } from '@legato/adyen/amounts';
+import type { AdyenApi, NewPayment } from '@legato/adyen/api';
+import { ourReference } from '@legato/adyen/references';
+import { readModification, readPayment } from '@legato/adyen/replies';
+import { type Merchant, modify, pay, refund, SHARED_ABILITIES } from '@legato/adyen/verbs';
+import { DAY, HOUR } from '@legato/machine';
+import type { Abilities } from '@legato/operations/provider';
+import type { Psp } from '../psp.ts';
+
+const ABILITIES: Abilities = {
+  ...SHARED_ABILITIES,
+  // Adyen allows 24 hours; the rest is for a request that lands late.
+  reversalWindowMs: 23 * HOUR,
+  // Adyen keeps a hold for 28 days, but does not say when the card's scheme drops it.
+  holdMs: 4 * DAY,
+  partialCapture: true,
+};
+
+export function createAdyen(api: AdyenApi, { merchantAccount, returnUrl }: Merchant): Psp {
+  return {
+    abilities: ABILITIES,
+    limits,
+    authorize: (request) =>
+      pay(api, request, {
+        merchantAccount,
+        reference: ourReference('card', 'AUTHORIZE', request),
+        returnUrl: request.payment.tender.returnUrl || returnUrl,
+        additionalData: { manualCapture: 'true' },
+        shopperInteraction: 'ContAuth',
+        recurringProcessingModel: 'CardOnFile',
+        ...storedCard(request.payment.tender.paymentMethod),
+      }),
+    async resume(request, { redirectResult }) {
+      if (!redirectResult) {
+        return { result: 'not_executed', reason: 'provider_refused', code: 'no_redirect_result', retry: false };
+      }
+      // The key follows the details, so that wrong ones do not use it up.
+      const digest = createHash('sha256').update(redirectResult).digest('hex').slice(0, 16);
+      const answer = await api.submitDetails({ details: { redirectResult } }, `${request.operationId}-${digest}`);
+      // The buyer supplies the details, and could bring those of another payment.
+      return readPayment(answer, ourReference('card', 'AUTHORIZE', request));
+    },
+    capture(request) {
+      const reference = ourReference('card', 'CAPTURE', request);
+      return modify(request, (payment, amount) =>
+        api.capture(payment, { merchantAccount, amount, reference }, request.operationId),
+      );
+    },
+    release(request) {
+      const reference = ourReference('card', 'RELEASE', request);
+      return modify(request, (payment) => api.cancel(payment, { merchantAccount, reference }, request.operationId));
+    },
+    refund: (request) => refund(api, merchantAccount, 'card', request),
+    async reverse(request) {
+      const paymentReference = ourReference('card', 'AUTHORIZE', request);
+      const reference = ourReference('card', 'REVERSAL', request);
+      return readModification(await api.cancelByReference({ merchantAccount, paymentReference, reference }));
+    },
+  };
+}
+
+/** The token is `SHOPPER_REFERENCE:STORED_PAYMENT_METHOD_ID`, as Adyen finds a stored card by both. */
+function storedCard(token: string): Pick<NewPayment, 'paymentMethod' | 'shopperReference'> {
+  const colon = token.lastIndexOf(':');
+  return {
+    paymentMethod: { type: 'scheme', storedPaymentMethodId: token.slice(colon + 1) },
+    ...(colon > 0 && { shopperReference: token.slice(0, colon) }),
+  };
+}
