@@ -105,6 +105,8 @@ export type Report =
       readonly state: 'OPEN' | 'LOST' | 'WON';
       readonly at?: number;
     }
+  /** For a webhook that tells too little to act on: it causes a look-up. */
+  | { readonly about: 'changed' }
   /** The buyer has finished an action that Legato has to follow up with `resume`. */
   | { readonly about: 'action_done' }
   /** How a reversal that was only accepted has ended. NOT_FOUND counts once nothing can land any more. */

@@ -33,6 +33,8 @@ export interface Face<Credentials = unknown> {
   readonly rejections: Record<Rejection, WireReply>;
   /** A first path segment answered without the provider's prefix, for an SDK that takes only a host and a port. */
   readonly rootSegment?: string;
+  /** The header that carries the idempotency key, in lower case, where it is not `idempotency-key`. */
+  readonly keyHeader?: string;
   /** The answer to a call whose idempotency key is still in progress, where the provider has one. */
   readonly keyInUse?: WireReply;
   readonly createModel: (options: { idPrefix: string; challengeUrl: string }) => ProviderModel;

@@ -35,6 +35,9 @@ function admitFact(draft: Draft, report: Exclude<Report, OperationReport>, first
     case 'refunded_total':
       if (firstHand || report.amount.minorUnits === refundedAtProvider(leg)) return;
       return challenge(draft, `The provider's refunds add up to ${draft.money(report.amount.minorUnits)}`);
+    case 'changed':
+      draft.note('report', 'The provider says that the payment has changed');
+      return void wantLookUp(draft);
     case 'action_done':
       return resumeAction(draft);
     case 'reversal':

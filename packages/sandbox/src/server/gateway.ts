@@ -26,14 +26,14 @@ export async function serveCall(
   const params: Params | undefined = method === 'GET' ? qs.parse(url.slice(path.length + 1)) : face.parseBody(body);
   if (!params) return send(outgoing, face, face.rejections.malformed);
 
-  const idempotencyKey = method === 'GET' ? undefined : asText(headers['idempotency-key']);
+  const idempotencyKey = method === 'GET' ? undefined : asText(headers[face.keyHeader ?? 'idempotency-key']);
   const reply = await answer(provider, { method, path, params, idempotencyKey }, closing);
   if (reply) send(outgoing, face, reply);
   else outgoing.destroy();
 }
 
 /** Undefined when the reply is to be lost. */
-function answer(
+export function answer(
   provider: Provider,
   request: WireRequest,
   closing: AbortSignal,
