@@ -31,6 +31,18 @@ export function exponentOf(currency: string): number {
   return exponent;
 }
 
+const NUMERIC_CODES: ReadonlyMap<string, string> = new Map([
+  ...iso4217.data.map(({ code, number }) => [code, number] as const),
+  ['XCG', '532'],
+]);
+
+/** "978" for EUR. */
+export function numericCodeOf(currency: string): string {
+  const code = NUMERIC_CODES.get(currency);
+  if (code === undefined) throw new RangeError(`${currency} is not an ISO 4217 currency`);
+  return code;
+}
+
 /** The same amount counted with another number of decimals, or undefined where that would round. */
 export function rescale(units: number, fromExponent: number, toExponent: number): number | undefined {
   const factor = 10 ** Math.abs(toExponent - fromExponent);

@@ -1,1 +1,3 @@
-export const faces = {};
+import { dualMessage, singleMessage } from './face.ts';
+
+export const faces = { iso8583: dualMessage, 'iso8583-single': singleMessage };

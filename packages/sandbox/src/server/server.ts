@@ -6,6 +6,7 @@ import { FACES } from '../providers.ts';
 import { noJournal, openJournal } from './journal.ts';
 import { type Input, startProvider } from './provider.ts';
 import { createRouter } from './router.ts';
+import { listen, type Listener } from './sockets.ts';
 
 export interface SandboxOptions {
   /** 0 for any free one. */
@@ -30,13 +31,15 @@ const KEEP_ALIVE_MS = 15 * 60 * 1000;
 const TICK_MS = 1000;
 
 export async function startSandbox({ port, dir }: SandboxOptions): Promise<Sandbox> {
-  const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }).listen(port, HOST);
-  await once(server, 'listening');
-  const url = `http://${HOST}:${(server.address() as AddressInfo).port}`;
-
-  // Nothing is awaited from here on, so no request is seen before the books are back.
+  const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS });
+  const listeners = new Map<string, Listener>();
   let journal = noJournal<Input>();
   try {
+    for (const [name, face] of Object.entries<Face>(FACES)) if (face.converse) listeners.set(name, await listen(HOST));
+    await once(server.listen(port, HOST), 'listening');
+    const url = `http://${HOST}:${(server.address() as AddressInfo).port}`;
+
+    // Nothing is awaited from here on, so no request is seen before the books are back.
     if (dir !== undefined) journal = openJournal(dir);
     const providers = new Map(
       Object.entries(FACES).map(([name, face]) => [name, startProvider(name, face, url, journal)]),
@@ -46,11 +49,13 @@ export async function startSandbox({ port, dir }: SandboxOptions): Promise<Sandb
     const closing = new AbortController();
     setMaxListeners(0, closing.signal);
     server.on('request', createRouter(providers, closing.signal));
+    for (const [name, provider] of providers) listeners.get(name)?.serve(provider, closing.signal);
     const ticker = setInterval(() => providers.forEach((provider) => provider.tick()), TICK_MS);
 
     async function stop(): Promise<void> {
       closing.abort();
       clearInterval(ticker);
+      for (const listener of listeners.values()) listener.close();
       server.close().closeAllConnections();
       await once(server, 'close');
       for (const { webhooks } of providers.values()) await webhooks?.close();
@@ -63,7 +68,7 @@ export async function startSandbox({ port, dir }: SandboxOptions): Promise<Sandb
       accounts: Object.fromEntries(
         Object.entries<Face>(FACES).map(([name, face]) => [
           name,
-          { ...face.account(`${url}/${name}`), sendsWebhooks: !!face.signWebhook },
+          { ...face.account(`${url}/${name}`, listeners.get(name)?.url), sendsWebhooks: !!face.signWebhook },
         ]),
       ),
       setWebhookTarget(provider, target) {
@@ -74,6 +79,7 @@ export async function startSandbox({ port, dir }: SandboxOptions): Promise<Sandb
       close: () => (stopped ??= stop()),
     };
   } catch (error) {
+    for (const listener of listeners.values()) listener.close();
     server.close();
     journal.close();
     throw error;

@@ -1,1 +1,3 @@
-export const adapters = {};
+import { dualMessage, singleMessage } from './index.ts';
+
+export const adapters = { iso8583: dualMessage, 'iso8583-single': singleMessage };
