@@ -161,6 +161,7 @@ export function applyVerdict(draft: Draft, operation: Operation, verdict: Verdic
     return objection.aboutMoney ? challenge(draft, text, source) : draft.note('rejected', text);
   }
   if (!isOpen(operation) && (operation.status === 'SUCCEEDED') === (verdict.result === 'succeeded')) {
+    if (verdict.result === 'refused') dateFailure(draft, operation, source);
     return verdict.result === 'succeeded' && source.firstHand ? noticeRemainder(draft, verdict) : undefined;
   }
   if (verdict.result === 'succeeded' && isBeingReversed(draft, operation)) {
@@ -174,6 +175,13 @@ export function applyVerdict(draft: Draft, operation: Operation, verdict: Verdic
   if (verdict.result === 'succeeded') succeed(draft, operation, verdict);
   else if (verdict.result === 'refused') refuse(draft, operation, verdict);
   else pend(draft, operation, verdict, source);
+}
+
+/** Where nobody can be asked, only the date of a failure keeps an older success from overturning it. */
+function dateFailure(draft: Draft, operation: Operation, { at = 0 }: Source): void {
+  if (draft.policy.canLookUp || at <= operation.reportedAt) return;
+  operation.reportedAt = at;
+  draft.note('report', `${operation.kind} ${operation.id} is confirmed to have failed`);
 }
 
 /** A capture may first be heard of by a report that says nothing of its remainder. */
