@@ -1,0 +1,151 @@
+/** Legato's verbs on an instant rail. A transfer is final, so there is no hold and no cancel: a refund is a new one. */
+import { isDeepStrictEqual } from 'node:util';
+import type {
+  Finding,
+  NotExecuted,
+  OperationKind,
+  Outcome,
+  Payment,
+  Report,
+  Request,
+  SentOperation,
+  Unknown,
+  Verdict,
+} from '@legato/operations/provider';
+import type { Answer } from '@legato/platform/http-client';
+import type { Psp, PspTender } from '../psp.ts';
+import { enquiryMessage, transferMessage, wireId } from './messages.ts';
+import { type Party, readParty } from './party.ts';
+import type { Profile } from './profiles.ts';
+import { readStatus, type Status } from './status.ts';
+import type { Message } from './xml.ts';
+
+/** The answer's `body` is a Message, or undefined where the reply was not one. */
+export type Gateway = (message: Message) => Promise<Answer>;
+
+export interface Rail {
+  readonly profile: Profile;
+  readonly gateway: Gateway;
+  readonly merchant: Party;
+  readonly railClockMs: number;
+  readonly enquiryMs: number;
+  readonly maxAmount: number;
+  /** Payment methods that stand for an account at a test bank. */
+  readonly testAccounts: Readonly<Record<string, Party>>;
+  readonly now: () => number;
+  readonly newId: () => string;
+}
+
+const HOUR_MS = 3_600_000;
+
+/** With these the gateway turns a request away before the rail sees it. */
+const TURNED_AWAY = new Set([400, 401, 403, 404, 405, 413, 415, 429]);
+
+export function createInstant(
+  rail: Rail,
+): Required<Pick<Psp, 'abilities' | 'limits' | 'vet' | 'debit' | 'refund' | 'lookUp'>> {
+  const { profile, railClockMs, enquiryMs, maxAmount } = rail;
+  return {
+    abilities: {
+      keyRetentionMs: 0,
+      landingMs: HOUR_MS,
+      reversalWindowMs: 0,
+      holdMs: 0,
+      refundMayFailMs: 0,
+      partialCapture: false,
+      railClockMs,
+      enquiryMs,
+    },
+    limits: (currency) => (currency === profile.currency ? { minimum: 1, maximum: maxAmount, multiple: 1 } : undefined),
+    vet(paymentMethod) {
+      const buyer = buyerOf(rail, paymentMethod);
+      return typeof buyer === 'string' ? buyer : undefined;
+    },
+    debit: (request) => transfer(rail, 'DEBIT', request),
+    refund: (request) => transfer(rail, 'REFUND', request),
+    lookUp: (payment) => lookUp(rail, payment),
+  };
+}
+
+function buyerOf({ profile, merchant, testAccounts }: Rail, paymentMethod: string): Party | string {
+  if (Object.hasOwn(testAccounts, paymentMethod)) return testAccounts[paymentMethod] as Party;
+  const buyer = readParty(profile, paymentMethod);
+  const isMerchant = typeof buyer !== 'string' && isDeepStrictEqual({ ...buyer, name: merchant.name }, merchant);
+  return isMerchant ? "must not be the merchant's own account" : buyer;
+}
+
+function paymentIdOf({ operations }: Payment<PspTender>, operationId: string): string {
+  return operations.find(({ kind }) => kind === 'DEBIT')?.id ?? operationId;
+}
+
+async function transfer(rail: Rail, kind: 'DEBIT' | 'REFUND', request: Request<PspTender>): Promise<Outcome> {
+  const { operationId, amount, payment } = request;
+  const { profile, merchant } = rail;
+  const buyer = buyerOf(rail, payment.tender.paymentMethod);
+  if (typeof buyer === 'string') {
+    return { result: 'not_executed', reason: 'invalid_payment_method', code: 'invalid_account', retry: false };
+  }
+  const direction =
+    kind === 'DEBIT'
+      ? { debtor: buyer, creditor: merchant, remittance: payment.orderReference }
+      : { debtor: merchant, creditor: buyer, remittance: `Refund ${payment.orderReference}` };
+  const details = { operationId, paymentId: paymentIdOf(payment, operationId), amount, ...direction };
+  const answer = await rail.gateway(transferMessage(profile, details, rail.now()));
+  const status = statusIn(rail, answer, operationId);
+  return status ? outcomeOf(status, kind, operationId) : failureOf(answer);
+}
+
+/** To leave an operation out is to say that the bank never had it, so one unclear answer fails the whole look-up. */
+async function lookUp(rail: Rail, payment: Payment<PspTender>): Promise<Finding> {
+  const doubtful = payment.operations.filter(({ inDoubt }) => inDoubt);
+  const findings = await Promise.all(doubtful.map((operation) => enquire(rail, payment, operation)));
+  const reports: Report[] = [];
+  for (const finding of findings) {
+    if (finding.result !== 'found') return finding;
+    reports.push(...finding.reports);
+  }
+  return { result: 'found', reports };
+}
+
+async function enquire(rail: Rail, payment: Payment<PspTender>, operation: SentOperation): Promise<Finding> {
+  const { id: operationId, kind } = operation;
+  const ids = { operationId, paymentId: paymentIdOf(payment, operationId) };
+  const answer = await rail.gateway(enquiryMessage(ids, rail.newId(), rail.now()));
+  const status = statusIn(rail, answer, operationId);
+  if (!status) return failureOf(answer);
+  if (status.is === 'not_received') return { result: 'found', reports: [] };
+  const verdict = outcomeOf(status, kind, operationId);
+  if (verdict.result === 'unknown') return verdict;
+  return { result: 'found', reports: [{ about: 'operation', kind, operationId, verdict }] };
+}
+
+function statusIn({ profile }: Rail, answer: Answer, operationId: string): Status | undefined {
+  return answer.kind === 'reply' ? readStatus(profile, answer.body, wireId(operationId)) : undefined;
+}
+
+function outcomeOf(status: Status, kind: OperationKind, operationId: string): Verdict | Unknown {
+  const reference = wireId(operationId);
+  switch (status.is) {
+    case 'accepted':
+      return { result: 'succeeded', reference, ...(status.amount && { amount: status.amount }) };
+    case 'rejected':
+      return { result: 'refused', reason: status.reason, code: status.code, reference };
+    case 'open':
+      // A pending debit would keep the buyer waiting past the rail's clock.
+      return kind === 'REFUND' ? { result: 'pending', reference } : { result: 'unknown', code: status.code };
+    case 'duplicate':
+    case 'not_received':
+      return { result: 'unknown', code: status.code };
+  }
+}
+
+function failureOf(answer: Answer): NotExecuted | Unknown {
+  if (answer.kind === 'lost') return { result: 'unknown', code: answer.code };
+  if (answer.kind === 'not_sent') {
+    return { result: 'not_executed', reason: 'provider_unavailable', code: answer.code, retry: true };
+  }
+  const code = answer.status === 200 ? 'unreadable_reply' : `http_${answer.status}`;
+  if (!TURNED_AWAY.has(answer.status)) return { result: 'unknown', code };
+  const retry = [401, 403, 429].includes(answer.status);
+  return { result: 'not_executed', reason: retry ? 'provider_unavailable' : 'provider_refused', code, retry };
+}
