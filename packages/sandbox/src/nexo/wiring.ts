@@ -1,1 +1,3 @@
-export const faces = {};
+import { nexo } from './face.ts';
+
+export const faces = { nexo };

@@ -1,1 +1,3 @@
-export const adapters = {};
+import * as nexo from './index.ts';
+
+export const adapters = { nexo };

@@ -1,0 +1,215 @@
+// Payment terminals behind a gateway, with their acquirer's books.
+import { fromDecimal, isCurrency, type Money, toDecimal } from '@legato/money';
+import { openBooks, record, totalsOf } from '../books.ts';
+import {
+  done,
+  type ModelOptions,
+  notFound,
+  notPossible,
+  type Operation,
+  type Outcome,
+  type PspModel,
+  type Twist,
+} from '../model.ts';
+import { genericFile, settleDue } from '../settlement.ts';
+import { asObject, ok, type Params, type WireReply, type WireRequest } from '../wire.ts';
+import {
+  failure,
+  type Header,
+  type MessageReference,
+  type PaymentRequest,
+  poiData,
+  reject,
+  repeated,
+  respond,
+  type ReversalRequest,
+  saleToPoiRequest,
+} from './messages.ts';
+import { type Habit, habitOf } from './terminals.ts';
+
+/** A payment or reversal that a terminal has begun. */
+interface Transaction {
+  readonly header: Header;
+  response: Params | undefined;
+  busyEnquiries: number;
+}
+
+interface UnderWay {
+  readonly transaction: Transaction;
+  readonly endsAt: number;
+  readonly end: (at: number, condition?: string) => void;
+}
+
+const OPERATIONS = new Map<unknown, Operation>([
+  ['Payment', 'authorize'],
+  ['Abort', 'release'],
+  ['Reversal', 'refund'],
+  ['TransactionStatus', 'look_up'],
+]);
+
+function operationOf({ method, path, params }: WireRequest): Operation | undefined {
+  const category = asObject(asObject(params.SaleToPOIRequest)?.MessageHeader)?.MessageCategory;
+  return method === 'POST' && path === '/sync' ? OPERATIONS.get(category) : undefined;
+}
+
+const keyOf = (terminal: string, { MessageCategory, SaleID, ServiceID }: MessageReference): string =>
+  `${terminal} ${MessageCategory} ${SaleID} ${ServiceID}`;
+const moneyOf = (majorUnits: number, currency: string): Money | undefined =>
+  isCurrency(currency) ? fromDecimal(String(majorUnits), currency) : undefined;
+const unsupported = (): Outcome => notPossible('A terminal has no holds, challenges, disputes or pending refunds');
+
+export function createNexoModel({ idPrefix = '' }: ModelOptions = {}): PspModel {
+  const books = openBooks();
+  const transactions = new Map<string, Transaction>();
+  /** By terminal. */
+  const underWay = new Map<string, UnderWay>();
+  const refundable = new Map<string, Money>();
+  let count = 0;
+  const nextId = (): string => `tender${++count}.${idPrefix}${count}`;
+
+  function advance(now: number): void {
+    for (const { endsAt, end } of underWay.values()) if (endsAt <= now) end(endsAt);
+  }
+
+  /** A ServiceID that comes again is executed again, on purpose: a second send must show in the books. */
+  function begin(header: Header, { busyEnquiries = 0 }: Habit): Transaction {
+    const transaction = { header, response: undefined, busyEnquiries };
+    transactions.set(keyOf(header.POIID, header), transaction);
+    return transaction;
+  }
+
+  function approve(payment: string, key: string, asked: Money, habit: Habit, at: number): Params {
+    const { currency } = asked;
+    const minorUnits = habit.approvesHalf ? Math.ceil(asked.minorUnits / 2) : asked.minorUnits;
+    refundable.set(payment, { minorUnits, currency });
+    record(books, { at, kind: 'debit', payment, reference: payment, amount: minorUnits, currency, key });
+    return {
+      Response: {
+        Result: minorUnits < asked.minorUnits ? 'Partial' : 'Success',
+        AdditionalResponse: habit.cryptogram ? `posEntryMode=ICC&9F27=${habit.cryptogram}` : 'posEntryMode=CLESS_CHIP',
+      },
+      PaymentResult: {
+        AmountsResp: { AuthorizedAmount: Number(toDecimal({ minorUnits, currency })), Currency: currency },
+      },
+    };
+  }
+
+  function pay(header: Header, { SaleData, PaymentTransaction }: PaymentRequest, habit: Habit, now: number): WireReply {
+    const id = nextId();
+    const identity = { SaleData, ...poiData(id, now) };
+    const asked = moneyOf(PaymentTransaction.AmountsReq.RequestedAmount, PaymentTransaction.AmountsReq.Currency);
+    if (!asked) return respond(header, { ...identity, ...failure('MessageFormat') });
+    if (underWay.has(header.POIID)) return respond(header, { ...identity, ...failure('Busy') });
+
+    const transaction = begin(header, habit);
+    const end: UnderWay['end'] = (at, condition = habit.fails) => {
+      underWay.delete(header.POIID);
+      const key = SaleData.SaleTransactionID.TransactionID;
+      transaction.response = { ...identity, ...(condition ? failure(condition) : approve(id, key, asked, habit, at)) };
+    };
+    underWay.set(header.POIID, { transaction, endsAt: now + habit.takesMs, end });
+    advance(now);
+    return transaction.response ? respond(header, transaction.response) : reject('The terminal has not answered', now);
+  }
+
+  function refund(payment: string, requested: number | undefined, at: number, key?: string): Outcome {
+    const left = refundable.get(payment);
+    if (!left) return notFound('No payment has this reference');
+    const { minorUnits, currency } = left;
+    const amount = requested ?? minorUnits;
+    if (amount <= 0 || amount > minorUnits) return notPossible(`This payment has ${minorUnits} left to refund`);
+    refundable.set(payment, { minorUnits: minorUnits - amount, currency });
+    const reference = nextId();
+    record(books, { at, kind: 'refund', payment, reference, amount, currency, key });
+    return done(reference);
+  }
+
+  function reversalResponse(
+    { OriginalPOITransaction, ReversedAmount, SaleData }: ReversalRequest,
+    now: number,
+  ): Params {
+    const payment = OriginalPOITransaction.POITransactionID.TransactionID;
+    const left = refundable.get(payment);
+    if (!left) return failure('NotFound');
+    const amount = ReversedAmount === undefined ? left : moneyOf(ReversedAmount, left.currency);
+    if (!amount) return failure('MessageFormat');
+    const outcome = refund(payment, amount.minorUnits, now, SaleData?.SaleTransactionID.TransactionID);
+    if (!outcome.ok) return failure('Refusal');
+    return { Response: { Result: 'Success' }, ReversedAmount, ...poiData(outcome.reference, now) };
+  }
+
+  function status(transaction: Transaction | undefined): Params {
+    if (!transaction) return failure('NotFound');
+    if (transaction.busyEnquiries-- > 0) return failure('Busy');
+    return transaction.response ? repeated(transaction.header, transaction.response) : failure('InProgress');
+  }
+
+  function handle(request: WireRequest, now: number, twist?: Twist): WireReply {
+    advance(now);
+    const message = saleToPoiRequest.safeParse(request.params.SaleToPOIRequest).data;
+    if (!message || !operationOf(request)) return reject('The message is not valid', now);
+    const { MessageHeader: header } = message;
+    const { MessageCategory: category, POIID: terminal } = header;
+    const habit = habitOf(terminal);
+    if (!habit) return respond(header, failure('UnavailableDevice'));
+    const refuses = twist === 'refuse';
+
+    if (category === 'Payment' && message.PaymentRequest) {
+      return pay(header, message.PaymentRequest, refuses ? { ...habit, fails: 'Refusal' } : habit, now);
+    }
+    if (category === 'Reversal' && message.ReversalRequest) {
+      if (underWay.has(terminal)) return respond(header, failure('Busy'));
+      const response = refuses ? failure('Refusal') : reversalResponse(message.ReversalRequest, now);
+      begin(header, habit).response = response;
+      return respond(header, response);
+    }
+    if (category === 'TransactionStatus' && message.TransactionStatusRequest) {
+      return respond(
+        header,
+        status(transactions.get(keyOf(terminal, message.TransactionStatusRequest.MessageReference))),
+      );
+    }
+    if (category === 'Abort' && message.AbortRequest) {
+      // An abort is not remembered: one that overtakes its payment does not stop it.
+      const current = underWay.get(terminal);
+      const named = transactions.get(keyOf(terminal, message.AbortRequest.MessageReference));
+      if (current && current.transaction === named && !refuses) current.end(now, 'Aborted');
+      return ok({});
+    }
+    return reject('The body does not fit the category', now);
+  }
+
+  return {
+    kind: 'psp',
+    entries: books.entries,
+    books: (currency) => totalsOf(books, currency),
+    operationOf,
+    handle,
+    advance,
+    dashboardRefund(payment, amount, now) {
+      advance(now);
+      return refund(payment, amount, now);
+    },
+    settle(now, omit = []) {
+      advance(now);
+      return genericFile(
+        settleDue(books, omit, () => 0),
+        idPrefix,
+        now,
+      );
+    },
+    forget(payment) {
+      if (!refundable.has(payment)) return notFound('No payment has this reference');
+      books.neverSettled.add(payment);
+      return done(payment);
+    },
+    takeEvents: () => [],
+    challenge: () => undefined,
+    finishChallenge: unsupported,
+    dashboardCapture: unsupported,
+    expireHold: unsupported,
+    finishRefund: unsupported,
+    dispute: unsupported,
+    closeDispute: unsupported,
+  };
+}

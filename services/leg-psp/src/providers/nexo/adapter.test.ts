@@ -1,0 +1,96 @@
+import { HOUR } from '@legato/machine';
+import { createNexoModel } from '@legato/sandbox/nexo/model';
+import { describe, expect, it } from 'vitest';
+import type { Psp } from '../psp.ts';
+import { createNexo } from './adapter.ts';
+import { connect, settings } from './index.ts';
+
+const serials = async (key: string) => ({ number: Number(key.slice(-1)), at: 0, repeat: false });
+
+function till(terminal: string) {
+  const model = createNexoModel();
+  const clock = { now: 0 };
+  const nexo = createNexo(
+    async ({ method, path, params }) => ({
+      kind: 'reply',
+      ...model.handle({ method, path, params: { ...params } }, clock.now),
+    }),
+    { saleId: 'Till', serials, now: () => clock.now },
+  ) as Required<Psp>;
+  function request(operationId: string, more: { mayStillLand?: boolean; reference?: string } = {}) {
+    const { mayStillLand = false, reference } = more;
+    const amount = { minorUnits: 1999, currency: 'EUR' };
+    const operations = [
+      {
+        id: operationId,
+        kind: reference ? 'REFUND' : 'DEBIT',
+        amount: 1999,
+        reference: undefined,
+        inDoubt: true,
+      } as const,
+    ];
+    const tender = { paymentMethod: terminal, returnUrl: '' };
+    const payment = {
+      legId: 'leg',
+      sessionId: 'session',
+      orderReference: 'order',
+      amount,
+      tender,
+      reference,
+      startedAt: 0,
+      operations,
+    };
+    return { operationId, amount, payment, mayStillLand };
+  }
+  return { model, clock, nexo, request };
+}
+
+describe('a terminal', () => {
+  it('takes one payment at a time: another is given up, and a refund waits', async () => {
+    const { nexo, request, model, clock } = till('sandbox_slow');
+    expect(await nexo.debit(request('0001'))).toMatchObject({ result: 'unknown' });
+    expect(await nexo.debit(request('0002'))).toMatchObject({ result: 'not_executed', code: 'Busy', retry: false });
+    expect(await nexo.refund(request('0003', { reference: 'earlier' }))).toMatchObject({ code: 'Busy', retry: true });
+    expect(await nexo.lookUp(request('0001').payment)).toMatchObject({ reports: [{ verdict: { result: 'pending' } }] });
+
+    clock.now = 2000;
+    expect(await nexo.lookUp(request('0001').payment)).toMatchObject({
+      reports: [{ verdict: { result: 'succeeded' } }],
+    });
+    expect(model.entries).toMatchObject([{ kind: 'debit', key: '0001', amount: 1999 }]);
+  });
+
+  it('is not taken to have found nothing when it is busy, or may have forgotten', async () => {
+    const { nexo, request, clock } = till('sandbox_busy');
+    await nexo.debit(request('0001'));
+    expect(await nexo.lookUp(request('0001').payment)).toEqual({ result: 'unknown', code: 'Busy' });
+    expect(await nexo.lookUp(request('0002').payment)).toEqual({ result: 'found', reports: [] });
+    clock.now = 48 * HOUR;
+    expect(await nexo.lookUp(request('0002').payment)).toEqual({ result: 'unknown', code: 'too_old_to_ask' });
+  });
+
+  it('must be given its whole time', () => {
+    const account = settings.parse({ baseUrl: 'http://127.0.0.1', apiKey: 'key' });
+    expect(() => connect(account, { timeoutMs: 10_000, serials })).toThrow(/below its terminalClockMs/);
+  });
+});
+
+describe('reverse', () => {
+  it.for([
+    { at: 1000, result: 'succeeded', captured: 0 },
+    { at: 2000, result: 'refused', captured: 1999 },
+  ])('has $result $at ms into a payment of 2000 ms', async ({ at, result, captured }) => {
+    const { nexo, request, model, clock } = till('sandbox_slow');
+    await nexo.debit(request('0001'));
+    clock.now = at;
+    expect(await nexo.reverse(request('0001', { mayStillLand: true }))).toMatchObject({ result });
+    model.advance(HOUR);
+    expect(model.books('EUR').captured).toBe(captured);
+  });
+
+  it('believes NotFound only once the payment can no longer land', async () => {
+    const { nexo, request } = till('sandbox_ok');
+    expect(await nexo.reverse(request('0001', { mayStillLand: true }))).toMatchObject({ result: 'unknown' });
+    expect(await nexo.reverse(request('0001'))).toEqual({ result: 'succeeded' });
+  });
+});

@@ -1,0 +1,125 @@
+/** A payment terminal that speaks nexo Retailer. It has no idempotency keys, so silence is settled by asking. */
+import { HOUR, MINUTE } from '@legato/machine';
+import { exponentOf, isCurrency } from '@legato/money';
+import type {
+  Abilities,
+  AmountLimits,
+  Finding,
+  NotExecuted,
+  Outcome,
+  Payment,
+  Report,
+  Request,
+  Serials,
+} from '@legato/operations/provider';
+import type { Answer, JsonApi } from '@legato/platform/http-client';
+import type { Psp, PspTender } from '../psp.ts';
+import {
+  abortOf,
+  envelope,
+  type Message,
+  type MoneyCategory,
+  paymentBody,
+  reversalBody,
+  serviceId,
+  statusOf,
+} from './messages.ts';
+import { readOutcome, readStatus, type Status, type Subject, unknown } from './replies.ts';
+
+/** A ServiceID is reserved for this long. After that, a terminal that does not know one may have forgotten it. */
+const MEMORY_MS = 48 * HOUR;
+
+const ABILITIES: Abilities = {
+  keyRetentionMs: 0,
+  landingMs: MINUTE,
+  reversalWindowMs: MEMORY_MS,
+  holdMs: 0,
+  refundMayFailMs: 0,
+  partialCapture: false,
+};
+
+const TERMINAL_ID = /^[\w.-]{1,64}$/;
+
+export interface NexoOptions {
+  readonly saleId: string;
+  readonly serials: Serials;
+  readonly now: () => number;
+}
+
+/** `at` is when the ServiceID was drawn, which is before its first send. */
+type Sent = Subject & { readonly at: number };
+
+export function createNexo(api: JsonApi, { saleId, serials, now }: NexoOptions): Psp {
+  const send = (message: Message): Promise<Answer> => api({ method: 'POST', path: '/sync', params: envelope(message) });
+
+  async function subjectOf(category: MoneyCategory, operationId: string, payment: Payment<PspTender>): Promise<Sent> {
+    const serial = await serials(operationId);
+    const address = {
+      MessageCategory: category,
+      ServiceID: serviceId(serial, operationId),
+      SaleID: saleId,
+      POIID: payment.tender.paymentMethod,
+    };
+    return { address, operationId, currency: payment.amount.currency, at: serial.at };
+  }
+
+  async function ask(subject: Sent): Promise<Status> {
+    const enquiry = statusOf(subject.address);
+    const status = readStatus(await send(enquiry), enquiry.address, subject);
+    return status.result === 'not_found' && now() >= subject.at + MEMORY_MS ? unknown('too_old_to_ask') : status;
+  }
+
+  async function debit(request: Request<PspTender>): Promise<Outcome> {
+    if (!TERMINAL_ID.test(request.payment.tender.paymentMethod)) return unsendable('not_a_terminal_id');
+    const subject = await subjectOf('Payment', request.operationId, request.payment);
+    return readOutcome(await send({ address: subject.address, body: paymentBody(request) }), subject);
+  }
+
+  async function refund(request: Request<PspTender>): Promise<Outcome> {
+    const { operationId, payment } = request;
+    if (payment.reference === undefined) return unsendable('no_transaction_id');
+    const subject = await subjectOf('Reversal', operationId, payment);
+    const body = reversalBody(request, payment.reference, subject.at);
+    return readOutcome(await send({ address: subject.address, body }), subject);
+  }
+
+  async function reverse({ operationId, payment, mayStillLand }: Request<PspTender>): Promise<Outcome> {
+    const subject = await subjectOf('Payment', operationId, payment);
+    // An abort has no response, and may come too late or too early. Only the status tells.
+    await send(abortOf(subject.address));
+    const status = await ask(subject);
+    switch (status.result) {
+      case 'refused':
+        return { result: 'succeeded' };
+      case 'not_found':
+        return mayStillLand ? unknown('may_still_land') : { result: 'succeeded' };
+      case 'succeeded':
+        return { result: 'refused', reason: 'provider_refused', code: 'already_approved' };
+      case 'pending':
+      case 'unknown':
+        return status;
+    }
+  }
+
+  async function lookUp(payment: Payment<PspTender>): Promise<Finding> {
+    const reports: Report[] = [];
+    for (const { id, kind } of payment.operations.filter(({ inDoubt }) => inDoubt)) {
+      const status = await ask(await subjectOf(kind === 'REFUND' ? 'Reversal' : 'Payment', id, payment));
+      // Leaving it out would say that it was not found.
+      if (status.result === 'unknown') return status;
+      if (status.result !== 'not_found') reports.push({ about: 'operation', kind, operationId: id, verdict: status });
+    }
+    return { result: 'found', reports };
+  }
+
+  return { abilities: ABILITIES, limits, debit, refund, reverse, lookUp };
+}
+
+/** Amounts have at most eight digits before the point, so a JSON number holds them exactly. */
+function limits(currency: string): AmountLimits | undefined {
+  return isCurrency(currency) ? { minimum: 1, maximum: 10 ** (8 + exponentOf(currency)) - 1, multiple: 1 } : undefined;
+}
+
+function unsendable(code: string): NotExecuted {
+  return { result: 'not_executed', reason: 'invalid_payment_method', code, retry: false };
+}
