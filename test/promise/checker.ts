@@ -194,7 +194,11 @@ function owedIsLoud({ session, events }: SessionEvidence): string | undefined {
 
 function comesToRest({ session }: SessionEvidence, stage: Stage): string | undefined {
   if (isOver(session) && session.waitingOn === 'PARTY_NOBODY' && !session.legs.some(hasUnknown)) return undefined;
-  const hasWork = units(session.owedToBuyer) > 0 || session.legs.some(hasUnknown);
+  // A provider that cannot be asked may never end what it has left pending.
+  const isPending = session.legs.some((leg) =>
+    leg.operations.some(({ status }) => status === 'OPERATION_STATUS_PENDING'),
+  );
+  const hasWork = units(session.owedToBuyer) > 0 || session.legs.some(hasUnknown) || isPending;
   if (stage === 'unattended' && session.waitingOn === 'PARTY_OPERATOR' && hasWork) return undefined;
   return `it is ${session.status} and waits on ${session.waitingOn}`;
 }
