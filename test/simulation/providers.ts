@@ -160,6 +160,13 @@ export class Providers {
     const twist = this.#twist(account, model, request);
     const { status, body } = model.handle(request, world.now, twist);
     if (model.kind === 'psp') {
+      // Nothing else would make a provider that is never polled tell that a hold has lapsed.
+      if (!this.adapters[account]?.lookUp && model.operationOf(request) === 'authorize') {
+        world.scheduler.after(world.shape.holdLifeMs, () => {
+          model.advance(world.now);
+          this.notify(account);
+        });
+      }
       const refund = twist === 'pending' ? model.entries.at(-1) : undefined;
       if (refund?.kind === 'refund') {
         world.scheduler.after(world.random.ms(SECOND, 600 * MINUTE), () => {
