@@ -7,7 +7,7 @@ import { startPglite } from '@legato/cli/local/pglite';
 import { SERVICE_NAMES } from '@legato/cli/services';
 import { LegStatus, type Session, SessionStatus } from '@legato/client';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
-import { backOffice } from './back-office.ts';
+import { backOffice, genericFile, outlast } from './back-office.ts';
 import { about, errorOf, type Harness, newOrder, sessionOf, startHarness, until } from './harness.ts';
 import { pspLeg } from './outcomes.ts';
 
@@ -26,12 +26,14 @@ const SECRETS = [
   '900000000003',
 ];
 
+const LAG_MS = 1000;
+
 let dir: string;
 let shop: Harness;
 
 beforeAll(async () => {
   dir = await mkdtemp(join(tmpdir(), 'legato-'));
-  shop = await startHarness({ dir, randomPorts: true, env: { LEGATO_LOG_LEVEL: 'debug' } });
+  shop = await startHarness({ dir, timing: { lagMs: LAG_MS }, env: { LEGATO_LOG_LEVEL: 'debug' } });
 });
 afterAll(async () => {
   await shop.stop();
@@ -95,7 +97,8 @@ describe.for(RAILS)('$provider', { concurrent: true }, ({ provider, currency, ty
       const { card, session, transfers } = await start();
       await until('the bank has the transfer', async () => (await transfers()).length > 0);
 
-      await expect(shop.merchant.cancelSession(about(session))).rejects.toThrow(/Refund the session/);
+      // On a slow machine the enquiry may have been answered by now.
+      await expect(shop.merchant.cancelSession(about(session))).rejects.toThrow(/capture has begun|only an unfinished/);
       await shop.reaches(session, SessionStatus.COMPLETED);
       expect([await shop.balances(card), await transfers()]).toEqual([[0], ['debit 6000']]);
     });
@@ -118,6 +121,7 @@ describe.for(RAILS)('$provider', { concurrent: true }, ({ provider, currency, ty
 
     it('matches its settlement file', async () => {
       const office = backOffice(shop);
+      await outlast(LAG_MS);
       const result = await office.importFile(provider, await office.settle(provider));
       // One line more than there are transfers: the payout.
       expect(result).toMatchObject({
@@ -125,6 +129,11 @@ describe.for(RAILS)('$provider', { concurrent: true }, ({ provider, currency, ty
         findings: [],
         created: (await shop.entries(provider)).length + 1,
       });
+
+      const stray = genericFile(
+        `stray,capture,nobody,${currency},60.00,0,${new Date(Date.now() - LAG_MS * 2).toISOString()},`,
+      );
+      expect(await office.importFile(provider, stray)).toMatchObject({ casesOpened: 1 });
     });
   });
 });
