@@ -24,7 +24,7 @@ spec:
           whenUnsatisfiable: ScheduleAnyway
           labelSelector:
             matchExpressions: [{ key: app.kubernetes.io/name, operator: Exists }]
-          matchLabelKeys: [app.kubernetes.io/name]
+          matchLabelKeys: [pod-template-hash]
       containers:
         - name: legato
           resources:

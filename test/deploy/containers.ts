@@ -38,7 +38,7 @@ interface Kustomization {
   configMapGenerator: { name: string; literals: string[] }[];
 }
 
-const read = (path: string) => readFileSync(new URL(`../../deploy/${path}`, import.meta.url), 'utf8');
+const read = (path: string): string => readFileSync(new URL(`../../deploy/${path}`, import.meta.url), 'utf8');
 
 export const COMPOSE = parse(read('compose/compose.yaml'), { merge: true }) as Compose;
 
@@ -61,9 +61,9 @@ function podsIn(file: string): Pod[] {
 
 export function kubernetesContainers(): Container[] {
   const { resources, configMapGenerator } = parse(read('kubernetes/kustomization.yaml')) as Kustomization;
-  const sharedMounts = podsIn('every-pod.patch.yaml')[0]!.containers[0]!.volumeMounts!;
-  const configMap = (wanted: string) =>
-    configMapGenerator.find(({ name }) => name === wanted)!.literals.map((line) => line.split(/=(.*)/, 2));
+  const sharedMounts = podsIn('every-pod.patch.yaml')[0]?.containers[0]?.volumeMounts ?? [];
+  const configMap = (wanted: string): string[][] =>
+    configMapGenerator.find(({ name }) => name === wanted)?.literals.map((line) => line.split(/=(.*)/, 2)) ?? [];
 
   return resources.flatMap(podsIn).flatMap(({ containers, volumes }) =>
     containers.map(({ args: [command, service], env, envFrom = [], volumeMounts = [] }) => ({
