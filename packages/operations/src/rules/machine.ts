@@ -73,8 +73,15 @@ export function legMachine(life: Life, policyOf: (account: string) => Policy): M
   return {
     decide,
     next: (leg) => nextStep(leg, policyOf(leg.order.account)),
-    tags: ({ order, reference }) => (reference === undefined ? [] : [referenceTag(order.account, reference)]),
+    tags: (leg) => referencesOf(leg).map((reference) => referenceTag(leg.order.account, reference)),
   };
+}
+
+/** Where a capture has an id of its own, a settlement file may name the payment by nothing else. */
+function referencesOf({ reference, operations }: Leg): string[] {
+  if (reference === undefined) return [];
+  const capture = operations.findLast(({ kind }) => kind === 'CAPTURE')?.reference ?? reference;
+  return capture === reference ? [reference] : [reference, capture];
 }
 
 function obeyInTurn(draft: Draft, commands: readonly Command[]): void {
