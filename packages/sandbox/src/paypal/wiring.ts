@@ -1,1 +1,3 @@
-export const faces = {};
+import { paypal } from './face.ts';
+
+export const faces = { paypal };

@@ -1,1 +1,3 @@
-export const adapters = {};
+import * as paypal from './index.ts';
+
+export const adapters = { paypal };

@@ -1,0 +1,105 @@
+// Every change to an order, with its book entry and its event.
+import { type EntryKind, record } from '../books.ts';
+import type { Params } from '../wire.ts';
+import { authorizationOf, captureOf, dateOf, disputeOf, orderOf, refundOf } from './objects.ts';
+import { type Dispute, type Movement, newId, type Order, type PayPalState, type Refund } from './state.ts';
+
+function book(state: PayPalState, order: Order, kind: EntryKind, reference: string, amount: number): void {
+  const { now: at, key } = state;
+  record(state.books, { at, kind, payment: order.id, reference, amount, currency: order.currency, key });
+}
+
+function emit(state: PayPalState, type: string, resource_type: string, resource: Params): void {
+  const id = `WH-${newId(state, 'E')}`;
+  state.events.push({ id, type, event_type: type, create_time: dateOf(state.now), resource_type, resource });
+}
+
+const related = ({ id }: Order): Params => ({ supplementary_data: { related_ids: { order_id: id } } });
+
+export function approve(state: PayPalState, order: Order, declines: boolean): void {
+  order.status = 'APPROVED';
+  order.declines = declines;
+  emit(state, 'CHECKOUT.ORDER.APPROVED', 'checkout-order', orderOf(state, order));
+}
+
+export function authorize(state: PayPalState, order: Order): void {
+  const { amount } = order;
+  order.status = 'COMPLETED';
+  order.authorization = { id: newId(state, 'A', order), amount, at: state.now, status: 'CREATED', held: amount };
+  state.holding.add(order);
+  book(state, order, 'hold', order.authorization.id, amount);
+  const resource = { ...authorizationOf(state, order, order.authorization), ...related(order) };
+  emit(state, 'PAYMENT.AUTHORIZATION.CREATED', 'authorization', resource);
+}
+
+export function capture(state: PayPalState, order: Order, amount: number, final: boolean): Movement {
+  const made = (order.capture = { id: newId(state, 'C', order), amount, at: state.now });
+  book(state, order, 'capture', made.id, amount);
+  const { authorization } = order;
+  if (authorization) {
+    authorization.held -= amount;
+    authorization.status = final || authorization.held === 0 ? 'CAPTURED' : 'PARTIALLY_CAPTURED';
+    if (authorization.status === 'CAPTURED') free(state, order);
+  }
+  emit(state, 'PAYMENT.CAPTURE.COMPLETED', 'capture', { ...captureOf(order, made), ...related(order) });
+  return made;
+}
+
+function free(state: PayPalState, order: Order): void {
+  const { authorization } = order;
+  state.holding.delete(order);
+  if (!authorization?.held) return;
+  book(state, order, 'release', authorization.id, authorization.held);
+  authorization.held = 0;
+}
+
+/** A lapse looks the same. */
+export function voidHold(state: PayPalState, order: Order): void {
+  const { authorization } = order;
+  if (!authorization) return;
+  free(state, order);
+  authorization.status = 'VOIDED';
+  const resource = { ...authorizationOf(state, order, authorization), ...related(order) };
+  emit(state, 'PAYMENT.AUTHORIZATION.VOIDED', 'authorization', resource);
+}
+
+export function advance(state: PayPalState, now: number): void {
+  state.key = undefined;
+  for (const order of state.holding) {
+    const endsAt = (order.authorization?.at ?? 0) + state.holdLifeMs;
+    if (endsAt > now) break;
+    state.now = endsAt;
+    voidHold(state, order);
+  }
+  state.now = now;
+}
+
+export function startRefund(state: PayPalState, order: Order, terms: Omit<Refund, 'id' | 'at'>): Refund {
+  const refund = { ...terms, id: newId(state, 'R', order), at: state.now };
+  order.refunds.push(refund);
+  book(state, order, 'refund', refund.id, refund.amount);
+  setRefund(state, order, refund, terms.status);
+  return refund;
+}
+
+export function setRefund(state: PayPalState, order: Order, refund: Refund, status: Refund['status']): void {
+  refund.status = status;
+  if (status === 'FAILED') book(state, order, 'refund_failed', refund.id, refund.amount);
+  const type = status === 'COMPLETED' ? 'PAYMENT.CAPTURE.REFUNDED' : `PAYMENT.REFUND.${status}`;
+  emit(state, type, 'refund', refundOf(order, refund));
+}
+
+export function openDispute(state: PayPalState, order: Order, amount: number): Dispute {
+  const dispute = { id: newId(state, 'D', order), amount, at: state.now, updatedAt: state.now };
+  order.disputes.push(dispute);
+  book(state, order, 'dispute', dispute.id, amount);
+  emit(state, 'CUSTOMER.DISPUTE.CREATED', 'dispute', disputeOf(order, dispute));
+  return dispute;
+}
+
+export function closeDispute(state: PayPalState, order: Order, dispute: Dispute, outcome: 'won' | 'lost'): void {
+  dispute.outcome = outcome;
+  dispute.updatedAt = state.now;
+  if (outcome === 'won') book(state, order, 'dispute_won', dispute.id, dispute.amount);
+  emit(state, 'CUSTOMER.DISPUTE.RESOLVED', 'dispute', disputeOf(order, dispute));
+}

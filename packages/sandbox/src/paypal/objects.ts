@@ -1,0 +1,92 @@
+// PayPal's objects and errors, as they go on the wire.
+import { toDecimal } from '@legato/money';
+import type { Params, WireReply } from '../wire.ts';
+import type { Authorization, Dispute, Movement, Order, PayPalState, Refund } from './state.ts';
+
+export const WITHOUT_DECIMALS = new Set(['HUF', 'JPY', 'TWD']);
+
+const ERRORS = {
+  400: ['INVALID_REQUEST', 'Request is not well-formed, syntactically incorrect, or violates schema.'],
+  401: ['AUTHENTICATION_FAILURE', 'The credentials are not valid.'],
+  404: ['RESOURCE_NOT_FOUND', 'There is no such resource.'],
+  409: ['RESOURCE_CONFLICT', 'A request with this key is in progress.'],
+  422: [
+    'UNPROCESSABLE_ENTITY',
+    'The requested action could not be performed, semantically incorrect, or failed business validation.',
+  ],
+  429: ['RATE_LIMIT_REACHED', 'Too many requests.'],
+  500: ['INTERNAL_SERVER_ERROR', 'Something went wrong.'],
+} as const;
+
+export function paypalError(status: keyof typeof ERRORS, issue?: string): WireReply {
+  const [name, message] = ERRORS[status];
+  return { status, body: { name, message, debug_id: 'sandbox', ...(issue && { details: [{ issue }] }) } };
+}
+
+export const dateOf = (at: number): string => `${new Date(at).toISOString().slice(0, 19)}Z`;
+
+export function moneyOf(minorUnits: number, currency: string): Params {
+  const value = toDecimal({ minorUnits, currency });
+  return { currency_code: currency, value: WITHOUT_DECIMALS.has(currency) ? value.replace('.00', '') : value };
+}
+
+function movementOf(order: Order, { id, amount, at }: Movement): Params {
+  return { id, amount: moneyOf(amount, order.currency), custom_id: order.customId, create_time: dateOf(at) };
+}
+
+export function authorizationOf(state: PayPalState, order: Order, authorization: Authorization): Params {
+  const { status, at } = authorization;
+  return { ...movementOf(order, authorization), status, expiration_time: dateOf(at + state.holdLifeMs) };
+}
+
+export function refunded({ refunds }: Order): number {
+  return refunds.reduce((total, { status, amount }) => (status === 'FAILED' ? total : total + amount), 0);
+}
+
+export function captureOf(order: Order, capture: Movement): Params {
+  const back = refunded(order);
+  const status = back === 0 ? 'COMPLETED' : back < capture.amount ? 'PARTIALLY_REFUNDED' : 'REFUNDED';
+  return { ...movementOf(order, capture), status };
+}
+
+export function refundOf(order: Order, refund: Refund): Params {
+  return { ...movementOf(order, refund), status: refund.status, invoice_id: refund.invoiceId };
+}
+
+export function disputeSummaryOf(order: Order, { id, amount, at, updatedAt, outcome }: Dispute): Params {
+  return {
+    dispute_id: id,
+    create_time: dateOf(at),
+    update_time: dateOf(updatedAt),
+    status: outcome ? 'RESOLVED' : 'WAITING_FOR_SELLER_RESPONSE',
+    dispute_amount: moneyOf(amount, order.currency),
+    dispute_life_cycle_stage: 'CHARGEBACK',
+  };
+}
+
+export function disputeOf(order: Order, dispute: Dispute): Params {
+  const outcome_code = dispute.outcome === 'won' ? 'RESOLVED_SELLER_FAVOUR' : 'RESOLVED_BUYER_FAVOUR';
+  return {
+    ...disputeSummaryOf(order, dispute),
+    disputed_transactions: [{ seller_transaction_id: order.capture?.id, custom: order.customId }],
+    ...(dispute.outcome && { dispute_outcome: { outcome_code } }),
+  };
+}
+
+export function orderOf(state: PayPalState, order: Order): Params {
+  const { id, status, authorization, capture, refunds } = order;
+  const payments = authorization && {
+    authorizations: [authorizationOf(state, order, authorization)],
+    ...(capture && { captures: [captureOf(order, capture)] }),
+    ...(refunds.length > 0 && { refunds: refunds.map((refund) => refundOf(order, refund)) }),
+  };
+  const link = { href: `${state.challengeUrl}/${id}`, rel: 'payer-action', method: 'GET' };
+  return {
+    id,
+    intent: 'AUTHORIZE',
+    status,
+    create_time: dateOf(order.createdAt),
+    purchase_units: [{ amount: moneyOf(order.amount, order.currency), custom_id: order.customId, payments }],
+    ...(status === 'PAYER_ACTION_REQUIRED' && { links: [link] }),
+  };
+}

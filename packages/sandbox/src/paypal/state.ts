@@ -1,0 +1,66 @@
+// What PayPal keeps. Amounts are ISO minor units.
+import type { Books } from '../books.ts';
+import type { WireEvent } from '../wire.ts';
+
+export interface Order {
+  readonly id: string;
+  readonly amount: number;
+  readonly currency: string;
+  readonly customId: string | undefined;
+  readonly returnUrl: string | undefined;
+  readonly createdAt: number;
+  status: 'CREATED' | 'PAYER_ACTION_REQUIRED' | 'APPROVED' | 'COMPLETED';
+  /** The buyer approved with a card that will be declined. */
+  declines: boolean;
+  authorization?: Authorization;
+  capture?: Movement;
+  readonly refunds: Refund[];
+  readonly disputes: Dispute[];
+}
+
+export interface Movement {
+  readonly id: string;
+  readonly amount: number;
+  readonly at: number;
+}
+
+export interface Authorization extends Movement {
+  status: 'CREATED' | 'PARTIALLY_CAPTURED' | 'CAPTURED' | 'VOIDED';
+  held: number;
+}
+
+export interface Refund extends Movement {
+  status: 'COMPLETED' | 'PENDING' | 'FAILED';
+  readonly invoiceId: string | undefined;
+}
+
+export interface Dispute extends Movement {
+  outcome?: 'won' | 'lost';
+  updatedAt: number;
+}
+
+export interface PayPalState {
+  readonly idPrefix: string;
+  readonly challengeUrl: string;
+  readonly holdLifeMs: number;
+  readonly listingLagMs: number;
+  readonly books: Books;
+  /** By their own id, and by that of everything in them. */
+  readonly orders: Map<string, Order>;
+  /** Those that may still hold money, oldest first. */
+  readonly holding: Set<Order>;
+  readonly forgotten: Set<string>;
+  events: WireEvent[];
+  serial: number;
+  now: number;
+  /** Of the call under way. */
+  key: string | undefined;
+}
+
+/** Seventeen capitals and digits, like PayPal's. With an order, the id also leads to it. */
+export function newId(state: PayPalState, letter: string, order?: Order): string {
+  const prefix = letter + state.idPrefix.toUpperCase().replaceAll(/[^A-Z0-9]/g, '');
+  const id = prefix + String(++state.serial).padStart(17 - prefix.length, '0');
+  if (order) state.orders.set(id, order);
+  return id;
+}

@@ -1,0 +1,178 @@
+/** Legato's verbs, in PayPal's calls. Each reads the order first, as only it says what has been done already. */
+import { DAY, HOUR } from '@legato/machine';
+import type { Abilities, Outcome, Request, Verdict } from '@legato/operations/provider';
+import type { Answer } from '@legato/platform/http-client';
+import { z } from 'zod';
+import type { Psp, PspTender } from '../psp.ts';
+import { limits } from './amounts.ts';
+import type { PayPalApi } from './api.ts';
+import { list } from './listing.ts';
+import { fetchOrder, lookUp } from './look-up.ts';
+import * as objects from './objects.ts';
+import { invalid, readReply, refusal, type Reply, unavailable } from './replies.ts';
+import {
+  authorizeVerdict,
+  CAPTURED_ELSEWHERE,
+  captureOf,
+  captureVerdict,
+  isHolding,
+  refundVerdict,
+  verdictOn,
+} from './reports.ts';
+import { authorizeBody, CANCELED, captureBody, needsApproval, orderBody, refundBody } from './requests.ts';
+
+/** docs/providers/paypal.md gives the reason for each. */
+const ABILITIES: Abilities = {
+  keyRetentionMs: 6 * HOUR,
+  landingMs: HOUR,
+  reversalWindowMs: 29 * DAY,
+  holdMs: 3 * DAY - HOUR,
+  refundMayFailMs: 30 * DAY,
+  partialCapture: true,
+};
+
+const INEXACT = invalid('amount_not_supported', 'inexact_amount');
+const SUCCEEDED: Verdict = { result: 'succeeded' };
+
+export interface Pace {
+  readonly now: () => number;
+  readonly timeoutMs: number;
+}
+
+/** The outcome that an order's state gives away, or else the call that is needed. */
+type Step = Outcome | (() => Promise<Reply<Outcome>>);
+type Plan = (api: PayPalApi, order: objects.Order, request: Request<PspTender>) => Step;
+
+export function createPayPal(api: PayPalApi, pace: Pace): Required<Omit<Psp, 'debit' | 'webhooks' | 'vet'>> {
+  const run = (plan: Plan, request: Request<PspTender>): Promise<Outcome> => carryOut(api, pace, plan, request);
+  return {
+    abilities: ABILITIES,
+    limits,
+    prepare: (request) => prepare(api, request),
+    authorize: (request) => run(authorize, request),
+    resume: (request, details) => run(details[CANCELED] ? giveUp : authorize, request),
+    capture: (request) => run(capture, request),
+    release: (request) => run(release, request),
+    refund: (request) => run(refund, request),
+    // No authorization can have been sent without the order's id.
+    reverse: async (request) => (request.payment.reference === undefined ? SUCCEEDED : run(reverse, request)),
+    lookUp: (payment) => lookUp(api, payment, pace.now()),
+    list: (window, cursor) => list(api, window, cursor),
+  };
+}
+
+/** PayPal cannot search orders, so the order's id is learnt while no money is at stake. */
+async function prepare(api: PayPalApi, request: Request<PspTender>): Promise<Outcome> {
+  const { tender } = request.payment;
+  if (needsApproval(tender) && !URL.canParse(tender.returnUrl)) {
+    return invalid('invalid_payment_method', 'return_url_required');
+  }
+  const body = orderBody(request);
+  if (!body) return INEXACT;
+  const reply = readReply(await api.createOrder(body, request.operationId), z.object({ id: objects.id }));
+  if (reply.result === 'read') return { result: 'succeeded', reference: reply.value.id };
+  return reply.result === 'rejected' ? refusal(reply) : reply;
+}
+
+async function carryOut(api: PayPalApi, pace: Pace, plan: Plan, request: Request<PspTender>): Promise<Outcome> {
+  const { payment } = request;
+  if (payment.reference === undefined) return invalid('provider_refused', 'no_order');
+  const startedAt = pace.now();
+  const before = await fetchOrder(api, payment.reference, payment, startedAt);
+  if (before.result !== 'read') return unavailable(before.code);
+  const step = plan(api, before.value, request);
+  if (typeof step !== 'function') return step;
+  // By now the engine has stopped waiting, and may have decided otherwise.
+  if (pace.now() - startedAt >= pace.timeoutMs) return unavailable('timeout');
+
+  const reply = await step();
+  if (reply.result === 'read') return reply.value;
+  if (reply.result !== 'rejected') return reply;
+  // What was in the way may be an earlier send of this very request.
+  const after = await fetchOrder(api, payment.reference, payment, startedAt);
+  if (after.result !== 'read') return { result: 'unknown', code: reply.code };
+  const next = plan(api, after.value, request);
+  return typeof next === 'function' ? refusal(reply) : next;
+}
+
+function call<Value>(send: () => Promise<Answer>, schema: z.ZodType<Value>, judge: (value: Value) => Outcome): Step {
+  return async () => readReply(await send(), schema.transform(judge));
+}
+
+/** Nothing is sent for such an order, so nothing can land on it. */
+function awaitsBuyer({ status }: objects.Order, { payment }: Request<PspTender>): boolean {
+  return needsApproval(payment.tender) && (status === 'PAYER_ACTION_REQUIRED' || status === 'CREATED');
+}
+
+function authorize(api: PayPalApi, order: objects.Order, request: Request<PspTender>): Step {
+  if (awaitsBuyer(order, request)) return { result: 'pending', reference: order.id, actionUrl: order.actionUrl };
+  return (
+    authorizeVerdict(order) ??
+    call(
+      () => api.authorizeOrder(order.id, authorizeBody(request.payment.tender), request.operationId),
+      objects.order,
+      (after) => authorizeVerdict(after) ?? { result: 'unknown', code: after.status },
+    )
+  );
+}
+
+/** PayPal keeps no trace of a buyer who cancels. The redirect's word will do, as only Legato authorizes the order. */
+function giveUp(api: PayPalApi, order: objects.Order, request: Request<PspTender>): Step {
+  return awaitsBuyer(order, request)
+    ? { result: 'refused', reason: 'authentication_failed', code: 'buyer_canceled' }
+    : authorize(api, order, request);
+}
+
+function capture(api: PayPalApi, order: objects.Order, request: Request<PspTender>): Step {
+  const { authorization } = order;
+  const body = captureBody(request);
+  if (!body) return INEXACT;
+  // A capture that failed was an earlier operation's, or else this key brings it back.
+  const known = captureOf(order) || !authorization || !isHolding(authorization) ? captureVerdict(order) : undefined;
+  if (known || !authorization) return known ?? invalid('provider_refused', 'no_authorization');
+  return call(
+    () => api.capture(authorization.id, body, request.operationId),
+    objects.capture,
+    // The reply does not say whether the rest was freed, so it counts as held until a release has looked.
+    (made) => verdictOn(made, Math.max(0, authorization.amount.minorUnits - made.amount.minorUnits)),
+  );
+}
+
+/** Less than the whole hold is the remainder of a capture. */
+function release(api: PayPalApi, order: objects.Order, { operationId, amount, payment }: Request<PspTender>): Step {
+  const captured = captureOf(order)?.amount.minorUnits ?? 0;
+  const wanted = amount.minorUnits < payment.amount.minorUnits && captured < payment.amount.minorUnits;
+  return captured > 0 && !wanted ? CAPTURED_ELSEWHERE : free(api, order, operationId);
+}
+
+/** An order cannot be cancelled, so one with no authorization is safe only once none can arrive. */
+function reverse(api: PayPalApi, order: objects.Order, request: Request<PspTender>): Step {
+  if (captureOf(order)) return CAPTURED_ELSEWHERE;
+  const open = !order.authorization && order.status !== 'VOIDED' && !awaitsBuyer(order, request);
+  // The request's key belongs to the authorization, and voiding twice is harmless.
+  return open && request.mayStillLand ? { result: 'unknown', code: 'may_still_land' } : free(api, order, undefined);
+}
+
+function free(api: PayPalApi, { authorization }: objects.Order, key: string | undefined): Step {
+  if (!authorization || !isHolding(authorization)) return SUCCEEDED;
+  return call(
+    () => api.void(authorization.id, key),
+    z.unknown(),
+    () => SUCCEEDED,
+  );
+}
+
+function refund(api: PayPalApi, order: objects.Order, request: Request<PspTender>): Step {
+  const ours = order.refunds.find(({ invoice_id }) => invoice_id === request.operationId);
+  if (ours) return refundVerdict(ours);
+  const body = refundBody(request);
+  if (!body) return INEXACT;
+  const captured = captureOf(order);
+  if (!captured) return invalid('exceeds_refundable', 'no_capture');
+  return async () => {
+    const reply = readReply(await api.refund(captured.id, body, request.operationId), objects.refund);
+    if (reply.result === 'read') return { result: 'read', value: refundVerdict(reply.value) };
+    // The invoice id is this operation's, so the refund exists, even if the order does not show it yet.
+    return reply.code === 'DUPLICATE_INVOICE_ID' ? { result: 'unknown', code: reply.code } : reply;
+  };
+}

@@ -1,0 +1,88 @@
+/** What an order's state means for each operation. */
+import type { Report, Verdict } from '@legato/operations/provider';
+import { type Authorization, type Capture, type Dispute, hasFailed, type Order, type Refund } from './objects.ts';
+
+const HOLD_EXPIRED: Verdict = { result: 'refused', reason: 'hold_expired', code: 'VOIDED' };
+export const CAPTURED_ELSEWHERE: Verdict = { result: 'refused', reason: 'captured_elsewhere', code: 'CAPTURED' };
+
+/** Not for a capture that failed. */
+export function captureOf({ capture }: Order): Capture | undefined {
+  return capture && !hasFailed(capture) ? capture : undefined;
+}
+
+export function isHolding({ status }: Authorization): boolean {
+  return status === 'CREATED' || status === 'PENDING' || status === 'PARTIALLY_CAPTURED';
+}
+
+function hasLapsed(order: Order): boolean {
+  const status = order.authorization?.status ?? order.status;
+  return (status === 'VOIDED' || status === 'EXPIRED') && !captureOf(order);
+}
+
+/** Undefined while the order has no authorization. */
+export function authorizeVerdict(order: Order): Verdict | undefined {
+  if (hasLapsed(order)) return HOLD_EXPIRED;
+  if (!order.authorization) return undefined;
+  const { id: reference, status, amount, expiration_time: holdEndsAt } = order.authorization;
+  if (status === 'DENIED') return { result: 'refused', reason: 'card_declined', code: status, reference };
+  if (status === 'PENDING') return { result: 'pending', reference };
+  return { result: 'succeeded', reference, amount, holdEndsAt };
+}
+
+export function verdictOn(capture: Capture, stillHeld: number): Verdict {
+  const { id: reference, status, amount } = capture;
+  if (hasFailed(capture)) return { result: 'refused', reason: 'card_declined', code: status, reference };
+  return status === 'PENDING'
+    ? { result: 'pending', reference }
+    : { result: 'succeeded', reference, amount, stillHeld };
+}
+
+/** Undefined while the hold has been neither captured nor lost. */
+export function captureVerdict(order: Order): Verdict | undefined {
+  const { authorization, capture } = order;
+  if (!authorization || !capture) return hasLapsed(order) ? HOLD_EXPIRED : undefined;
+  const remainder = Math.max(0, authorization.amount.minorUnits - capture.amount.minorUnits);
+  return verdictOn(capture, isHolding(authorization) ? remainder : 0);
+}
+
+export function refundVerdict({ id: reference, status, status_details, amount }: Refund): Verdict {
+  if (status === 'COMPLETED') return { result: 'succeeded', reference, amount };
+  if (status === 'PENDING') return { result: 'pending', reference, amount };
+  return { result: 'refused', reason: 'provider_refused', code: status_details?.reason ?? status, reference, amount };
+}
+
+export function orderReports(order: Order): Report[] {
+  if (hasLapsed(order)) return [{ about: 'hold_ended' }];
+  const { authorization, status, refunds } = order;
+  const authorized = authorizeVerdict(order);
+  if (!authorization || !authorized) return status === 'APPROVED' ? [{ about: 'action_done' }] : [];
+
+  const reports: Report[] = [{ about: 'operation', kind: 'AUTHORIZE', verdict: authorized }];
+  const captured = captureVerdict(order);
+  if (captured) reports.push({ about: 'operation', kind: 'CAPTURE', verdict: captured });
+  if (captured?.result === 'succeeded' && !isHolding(authorization)) reports.push({ about: 'hold_ended' });
+  for (const refund of refunds) {
+    reports.push({
+      about: 'operation',
+      kind: 'REFUND',
+      operationId: refund.invoice_id,
+      verdict: refundVerdict(refund),
+    });
+  }
+  return reports;
+}
+
+/** With a payout, PayPal covers the buyer from its own money. NONE closes a dispute that another has replaced. */
+const MERCHANT_KEEPS = new Set([
+  'RESOLVED_SELLER_FAVOUR',
+  'RESOLVED_WITH_PAYOUT',
+  'CANCELED_BY_BUYER',
+  'DENIED',
+  'NONE',
+]);
+
+export function disputeReport(dispute: Dispute): Report {
+  const { dispute_id: reference, dispute_amount: amount, status, dispute_outcome, update_time: at } = dispute;
+  const decided = MERCHANT_KEEPS.has(dispute_outcome?.outcome_code ?? '') ? 'WON' : 'LOST';
+  return { about: 'clawback', kind: 'DISPUTE', reference, amount, state: status === 'RESOLVED' ? decided : 'OPEN', at };
+}
