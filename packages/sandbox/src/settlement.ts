@@ -61,7 +61,7 @@ export function toCsv(header: string, rows: readonly (readonly string[])[]): str
   return `${[header, ...rows.map((row) => row.map(quote).join(','))].join('\n')}\n`;
 }
 
-/** For providers with no format of their own, whose books hold only captures, debits and refunds. */
+/** For providers with no format of their own, whose books hold only captures, debits, refunds and their failures. */
 export function genericFile(payouts: readonly Payout[], idPrefix: string, now: number): string {
   const rows = payouts.flatMap(({ serial, currency, lines, amount }) => {
     const payout = `payout_${idPrefix}${serial}`;
@@ -72,10 +72,12 @@ export function genericFile(payouts: readonly Payout[], idPrefix: string, now: n
       payout,
     ];
     const movements = lines.map(({ serial: line, entry: { kind, payment, reference, at }, gross, fee }) => {
-      const what = kind === 'refund' ? ['refund', payment, reference] : ['capture', payment, ''];
+      const type = kind === 'refund_failed' ? 'refund_reversal' : kind;
+      const what = type.startsWith('refund') ? [type, payment, reference] : ['capture', payment, ''];
       return [`line_${idPrefix}${line}`, ...what, ...rest(gross, fee, at)];
     });
-    return [...movements, [payout, 'payout', '', '', ...rest(-amount, 0, now)]];
+    // A payout always leaves the balance, so what the merchant has to pay in is an adjustment.
+    return [...movements, [payout, amount < 0 ? 'adjustment' : 'payout', '', '', ...rest(-amount, 0, now)]];
   });
   return toCsv('id,type,reference,movement,currency,gross,fee,net,booked_at,payout', rows);
 }
