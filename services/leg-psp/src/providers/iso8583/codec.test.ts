@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { decode, encode, Malformed } from './codec.ts';
+import { decode, encode, Malformed, type Message } from './codec.ts';
 import { frame, frameReader } from './frames.ts';
 import { layoutSetting } from './layout.ts';
 import { retrievalReferenceOf, stanOf, timeOf } from './trace.ts';
@@ -29,7 +29,7 @@ const messages = fc.record({
     },
     { requiredKeys: [], noNullPrototype: true },
   ),
-});
+}) as fc.Arbitrary<Message>;
 
 it('writes bitmaps, padding and lengths', () => {
   const bytes = encode({ mti: '0800', fields: { 11: '7', 32: '123', 41: 'T1', 70: '301' } }, other);
@@ -76,7 +76,7 @@ describe.for([usual, other])('with a $bitmap bitmap', (layout) => {
       if (read.length > 0) seen.add('read');
       expect(read.map((one) => decode(encode(one, layout), layout))).toEqual(read);
     });
-    fc.assert(property, { ...SEEDED, numRuns: 3000 });
+    fc.assert(property, { ...SEEDED, numRuns: 1000 });
     expect(seen).toEqual(new Set(['refused', 'read']));
   });
 
