@@ -140,5 +140,6 @@ export const ROWS = {
   pressure,
   stored,
   soak,
+  mesh: (sizes) => inArena(sizes, (arena) => repeated(arena, sizes)),
   webhooks: (sizes) => inArena(sizes, (arena) => repeated(arena, sizes), true),
 } satisfies Record<string, Row>;

@@ -25,7 +25,7 @@ export interface Relay {
 const BATCH = 1000;
 const LEASE_MS = 9 * SECOND;
 /** No payment waits for its events, so they wait a moment for each other. */
-const LINGER_MS = 25;
+const LINGER_MS = 100;
 
 /**
  * A relay that stalls past its lease may publish a batch again after its successor. That only repeats messages:

@@ -105,6 +105,10 @@ export const COMMON_SETTINGS = {
   LEGATO_SERVICE_TOKENS: list()
     .pipe(z.array(secret()).min(1))
     .describe('Shared by the services. The first is sent and all are accepted, so one can be rotated.'),
+  LEGATO_LETTER_RETENTION_DAYS: count()
+    .min(45)
+    .default(45)
+    .describe('How long processed webhooks are kept, and so recognised when they come again. At least 45.'),
   LEGATO_METRICS_LISTEN: address()
     .optional()
     .describe('Where it serves `/metrics` to Prometheus, without TLS or a key.'),

@@ -13,6 +13,7 @@ const GAUGES = {
   'legato.reconciliation.age': 'Seconds since the last scheduled run finished',
   'legato.dead_letters.count': 'Dead letters that are neither replayed nor dismissed',
   'legato.dead_letters.oldest_age': 'Seconds since the oldest of them arrived',
+  'legato.vault.old_key_rows': 'Secrets that are still encrypted under a key other than the first',
   'legato.outbox.oldest_age': 'Seconds for which the oldest unpublished record has waited',
   'legato.consumer.lag': 'Kafka records that this replica has yet to read',
 };

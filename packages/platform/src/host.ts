@@ -3,6 +3,8 @@ import { randomUUID } from 'node:crypto';
 import { setTimeout as delay } from 'node:timers/promises';
 import { LEGS_TOPIC, PAYMENTS_TOPIC } from '@legato/contracts/topics';
 import {
+  DAY,
+  GATHER_BRIEFLY,
   type Runtime,
   type RuntimeOptions,
   SECOND,
@@ -32,6 +34,7 @@ import { consume, type RecordHandler } from './letters/consuming.ts';
 import { type DeadLetters, deadLetters } from './letters/dead-letters.ts';
 import { type Inbox, startInbox } from './letters/inbox.ts';
 import type { Delivery, Letter } from './letters/letter.ts';
+import { purgeLetters } from './letters/retention.ts';
 import { createLog, type Log } from './log.ts';
 import { outboxAge, startPublishing } from './publishing.ts';
 import { startTelemetry, type Telemetry } from './telemetry.ts';
@@ -159,8 +162,15 @@ async function openHost(options: HostOptions, log: Log, onStop: Host['onStop']):
   const gauges = createGauges(telemetry.meter);
   gauges.add(async () => [reading('legato.outbox.oldest_age', await outboxAge(database), { service: name })]);
 
+  const every: Host['every'] = (intervalMs, chore) => {
+    const pass = async (): Promise<number> => (await chore()) ?? intervalMs;
+    const loop = startLoop({ clock: systemClock, pass, onError: (error) => (onError(error), intervalMs) });
+    onStop('intake', loop.stop);
+  };
+
   return {
     name,
+    every,
     database,
     telemetry,
     gauges,
@@ -174,6 +184,7 @@ async function openHost(options: HostOptions, log: Log, onStop: Host['onStop']):
         store,
         clock: systemClock,
         newId: randomUUID,
+        batching: GATHER_BRIEFLY,
         onError,
         onCommit(write) {
           if (write.messages.length > 0) relay.nudge();
@@ -187,10 +198,19 @@ async function openHost(options: HostOptions, log: Log, onStop: Host['onStop']):
     openInbox(deliver) {
       const store = postgresStore<Letter>(database, LETTERS);
       const digest = (text: string): string => sha256(text).toString('hex', 0, 16);
-      const inbox = startInbox({ store, clock: systemClock, digest, deliver, onError, pollMs: 2 * SECOND });
+      const inbox = startInbox({
+        store,
+        clock: systemClock,
+        digest,
+        deliver,
+        onError,
+        pollMs: 2 * SECOND,
+        batching: GATHER_BRIEFLY,
+      });
       onStop('work', inbox.runtime.stop);
       const dead = deadLetters(name, database, store, inbox);
       gauges.add(dead.readings);
+      every(DAY, () => purgeLetters(database, Date.now() - config.LEGATO_LETTER_RETENTION_DAYS * DAY));
       return { ...inbox, dead };
     },
 
@@ -205,12 +225,6 @@ async function openHost(options: HostOptions, log: Log, onStop: Host['onStop']):
       const peer = connectPeer({ name: peerName, addresses, token, tls: config, telemetry });
       onStop('resources', peer.close);
       return peer;
-    },
-
-    every(intervalMs, chore) {
-      const pass = async (): Promise<number> => (await chore()) ?? intervalMs;
-      const loop = startLoop({ clock: systemClock, pass, onError: (error) => (onError(error), intervalMs) });
-      onStop('intake', loop.stop);
     },
   };
 }

@@ -1,9 +1,8 @@
 import { VaultServiceService } from '@legato/contracts/leg-service';
 import { HOUR } from '@legato/machine';
 import { accountsSetting, connectAccounts, PAUSE_SETTINGS } from '@legato/operations/service/accounts';
-import { createKeyRing } from '@legato/operations/service/key-ring';
 import { serveLegService } from '@legato/operations/service/leg-service';
-import { createVault, vaultKeysSetting } from '@legato/operations/service/vault';
+import { openVault, VAULT_SETTINGS } from '@legato/operations/service/vault';
 import { webhookSettings } from '@legato/operations/service/webhooks';
 import { address, COMMON_SETTINGS, FINGERPRINT_SETTINGS, readConfig } from '@legato/platform/config';
 import { type ServiceDefinition, startService } from '@legato/platform/host';
@@ -19,11 +18,11 @@ const name = 'gift-card';
 const settings = {
   ...COMMON_SETTINGS,
   ...PAUSE_SETTINGS,
+  ...VAULT_SETTINGS,
   ...FINGERPRINT_SETTINGS,
   ...webhookSettings('127.0.0.1:7411'),
   LEGATO_LISTEN: address().default('127.0.0.1:7402').describe('Where it serves gRPC.'),
   LEGATO_ACCOUNTS: accountsSetting(ISSUERS),
-  LEGATO_VAULT_KEYS: vaultKeysSetting(),
 };
 
 export const service: ServiceDefinition = {
@@ -35,7 +34,7 @@ export const service: ServiceDefinition = {
     return startService({ name, schema: SCHEMA, config, embedding }, async (host) => {
       const { database, server, telemetry } = host;
       const accounts = await connectAccounts<Card, Issuer>(host, ISSUERS, config);
-      const vault = createVault<Card>(database, createKeyRing(config.LEGATO_VAULT_KEYS));
+      const vault = openVault<Card>(host, config);
       const misses = createMisses(database);
       const fingerprintKey = config.LEGATO_FINGERPRINT_KEY;
 

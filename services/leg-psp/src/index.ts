@@ -1,9 +1,8 @@
 import { RoutingServiceService } from '@legato/contracts/leg-service';
 import { accountsSetting, connectAccounts, PAUSE_SETTINGS } from '@legato/operations/service/accounts';
-import { createKeyRing } from '@legato/operations/service/key-ring';
 import { serveLegService } from '@legato/operations/service/leg-service';
 import { LEG_SCHEMA } from '@legato/operations/service/schema';
-import { createVault, vaultKeysSetting } from '@legato/operations/service/vault';
+import { openVault, VAULT_SETTINGS } from '@legato/operations/service/vault';
 import { webhookSettings } from '@legato/operations/service/webhooks';
 import { address, COMMON_SETTINGS, readConfig } from '@legato/platform/config';
 import { type ServiceDefinition, startService } from '@legato/platform/host';
@@ -17,11 +16,11 @@ const name = 'leg-psp';
 const settings = {
   ...COMMON_SETTINGS,
   ...PAUSE_SETTINGS,
+  ...VAULT_SETTINGS,
   ...webhookSettings('127.0.0.1:7410'),
   LEGATO_LISTEN: address().default('127.0.0.1:7401').describe('Where it serves gRPC.'),
   LEGATO_ACCOUNTS: accountsSetting(PROVIDERS),
   LEGATO_ROUTES: routesSetting,
-  LEGATO_VAULT_KEYS: vaultKeysSetting(),
 };
 
 export const service: ServiceDefinition = {
@@ -32,13 +31,14 @@ export const service: ServiceDefinition = {
     const config = readConfig(settings, env);
     return startService({ name, schema: LEG_SCHEMA, config, embedding }, async (host) => {
       const accounts = await connectAccounts<PspTender, Psp>(host, PROVIDERS, config);
-      const vault = createVault<string>(host.database, createKeyRing(config.LEGATO_VAULT_KEYS));
+      const vault = openVault<string>(host, config);
       host.server.add(RoutingServiceService, routingHandlers(accounts, config.LEGATO_ROUTES, vault));
       await serveLegService(host, config, {
         life: PSP_LIFE,
         accounts,
         async tenderOf({ order: { account, token, returnUrl } }) {
-          return { paymentMethod: accounts.get(account).provider.vet ? await vault.get(token) : token, returnUrl };
+          const paymentMethod = accounts.get(account).provider.vet ? await vault.get(token) : token;
+          return paymentMethod === undefined ? undefined : { paymentMethod, returnUrl };
         },
       });
     });

@@ -4,7 +4,7 @@ import { KeyServiceService } from '@legato/contracts/admin/key_service';
 import { ReconciliationServiceService } from '@legato/contracts/reconciliation';
 import { SessionServiceService } from '@legato/contracts/session-service';
 import { LEGS_TOPIC } from '@legato/contracts/topics';
-import { DAY, MINUTE, SECOND, systemClock } from '@legato/machine';
+import { DAY, GATHER_BRIEFLY, MINUTE, SECOND, systemClock } from '@legato/machine';
 import { type Kind, purgeReceipts } from '@legato/machine/postgres';
 import { adminHandlers, localAdmin } from '@legato/platform/admin';
 import {
@@ -78,7 +78,7 @@ export const service: ServiceDefinition = {
         runtime,
         store,
         legs,
-        execute: createExecutor({ runtime, store, clock: systemClock, keyTtlMs }),
+        execute: createExecutor({ runtime, store, clock: systemClock, keyTtlMs, batching: GATHER_BRIEFLY }),
         fingerprintKey: config.LEGATO_FINGERPRINT_KEY,
         admit() {
           if (runtime.calls() >= config.LEGATO_MAX_IN_FLIGHT) throw overloaded();

@@ -136,7 +136,10 @@ function defer(draft: Draft, call: Call, operation: Operation): void {
 function takeFinding(draft: Draft, call: Call, answer: Answer): void {
   const { leg, policy, now } = draft;
   if (answer.result === 'found') {
-    draft.note('call', `The look-up found ${answer.reports.length} facts`);
+    draft.note(
+      'call',
+      `The look-up answered, with ${answer.reports.length} ${answer.reports.length === 1 ? 'fact' : 'facts'}`,
+    );
     leg.lookedAt = call.startedAt;
     concludeAbsence(draft, call, new Set(answer.reports.map((report) => admit(draft, report, { firstHand: true }))));
     confirmPresumption(draft, call, answer.reports);

@@ -8,6 +8,7 @@ export interface Sealed {
 
 export interface KeyRing {
   readonly currentKeyId: string;
+  readonly oldKeyIds: string[];
   /** `context` is authenticated with it, so that a sealed value cannot be moved to another row. */
   readonly seal: (plain: string, context: string) => Sealed;
   readonly open: (value: Sealed, context: string) => string;
@@ -31,6 +32,7 @@ export function createKeyRing(secrets: readonly [string, ...string[]]): KeyRing 
 
   return {
     currentKeyId,
+    oldKeyIds: [...keys.keys()].filter((id) => id !== currentKeyId),
     seal(plain, context) {
       const nonce = randomBytes(NONCE_BYTES);
       const cipher = createCipheriv('aes-256-gcm', keyFor(currentKeyId), nonce).setAAD(Buffer.from(context));

@@ -28,7 +28,8 @@ import { tallyReports } from './tally.ts';
 export interface LegOptions<Tender, P> {
   readonly life: Life;
   readonly accounts: Accounts<Tender, P>;
-  readonly tenderOf: (leg: Leg) => Tender | Promise<Tender>;
+  /** Undefined once the vault has given it up. */
+  readonly tenderOf: (leg: Leg) => Promise<Tender | undefined>;
 }
 
 export interface Legs {
@@ -39,6 +40,13 @@ export interface Legs {
 }
 
 export const LEGS: Kind = { kind: 'leg', format: 1 };
+
+const PAST_RETENTION: Answer = {
+  result: 'not_executed',
+  reason: 'invalid_payment_method',
+  code: 'past_retention',
+  retry: false,
+};
 
 export function legLabels({ id, order }: Leg, { idempotencyKey }: Thread): Labels {
   return {
@@ -83,7 +91,8 @@ export function serveLegs<Tender, P extends Provider<Tender>>(host: Host, option
     let answer: Answer;
     let error: unknown;
     try {
-      answer = await account.call(leg, call, await tenderOf(leg));
+      const tender = await tenderOf(leg);
+      answer = tender === undefined ? PAST_RETENTION : await account.call(leg, call, tender);
     } catch (cause) {
       error = cause;
       answer = { result: 'deferred', code: 'tender_unreadable' };

@@ -17,6 +17,7 @@ export const VaultEntity = new EntitySchema<VaultRow>({
     sealed: { type: 'blob' },
     createdAt: { type: 'datetime' },
   },
+  indexes: [{ name: 'vault_key', properties: ['keyId'] }],
 });
 
 export const PauseEntity = new EntitySchema<{ account: string; pausedBy: string; pausedAt: Date }>({
@@ -41,6 +42,7 @@ export const LEG_SCHEMA: Schema = {
         sealed bytea not null,
         created_at timestamptz not null
       );
+      create index vault_key on vault (key_id);
       create table pause (account text primary key, paused_by text not null, paused_at timestamptz not null);
       create table tally (name text primary key, count bigint not null);
       create table serial (

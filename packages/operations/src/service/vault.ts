@@ -1,43 +1,84 @@
 /** The only place where buyers' secrets are stored: gift-card numbers, PINs and account details. */
 import { randomUUID } from 'node:crypto';
-import { batched, sortableId } from '@legato/machine';
-import type { Database } from '@legato/machine/postgres';
-import { list, secret } from '@legato/platform/config';
+import { batched, DAY, GATHER_BRIEFLY, HOUR, SECOND, sortableId } from '@legato/machine';
+import { type Config, count, list, secret } from '@legato/platform/config';
+import { reading } from '@legato/platform/gauges';
+import type { Host } from '@legato/platform/host';
 import { LRUCache } from 'lru-cache';
 import { z } from 'zod';
-import type { KeyRing } from './key-ring.ts';
+import { createKeyRing } from './key-ring.ts';
 import { VaultEntity, type VaultRow } from './schema.ts';
 
-export const vaultKeysSetting = (): z.ZodType<[string, ...string[]], string> =>
-  list()
+export const VAULT_SETTINGS = {
+  LEGATO_VAULT_KEYS: list()
     .pipe(z.tuple([secret()], secret()))
-    .describe('Random secrets, separated by commas. The first encrypts, and any decrypts.');
+    .describe(
+      'Random secrets, separated by commas. The first encrypts, and any decrypts. What another has encrypted is encrypted again.',
+    ),
+  LEGATO_VAULT_RETENTION_DAYS: count()
+    .default(400)
+    .describe('How long card and account details are kept. A later refund that needs them is owed instead.'),
+};
 
 export interface Vault<Secret> {
   /** Returns its token. */
   readonly put: (secret: Secret) => Promise<string>;
-  readonly get: (token: string) => Promise<Secret>;
+  /** Undefined once its retention has passed. */
+  readonly get: (token: string) => Promise<Secret | undefined>;
 }
 
-export function createVault<Secret>({ em }: Database, keys: KeyRing): Vault<Secret> {
+const PREFIX = 'vault';
+const CHORE_BATCH = 1000;
+
+const INSERT = 'insert into vault select *, now() from unnest(?::text[], ?::text[], ?::bytea[])';
+const RESEAL = `
+  update vault set key_id = v.key_id, sealed = v.sealed
+  from unnest(?::text[], ?::text[], ?::bytea[]) as v(token, key_id, sealed) where vault.token = v.token`;
+/** Tokens sort by age. */
+const PURGE = 'delete from vault where token in (select token from vault where token < ? limit ?) returning 1';
+
+type Row = Omit<VaultRow, 'createdAt'>;
+const columns = (rows: readonly Row[]): unknown[] => [
+  rows.map((row) => row.token),
+  rows.map((row) => row.keyId),
+  rows.map((row) => row.sealed),
+];
+
+export function openVault<Secret>(host: Host, config: Config<typeof VAULT_SETTINGS>): Vault<Secret> {
+  const { em, query } = host.database;
+  const keys = createKeyRing(config.LEGATO_VAULT_KEYS);
   // A secret is usually needed moments after it is stored. It stays sealed in here too.
-  const recent = new LRUCache<string, VaultRow>({ max: 5000 });
-  const insert = batched(async (rows: VaultRow[]) => {
-    await em().insertMany(VaultEntity, rows);
-    return rows;
+  const recent = new LRUCache<string, Row>({ max: 2000, ttl: HOUR });
+  const insert = batched(async (rows: Row[]) => (await query(INSERT, columns(rows)), rows), GATHER_BRIEFLY);
+  const underOldKeys = { keyId: { $in: keys.oldKeyIds } };
+
+  host.every(HOUR, async () => {
+    const oldest = sortableId(PREFIX, Date.now() - config.LEGATO_VAULT_RETENTION_DAYS * DAY, '');
+    return (await query(PURGE, [oldest, CHORE_BATCH])).length === CHORE_BATCH ? SECOND : undefined;
   });
+  if (keys.oldKeyIds.length > 0) {
+    host.gauges.add(async () => [
+      reading('legato.vault.old_key_rows', await em().count(VaultEntity, underOldKeys), { service: host.name }),
+    ]);
+    host.every(60 * SECOND, async () => {
+      const rows = await em().find(VaultEntity, underOldKeys, { limit: CHORE_BATCH });
+      await query(
+        RESEAL,
+        columns(rows.map((row) => ({ token: row.token, ...keys.seal(keys.open(row, row.token), row.token) }))),
+      );
+      return rows.length === CHORE_BATCH ? 0 : undefined;
+    });
+  }
 
   return {
     async put(value) {
-      const token = sortableId('vault', Date.now(), randomUUID());
-      const row = { token, ...keys.seal(JSON.stringify(value), token), createdAt: new Date() };
-      await insert({ ...row });
-      recent.set(token, row);
+      const token = sortableId(PREFIX, Date.now(), randomUUID());
+      recent.set(token, await insert({ token, ...keys.seal(JSON.stringify(value), token) }));
       return token;
     },
     async get(token) {
-      const row = recent.get(token) ?? (await em().findOneOrFail(VaultEntity, { token }));
-      return JSON.parse(keys.open(row, token)) as Secret;
+      const row = recent.get(token) ?? (await em().findOne(VaultEntity, { token }));
+      return row ? (JSON.parse(keys.open(row, token)) as Secret) : undefined;
     },
   };
 }

@@ -59,7 +59,12 @@ export function createServer({ listen, tls, internal, authenticate, telemetry }:
         internal && identity.ca !== undefined,
       )
     : grpc.ServerCredentials.createInsecure();
-  const server = new grpc.Server({ 'grpc.max_receive_message_length': MAX_READ_BYTES, 'grpc.enable_channelz': 0 });
+  const server = new grpc.Server({
+    'grpc.max_receive_message_length': MAX_READ_BYTES,
+    'grpc.enable_channelz': 0,
+    // Callers look for new replicas only when a connection ends. Calls under way may still finish.
+    'grpc.max_connection_age_ms': 120_000,
+  });
   const health = new HealthImplementation({ '': 'NOT_SERVING', liveness: 'SERVING' });
   const names = new Set<string>();
 
