@@ -6,7 +6,7 @@ import { GIFT_CARD_LIFE } from './life.ts';
 /** With nothing taken, a word of money is checked with the issuer before it is believed. */
 const NOTHING_TAKEN = {
   'stays, over the cap': 'refund',
-  'stays, look up': 'found look_again poll',
+  'stays, look up': 'found changed look_again poll',
   'stays, look up, turned down': 'succeeded paid refunded_total',
   'stays, look up, kept for later': 'captured refunded clawback',
   'stays, turned down': 'resolve_operation pending',
@@ -25,7 +25,7 @@ describe('a gift-card leg', () => {
         'stays, over the cap': 'refund',
         'stays, kept for later': 'captured refunded clawback',
         'stays, turned down': 'resolve_operation refunded_total',
-        stays: `start capture reduce undo confirm retry resolve pending deferred found hold_ended settled action_done reversal look_again
+        stays: `start capture reduce undo confirm retry resolve pending deferred found hold_ended settled action_done reversal changed look_again
           work poll hold_deadline`,
       },
     },
@@ -36,7 +36,7 @@ describe('a gift-card leg', () => {
         'REFUNDING, send REFUND': 'refund',
         REFUNDED: 'refunded',
         'stays, send REFUND': 'reduce',
-        'stays, look up': 'found look_again poll',
+        'stays, look up': 'found changed look_again poll',
         'stays, look up, turned down': 'refused declined refunded_total',
         'stays, look up, kept for later': 'captured',
         'stays, turned down': 'resolve_operation pending',
@@ -54,7 +54,7 @@ describe('a gift-card leg', () => {
         'stays, kept for later': 'captured refunded',
         'stays, turned down': 'resolve_operation declined refunded_total',
         stays: `start capture reduce undo confirm retry resolve pending deferred found paid hold_ended clawback
-          settled action_done reversal look_again work poll hold_deadline`,
+          settled action_done reversal changed look_again work poll hold_deadline`,
       },
     },
     CANCEL_FAILED: {
@@ -64,7 +64,7 @@ describe('a gift-card leg', () => {
         CANCELED: 'resolve',
         'CANCELED, over the cap': 'refunded clawback',
         'stays, over the cap, owes': 'refund',
-        'stays, look up, owes': 'found look_again poll',
+        'stays, look up, owes': 'found changed look_again poll',
         'stays, look up, turned down, owes': 'succeeded declined refunded_total',
         'stays, look up, kept for later, owes': 'captured',
         'stays, turned down, owes': 'resolve_operation pending',

@@ -27,7 +27,7 @@ const PAID = [succeeds, capture(), succeeds];
 /** With nothing held, a word of money is checked with the provider before it is believed. */
 const NOTHING_HELD = {
   'stays, over the cap': 'refund',
-  'stays, look up': 'found look_again poll',
+  'stays, look up': 'found changed look_again poll',
   'stays, look up, turned down': 'succeeded paid refunded_total',
   'stays, look up, kept for later': 'captured refunded clawback',
   'stays, turned down': 'resolve_operation pending',
@@ -46,7 +46,7 @@ describe('a PSP leg', () => {
         'stays, over the cap': 'refund',
         'stays, kept for later': 'captured refunded clawback',
         'stays, turned down': 'resolve_operation refunded_total',
-        stays: `start capture reduce undo confirm retry resolve pending deferred found settled action_done reversal look_again work poll
+        stays: `start capture reduce undo confirm retry resolve pending deferred found settled action_done reversal changed look_again work poll
           hold_deadline`,
       },
     },
@@ -58,7 +58,7 @@ describe('a PSP leg', () => {
         'RELEASING, send RELEASE': 'undo hold_deadline',
         'stays, send CAPTURE': 'capture',
         'stays, over the cap': 'refund',
-        'stays, look up': 'found look_again poll',
+        'stays, look up': 'found changed look_again poll',
         'stays, look up, turned down': 'refused declined refunded_total',
         'stays, look up, kept for later': 'refunded clawback',
         'stays, turned down': 'resolve_operation pending',
@@ -75,7 +75,7 @@ describe('a PSP leg', () => {
         'stays, over the cap': 'refund',
         'stays, kept for later': 'refunded clawback',
         'stays, turned down': 'resolve_operation declined refunded_total',
-        stays: `start capture reduce undo confirm retry resolve pending deferred found paid settled action_done reversal look_again work poll
+        stays: `start capture reduce undo confirm retry resolve pending deferred found paid settled action_done reversal changed look_again work poll
           hold_deadline`,
       },
     },
@@ -85,7 +85,7 @@ describe('a PSP leg', () => {
         'REFUNDING, send REFUND': 'refund undo',
         REFUNDED: 'refunded',
         'stays, send REFUND': 'reduce',
-        'stays, look up': 'found look_again poll',
+        'stays, look up': 'found changed look_again poll',
         'stays, look up, turned down': 'refused declined refunded_total',
         'stays, turned down': 'resolve_operation pending',
         stays: `start capture confirm retry resolve succeeded not_executed unknown deferred paid captured hold_ended
@@ -102,7 +102,7 @@ describe('a PSP leg', () => {
         'stays, kept for later': 'refunded clawback',
         'stays, turned down': 'resolve_operation declined captured refunded_total',
         stays: `start capture reduce undo confirm retry resolve succeeded pending deferred found paid hold_ended settled action_done reversal
-          look_again work poll hold_deadline`,
+          changed look_again work poll hold_deadline`,
       },
     },
     HOLD_FAILED: { reachedBy: [refuses], outcomes: NOTHING_HELD },

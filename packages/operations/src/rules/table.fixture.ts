@@ -50,6 +50,7 @@ const REPORTS = {
   refunded_total: step.webhook({ about: 'refunded_total', amount: step.eur(1) }),
   clawback: step.webhook(step.dispute(AMOUNT)),
   settled: step.webhook({ about: 'settled' }),
+  changed: step.webhook({ about: 'changed' }),
   action_done: step.webhook({ about: 'action_done' }),
   reversal: step.webhook({ about: 'reversal', state: 'NOT_FOUND', at: 0 }),
 } satisfies Record<Exclude<Report['about'], 'operation'> | 'paid' | 'declined' | 'captured' | 'refunded', Step>;
@@ -128,7 +129,7 @@ export function refundRows(paid: readonly Step[], captured: 'repeats' | 'is_fore
         'stays, turned down': 'resolve_operation declined refunded_total',
         // The refund on its way may be the one that the provider turns down, so its answer is awaited.
         stays: `start capture reduce undo confirm retry resolve pending deferred found paid hold_ended
-          clawback settled action_done reversal look_again work poll hold_deadline${repeat}`,
+          clawback settled action_done reversal changed look_again work poll hold_deadline${repeat}`,
         'stays, kept for later': foreign ? `refunded ${foreign}` : 'refunded',
       },
     },
@@ -140,7 +141,7 @@ export function refundRows(paid: readonly Step[], captured: 'repeats' | 'is_fore
         'REFUNDED, over the cap': 'refunded',
         'CAPTURED, over the cap': 'clawback',
         'stays, over the cap, owes': 'refund',
-        'stays, look up, owes': 'found look_again poll',
+        'stays, look up, owes': 'found changed look_again poll',
         'stays, look up, turned down, owes': 'succeeded declined refunded_total',
         'stays, turned down, owes': 'resolve_operation pending',
         'stays, owes': `start capture reduce undo confirm refused not_executed unknown deferred paid hold_ended settled action_done reversal
@@ -153,7 +154,7 @@ export function refundRows(paid: readonly Step[], captured: 'repeats' | 'is_fore
       outcomes: {
         'REFUND_FAILED, owes': 'refused',
         'stays, over the cap': 'refund',
-        'stays, look up': 'found look_again poll',
+        'stays, look up': 'found changed look_again poll',
         'stays, look up, turned down': 'declined refunded refunded_total',
         'stays, turned down': 'resolve_operation pending',
         stays: `start capture reduce undo confirm retry resolve succeeded not_executed unknown deferred paid hold_ended
