@@ -143,7 +143,7 @@ describe('a webhook', () => {
 
   it('is taken if PayPal confirms it, and stored without the buyer', async () => {
     const { webhooks } = setUp();
-    const [{ body: stored = '' } = {}] = (await webhooks.verify(Buffer.from(body), headers, START)) ?? [];
+    const stored = (await webhooks.verify(Buffer.from(body), headers, START))?.[0]?.body ?? '';
     expect(stored).not.toContain('Buyer');
     expect(readEvent(stored)).toMatchObject({
       legId: 'leg_1',
