@@ -11,10 +11,15 @@ export type Product = 'card' | 'gift';
 const PRODUCTS: Readonly<Record<Product, string>> = { card: 'C', gift: 'G' };
 const KINDS = { AUTHORIZE: 'A', DEBIT: 'D', CAPTURE: 'C', RELEASE: 'V', REFUND: 'R', REVERSAL: 'T' } as const;
 
+/** Adyen takes 80 characters, which is just enough for a leg's id and a UUID without its dashes. */
+const UUID = /^(\w{8})-(\w{4})-(\w{4})-(\w{4})-(\w{12})$/;
+const BARE_UUID = /^(\w{8})(\w{4})(\w{4})(\w{4})(\w{12})$/;
+
 export type Purpose = Exclude<OperationKind, 'PREPARE'> | 'REVERSAL';
 
 export function ourReference(product: Product, purpose: Purpose, { payment, operationId }: Request<unknown>): string {
-  return `${payment.legId}.${PRODUCTS[product]}${KINDS[purpose]}.${operationId}`;
+  const id = operationId.replace(UUID, '$1$2$3$4$5');
+  return `${payment.legId}.${PRODUCTS[product]}${KINDS[purpose]}.${id}`;
 }
 
 export interface Echo {
@@ -31,6 +36,6 @@ export function readReference(reference: string): Echo | undefined {
   return {
     legId,
     isFor: (product) => PRODUCTS[product] === productLetter,
-    operationId: (purpose) => (KINDS[purpose] === kindLetter ? id : undefined),
+    operationId: (purpose) => (KINDS[purpose] === kindLetter ? id?.replace(BARE_UUID, '$1-$2-$3-$4-$5') : undefined),
   };
 }

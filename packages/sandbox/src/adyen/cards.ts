@@ -41,15 +41,18 @@ export function cardRoutes(state: AdyenState, challengeUrl: string): Routes {
     return showResult(payment);
   }
 
-  function submitDetails({ params }: Call): WireReply {
+  /** It is this call that authorizes a payment whose buyer has passed the challenge. */
+  function submitDetails({ params, twist }: Call): WireReply {
     const result = asText(asObject(params.details)?.redirectResult) ?? '';
     const payment = result.startsWith(RESULT_PREFIX) && state.payments.get(result.slice(RESULT_PREFIX.length));
-    return payment && payment.status !== 'challenged'
-      ? showResult(payment)
-      : reject('14_018', 'Invalid payload provided');
+    if (!payment || payment.status === 'challenged') reject('14_018', 'Invalid payload provided');
+    if (payment.status !== 'authenticated') return showResult(payment);
+    if (twist === 'refuse') refuse(state, payment, REFUSED);
+    else authorize(state, payment);
+    return showResult(payment);
   }
 
-  /** It finds only what has been authorized, so a buyer can still finish a challenge after it. */
+  /** It finds only what has been authorized. */
   function cancelByReference({ params, twist }: Call): WireReply {
     const paymentReference = asText(params.paymentReference) ?? reject('702', 'paymentReference is missing');
     const known = state.byReference.get(paymentReference);
@@ -78,7 +81,7 @@ export function cardRoutes(state: AdyenState, challengeUrl: string): Routes {
 
   return {
     '/v72/payments': { operation: 'authorize', serve: pay },
-    '/v72/payments/details': { operation: 'look_up', serve: submitDetails },
+    '/v72/payments/details': { operation: 'authorize', serve: submitDetails },
     '/v72/payments/{id}/captures': { operation: 'capture', serve: serveCapture },
     '/v72/payments/{id}/cancels': { operation: 'release', serve: serveCancel },
     '/v72/payments/{id}/refunds': { operation: 'refund', serve: (call) => serveRefund(state, call) },

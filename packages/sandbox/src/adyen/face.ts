@@ -57,8 +57,8 @@ const shared = {
 
 export const adyen: Face<typeof credentials> = {
   ...shared,
-  account: (baseUrl) => ({ kind: 'psp', provider: 'adyen', settings: settings(baseUrl) }),
-  operations: { authorize: TWISTS, capture: TWISTS, release: TWISTS, refund: [...TWISTS, 'pending'], look_up: [] },
+  account: (baseUrl) => ({ kind: 'psp', provider: 'adyen', settings: settings(baseUrl), timing: { landingMs: 5000 } }),
+  operations: { authorize: TWISTS, capture: TWISTS, release: TWISTS, refund: [...TWISTS, 'pending'] },
   createModel: createAdyenModel,
 };
 

@@ -1,12 +1,12 @@
 // What the buyer, the card's issuer and the Customer Area do to a card payment.
 import { done, notFound, notPossible, type Outcome } from '../model.ts';
-import { authorize, capture, endHold, refuse, unasked, undisputed, withPayment } from './lifecycle.ts';
+import { capture, endHold, refuse, unasked, undisputed, withPayment } from './lifecycle.ts';
 import { type AdyenState, book, emit, type Modification, type Payment } from './state.ts';
 
 export function finishChallenge(state: AdyenState, id: string, outcome: 'approve' | 'fail'): Outcome {
   return withPayment(state, id, (payment) => {
     if (payment.status !== 'challenged') return notPossible('The payment is not waiting for a challenge');
-    if (outcome === 'approve') authorize(state, payment);
+    if (outcome === 'approve') payment.status = 'authenticated';
     else refuse(state, payment, ['11', '3D Not Authenticated']);
     return done(id);
   });

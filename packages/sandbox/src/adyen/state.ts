@@ -32,7 +32,7 @@ export interface Payment extends Modification {
   readonly refunds: Refund[];
   readonly disputes: Dispute[];
   card?: Card;
-  status: 'challenged' | 'refused' | 'held' | 'captured' | 'cancelled' | 'expired';
+  status: 'challenged' | 'authenticated' | 'refused' | 'held' | 'captured' | 'cancelled' | 'expired';
   refusal?: Refusal;
   /** The scheme will reject its capture, after Adyen has reported success. */
   captureFails?: boolean;
