@@ -1,13 +1,12 @@
 // Adyen's SDK against the sandbox, with signed webhooks. The tests share one account's books, so they run in turn.
 import { CaptureMode, type Session, SessionStatus } from '@legato/client';
+import { CaseKind } from '@legato/contracts/reconciliation';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { backOffice } from './back-office.ts';
 import { about, errorOf, eur, type Harness, startHarness } from './harness.ts';
 import { becomes, paymentOf, pspLeg, published } from './outcomes.ts';
 
 let shop: Harness;
-/** Reconciliation does not match `CaptureFailed` lines, so these payments are left out of the report. */
-const failedCaptures: Record<string, string[]> = {};
 
 beforeAll(async () => {
   shop = await startHarness({ timing: { normalMs: 1000 } });
@@ -96,7 +95,6 @@ it('tells of a chargeback, and of a capture that fails afterwards', async () => 
   await shop.sandbox.call('POST', 'disputes', { provider: 'adyen', reference: paymentOf(disputed) });
   expect(await published(shop, disputed, 'disputed')).toBe(1);
   const failed = await shop.pay({ psp: psp('sandbox_capture_fails') });
-  failedCaptures.adyen = [paymentOf(failed)];
   expect(await published(shop, failed, 'capture_reversed')).toBe(1);
 });
 
@@ -105,9 +103,11 @@ it.for(['adyen', 'adyen-gift'])('matches the settlement details report of %s', a
   const card = await shop.sandbox.issue('adyen-gift', 4000);
   await completed(await shop.pay({ giftCards: [card], psp: psp() }));
   await office.rebuildView({});
-  const { days } = await office.importFile(provider, await office.settle(provider, failedCaptures[provider]));
-  const movements = (await shop.entries(provider)).filter(
-    ({ kind, payment }) => kind !== 'hold' && kind !== 'release' && !failedCaptures[provider]?.includes(payment),
-  );
-  expect(days.reduce((total, { matched }) => total + matched, 0)).toBe(movements.length);
+  const file = await office.settle(provider);
+  const { days } = await office.importFile(provider, file);
+  // A chargeback is compared with its leg, and not with an operation.
+  const movements = file.match(/,(Settled|CaptureFailed|Refunded|RefundedReversed),/g);
+  expect(days.reduce((total, { matched }) => total + matched, 0)).toBe(movements?.length);
+  await office.run();
+  expect((await office.cases()).filter(({ kind }) => kind !== CaseKind.CAPTURE_REVERSED)).toEqual([]);
 });
