@@ -43,6 +43,7 @@ const EXPECTED = {
   PSP: [
     'PENDING → HELD',
     'PENDING → HOLD_FAILED',
+    'PENDING → CAPTURED',
     'PENDING → RELEASED',
     'HELD → CAPTURED',
     'HELD → CAPTURE_FAILED',

@@ -63,7 +63,7 @@ export function settingsFor(name: ServiceName, replica: number, layout: Layout):
       LEGATO_WEBHOOK_LISTEN: loopback(ports.webhooks[replica] ?? 0),
       LEGATO_VAULT_KEYS: secrets.vaultKey,
       LEGATO_ACCOUNTS: accountsOf('psp', layout),
-      LEGATO_ROUTES: layout.accounts.adyen && JSON.stringify(ROUTES),
+      LEGATO_ROUTES: JSON.stringify(ROUTES),
     },
     'gift-card': {
       LEGATO_FINGERPRINT_KEY: secrets.fingerprintKey,

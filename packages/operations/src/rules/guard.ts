@@ -162,7 +162,7 @@ export function applyVerdict(draft: Draft, operation: Operation, verdict: Verdic
   }
   if (!isOpen(operation) && (operation.status === 'SUCCEEDED') === (verdict.result === 'succeeded')) {
     if (verdict.result === 'refused') dateFailure(draft, operation, source);
-    return verdict.result === 'succeeded' && source.firstHand ? noticeRemainder(draft, verdict) : undefined;
+    return verdict.result === 'succeeded' && source.firstHand ? fillIn(draft, operation, verdict) : undefined;
   }
   if (verdict.result === 'succeeded' && isBeingReversed(draft, operation)) {
     const { kind, id: operationId } = operation;
@@ -184,9 +184,14 @@ function dateFailure(draft: Draft, operation: Operation, { at = 0 }: Source): vo
   draft.note('report', `${operation.kind} ${operation.id} is confirmed to have failed`);
 }
 
-/** A capture may first be heard of by a report that says nothing of its remainder. */
-function noticeRemainder(draft: Draft, { stillHeld = 0 }: Succeeded): void {
+/** A success may first be heard of without its reference or its remainder, as from an operator. */
+function fillIn(draft: Draft, operation: Operation, { reference, stillHeld = 0 }: Succeeded): void {
   const { leg } = draft;
+  if (reference && !operation.reference) {
+    operation.reference = reference;
+    draft.note('report', `${operation.kind} ${operation.id} is ${reference} at the provider`);
+    draft.show();
+  }
   if (stillHeld === 0 || leg.remainder > 0 || leg.holdEnded) return;
   leg.remainder = stillHeld;
   draft.note('report', `${draft.money(stillHeld)} is still held`);

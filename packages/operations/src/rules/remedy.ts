@@ -54,9 +54,9 @@ export function remedyFor(leg: Leg, operation: Operation, policy: Policy, now: n
     : now >= pendingUntil(operation, policy);
   const unwanted = overdue || (leg.wish === 'undo' && startsPayment(operation)) || operation.reversal === 'asked';
 
-  if (unknown && now >= silentUntil(operation, policy)) return 'presume';
   // The provider may replay a stored error for as long as it keeps the key, so asking comes before resending.
   if (operation.needsLookUp) return 'lookUp';
+  if (unknown && now >= silentUntil(operation, policy)) return 'presume';
   if (unwanted && canReverse(operation, policy, now)) return 'reverse';
   if (canResend) return 'send';
   if (overdue && !operation.escalated) return 'escalate';

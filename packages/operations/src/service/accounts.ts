@@ -1,6 +1,6 @@
 /** A leg service's provider accounts: their settings, and the pause switch that all replicas share. */
 import type { ProviderAccount } from '@legato/contracts/admin/admin_service';
-import { SECOND, systemClock } from '@legato/machine';
+import { DAY, SECOND, systemClock } from '@legato/machine';
 import { noSuchAccount, type Providers } from '@legato/platform/admin';
 import { json } from '@legato/platform/config';
 import { invalid } from '@legato/platform/failure';
@@ -10,7 +10,7 @@ import { Account } from '../account.ts';
 import { FAILURE_REASONS, type Provider, type Serials } from '../provider.ts';
 import { DEFAULT_TIMING, type Overrides, policyOf } from '../rules/index.ts';
 import { PauseEntity } from './schema.ts';
-import { storedSerials } from './serials.ts';
+import { purgeSerials, storedSerials } from './serials.ts';
 
 export interface Surroundings {
   readonly timeoutMs: number;
@@ -153,6 +153,7 @@ export async function connectAccounts<Tender, P extends Provider<Tender>>(
   if (startPaused) for (const name of all.keys()) await pause(name, 'LEGATO_START_PAUSED');
   await readPauses();
   host.every(2 * SECOND, readPauses);
+  host.every(DAY, () => purgeSerials(host.database));
 
   return {
     all: [...all.values()],

@@ -1,3 +1,4 @@
+import { DAY } from '@legato/machine';
 import type { Database } from '@legato/machine/postgres';
 import type { Serial, Serials } from '../provider.ts';
 
@@ -12,4 +13,9 @@ const DRAW = `
 
 export function storedSerials({ query }: Database, account: string): Serials {
   return async (key) => (await query<Serial>(DRAW, [account, account, key, Date.now()]))[0] as Serial;
+}
+
+/** Long after any reversal or enquiry could need them. */
+export async function purgeSerials({ query }: Database): Promise<void> {
+  await query('delete from serial where at < ?', [Date.now() - 400 * DAY]);
 }

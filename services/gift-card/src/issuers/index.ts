@@ -2,6 +2,6 @@ import type { Adapter } from '@legato/operations/service/accounts';
 import type { Issuer } from './issuer.ts';
 import * as square from './square/index.ts';
 import * as titreo from './titreo/index.ts';
-import * as adyen from './adyen/wiring.ts';
+import * as adyenGift from './adyen/index.ts';
 
-export const ISSUERS: Readonly<Record<string, Adapter<Issuer>>> = { square, titreo, ...adyen.adapters };
+export const ISSUERS: Readonly<Record<string, Adapter<Issuer>>> = { square, titreo, 'adyen-gift': adyenGift };

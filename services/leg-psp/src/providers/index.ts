@@ -1,17 +1,20 @@
 import type { Adapter } from '@legato/operations/service/accounts';
+import * as adyen from './adyen/index.ts';
+import { instantAdapter } from './instant/index.ts';
+import { FEDNOW, SCT_INST } from './instant/profiles.ts';
+import { dualMessage, singleMessage } from './iso8583/index.ts';
+import * as nexo from './nexo/index.ts';
+import * as paypal from './paypal/index.ts';
 import type { Psp } from './psp.ts';
 import * as stripe from './stripe/index.ts';
-import * as adyen from './adyen/wiring.ts';
-import * as paypal from './paypal/wiring.ts';
-import * as iso8583 from './iso8583/wiring.ts';
-import * as nexo from './nexo/wiring.ts';
-import * as instant from './instant/wiring.ts';
 
 export const PROVIDERS: Readonly<Record<string, Adapter<Psp>>> = {
   stripe,
-  ...adyen.adapters,
-  ...paypal.adapters,
-  ...iso8583.adapters,
-  ...nexo.adapters,
-  ...instant.adapters,
+  adyen,
+  paypal,
+  iso8583: dualMessage,
+  'iso8583-single': singleMessage,
+  nexo,
+  'sct-inst': instantAdapter(SCT_INST),
+  fednow: instantAdapter(FEDNOW),
 };

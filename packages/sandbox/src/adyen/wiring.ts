@@ -1,3 +1,0 @@
-import { adyen, adyenGift } from './face.ts';
-
-export const faces = { adyen, 'adyen-gift': adyenGift };

@@ -1,3 +1,0 @@
-import { nexo } from './face.ts';
-
-export const faces = { nexo };

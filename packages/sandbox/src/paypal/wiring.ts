@@ -1,3 +1,0 @@
-import { paypal } from './face.ts';
-
-export const faces = { paypal };

@@ -1,3 +1,0 @@
-import * as adyenGift from './index.ts';
-
-export const adapters = { 'adyen-gift': adyenGift };

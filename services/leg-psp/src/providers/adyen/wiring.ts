@@ -1,3 +1,0 @@
-import * as adyen from './index.ts';
-
-export const adapters = { adyen };

@@ -1,3 +1,0 @@
-import * as nexo from './index.ts';
-
-export const adapters = { nexo };

@@ -1,3 +1,0 @@
-import * as paypal from './index.ts';
-
-export const adapters = { paypal };
