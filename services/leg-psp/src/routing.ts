@@ -29,30 +29,44 @@ export const routesSetting = json(z.record(z.string(), z.array(target).min(1).ma
 /** After these nothing is held and nothing can be: the request certainly was not executed, or it was reversed. */
 const ALWAYS_FAIL_OVER_ON = ['provider_unavailable', 'no_answer'];
 
+function checkRoutes(accounts: Accounts<PspTender, Psp>, routes: Routes): void {
+  for (const [name, targets] of Object.entries(routes)) {
+    const wrong = (what: string): ConfigError => new ConfigError(`LEGATO_ROUTES: ${name} ${what}.`);
+    if (accounts.find(name)) throw wrong('is also the name of an account');
+    for (const { account, minAmount, maxAmount } of targets) {
+      if (!accounts.find(account)) throw wrong(`names ${account}, which is not in LEGATO_ACCOUNTS`);
+      if (minAmount > maxAmount) throw wrong(`gives ${account} a minAmount above its maxAmount`);
+    }
+  }
+  const rash = accounts.all.find(({ settings }) => settings.failoverOn.includes('presumed_rejected'));
+  if (rash) {
+    throw new ConfigError(
+      `LEGATO_ACCOUNTS: ${rash.name} cannot fail over on presumed_rejected, since that payment may yet be accepted.`,
+    );
+  }
+}
+
 export function routingHandlers(
   accounts: Accounts<PspTender, Psp>,
   routes: Routes,
   vault: Vault<string>,
 ): Handlers<RoutingServiceService> {
-  for (const [name, targets] of Object.entries(routes)) {
-    const unknown = targets.find(({ account }) => !accounts.find(account));
-    if (unknown)
-      throw new ConfigError(`LEGATO_ROUTES: ${name} names ${unknown.account}, which is not in LEGATO_ACCOUNTS.`);
-    if (accounts.find(name)) throw new ConfigError(`LEGATO_ROUTES: ${name} is also the name of an account.`);
-  }
+  checkRoutes(accounts, routes);
 
   function candidatesFor(name: string, merchantId: string, currency: string): Candidate[] {
-    const targets = Object.hasOwn(routes, name)
-      ? routes[name]
-      : [target.parse({ account: accounts.choose(name, merchantId).name })];
-    return (targets ?? []).flatMap(({ currencies, ...choice }) => {
+    const open = (Object.hasOwn(routes, name) ? (routes[name] ?? []) : []).filter(
+      ({ account }) => accounts.get(account).settings.merchants?.includes(merchantId) ?? true,
+    );
+    const targets = open.length > 0 ? open : [target.parse({ account: accounts.choose(name, merchantId).name })];
+    return targets.map(({ currencies, ...choice }) => {
       const { provider, settings, account } = accounts.get(choice.account);
-      const limits = provider.limits(currency);
-      if (!limits || currencies?.includes(currency) === false || settings.merchants?.includes(merchantId) === false)
-        return [];
+      const candidate = { ...choice, provider: settings.provider, vaults: provider.vet !== undefined };
+      const limits = currencies?.includes(currency) !== false && provider.limits(currency);
+      // It takes no amount, but keeps its place: the first says whose token the caller's `payment_method` is.
+      if (!limits) return { ...candidate, maxAmount: 0, terms: undefined };
       const { holds, partialCapture } = account.policy;
-      const terms = { ...limits, holds, partialCapture, failoverOn: [...ALWAYS_FAIL_OVER_ON, ...settings.failoverOn] };
-      return { ...choice, provider: settings.provider, vaults: provider.vet !== undefined, terms };
+      const failoverOn = [...ALWAYS_FAIL_OVER_ON, ...settings.failoverOn];
+      return { ...candidate, terms: { ...limits, holds, partialCapture, failoverOn } };
     });
   }
 
@@ -61,7 +75,7 @@ export function routingHandlers(
       access: ['SERVICE'],
       async handle({ name, merchantId, currency }) {
         const candidates = candidatesFor(name, merchantId, currency);
-        if (candidates.length > 0) return { candidates };
+        if (candidates.some(({ terms }) => terms)) return { candidates };
         throw new Failure('FAILED_PRECONDITION', 'CURRENCY_NOT_SUPPORTED', `${name} does not take ${currency}.`);
       },
     },

@@ -1,4 +1,5 @@
 /** The order in which a route's accounts are tried, and the step from one to the next. */
+import type { Terms } from '@legato/contracts/leg';
 import type { Candidate } from '@legato/contracts/leg-service';
 import { append } from './collecting.ts';
 import type { Draft } from './draft.ts';
@@ -26,7 +27,10 @@ export function failOver(draft: Draft): boolean {
   const { tender, amount, snapshot } = leg;
   leg.tender = { ...tender, fallbacks: [] };
 
-  const [next, ...fallbacks] = tender.fallbacks.filter(({ terms }) => isPayable(amount, terms));
+  // A rail with no hold would take at once what the merchant means to capture later.
+  const suits = (terms: Terms): boolean =>
+    isPayable(amount, terms) && (terms.holds || session.captureMode === 'AUTOMATIC');
+  const [next, ...fallbacks] = tender.fallbacks.filter(({ terms }) => suits(terms));
   const mayPassElsewhere = tender.terms.failoverOn.includes(snapshot?.failureReason ?? '');
   if (!next || !mayPassElsewhere || leg.withdrawn || remaining(session) !== amount || session.legs.length >= MAX_LEGS)
     return false;
