@@ -4,9 +4,10 @@ import * as grpc from '@grpc/grpc-js';
 import { loadSync, type ServiceDefinition } from '@grpc/proto-loader';
 import { type Client, LegatoError, SessionServiceService } from '@legato/client';
 import * as adminApi from '@legato/contracts/admin/admin_service';
+import { ExplainServiceService } from '@legato/contracts/admin/explain_service';
 import * as keyApi from '@legato/contracts/admin/key_service';
 import { AuditServiceService } from '@legato/contracts/audit-service';
-import { LegServiceService, VaultServiceService } from '@legato/contracts/leg-service';
+import { LegServiceService, RoutingServiceService, VaultServiceService } from '@legato/contracts/leg-service';
 import { ReconciliationServiceService } from '@legato/contracts/reconciliation';
 import { protoPath as HEALTH_PROTO } from 'grpc-health-check';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
@@ -29,6 +30,7 @@ const RPCS = {
   ...SessionServiceService,
   ...keyApi.KeyServiceService,
   ...adminApi.AdminServiceService,
+  ...ExplainServiceService,
   ...ReconciliationServiceService,
 };
 type Rpc = keyof typeof RPCS;
@@ -63,6 +65,7 @@ const ALLOWED: Record<Rpc, keyApi.Role[]> = {
   replayDeadLetter: [OPERATOR],
   dismissDeadLetter: [OPERATOR],
   setProviderPaused: [OPERATOR],
+  explain: [OPERATOR, VIEWER],
   listCases: [OPERATOR, VIEWER],
   getCase: [OPERATOR, VIEWER],
   listStuck: [OPERATOR, VIEWER],
@@ -135,7 +138,7 @@ describe('every RPC', () => {
   });
 
   it.each([
-    ['leg-psp', { ...LegServiceService, ...AuditServiceService }],
+    ['leg-psp', { ...LegServiceService, ...AuditServiceService, ...RoutingServiceService }],
     ['gift-card', { ...LegServiceService, ...AuditServiceService, ...VaultServiceService }],
     ['reconciliation', ReconciliationServiceService],
   ] as const)('of %s refuses an API key, and no key', async (service, own) => {

@@ -1,11 +1,12 @@
 // Differences and stuck payments, planted among ordinary ones. LEGATO_TEST_PAYMENTS=10000 runs it large, on the mesh.
 import { CaptureMode, OperationOutcome, type Session } from '@legato/client';
 import { CaseStatus, StuckKind } from '@legato/contracts/reconciliation';
-import { HOUR, MINUTE } from '@legato/machine';
+import { MINUTE } from '@legato/machine';
 import { afterAll, beforeAll, expect, it, vi } from 'vitest';
 import { type BackOffice, backOffice, classOf, outlast } from './back-office.ts';
-import { about, DECLINED, eur, type Harness, newOrder, sessionOf, startHarness, until, VISA } from './harness.ts';
+import { about, DECLINED, eur, type Harness, sessionOf, startHarness, until, VISA } from './harness.ts';
 import { adminOf, atStripe, becomes, paymentOf, refund } from './outcomes.ts';
+import { LAG_MS, plantStuck, repeat, STUCK_TIMING } from './stuck.ts';
 
 const PAYMENTS = Number(process.env.LEGATO_TEST_PAYMENTS ?? 300);
 const LARGE = PAYMENTS >= 10_000;
@@ -13,7 +14,6 @@ const EACH = LARGE ? 20 : 3;
 /** The kinds of planted payment. */
 const PLANTS = 10;
 const SHOPPERS = 16;
-const LAG_MS = 500;
 const PROVIDERS = ['stripe', 'square', 'titreo'];
 const PATIENCE = { timeout: MINUTE, interval: 250 };
 
@@ -27,12 +27,7 @@ const stuck: string[] = [];
 let refundedElsewhere: Session[];
 let lostDebits: { session: Session; reference: string }[];
 
-async function each<Result>(plant: (index: number) => Promise<Result>): Promise<Result[]> {
-  const results: Result[] = [];
-  for (let index = 0; index < EACH; index++) results.push(await plant(index));
-  return results;
-}
-
+const each = <Result>(plant: (index: number) => Promise<Result>) => repeat(EACH, plant);
 const byCard = () => shop.pay({ psp: VISA });
 const held = () => shop.pay({ psp: VISA, captureMode: CaptureMode.MANUAL });
 const byGiftCard = async (issuer = 'square') => shop.pay({ giftCards: [await shop.sandbox.issue(issuer, 10_000)] });
@@ -94,67 +89,29 @@ async function plantDifferences([unheard = [], garbled = [], silent = []]: Sessi
   refundedElsewhere = [...unheard.filter((_, index) => index % 2 === 0), ...garbled, ...silent];
 }
 
-/** Stripe frees a remainder by a look-up and a second capture. Slow look-ups leave time to make those captures fail. */
-async function plantRemainders(): Promise<void> {
-  const { sandbox, merchant } = shop;
-  const sessions = await each(held);
-  await sandbox.fault('stripe', 'capture', 'keep_remainder', { times: EACH });
-  await sandbox.fault('stripe', 'look_up', 'delay', { times: 1000, delayMs: 4000 });
-  await Promise.all(sessions.map((session) => merchant.captureSession({ ...about(session), amount: eur(7000) })));
-  for (const session of sessions) await becomes(shop, session, { captured: eur(7000) });
-  await sandbox.call('DELETE', 'faults');
-  await sandbox.fault('stripe', 'capture', 'error', { times: 1_000_000 });
-  expectStuck(StuckKind.REMAINDER_HELD, sessions);
-}
-
-async function plantStuck(): Promise<void> {
-  const { sandbox, merchant } = shop;
-  await plantRemainders();
-  await sandbox.fault('stripe', 'release', 'error', { times: 1_000_000 });
-  expectStuck(StuckKind.HOLD_PAST_DEADLINE, await each(held));
-  expectStuck(StuckKind.NEVER_CAPTURED, await each(async () => sessionOf(merchant.cancelSession(about(await held())))));
-
-  const owed = await each(async () => {
-    const card = await shop.giftCard(10_000);
-    const session = await shop.pay({ giftCards: [card] });
-    await sandbox.expire(card);
-    return refund(shop, session, 1000);
-  });
+async function plantEachStuckKind(): Promise<void> {
+  const { remainders, pastDeadline, abandoned, owed, strays, ...rest } = await plantStuck(shop, EACH);
+  lostDebits = rest.lostDebits;
+  expectStuck(StuckKind.REMAINDER_HELD, remainders);
+  expectStuck(StuckKind.HOLD_PAST_DEADLINE, pastDeadline);
+  expectStuck(StuckKind.NEVER_CAPTURED, abandoned);
   expectStuck(StuckKind.MONEY_OWED, owed);
-
-  lostDebits = await each(async () => {
-    await sandbox.fault('titreo', 'debit', 'lose_reply');
-    const session = await sessionOf(
-      merchant.pay({ ...newOrder(), giftCards: [await sandbox.issue('titreo', 10_000)] }),
-    );
-    await becomes(shop, session, { legs: [{ operations: [{ status: expect.stringContaining('UNKNOWN') }] }] });
-    return { session, reference: (await shop.entries('titreo')).at(-1)?.payment ?? '' };
-  });
   expectStuck(
     StuckKind.OUTCOME_UNKNOWN,
     lostDebits.map(({ session }) => session),
   );
-  // The issuer's file has these debits under ids that Legato never heard.
-  planted.lasting.push(...lostDebits.map(({ reference }) => `UNKNOWN_PAYMENT ${reference}`));
-
-  const strays = await each(async (index) => {
-    const credit = { provider: index % 2 ? 'titreo' : 'square', amount: 1200, currency: 'EUR' };
-    return (await sandbox.call<{ reference: string }>('POST', 'stray-credits', credit)).reference;
-  });
   expectStuck(
     StuckKind.REFUND_WITHOUT_CAPTURE,
     strays.map(() => ({ id: '' })),
   );
+  // The issuer's file has these debits under ids that Legato never heard.
+  planted.lasting.push(...lostDebits.map(({ reference }) => `UNKNOWN_PAYMENT ${reference}`));
   planted.lasting.push(...strays.map((reference) => `REFUND_WITHOUT_CAPTURE ${reference}`));
 }
 
 beforeAll(async () => {
   // No slow poll falls due, so only reconciliation can find what was planted.
-  const timing = { slowPollMs: HOUR, patientAttempts: 100_000, maxDelayMs: 2000, normalMs: 2000, lagMs: LAG_MS };
-  shop = await startHarness({
-    mesh: LARGE,
-    timing: { ...timing, holdMs: LARGE ? 30_000 : 8000, settlementMs: LAG_MS },
-  });
+  shop = await startHarness({ mesh: LARGE, timing: { ...STUCK_TIMING, ...(LARGE && { holdMs: 30_000 }) } });
   office = backOffice(shop);
 
   const targets = [await each(byCard), await each(byCard), await each(() => byGiftCard())];
@@ -164,7 +121,7 @@ beforeAll(async () => {
   const omitted = await each((index) => (index % 2 ? byGiftCard('titreo') : byCard()));
   await payOrdinarily(Math.ceil(ordinary / 2));
   await plantDifferences(targets);
-  await plantStuck();
+  await plantEachStuckKind();
 
   const at = (provider: string) => (session: Session) => session.legs[0]?.provider === provider;
   for (const provider of PROVIDERS) {

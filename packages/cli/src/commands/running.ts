@@ -76,7 +76,7 @@ async function up(options: UpOptions): Promise<void> {
   try {
     if (stack.isNew && options.examples) await showExamples(stack, options);
     const { grpc, sandbox, kafka } = stack.endpoints;
-    print(options, { grpc, sandbox, console: stack.endpoints.console, kafka }, () => welcome(stack, options.dir));
+    print(options, { grpc, sandbox, console: stack.endpoints.console, kafka }, () => welcome(stack, options));
     await interrupted;
   } finally {
     await stack.stop();
@@ -84,7 +84,7 @@ async function up(options: UpOptions): Promise<void> {
   process.exit();
 }
 
-function welcome({ endpoints: { grpc, sandbox, kafka, console: web } }: Stack, dir: string): string {
+function welcome({ endpoints: { grpc, sandbox, kafka, console: web } }: Stack, { dir, examples }: UpOptions): string {
   const where = dir === DEFAULT_DIR ? '' : ` --dir ${dir}`;
   const addresses = [
     ['Console', `${web} (sign in with the operatorKey in ${dir}/endpoints.json)`],
@@ -94,7 +94,11 @@ function welcome({ endpoints: { grpc, sandbox, kafka, console: web } }: Stack, d
     ['Keys', `${dir}/endpoints.json`],
     ['Logs', `${dir}/logs`],
   ];
-  const next = ['pay 100.00 EUR --new-gift-card 40.00 --card pm_card_visa', 'events'];
+  const next = [
+    ...(examples ? ['explain example-4'] : []),
+    'pay 100.00 EUR --new-gift-card 40.00 --card pm_card_visa',
+    'events',
+  ];
   return [
     'Legato is serving. Ctrl-C stops it.',
     table(addresses, '  '),

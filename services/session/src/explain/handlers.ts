@@ -65,7 +65,13 @@ async function explain(
     const peer = legPeers[leg.tender.kind];
     const reply = await enquiry.ask(peer, AuditServiceService.inspectLeg, { id: leg.id, withJournal: true });
     const snapshot = reply?.leg ? snapshotFromWire(reply.leg) : leg.snapshot;
-    return { ...(reply ?? InspectLegResponse.create()), leg, snapshot, service: peer.name };
+    return {
+      ...(reply ?? InspectLegResponse.create()),
+      leg,
+      snapshot,
+      service: peer.name,
+      answered: reply !== undefined,
+    };
   }
 
   const [legs, journal, { cases = [] } = {}] = await Promise.all([

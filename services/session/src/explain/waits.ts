@@ -8,11 +8,13 @@ import { formatMoney, toDecimal } from '@legato/money';
 import { isCollecting, remaining } from '../rules/legs.ts';
 import { isUnanswered } from '../rules/machine.ts';
 import type { Session, SessionLeg } from '../rules/session.ts';
+import { isOpen } from './whereabouts.ts';
 
 /** What a leg's owner has just said, or failing that, what the session last heard. */
 export interface LegNews {
   readonly snapshot: LegSnapshot | undefined;
   readonly service: string;
+  readonly answered: boolean;
   readonly nextStep: string;
   readonly nextAt: number;
   readonly pausedBy: string;
@@ -35,7 +37,7 @@ export function sessionWait(session: Session): Wait | undefined {
 }
 
 export function legWait(leg: SessionLeg, news: LegNews, now: number): Wait | undefined {
-  const { snapshot, service, nextStep, nextAt, pausedBy } = news;
+  const { snapshot, service, answered, nextStep, nextAt, pausedBy } = news;
   if ((snapshot?.lastCommand ?? 0) < leg.issued) {
     const stuck = isUnanswered(leg);
     return Wait.create({
@@ -56,7 +58,7 @@ export function legWait(leg: SessionLeg, news: LegNews, now: number): Wait | und
     legId: leg.id,
     stuck: stuck ? StuckKind[kind] : undefined,
     why: pausedBy ? `${why} The account is paused, by ${pausedBy}.` : why,
-    nextStep,
+    nextStep: answered ? nextStep : `go on once the ${service} service answers`,
     nextAt: nextStep ? fromMs(Math.max(now, nextAt)) : undefined,
     remedy: stuck ? REMEDIES[kind] : '',
     commands: pausedBy ? [`legato providers resume ${snapshot.account}`, ...commands] : commands,
@@ -66,7 +68,7 @@ export function legWait(leg: SessionLeg, news: LegNews, now: number): Wait | und
 function adviceOn(leg: LegSnapshot, { kind, amount: minorUnits }: Concern): Advice {
   const { sessionId, legId, account, currency, failureReason, operations } = leg;
   const amount = formatMoney({ minorUnits, currency });
-  const open = operations.find(({ status }) => status === 'UNKNOWN' || status === 'SENDING' || status === 'PENDING');
+  const open = operations.find(isOpen);
   const progress = open ? ` ${progressOf(leg, open)}` : '';
   const resolve = `legato resolve ${sessionId} ${legId}`;
   const toDecide = open?.escalated

@@ -7,6 +7,10 @@ import type { SessionLeg } from '../rules/session.ts';
 
 export type Whereabouts = Partial<Record<Name<typeof Place>, number>>;
 
+export function isOpen({ status }: OperationSnapshot): boolean {
+  return status === 'UNKNOWN' || status === 'SENDING' || status === 'PENDING';
+}
+
 export function whereaboutsOf({ amount, issued }: SessionLeg, leg: LegSnapshot | undefined): Whereabouts {
   // A leg that was told to start, and has not been heard of, may have done anything.
   if (!leg) return issued > 0 ? { IN_DOUBT: amount } : { WITH_BUYER: amount };
@@ -18,16 +22,19 @@ export function whereaboutsOf({ amount, issued }: SessionLeg, leg: LegSnapshot |
   const opens = ({ kind }: OperationSnapshot): boolean => kind === 'AUTHORIZE' || kind === 'DEBIT';
 
   const asked = total(opens) || leg.amount;
-  const inDoubt = total(
-    (one) => opens(one) && (one.status === 'UNKNOWN' || one.status === 'SENDING' || one.status === 'PENDING'),
-  );
+  const inDoubt = total((one) => opens(one) && isOpen(one));
   const taken = total(({ kind, status }) => status === 'SUCCEEDED' && (kind === 'CAPTURE' || kind === 'DEBIT'));
   const held = leg.mayHold && leg.status !== 'PENDING' ? asked - taken : 0;
+  // Until the provider answers a capture, the money may be held or taken.
+  const capturing = Math.min(
+    held,
+    total((one) => one.kind === 'CAPTURE' && isOpen(one)),
+  );
   const unpaid = repaid(({ status }) => status === 'FAILED');
   return {
     WITH_MERCHANT: taken - repaid(({ status }) => status !== 'REJECTED') - leg.clawedBack,
-    HELD: held - (leg.owed - unpaid),
-    IN_DOUBT: inDoubt,
+    HELD: held - capturing - (leg.owed - unpaid),
+    IN_DOUBT: inDoubt + capturing,
     OWED: leg.owed,
     RETURNING: repaid(({ status }) => status === 'PENDING'),
     RETURNED: repaid(({ status, settledOutside }) => status === 'SUCCEEDED' && !settledOutside),
