@@ -7,7 +7,7 @@ const legato = connect({ address, apiKey });
 
 try {
   const reply = await legato.pay({
-    // The same key gets the same reply, so running this twice takes the money once.
+    // The same key gets the same reply, so a second run takes nothing. A real shop stores a random key with the order.
     idempotencyKey: `checkout-${order}`,
     orderReference: order,
     amount: { minorUnits: 10_000n, currency: 'EUR' },

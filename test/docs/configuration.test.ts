@@ -18,7 +18,7 @@ function defaultOf(schema: z.core.$ZodType) {
   if (!success) return 'required';
   const text = [data ?? []]
     .flat()
-    .map((value) => (typeof value === 'object' ? JSON.stringify(value) : value))
+    .map((value) => (typeof value === 'string' ? value : JSON.stringify(value)))
     .join();
   return text && `\`${text}\``;
 }
