@@ -1,9 +1,10 @@
 import { randomBytes } from 'node:crypto';
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { mkdir, mkdtemp, readFile, realpath, rename, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { runChild, startChild, stopLeftover, type Child, type ChildOptions } from './child.ts';
 import { KAFKA_POM, kafkaJarsDir } from './programs.ts';
+import type { LocalTls } from './tls.ts';
 
 const READY_LINE = 'Kafka Server started';
 
@@ -31,6 +32,7 @@ export interface KafkaOptions {
   readonly dir: string;
   /** One entry for each node: one, or three to survive the loss of one. */
   readonly ports: readonly KafkaPorts[];
+  readonly tls?: LocalTls | undefined;
   readonly onProgress?: (message: string) => void;
 }
 
@@ -47,11 +49,12 @@ interface Cluster {
   readonly id: string;
   readonly dir: string;
   readonly jars: string;
+  readonly tls: LocalTls | undefined;
   readonly ports: readonly KafkaPorts[];
 }
 
 /** Runs Apache Kafka in KRaft mode, every node both broker and controller, and keeps its data across restarts. */
-export async function startKafka({ dir: givenDir, ports, onProgress }: KafkaOptions): Promise<LocalKafka> {
+export async function startKafka({ dir: givenDir, ports, tls, onProgress }: KafkaOptions): Promise<LocalKafka> {
   if (ports.length !== 1 && ports.length !== 3) throw new Error(`Kafka runs on 1 or 3 nodes, not ${ports.length}.`);
   await mkdir(givenDir, { recursive: true });
   const dir = await realpath(givenDir);
@@ -62,7 +65,7 @@ export async function startKafka({ dir: givenDir, ports, onProgress }: KafkaOpti
   }
 
   onProgress?.('Starting Kafka');
-  const cluster: Cluster = { id: await clusterId(dir, ports.length), dir, jars, ports };
+  const cluster: Cluster = { id: await clusterId(dir, ports.length), dir, jars, ports, tls };
   await Promise.all(ports.map((own, node) => prepare(cluster, node, own)));
 
   const servers: Child[] = [];
@@ -139,22 +142,24 @@ async function prepare(cluster: Cluster, node: number, own: KafkaPorts): Promise
   const { config, data, pidFile } = filesOf(cluster.dir, node);
   await stopLeftover(pidFile, config);
   const lines = Object.entries(settings(cluster, node, own)).map(([name, value]) => `${name}=${value}\n`);
-  await writeFile(config, lines.join(''));
+  await writeFile(config, lines.join(''), { mode: 0o600 });
   if (existsSync(join(data, 'meta.properties'))) return;
   await runChild(
     java(cluster, node, ['kafka.tools.StorageTool', 'format', `--cluster-id=${cluster.id}`, '-c', config]),
   );
 }
 
-function settings({ ports }: Cluster, node: number, own: KafkaPorts): Record<string, string | number | boolean> {
+function settings({ ports, tls }: Cluster, node: number, own: KafkaPorts): Record<string, string | number | boolean> {
   const replicas = Math.min(3, ports.length);
+  const listener = `${tls ? 'SASL_SSL' : 'PLAINTEXT'}://127.0.0.1:${own.broker}`;
   return {
+    ...(tls && secured(tls)),
     'process.roles': 'broker,controller',
     'node.id': node,
     // Relative, because a properties file would mangle a path with a comma or an accent.
     'log.dirs': `kafka-${node}`,
-    listeners: `PLAINTEXT://127.0.0.1:${own.broker},CONTROLLER://127.0.0.1:${own.controller}`,
-    'advertised.listeners': `PLAINTEXT://127.0.0.1:${own.broker}`,
+    listeners: `${listener},CONTROLLER://127.0.0.1:${own.controller}`,
+    'advertised.listeners': listener,
     'controller.listener.names': 'CONTROLLER',
     'controller.quorum.voters': ports.map(({ controller }, voter) => `${voter}@127.0.0.1:${controller}`).join(','),
     'auto.create.topics.enable': false,
@@ -178,6 +183,23 @@ function settings({ ports }: Cluster, node: number, own: KafkaPorts): Record<str
     'background.threads': 2,
     'group.coordinator.threads': 1,
     'log.cleaner.dedupe.buffer.size': 8 * 1024 * 1024,
+  };
+}
+
+function secured({ caFile, certFile, keyFile, kafkaPassword }: LocalTls): Record<string, string> {
+  const pem = (file: string): string => readFileSync(file, 'utf8').replace(/\r?\n/g, '\\n');
+  const login = `username="legato" password="${kafkaPassword}" user_legato="${kafkaPassword}"`;
+  return {
+    'listener.security.protocol.map': 'SASL_SSL:SASL_SSL,CONTROLLER:PLAINTEXT',
+    'inter.broker.listener.name': 'SASL_SSL',
+    'sasl.enabled.mechanisms': 'PLAIN',
+    'sasl.mechanism.inter.broker.protocol': 'PLAIN',
+    'listener.name.sasl_ssl.plain.sasl.jaas.config': `org.apache.kafka.common.security.plain.PlainLoginModule required ${login};`,
+    'ssl.keystore.type': 'PEM',
+    'ssl.keystore.key': pem(keyFile),
+    'ssl.keystore.certificate.chain': pem(certFile),
+    'ssl.truststore.type': 'PEM',
+    'ssl.truststore.certificates': pem(caFile),
   };
 }
 

@@ -2,10 +2,11 @@
 import type { Environment } from '@legato/platform/config';
 import { SERVICE_NAMES, type ServiceName } from '../services.ts';
 import { type LocalKafka, startKafka } from './kafka.ts';
-import type { Mode, ModeOptions } from './mode.ts';
+import type { Mode } from './mode.ts';
 import { type LocalPostgres, startPostgres } from './postgres.ts';
 import { missingForMesh } from './programs.ts';
-import { type Replica, supervise } from './supervisor.ts';
+import { type Replica, supervise, type SupervisorOptions } from './supervisor.ts';
+import type { LocalTls } from './tls.ts';
 
 export interface Mesh extends Mode {
   readonly postgres: LocalPostgres;
@@ -15,7 +16,7 @@ export interface Mesh extends Mode {
 
 export const databaseName = (service: string): string => service.replace('-', '_');
 
-export async function openMesh(options: ModeOptions): Promise<Mesh> {
+export async function openMesh(options: SupervisorOptions, tls?: LocalTls): Promise<Mesh> {
   const { dir, ports, envOf, defer, onProgress } = options;
   const missing = missingForMesh();
   if (missing.length > 0) throw new Error(`--mesh needs ${missing.join(' and ')}. Without it, Legato needs only Node.`);
@@ -31,8 +32,8 @@ export async function openMesh(options: ModeOptions): Promise<Mesh> {
 
   const nodes = ports.kafka.map((broker, node) => ({ broker, controller: ports.controller[node] ?? 0 }));
   const [postgres, broker] = await together<[LocalPostgres, LocalKafka]>(
-    startPostgres({ dir, port: ports.postgres[0], databases: SERVICE_NAMES.map(databaseName) }),
-    startKafka({ dir, ports: nodes, onProgress }),
+    startPostgres({ dir, port: ports.postgres[0], databases: SERVICE_NAMES.map(databaseName), tls }),
+    startKafka({ dir, ports: nodes, tls, onProgress }),
   );
   const kafka = broker.brokers.join();
   const databaseOf = (name: ServiceName): Environment => ({ DATABASE_URL: postgres.url(databaseName(name)) });

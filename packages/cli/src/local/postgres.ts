@@ -6,6 +6,7 @@ import { join, resolve } from 'node:path';
 import { promisify } from 'node:util';
 import { killFamily, runChild, startChild, stopLeftover, type Child, type ChildOptions } from './child.ts';
 import { findPostgres } from './programs.ts';
+import type { LocalTls } from './tls.ts';
 
 const USER = 'legato';
 /** Not the system's temporary folder, which a reboot may empty. */
@@ -28,6 +29,7 @@ export interface PostgresOptions {
   readonly dir: string;
   readonly port: number;
   readonly databases: readonly string[];
+  readonly tls?: LocalTls | undefined;
 }
 
 export interface LocalPostgres {
@@ -54,19 +56,23 @@ interface Cluster {
 }
 
 /** Runs a private cluster of the machine's PostgreSQL, and keeps its data across restarts. */
-export async function startPostgres({ dir, port, databases }: PostgresOptions): Promise<LocalPostgres> {
+export async function startPostgres({ dir, port, databases, tls }: PostgresOptions): Promise<LocalPostgres> {
   const cluster = await locateCluster(resolve(dir));
   await stopLeftover(pidFile(dir), cluster.home, STOP_SIGNAL);
   if (!existsSync(join(cluster.home, 'data'))) await initialise(cluster);
   const password = await readFile(passwordFile(dir), 'utf8');
 
-  let server = await serve(cluster, port);
+  if (tls) await installCertificate(cluster, tls);
+  const query = tls ? `?sslmode=verify-full&sslrootcert=${encodeURIComponent(tls.caFile)}` : '';
+  const launch = (): Promise<Child> => serve(cluster, { port, ssl: tls ? 'on' : 'off' });
+
+  let server = await launch();
   const postgres: LocalPostgres = {
-    url: (database) => `postgresql://${USER}:${password}@127.0.0.1:${port}/${encodeURIComponent(database)}`,
+    url: (database) => `postgresql://${USER}:${password}@127.0.0.1:${port}/${encodeURIComponent(database)}${query}`,
     pid: () => server.pid,
     kill: () => killFamily(server),
     async start() {
-      if (!server.running()) server = await serve(cluster, port);
+      if (!server.running()) server = await launch();
     },
     async stop() {
       await server.stop(STOP_SIGNAL, 30_000);
@@ -143,13 +149,23 @@ async function initialise(cluster: Cluster): Promise<void> {
   await rename(staging, join(home, 'data'));
 }
 
-async function serve(cluster: Cluster, port: number): Promise<Child> {
+/** Under the names that the server looks for. It takes only a key that its own account alone can read. */
+async function installCertificate({ home, account }: Cluster, { certFile, keyFile }: LocalTls): Promise<void> {
+  for (const [name, source] of Object.entries({ 'server.crt': certFile, 'server.key': keyFile })) {
+    const copy = join(home, 'data', name);
+    await rm(copy, { force: true });
+    await writeFile(copy, await readFile(source), { mode: 0o600, flag: 'wx' });
+    if (account) await chown(copy, account.uid, account.gid);
+  }
+}
+
+async function serve(cluster: Cluster, own: { port: number; ssl: 'on' | 'off' }): Promise<Child> {
   const data = join(cluster.home, 'data');
   const statusFile = join(data, 'postmaster.pid');
   // A stale file blocks the start when its pid is reused or unreaped. Shared memory still bars a second server.
   await rm(statusFile, { force: true });
 
-  const settings = Object.entries({ ...SETTINGS, port }).flatMap(([name, value]) => ['-c', `${name}=${value}`]);
+  const settings = Object.entries({ ...SETTINGS, ...own }).flatMap(([name, value]) => ['-c', `${name}=${value}`]);
   const server = await startChild(program(cluster, 'postgres', ['-D', data, ...settings]));
   await server.ready(async () => /^ready\s*$/m.test(await readFile(statusFile, 'utf8').catch(() => '')));
   return server;

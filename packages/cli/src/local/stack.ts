@@ -20,6 +20,7 @@ import { choosePorts, loopback, type PortName, type Ports } from './ports.ts';
 import { removePostgres } from './postgres.ts';
 import { loadSecrets, saveSecrets, type Secrets } from './secrets.ts';
 import { type Layout, settingsFor } from './settings.ts';
+import type { LocalTls } from './tls.ts';
 
 export interface StackOptions {
   /** Without it the stack is a throw-away one, on random ports. */
@@ -29,6 +30,10 @@ export interface StackOptions {
   readonly webhooks?: boolean;
   /** For the mesh: how many of each service, and of `kafka`. */
   readonly replicas?: Partial<Record<ServiceName | 'kafka', number>>;
+  /** For the mesh: Node's arguments for running another build of the `legato` command than this one. */
+  readonly main?: readonly string[];
+  /** For the mesh: secures PostgreSQL and Kafka. The services' own TLS and SASL settings go in `env`. */
+  readonly tls?: LocalTls;
   readonly timing?: Layout['timing'];
   /** Given to every service. It is read again whenever the stack starts. */
   readonly env?: Environment;
@@ -88,7 +93,9 @@ async function assemble(options: StackOptions, defer: ModeOptions['defer']): Pro
     onChange: () => publish(),
     onProgress: options.onProgress ?? (() => undefined),
   };
-  const mesh = options.mesh ? await (await import('./mesh.ts')).openMesh(modeOptions) : undefined;
+  const mesh = options.mesh
+    ? await (await import('./mesh.ts')).openMesh({ ...modeOptions, main: options.main }, options.tls)
+    : undefined;
   const mode = mesh ?? (await (await import('./embedded.ts')).openEmbedded(modeOptions));
 
   for (const name of SERVICE_NAMES) {

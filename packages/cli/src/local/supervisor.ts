@@ -15,6 +15,10 @@ export interface Replica {
   readonly stop: () => Promise<void>;
 }
 
+export interface SupervisorOptions extends ModeOptions {
+  readonly main?: readonly string[] | undefined;
+}
+
 const RESTART_DELAY_MS = 200;
 const STOP_GRACE_MS = 30_000;
 
@@ -22,7 +26,7 @@ export async function supervise(
   name: string,
   index: number,
   env: Environment,
-  { dir, onChange, onProgress }: ModeOptions,
+  { dir, onChange, onProgress, main = MAIN }: SupervisorOptions,
 ): Promise<Replica> {
   const label = index === 0 ? name : `${name}-${index + 1}`;
   const title = `legato ${label} in ${dir}`;
@@ -31,7 +35,7 @@ export async function supervise(
   let child: Child;
 
   async function launch(): Promise<void> {
-    const args = [`--title=${title}`, ...MAIN, 'serve', name];
+    const args = [`--title=${title}`, ...main, 'serve', name];
     const cwd = pathIn('.');
     const own = (child = await startChild({
       name: label,
