@@ -3,6 +3,7 @@ import { missingForMesh } from '@legato/cli/local/programs';
 import { commandTests } from './commands.ts';
 import { idempotencyTests } from './idempotency.ts';
 import { outsideClientTests } from './outside-clients.ts';
+import { railTests } from './rails.ts';
 import { type Rig, startRig } from './rig.ts';
 import { secretTests } from './secrets.ts';
 import { shutdownTests } from './shutdown.ts';
@@ -23,6 +24,7 @@ describe.skipIf(missingForMesh().length > 0 && !process.env.CI)('the mesh', () =
   describe('tracing', () => tracingTests(rig));
   describe('secrets', () => secretTests(rig));
   describe('outside clients', () => outsideClientTests(rig));
+  describe('rails', () => railTests(rig));
   describe('commands', () => commandTests(rig));
   describe('shutdown', () => shutdownTests(rig));
   // Last, since it leaves keys with a short life.
