@@ -150,6 +150,12 @@ function admitLast(draft: Draft): Refusal | undefined {
 
 function unpayable(draft: Draft): Refusal | undefined {
   const psp = activePsp(draft.session);
+  if (psp?.tender.kind === 'PSP' && !psp.tender.terms.holds && draft.session.captureMode === 'MANUAL') {
+    return {
+      reason: 'HOLD_UNSUPPORTED',
+      message: `${psp.tender.account} takes the money at once, so it cannot wait for a capture.`,
+    };
+  }
   return psp && unpayableAt(draft, psp, psp.amount);
 }
 
