@@ -7,7 +7,7 @@ import type { RefundSize, RefundStrategy, Session } from './session.ts';
 
 function paid(balances: readonly number[], pspShare: number, multiple = 1): Session {
   const cards = balances.map((balance, index) => card(balance, `card-${index}`));
-  const whole = order(sum(balances, (balance) => balance) + pspShare);
+  const whole = order(sum(balances, (balance) => balance) + pspShare, 'AUTOMATIC');
   const tender = psp({ minimum: 1, multiple, holds: false });
   const session = after(undefined, ask({ type: 'pay', order: whole, cards, psp: tender }));
   return session.legs.reduce((current, _, place) => after(current, says(place, 'CAPTURED')), session);
