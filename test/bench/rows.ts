@@ -19,7 +19,7 @@ type Row = (sizes: Sizes) => Promise<object>;
 
 const CALLERS = 64;
 const SLOW_MS = 300;
-const SLOW_CALLERS = 600;
+const SLOW_CALLERS = 400;
 
 const warmUp = ({ seconds }: Sizes): Load => ({ callers: CALLERS, seconds: 2 * seconds });
 

@@ -1,15 +1,3 @@
-import { sleep, systemClock } from './clock.ts';
-
-export interface BatchOptions {
-  readonly maxSize?: number;
-  /** Awaited after a batch that had company. A round trip costs far more than a row, so a crowd gains by waiting. */
-  readonly gather?: (() => Promise<void>) | undefined;
-}
-
-export const GATHER_BRIEFLY = {
-  gather: (): Promise<void> => sleep(systemClock, Number(process.env.G ?? 8)),
-} satisfies BatchOptions;
-
 interface Waiting<Item, Result> {
   readonly item: Item;
   readonly resolve: (result: Result) => void;
@@ -22,7 +10,7 @@ interface Waiting<Item, Result> {
  */
 export function batched<Item, Result>(
   run: (items: Item[]) => Promise<readonly Result[]>,
-  { maxSize = 256, gather }: BatchOptions = {},
+  maxSize = 256,
 ): (item: Item) => Promise<Result> {
   const queue: Waiting<Item, Result>[] = [];
   let running = false;
@@ -39,7 +27,6 @@ export function batched<Item, Result>(
       } catch (error) {
         for (const { reject } of batch) reject(error);
       }
-      if (gather && batch.length + queue.length > 1) await gather();
     }
     running = false;
   }

@@ -1,7 +1,7 @@
 /** Runs one kind of machine: the only write path, the calls that follow a commit, and the wake-ups. */
 import { LRUCache } from 'lru-cache';
 import { backoff } from './backoff.ts';
-import { batched, type BatchOptions } from './batcher.ts';
+import { batched } from './batcher.ts';
 import { type Clock, SECOND, sleep } from './clock.ts';
 import { startLoop } from './loop.ts';
 import { type Change, type Context, type Machine, NOTHING, type Origin, type Shape } from './machine.ts';
@@ -62,7 +62,6 @@ export interface RuntimeOptions<T extends Shape, Message> {
   /** How soon a wake-up that another replica wrote is noticed. */
   readonly pollMs?: number;
   readonly cacheSize?: number;
-  readonly batching?: BatchOptions;
 }
 
 export interface Runtime<T extends Shape> {
@@ -105,8 +104,8 @@ export function startRuntime<T extends Shape, Message>(options: RuntimeOptions<T
   const { machine, store, clock, newId, onError, pollMs = SECOND } = options;
   const cache = new LRUCache<string, Stored>({ max: options.cacheSize ?? 2000 });
   const lanes = new Map<string, Job<T>[]>();
-  const load = batched(store.load, options.batching);
-  const commit = batched(store.commit, options.batching);
+  const load = batched(store.load);
+  const commit = batched(store.commit);
   const watchers = createWatchers<T['state']>(clock, (id) => void read(id).catch((error) => onError(error, id)));
   const waker = startLoop({ clock, pass: wakeDue, onError: (error) => (onError(error), SECOND) });
   let inputs = 0;

@@ -4,7 +4,6 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { LEGS_TOPIC, PAYMENTS_TOPIC } from '@legato/contracts/topics';
 import {
   DAY,
-  GATHER_BRIEFLY,
   type Runtime,
   type RuntimeOptions,
   SECOND,
@@ -184,7 +183,6 @@ async function openHost(options: HostOptions, log: Log, onStop: Host['onStop']):
         store,
         clock: systemClock,
         newId: randomUUID,
-        batching: GATHER_BRIEFLY,
         onError,
         onCommit(write) {
           if (write.messages.length > 0) relay.nudge();
@@ -205,7 +203,6 @@ async function openHost(options: HostOptions, log: Log, onStop: Host['onStop']):
         deliver,
         onError,
         pollMs: 2 * SECOND,
-        batching: GATHER_BRIEFLY,
       });
       onStop('work', inbox.runtime.stop);
       const dead = deadLetters(name, database, store, inbox);

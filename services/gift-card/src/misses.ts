@@ -1,5 +1,5 @@
 /** Limits failed card look-ups, so that Legato cannot be used to guess numbers or PINs. */
-import { batched, GATHER_BRIEFLY, MINUTE } from '@legato/machine';
+import { batched, MINUTE } from '@legato/machine';
 import type { Database } from '@legato/machine/postgres';
 import { Failure } from '@legato/platform/failure';
 import { MissEntity } from './schema.ts';
@@ -30,7 +30,7 @@ export function createMisses({ query, em }: Database): Misses {
   const current = batched(async (subjects: string[]) => {
     const rows = await query<{ subject: string; count: number; until: string }>(CURRENT, [subjects]);
     return subjects.map((subject) => rows.find((row) => row.subject === subject));
-  }, GATHER_BRIEFLY);
+  });
 
   async function attempt<Reading extends { result: string }>(
     limits: readonly (typeof PER_CARD & { subject: string })[],

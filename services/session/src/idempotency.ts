@@ -1,7 +1,6 @@
 /** Runs a caller's request once for each key, and gives every repeat the first reply. */
 import {
   batched,
-  type BatchOptions,
   type Cause,
   type Clock,
   type Instance,
@@ -40,7 +39,6 @@ export interface ExecutorOptions {
   readonly store: Pick<Store<Session, never>, 'receipts' | 'claimant'>;
   readonly clock: Clock;
   readonly keyTtlMs: number;
-  readonly batching?: BatchOptions;
 }
 
 /** Rejects with a Failure for a request that changed nothing, and with any other error if that is not known. */
@@ -48,8 +46,8 @@ export type Execute = (mutation: Mutation) => Promise<Executed>;
 
 const MAX_TWINS = 200;
 
-export function createExecutor({ runtime, store, clock, keyTtlMs, batching }: ExecutorOptions): Execute {
-  const findReceipt = batched((ids: ReceiptId[]) => store.receipts(ids, clock.now()), batching);
+export function createExecutor({ runtime, store, clock, keyTtlMs }: ExecutorOptions): Execute {
+  const findReceipt = batched((ids: ReceiptId[]) => store.receipts(ids, clock.now()));
   const running = new Map<string, { readonly done: Promise<Executed>; twins: number }>();
 
   async function replay({ scope, key, fingerprint }: Mutation): Promise<Executed | undefined> {

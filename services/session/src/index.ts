@@ -4,7 +4,7 @@ import { KeyServiceService } from '@legato/contracts/admin/key_service';
 import { ReconciliationServiceService } from '@legato/contracts/reconciliation';
 import { SessionServiceService } from '@legato/contracts/session-service';
 import { LEGS_TOPIC } from '@legato/contracts/topics';
-import { DAY, GATHER_BRIEFLY, MINUTE, SECOND, systemClock } from '@legato/machine';
+import { DAY, MINUTE, SECOND, systemClock } from '@legato/machine';
 import { type Kind, purgeReceipts } from '@legato/machine/postgres';
 import { adminHandlers, localAdmin } from '@legato/platform/admin';
 import {
@@ -46,8 +46,10 @@ const settings = {
     .default((30 * DAY) / SECOND)
     .describe("How long a caller's idempotency key is kept."),
   LEGATO_MAX_IN_FLIGHT: count()
-    .default(2000)
-    .describe('Calls to the leg services that a replica may have under way before it refuses new sessions.'),
+    .default(500)
+    .describe(
+      'New sessions and calls to the leg services that a replica may have under way before it refuses more sessions.',
+    ),
 };
 
 export const service: ServiceDefinition = {
@@ -74,14 +76,17 @@ export const service: ServiceDefinition = {
       host.consume(inbox, LEGS_TOPIC, takeSnapshot);
 
       const keyTtlMs = config.LEGATO_IDEMPOTENCY_TTL_SECONDS * SECOND;
+      let opening = 0;
       const api: Api = {
         runtime,
         store,
         legs,
-        execute: createExecutor({ runtime, store, clock: systemClock, keyTtlMs, batching: GATHER_BRIEFLY }),
+        execute: createExecutor({ runtime, store, clock: systemClock, keyTtlMs }),
         fingerprintKey: config.LEGATO_FINGERPRINT_KEY,
-        admit() {
-          if (runtime.calls() >= config.LEGATO_MAX_IN_FLIGHT) throw overloaded();
+        async admit(open) {
+          if (opening + runtime.calls() >= config.LEGATO_MAX_IN_FLIGHT) throw overloaded();
+          opening++;
+          return open().finally(() => opening--);
         },
       };
       server.add(SessionServiceService, { ...mutations(api), ...queries(api) });

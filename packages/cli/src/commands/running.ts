@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8';
 /** The commands that run Legato. Each loads its code only when it is called, so the client commands start quickly. */
 import { Session } from '@legato/client';
 import { Argument, type Command } from 'commander';
@@ -41,6 +42,8 @@ export function addRunningCommands(program: Command): void {
   )
     .addArgument(serviceName('console'))
     .action(async (name: ServiceName | 'console') => {
+      // On a large machine V8 lets a heap grow to four times what is live before it collects.
+      setFlagsFromString('--heap-growing-percent=50');
       const interrupted = interruption();
       const start =
         name === 'console' ? (await import('@legato/console')).startConsole : (await loadService(name)).start;

@@ -1,6 +1,6 @@
 /** The only place where buyers' secrets are stored: gift-card numbers, PINs and account details. */
 import { randomUUID } from 'node:crypto';
-import { batched, DAY, GATHER_BRIEFLY, HOUR, SECOND, sortableId } from '@legato/machine';
+import { batched, DAY, HOUR, SECOND, sortableId } from '@legato/machine';
 import { type Config, count, list, secret } from '@legato/platform/config';
 import { reading } from '@legato/platform/gauges';
 import type { Host } from '@legato/platform/host';
@@ -49,7 +49,7 @@ export function openVault<Secret>(host: Host, config: Config<typeof VAULT_SETTIN
   const keys = createKeyRing(config.LEGATO_VAULT_KEYS);
   // A secret is usually needed moments after it is stored. It stays sealed in here too.
   const recent = new LRUCache<string, Row>({ max: 2000, ttl: HOUR });
-  const insert = batched(async (rows: Row[]) => (await query(INSERT, columns(rows)), rows), GATHER_BRIEFLY);
+  const insert = batched(async (rows: Row[]) => (await query(INSERT, columns(rows)), rows));
   const underOldKeys = { keyId: { $in: keys.oldKeyIds } };
 
   host.every(HOUR, async () => {

@@ -1,4 +1,4 @@
-import { type BatchOptions, type Clock, type Runtime, startRuntime, type Store } from '@legato/machine';
+import { type Clock, type Runtime, startRuntime, type Store } from '@legato/machine';
 import { type Delivery, type Letter, letterMachine, type LetterShape } from './letter.ts';
 
 export interface InboxOptions {
@@ -11,7 +11,6 @@ export interface InboxOptions {
   readonly onError: (error: unknown, id?: string) => void;
   readonly pollMs?: number;
   readonly cacheSize?: number;
-  readonly batching?: BatchOptions;
 }
 
 export interface Inbox {

@@ -14,8 +14,8 @@ export interface Api {
   readonly execute: Execute;
   readonly legs: LegServices;
   readonly fingerprintKey: string;
-  /** Throws when the service should take on no new payment. */
-  readonly admit: () => void;
+  /** Runs the work that opens a session, or rejects at once when the service should take on no new payment. */
+  readonly admit: <Result>(open: () => Promise<Result>) => Promise<Result>;
 }
 
 /** Another merchant's session looks exactly like one that does not exist. */

@@ -101,7 +101,6 @@ function mutation(
       activity.label({ 'legato.idempotency_key': request.idempotencyKey });
 
       async function prepare(): Promise<Request> {
-        if (opens) api.admit();
         const known = opens
           ? undefined
           : visibleTo(principal, runtime.peek(sessionId) ?? (await runtime.read(sessionId)));
@@ -124,7 +123,7 @@ function mutation(
         merchantId,
         orderReference: opens ? request.orderReference : undefined,
         cause: { origin: merchantId === undefined ? 'OPERATOR' : 'API', actor: caller, thread },
-        prepare,
+        prepare: opens ? () => api.admit(prepare) : prepare,
         encodeReply: (session) => encodeReply(session, merchantId !== undefined),
       });
       if (!instance) {
