@@ -11,6 +11,7 @@ import { ROWS, type Sizes } from './rows.ts';
 const { row, json, ...sizes } = new Command('bench')
   .description('Measures the whole mesh, beside the same payment on DBOS and in bare SQL.')
   .addOption(new Option('--row <name>', 'what to measure').choices(Object.keys(ROWS)).default('rivals'))
+  .option('--callers <n>', 'payments under way at once', Number, 64)
   .option('--seconds <n>', 'for each measurement', Number, 10)
   .option('--runs <n>', 'measurements, of which the median is given', Number, 3)
   .option('--stored <n>', 'sessions, for the row "stored"', Number, 1_000_000)

@@ -9,6 +9,7 @@ import { cpuMsOf, rssMbOf } from './machine.ts';
 import { fillWithCopies, storedIds } from './stored.ts';
 
 export interface Sizes {
+  readonly callers: number;
   readonly seconds: number;
   readonly runs: number;
   readonly stored: number;
@@ -17,11 +18,10 @@ export interface Sizes {
 
 type Row = (sizes: Sizes) => Promise<object>;
 
-const CALLERS = 64;
 const SLOW_MS = 300;
 const SLOW_CALLERS = 400;
 
-const warmUp = ({ seconds }: Sizes): Load => ({ callers: CALLERS, seconds: 2 * seconds });
+const warmUp = ({ callers, seconds }: Sizes): Load => ({ callers, seconds: 2 * seconds });
 
 async function inArena<Result>(
   sizes: Sizes,
@@ -49,9 +49,9 @@ function median(measures: readonly Measure[]): Measure {
   return middle(measures) as Measure;
 }
 
-async function repeated(arena: Arena, { runs, seconds }: Sizes, load: Partial<Load> = {}): Promise<Measure> {
+async function repeated(arena: Arena, { runs, callers, seconds }: Sizes, load: Partial<Load> = {}): Promise<Measure> {
   const measures: Measure[] = [];
-  while (measures.length < runs) measures.push(await arena.measure('legato', { callers: CALLERS, seconds, ...load }));
+  while (measures.length < runs) measures.push(await arena.measure('legato', { callers, seconds, ...load }));
   return median(measures);
 }
 
@@ -63,7 +63,7 @@ const rivals: Row = (sizes) =>
     for (const name of names.slice(1)) await arena.measure(name, warmUp(sizes));
     for (let run = 0; run < runs; run++) {
       for (const { name, crowd, alone } of results) {
-        crowd.push(await arena.measure(name, { callers: CALLERS, seconds }));
+        crowd.push(await arena.measure(name, { callers: sizes.callers, seconds }));
         alone.push(await arena.measure(name, { callers: 1, seconds: seconds / 5 }));
       }
     }
@@ -122,7 +122,7 @@ const soak: Row = (sizes) =>
     const pids = Object.entries(arena.stack.endpoints.pids);
     const minutes = [];
     while (minutes.length < sizes.soakMinutes) {
-      const { perSecond } = await arena.measure('legato', { callers: CALLERS, seconds: 60 });
+      const { perSecond } = await arena.measure('legato', { callers: sizes.callers, seconds: 60 });
       minutes.push({
         perSecond: Math.round(perSecond),
         rssMb: Object.fromEntries(pids.map(([name, pid]) => [name, rssMbOf(pid)])),
