@@ -1,6 +1,6 @@
 /** `npm run build`: compiles the command and the client into dist/. Other people's packages stay dependencies. */
 import { execFileSync } from 'node:child_process';
-import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
@@ -8,7 +8,9 @@ import { ONLY_OUR_CODE } from './only-our-code.ts';
 
 const TYPES = 'dist/types';
 
-rmSync('dist', { recursive: true, force: true });
+// What a test has compiled beside the package may be running.
+mkdirSync('dist', { recursive: true });
+for (const name of readdirSync('dist')) if (!name.startsWith('test-')) rmSync(join('dist', name), { recursive: true });
 await build({
   entryPoints: { legato: 'packages/cli/src/main.ts', client: 'packages/client/src/index.ts' },
   outdir: 'dist',

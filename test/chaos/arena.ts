@@ -4,6 +4,7 @@ import type { Mesh } from '@legato/cli/local/mesh';
 import { loopback } from '@legato/cli/local/ports';
 import { SERVICE_NAMES } from '@legato/cli/services';
 import type { Client } from '@legato/client';
+import { compileCommand } from '../e2e/compiled.ts';
 import { type Harness, startHarness } from '../e2e/harness.ts';
 import type { Violation } from '../promise/checker.ts';
 import type { Told } from '../promise/evidence.ts';
@@ -45,8 +46,10 @@ export async function openArena(seed: number, signal: AbortSignal): Promise<Aren
   // Every call under way listens to it.
   setMaxListeners(0, signal);
   const crashes: string[] = [];
+  const compiled = await compileCommand();
   const harness = await startHarness({
     mesh: true,
+    main: compiled.main,
     replicas: Object.fromEntries(SERVICE_NAMES.map((name) => [name, REPLICAS])),
     timing: TIMING,
     onProgress(message) {
@@ -57,6 +60,7 @@ export async function openArena(seed: number, signal: AbortSignal): Promise<Aren
   const everyReplica = (key: string): Client => harness.clientWith(key, `ipv4:${ports.session.map(loopback).join()}`);
   return {
     ...harness,
+    stop: () => harness.stop().finally(compiled.remove),
     mesh: mesh as Mesh,
     merchant: everyReplica(endpoints.merchantKey),
     operator: everyReplica(endpoints.operatorKey),

@@ -12,27 +12,27 @@ const STALL_MS = CALL_TIMEOUT_MS - 2000;
 const WAIT_MS = 60_000;
 const PAYMENTS_WITHOUT_KAFKA = 5;
 const AMOUNT = 10_000;
-const KEYED_ISSUERS = ISSUERS.filter(({ keyed }) => keyed);
+/** They can be asked what became of a call, so nothing but Legato's own recovery is timed. */
+const [[PSP], [ISSUER]] = [PSPS, ISSUERS];
 
 /**
  * Kills every replica of a service while a PSP and an issuer each sit on a call. Returns the time from the kill until
  * both payments have completed, which includes the restart and the leases that must run out.
  */
-export async function measureResume(arena: Arena, service: string): Promise<number> {
-  const { sandbox, random, merchant, mesh, findings } = arena;
-  const [psp, issuer] = [random.pick(PSPS), random.pick(KEYED_ISSUERS)];
+export async function measureResume(arena: Arena, service: string, limitMs: number): Promise<number> {
+  const { sandbox, merchant, mesh, findings } = arena;
   const fail = (detail: string): unknown => findings.push({ order: '', rule: 'resumes in time', detail });
 
-  await sandbox.fault(psp.name, 'authorize', 'delay', { delayMs: STALL_MS });
-  await sandbox.fault(issuer.name, 'debit', 'delay', { delayMs: STALL_MS });
-  const tenders = [{ psp: psp.accepted }, { giftCards: [await sandbox.issue(issuer.name, AMOUNT)] }];
+  await sandbox.fault(PSP.name, 'authorize', 'delay', { delayMs: STALL_MS });
+  await sandbox.fault(ISSUER.name, 'debit', 'delay', { delayMs: STALL_MS });
+  const tenders = [{ psp: PSP.accepted }, { giftCards: [await sandbox.issue(ISSUER.name, AMOUNT)] }];
   const payments = await Promise.all(
     tenders.map(async (tender) => {
       const caller = new Caller(arena);
       return { caller, sessionId: (await caller.pay(AMOUNT, tender)) ?? '' };
     }),
   );
-  await callsUnderWay(arena, [psp.name, issuer.name]);
+  await callsUnderWay(arena, [PSP.name, ISSUER.name]);
   const before = await Promise.all(payments.map(({ sessionId }) => sessionOf(merchant.getSession({ sessionId }))));
   if (before.some(isCompleted)) fail(`a payment had completed before ${service} was killed, so it shows nothing`);
 
@@ -44,7 +44,7 @@ export async function measureResume(arena: Arena, service: string): Promise<numb
   const tookMs = Math.round(performance.now() - killedAt);
   await restarts;
 
-  if (tookMs > RESUME_LIMIT_MS || !after.every(isCompleted))
+  if (tookMs > limitMs || !after.every(isCompleted))
     fail(`${tookMs} ms after ${service} was killed, its payments were ${after.map(({ status }) => status).join()}`);
   return tookMs;
 }
@@ -59,7 +59,7 @@ export async function payWithoutKafka(arena: Arena): Promise<number> {
       const caller = new Caller(arena);
       const giftCards = [await sandbox.issue(random.pick(ISSUERS).name, AMOUNT / 2)];
       const sessionId = await caller.pay(AMOUNT, { giftCards, psp: random.pick(PSPS).accepted });
-      const session = sessionId === undefined ? undefined : await caller.look(sessionId, RESUME_LIMIT_MS);
+      const session = sessionId === undefined ? undefined : await caller.look(sessionId, WAIT_MS);
       if (session && isCompleted(session)) return true;
       findings.push({
         order: caller.order,

@@ -9,7 +9,7 @@ import { Party } from '@legato/client';
 import { type Arena, type Finding, MAX_DELAY_MS, openArena } from './arena.ts';
 import { comeToRest } from './calm.ts';
 import { runLoad } from './load.ts';
-import { measureResume, payWithoutKafka } from './probes.ts';
+import { measureResume, payWithoutKafka, RESUME_LIMIT_MS } from './probes.ts';
 import { FREEZE_MS, runStorm, type StormTotals } from './storm.ts';
 import { type Evidence, judge } from './verdict.ts';
 
@@ -18,6 +18,7 @@ export interface Options {
   readonly seconds: number;
   /** It fixes the choices, but not the order in which real processes meet them. */
   readonly seed: number;
+  readonly resumeLimitMs?: number;
   readonly signal?: AbortSignal;
   readonly onProgress?: (message: string) => void;
 }
@@ -58,14 +59,17 @@ export async function runChaos(options: Options): Promise<Run> {
   }
 }
 
-async function play(arena: Arena, { seconds, seed, onProgress }: Options): Promise<Run> {
+async function play(
+  arena: Arena,
+  { seconds, seed, onProgress, resumeLimitMs = RESUME_LIMIT_MS }: Options,
+): Promise<Run> {
   const { findings, kills, crashes, signal } = arena;
   const endsAt = performance.now() + seconds * 1000;
 
   const resumeMs: Record<string, number> = {};
   for (const service of SERVICE_NAMES) {
     onProgress?.(`Killing ${service} with payments in flight`);
-    resumeMs[service] = await measureResume(arena, service);
+    resumeMs[service] = await measureResume(arena, service, resumeLimitMs);
   }
   onProgress?.('Paying with Kafka down');
   const paidWithoutKafka = await payWithoutKafka(arena);

@@ -24,14 +24,14 @@ const MAX_OUTAGE_MS = 2000;
 
 const TRANSPORT = ['error', 'lose_reply', 'rate_limit', 'delay'];
 const TARGETS = [
-  ...PSPS.flatMap(({ name, webhooks }) => [
+  ...PSPS.flatMap(({ name, lookUp }) => [
     ...['authorize', 'capture', 'release', 'refund'].map((operation) => ({
       name,
       operation,
       faults: [...TRANSPORT, 'refuse'],
     })),
-    { name, operation: 'look_up', faults: TRANSPORT },
-    ...(webhooks ? [{ name, operation: 'webhook', faults: ['drop', 'duplicate', 'delay'] }] : []),
+    ...(lookUp ? [{ name, operation: 'look_up', faults: TRANSPORT }] : []),
+    { name, operation: 'webhook', faults: ['duplicate', 'delay', ...(lookUp ? ['drop'] : [])] },
   ]),
   ...ISSUERS.flatMap(({ name }) =>
     ['debit', 'credit'].map((operation) => ({ name, operation, faults: [...TRANSPORT, 'refuse'] })),

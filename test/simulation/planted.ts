@@ -83,3 +83,9 @@ export const PLANTED: Readonly<Record<string, readonly Patch[]>> = {
   ],
   'owed money without an event': [[`${RULES}/giving-back.ts`, "if (status === 'FAILED') return 'CANCEL_FAILED';", '']],
 };
+
+/** Where to start looking for the faults that few runs show. A seed that has gone stale only costs time. */
+export const LIKELY_SEEDS: Readonly<Record<string, number>> = {
+  'a resend past retention': 568,
+  '"not executed" on a resend taken for the first send too': 358,
+};

@@ -150,7 +150,10 @@ export class Providers {
     if (!world.strikes('provider_outage')) return false;
     const lastsMs = world.random.ms(MINUTE, 40 * HOUR);
     const answer = world.random.pick([NOT_SENT, LOST, SERVER_ERROR]);
-    this.#outages.set(account, { until: world.now + lastsMs, answer, lookUpsOnly: world.random.chance(0.3) });
+    const lookUpsOnly = world.random.chance(0.4);
+    this.#outages.set(account, { until: world.now + lastsMs, answer, lookUpsOnly });
+    // Legato comes back with attempts left, perhaps past the key's retention, and still cannot ask.
+    if (lookUpsOnly && world.random.chance(0.5)) world.suspendAll(Math.round(lastsMs * 0.9));
     world.incident(`${account} is out for ${lastsMs} ms`);
     return true;
   }

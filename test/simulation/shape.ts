@@ -30,7 +30,7 @@ const FAULTS = {
   provider_reply_late: 0.08,
   provider_refusal: 0.15,
   provider_twist: 0.06,
-  provider_outage: 0.004,
+  provider_outage: 0.01,
   look_up_failed: 1,
   refund_pending: 0.4,
   account_paused: 0.003,

@@ -113,11 +113,14 @@ export class World {
       process.skewMs = random.int(-MAX_SKEW_MS / 2, MAX_SKEW_MS / 2);
       this.incident(`the clock of ${process.name} steps to ${process.skewMs} ms off`);
     } else if (this.strikes('clocks_jump')) {
-      // To a process that was suspended, that is a jump of its clock.
-      const thawAt = now + random.ms(MINUTE, 30 * HOUR);
-      for (const replica of this.#pools.flat()) replica.process.thawAt = thawAt;
-      this.incident(`every clock jumps ${thawAt - now} ms ahead`);
+      this.suspendAll(random.ms(MINUTE, 30 * HOUR));
     }
+  }
+
+  /** To a process that was suspended, that is a jump of its clock. */
+  suspendAll(durationMs: number): void {
+    for (const { process } of this.#pools.flat()) process.thawAt = Math.max(process.thawAt, this.now + durationMs);
+    this.incident(`every clock jumps ${durationMs} ms ahead`);
   }
 
   /** Calls some replica of a service. It rejects with INJECTED when no answer comes in time. */

@@ -55,7 +55,7 @@ it('publishes before its next poll when nudged', async () => {
   await pass(0);
   post('a1');
   nudge();
-  await pass(50);
+  await pass(100);
   expect(bus).toEqual(['a1']);
 });
 

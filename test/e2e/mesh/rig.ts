@@ -11,6 +11,7 @@ import { vi } from 'vitest';
 import type { Mesh } from '@legato/cli/local/mesh';
 import { loopback } from '@legato/cli/local/ports';
 import type { IssuedCard } from '@legato/cli/sandbox-control';
+import { compileCommand } from '../compiled.ts';
 import { type Harness, newOrder, startHarness, VISA } from '../harness.ts';
 import { type Collector, startCollector } from './collector.ts';
 
@@ -65,8 +66,11 @@ export async function startRig(defer: Defer): Promise<Rig> {
   const setKeyTtlSeconds = (seconds: number): Promise<void> => writeFile(ttlFile, String(seconds));
   await setKeyTtlSeconds(3600);
 
+  const { main, remove } = await compileCommand();
+  defer(remove);
   const harness = await startHarness({
     mesh: true,
+    main,
     replicas: { session: 2, 'leg-psp': 2, 'gift-card': 2 },
     env: { ...collector.env, LEGATO_IDEMPOTENCY_TTL_SECONDS_FILE: ttlFile, LEGATO_LOG_LEVEL: 'debug' },
   });

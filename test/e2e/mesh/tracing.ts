@@ -8,13 +8,13 @@ import { eventually, newPayment, type Payment, type Rig } from './rig.ts';
 
 const PAY = 'legato.session.v1.SessionService/Pay';
 const DRIVE = 'legato.leg.v1.LegService/Drive';
-const GET_TERMS = 'legato.leg.v1.LegService/GetTerms';
+const GET_ROUTE = 'legato.leg.v1.RoutingService/GetRoute';
 const READ_CARDS = 'legato.leg.v1.VaultService/ReadCards';
 
 const ABOUT_THE_ORDER = [
   `legato-session SERVER ${PAY}`,
-  `legato-session CLIENT ${GET_TERMS}`,
-  `legato-leg-psp SERVER ${GET_TERMS}`,
+  `legato-session CLIENT ${GET_ROUTE}`,
+  `legato-leg-psp SERVER ${GET_ROUTE}`,
   `legato-session CLIENT ${READ_CARDS}`,
   `legato-gift-card SERVER ${READ_CARDS}`,
   'legato-gift-card CLIENT square read',

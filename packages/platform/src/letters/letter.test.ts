@@ -59,6 +59,6 @@ it.each<[Letter['status'], LetterInput[], LetterInput[]]>([
   const inputs = [RECEIVE, ATTEMPT, delivered(FAILED), delivered({ result: 'done' }), REPLAY, DISMISS];
   expect(letter.status).toBe(status);
   expect(letterMachine.next(letter)).toBeUndefined();
-  expect(letterMachine.tags?.(letter)).toEqual(status === 'DEAD' ? [DEAD_TAG] : []);
+  expect(letterMachine.tags?.(letter).includes(DEAD_TAG)).toBe(status === 'DEAD');
   expect(inputs.filter((input) => decide(letter, input) !== NOTHING)).toEqual(heeded);
 });

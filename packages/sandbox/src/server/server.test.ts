@@ -287,7 +287,7 @@ describe('the control API', () => {
     ['gift-cards', { provider: 'x'.repeat(70_000) }, 413, 'bytes'],
     ['gift-cards/1/expire', {}, 404, 'No gift card'],
     ['faults', [], 400, 'JSON object'],
-    ['faults', { provider: 'other', operation: 'debit', fault: 'error' }, 400, 'stripe, square'],
+    ['faults', { provider: 'other', operation: 'debit', fault: 'error' }, 400, 'square, titreo'],
     ['faults', { provider: 'stripe', operation: 'debit', fault: 'error' }, 400, 'has no debit'],
     ['faults', { provider: 'stripe', operation: 'capture', fault: 'drop' }, 400, 'takes refuse'],
     ['faults', { provider: 'stripe', operation: 'capture', fault: 'delay' }, 400, 'delayMs'],
