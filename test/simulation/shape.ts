@@ -40,7 +40,6 @@ const FAULTS = {
   clocks_jump: 0.002,
 };
 export type Fault = keyof typeof FAULTS;
-export const FAULT_NAMES = Object.keys(FAULTS) as Fault[];
 
 /** The highest chance of each thing that a buyer, a merchant or a provider may do. */
 const HABITS = {

@@ -31,6 +31,12 @@ export interface Layout {
 /** Two PSPs in turn, to try failover with. */
 const ROUTES = { cards: [{ account: 'stripe' }, { account: 'adyen', tier: 2 }] };
 
+/** A time-out is never cut below what a rail's own clock needs. */
+function timingOf(own: Layout['timing'], asked: Layout['timing']): object {
+  const timing = { ...SANDBOX_TIMING, ...own, ...asked };
+  return { ...timing, timeoutMs: Math.max(timing.timeoutMs, own?.timeoutMs ?? 0) };
+}
+
 function accountsOf(wanted: 'psp' | 'issuer', { accounts, timing }: Layout): string {
   const entries = Object.entries(accounts)
     .filter(([, { kind }]) => kind === wanted)
@@ -42,7 +48,7 @@ function accountsOf(wanted: 'psp' | 'issuer', { accounts, timing }: Layout): str
         settings,
         refundsAwaitSettlement,
         endpoint: 'sandbox',
-        timing: { ...SANDBOX_TIMING, ...own, ...timing },
+        timing: timingOf(own, timing),
       },
     ]);
   return JSON.stringify(Object.fromEntries(entries));

@@ -56,19 +56,18 @@ export function openVault<Secret>(host: Host, config: Config<typeof VAULT_SETTIN
     const oldest = sortableId(PREFIX, Date.now() - config.LEGATO_VAULT_RETENTION_DAYS * DAY, '');
     return (await query(PURGE, [oldest, CHORE_BATCH])).length === CHORE_BATCH ? SECOND : undefined;
   });
-  if (keys.oldKeyIds.length > 0) {
-    host.gauges.add(async () => [
-      reading('legato.vault.old_key_rows', await em().count(VaultEntity, underOldKeys), { service: host.name }),
-    ]);
-    host.every(60 * SECOND, async () => {
-      const rows = await em().find(VaultEntity, underOldKeys, { limit: CHORE_BATCH });
-      await query(
-        RESEAL,
-        columns(rows.map((row) => ({ token: row.token, ...keys.seal(keys.open(row, row.token), row.token) }))),
-      );
-      return rows.length === CHORE_BATCH ? 0 : undefined;
-    });
-  }
+  host.gauges.add(async () => [
+    reading('legato.vault.old_key_rows', await em().count(VaultEntity, underOldKeys), { service: host.name }),
+  ]);
+  host.every(60 * SECOND, async () => {
+    const rows = await em().find(VaultEntity, underOldKeys, { limit: CHORE_BATCH });
+    if (rows.length === 0) return undefined;
+    await query(
+      RESEAL,
+      columns(rows.map((row) => ({ token: row.token, ...keys.seal(keys.open(row, row.token), row.token) }))),
+    );
+    return rows.length === CHORE_BATCH ? 0 : undefined;
+  });
 
   return {
     async put(value) {
