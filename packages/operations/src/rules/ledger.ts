@@ -2,7 +2,7 @@
 import { hasEnded } from '@legato/contracts/leg';
 import { sum } from '@legato/money';
 import type { OperationKind } from '../provider.ts';
-import type { Leg, Operation, Repayment } from './leg.ts';
+import type { Clawback, Leg, Operation, Repayment } from './leg.ts';
 
 export function isOpen({ status }: Operation): boolean {
   return status === 'SENDING' || status === 'UNKNOWN' || status === 'PENDING';
@@ -47,8 +47,11 @@ export function held(leg: Leg): number {
   return authorization?.status === 'SUCCEEDED' && !leg.holdEnded ? authorization.amount : 0;
 }
 
+/** A provider may report one chargeback as a dispute and as a take-back, so the two are not added up. */
 export function clawedBack(leg: Leg): number {
-  return sum(leg.clawbacks, ({ state, amount }) => (state === 'WON' ? 0 : amount.minorUnits));
+  const total = (wanted: Clawback['kind']): number =>
+    sum(leg.clawbacks, ({ kind, state, amount }) => (kind === wanted && state !== 'WON' ? amount.minorUnits : 0));
+  return Math.max(total('DISPUTE'), total('TAKE_BACK'));
 }
 
 /** What the provider has refunded, or has accepted to refund. */

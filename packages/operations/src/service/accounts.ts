@@ -8,7 +8,7 @@ import type { Host } from '@legato/platform/host';
 import { z } from 'zod';
 import { Account } from '../account.ts';
 import { FAILURE_REASONS, type Provider, type Serials } from '../provider.ts';
-import { DEFAULT_TIMING, type Overrides, policyOf } from '../rules/index.ts';
+import { DEFAULT_TIMING, LEASE_MARGIN_MS, type Overrides, policyOf } from '../rules/index.ts';
 import { PauseEntity } from './schema.ts';
 import { purgeSerials, storedSerials } from './serials.ts';
 
@@ -120,7 +120,7 @@ export async function connectAccounts<Tender, P extends Provider<Tender>>(
     const { timeoutMs = DEFAULT_TIMING.timeoutMs } = overrides;
     const provider = adapter.connect(settings.settings as never, {
       timeoutMs,
-      serials: storedSerials(host.database, name),
+      serials: storedSerials(host.database, name, Math.min(timeoutMs, LEASE_MARGIN_MS)),
     });
     host.onStop('resources', provider.close);
     const policy = policyOf(provider, endpoint, overrides);

@@ -11,8 +11,14 @@ const DRAW = `
   on conflict (key, account) do update set uses = serial.uses + 1
   returning number::float8, at::float8, uses > 1 as repeat`;
 
-export function storedSerials({ query }: Database, account: string): Serials {
-  return async (key) => (await query<Serial>(DRAW, [account, account, key, Date.now()]))[0] as Serial;
+/** It rejects rather than answer late: the call that wanted the number may have been given up, and must not go out. */
+export function storedSerials({ query }: Pick<Database, 'query'>, account: string, timeoutMs: number): Serials {
+  return async (key) => {
+    const now = Date.now();
+    const [serial] = await query<Serial>(DRAW, [account, account, key, now]);
+    if (!serial || Date.now() - now > timeoutMs) throw new Error('The serial number came too late');
+    return serial;
+  };
 }
 
 /** Long after any reversal or enquiry could need them. */

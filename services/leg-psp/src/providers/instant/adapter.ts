@@ -19,6 +19,7 @@ import { type Party, readParty } from './party.ts';
 import type { Profile } from './profiles.ts';
 import { readStatus, type Status } from './status.ts';
 import type { Message } from './xml.ts';
+import { TURNED_AWAY } from '../turned-away.ts';
 
 /** The answer's `body` is a Message, or undefined where the reply was not one. */
 export type Gateway = (message: Message) => Promise<Answer>;
@@ -37,9 +38,6 @@ export interface Rail {
 }
 
 const HOUR_MS = 3_600_000;
-
-/** With these the gateway turns a request away before the rail sees it. */
-const TURNED_AWAY = new Set([400, 401, 403, 404, 405, 413, 415, 429]);
 
 export function createInstant(
   rail: Rail,

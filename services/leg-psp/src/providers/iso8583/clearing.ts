@@ -4,6 +4,7 @@ import type { FailureReason, Outcome } from '@legato/operations/provider';
 import type { Answer } from '@legato/platform/http-client';
 import { z } from 'zod';
 import { silence } from './replies.ts';
+import { TURNED_AWAY } from '../turned-away.ts';
 
 export interface Acceptor {
   readonly acquirerId: string;
@@ -45,7 +46,7 @@ export function clearingFile(acceptor: Acceptor, records: readonly ClearingRecor
 export function clearingOutcomes(answer: Answer, records: readonly ClearingRecord[]): Outcome[] {
   if (answer.kind !== 'reply') return records.map(() => silence(answer));
   const code = `http_${answer.status}`;
-  if (answer.status >= 400 && answer.status < 500) {
+  if (TURNED_AWAY.has(answer.status)) {
     return records.map(() => ({ result: 'not_executed', reason: 'provider_unavailable', code, retry: true }));
   }
   const results = answer.status === 200 ? acknowledgement.safeParse(answer.body).data?.records : undefined;

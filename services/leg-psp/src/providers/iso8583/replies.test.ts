@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
 import { clearingFile, clearingOutcomes } from './clearing.ts';
 import type { Fields } from './codec.ts';
-import { adviceOutcome, paymentOutcome } from './replies.ts';
+import { adviceOutcome, releaseOutcome, paymentOutcome } from './replies.ts';
 
 const amount = { minorUnits: 6000, currency: 'EUR' };
 const reply = (fields: Fields) => ({ kind: 'reply', message: { mti: '0110', fields } }) as const;
@@ -30,4 +30,18 @@ it('writes a clearing file, and reads its acknowledgement by id', () => {
     { result: 'unknown' },
     { result: 'refused', reason: 'exceeds_refundable' },
   ]);
+});
+
+it('counts a hold that the host no longer has as released', () => {
+  expect(releaseOutcome(reply({ 39: '25' })).result).toBe('succeeded');
+  expect(releaseOutcome(reply({ 39: '05' })).result).toBe('refused');
+});
+
+it.each([
+  [401, 'not_executed'],
+  [408, 'unknown'],
+  [409, 'unknown'],
+])('reads a %i for a clearing file as %s', (status, result) => {
+  const record = { id: 'a', type: 'PRESENTMENT', reference: 'r' } as Parameters<typeof clearingOutcomes>[1][number];
+  expect(clearingOutcomes({ kind: 'reply', status, body: {} }, [record])).toMatchObject([{ result }]);
 });

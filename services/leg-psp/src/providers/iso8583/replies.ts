@@ -48,11 +48,11 @@ export function paymentOutcome(answer: LinkAnswer, asked: Money, reference: stri
   return { result: 'succeeded', reference, amount: { minorUnits, currency: asked.currency } };
 }
 
-/** For 0410. */
+/** For 0410. A host that no longer has the hold has none left to free. */
 export function releaseOutcome(answer: LinkAnswer): Outcome {
   if (answer.kind !== 'reply') return silence(answer);
   const { 39: code = 'no_code' } = answer.message.fields;
-  return code === '00' ? { result: 'succeeded' } : notApproved(code);
+  return code === '00' || code === NO_ORIGINAL ? { result: 'succeeded' } : notApproved(code);
 }
 
 /** For 0430. An advice cannot be refused, so whatever does not acknowledge it has it repeated. */
