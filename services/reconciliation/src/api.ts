@@ -178,7 +178,7 @@ export function handlers({
     },
     getIndicators: {
       access,
-      handle: async (request) => ({ samples: await history.since(parse(REQUESTS.getIndicators, request).hours) }),
+      handle: async (request) => history.since(parse(REQUESTS.getIndicators, request).hours),
     },
     rebuildView: {
       access,

@@ -1,6 +1,6 @@
 /** The indicators that follow from the view and the cases, and the history of every service's. */
 import { AdminServiceService } from '@legato/contracts/admin/admin_service';
-import type { Reading, Sample } from '@legato/contracts/reconciliation';
+import type { GetIndicatorsResponse, Reading } from '@legato/contracts/reconciliation';
 import { fromMs } from '@legato/contracts/time';
 import { DAY, HOUR, MINUTE, SECOND } from '@legato/machine';
 import type { Database } from '@legato/machine/postgres';
@@ -95,23 +95,25 @@ function combine(readings: readonly Reading[]): Reading[] {
 
 export interface History {
   readonly record: () => Promise<void>;
-  readonly since: (hours: number) => Promise<Sample[]>;
+  readonly since: (hours: number) => Promise<GetIndicatorsResponse>;
 }
 
 export function keepHistory({ em, query }: Database, gauges: Gauges, peers: readonly Peer[]): History {
-  async function everyService(): Promise<Reading[]> {
+  async function everyService(): Promise<{ readings: Reading[]; missing: string[] }> {
     const call = { timeoutMs: 2 * SECOND, parent: undefined };
     const others = await Promise.allSettled(peers.map((peer) => peer.call(AdminServiceService.getReadings, {}, call)));
-    return combine([
-      ...(await gauges.read()),
-      ...others.flatMap((reply) => (reply.status === 'fulfilled' ? reply.value.readings : [])),
-    ]);
+    const theirs = others.flatMap((reply) => (reply.status === 'fulfilled' ? reply.value.readings : []));
+    return {
+      readings: combine([...(await gauges.read()), ...theirs]),
+      missing: peers.filter((_, index) => others[index]?.status === 'rejected').map(({ name }) => name),
+    };
   }
 
   return {
     async record() {
       const at = new Date(Math.floor(Date.now() / MINUTE) * MINUTE);
-      await em().upsert(SampleEntity, { at, readings: await everyService() }, { onConflictAction: 'ignore' });
+      const { readings } = await everyService();
+      await em().upsert(SampleEntity, { at, readings }, { onConflictAction: 'ignore' });
       await em().nativeDelete(SampleEntity, { at: { $lt: new Date(Date.now() - HISTORY_MS) } });
     },
     async since(hours) {
@@ -120,10 +122,11 @@ export function keepHistory({ em, query }: Database, gauges: Gauges, peers: read
           select *, row_number() over (order by at) as n, count(*) over () as total from sample where at > ?
         ) s where n % ceil(total / ${MAX_SAMPLES}.0) = 0 order by at`;
       const past = await query<{ at: number; readings: Reading[] }>(sql, [new Date(Date.now() - hours * HOUR)]);
-      return [...past, { at: Date.now(), readings: await everyService() }].map(({ at, readings }) => ({
-        at: fromMs(at),
-        readings,
-      }));
+      const { missing, ...now } = await everyService();
+      return {
+        samples: [...past, { at: Date.now(), ...now }].map(({ at, readings }) => ({ at: fromMs(at), readings })),
+        missing,
+      };
     },
   };
 }

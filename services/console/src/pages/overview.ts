@@ -12,6 +12,7 @@ import {
   code,
   type Content,
   empty,
+  incomplete,
   link,
   notice,
   prose,
@@ -29,7 +30,9 @@ export function addOverview(app: App): void {
     const { sessions, reconciliation } = visit.var.api;
     const hours = Object.values(WINDOWS).find((one) => String(one) === visit.req.query('hours')) ?? 24;
     const [tiles, recent] = await Promise.all([
-      reconciliation.getIndicators({ hours }, ONCE).then(({ samples }) => indicators(samples), withoutIndicators),
+      reconciliation
+        .getIndicators({ hours }, ONCE)
+        .then(({ samples, missing }) => html`${incomplete(missing)}${indicators(samples)}`, withoutIndicators),
       sessions.listSessions({ pageSize: PAGE_SIZE, pageToken: visit.req.query('page') }, ONCE),
     ]);
     const windows = Object.entries(WINDOWS).map(

@@ -725,6 +725,8 @@ export interface GetIndicatorsRequest {
 export interface GetIndicatorsResponse {
   /** Oldest first; the last is now. */
   samples: Sample[];
+  /** Services that did not answer just now. The last sample lacks their readings. */
+  missing: string[];
 }
 
 export interface RebuildViewRequest {
@@ -3478,13 +3480,16 @@ export const GetIndicatorsRequest: MessageFns<GetIndicatorsRequest> = {
 };
 
 function createBaseGetIndicatorsResponse(): GetIndicatorsResponse {
-  return { samples: [] };
+  return { samples: [], missing: [] };
 }
 
 export const GetIndicatorsResponse: MessageFns<GetIndicatorsResponse> = {
   encode(message: GetIndicatorsResponse, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
     for (const v of message.samples) {
       Sample.encode(v!, writer.uint32(10).fork()).join();
+    }
+    for (const v of message.missing) {
+      writer.uint32(18).string(v!);
     }
     return writer;
   },
@@ -3510,6 +3515,14 @@ export const GetIndicatorsResponse: MessageFns<GetIndicatorsResponse> = {
             message.samples.push(Sample.decode(reader, reader.uint32()));
             continue;
           }
+          case 2: {
+            if (tag !== 18) {
+              break;
+            }
+
+            message.missing.push(reader.string());
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -3525,6 +3538,7 @@ export const GetIndicatorsResponse: MessageFns<GetIndicatorsResponse> = {
   fromJSON(object: any): GetIndicatorsResponse {
     return {
       samples: globalThis.Array.isArray(object?.samples) ? object.samples.map((e: any) => Sample.fromJSON(e)) : [],
+      missing: globalThis.Array.isArray(object?.missing) ? object.missing.map((e: any) => globalThis.String(e)) : [],
     };
   },
 
@@ -3532,6 +3546,9 @@ export const GetIndicatorsResponse: MessageFns<GetIndicatorsResponse> = {
     const obj: any = {};
     if (message.samples?.length) {
       obj.samples = message.samples.map((e) => Sample.toJSON(e));
+    }
+    if (message.missing?.length) {
+      obj.missing = message.missing;
     }
     return obj;
   },
@@ -3542,6 +3559,7 @@ export const GetIndicatorsResponse: MessageFns<GetIndicatorsResponse> = {
   fromPartial(object: DeepPartial<GetIndicatorsResponse>): GetIndicatorsResponse {
     const message = createBaseGetIndicatorsResponse();
     message.samples = object.samples?.map((e) => Sample.fromPartial(e)) || [];
+    message.missing = object.missing?.map((e) => e) || [];
     return message;
   },
 };
