@@ -173,7 +173,7 @@ describe('the refund cap', () => {
   });
 
   it('is checked again before a send, and what it rejects is not owed', () => {
-    const { snapshot, atRest } = paid({}, s.refund(AMOUNT), s.defers, s.webhook(s.dispute(1)));
+    const { snapshot, atRest } = paid({}, s.refund(AMOUNT), s.defers, s.webhook(s.dispute(1, 'LOST')));
     expect(snapshot).toMatchObject({ status: 'CAPTURED', owed: 0, repayments: [{ status: 'REJECTED' }] });
     expect(atRest).toBe(true);
   });

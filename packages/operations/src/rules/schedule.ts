@@ -42,7 +42,7 @@ function pollAt(leg: Leg, policy: Policy): number | undefined {
 }
 
 function watchUntil(leg: Leg, policy: Policy): number {
-  if (held(leg) > 0) return Infinity;
+  if (held(leg) > 0 || leg.clawbacks.some(({ state }) => state === 'OPEN')) return Infinity;
   let until = 0;
   for (const operation of leg.operations) {
     if (operation.kind === 'REFUND' && operation.status === 'SUCCEEDED' && policy.refundMayFailMs > 0) {

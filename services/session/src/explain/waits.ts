@@ -22,6 +22,8 @@ export interface LegNews {
 
 type Advice = Pick<Wait, 'why' | 'commands'>;
 
+const ONLY_HELD = ' A hold is not paid back by other means: void it at the provider, where it may have lapsed by now.';
+
 export function sessionWait(session: Session): Wait | undefined {
   if (!isCollecting(session)) return undefined;
   const left = formatMoney({ minorUnits: remaining(session), currency: session.currency });
@@ -81,7 +83,7 @@ function adviceOn(leg: LegSnapshot, { kind, amount: minorUnits }: Concern): Advi
   switch (kind) {
     case 'MONEY_OWED':
       return {
-        why: `${amount} is owed to the buyer: ${account} did not give it back (${failureReason}).${progress}`,
+        why: `${amount} is owed to the buyer: ${account} did not give it back (${failureReason}).${progress}${leg.mayHold ? ONLY_HELD : ''}`,
         commands: toDecide ?? [
           `legato retry ${sessionId} ${legId}`,
           `${resolve} --amount ${toDecimal({ minorUnits, currency })} --note NOTE`,
