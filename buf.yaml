@@ -6,3 +6,5 @@ lint:
   ignore: [proto/google]
 breaking:
   use: [FILE]
+  # No caller generates code from these. CI checks that no field of theirs is dropped unreserved.
+  ignore: [proto/legato/leg]

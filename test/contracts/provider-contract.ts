@@ -1,5 +1,5 @@
 /** What the engine relies on in every provider. A test applies by verbs and abilities, and never by name. */
-import type { Sighting } from '@legato/contracts/leg';
+import type { ProviderRecord } from '@legato/contracts/leg';
 import { HOUR } from '@legato/machine';
 import { sum } from '@legato/money';
 import type { OperationKind, Outcome, Verdict } from '@legato/operations/provider';
@@ -103,7 +103,7 @@ function movesMoney(subject: Subject): void {
       // It lacks the reference that only the reply brings.
       const request = leg.request(operation);
       if (fate === 'landed') await leg.send(operation);
-      const outcomes = [await reverse(request), await reverse(request)];
+      const outcomes = [await reverse.call(request), await reverse.call(request)];
       if (outcomes[0]?.result === 'refused') {
         expect([fate, leg.opening]).toEqual(['landed', 'DEBIT']);
         return moved({ captured: AMOUNT });
@@ -175,7 +175,7 @@ function tellsWhatHappened(subject: Subject): void {
       await leg.pay();
       await leg.succeed('REFUND', PART);
       leg.begin('REFUND', 1);
-      const finding = await lookUp(leg.payment);
+      const finding = await lookUp.call(leg.payment);
       const reports = finding.result === 'found' ? finding.reports : [];
       const found = (...kinds: OperationKind[]): Verdict[] =>
         reports.flatMap((report) =>
@@ -196,15 +196,15 @@ function tellsWhatHappened(subject: Subject): void {
       const { captured, refunded } = await control.books(name, currency);
       await eventually(async () => {
         const window = { from: leg.payment.startedAt - HOUR, to: Date.now() + 1000 };
-        const seen: Sighting[] = [];
+        const seen: ProviderRecord[] = [];
         let cursor: string | undefined;
         do {
           const page = await list(window, cursor);
           if (page.result !== 'listed') throw new Error(`The listing failed: ${page.code}`);
-          seen.push(...page.sightings);
+          seen.push(...page.records);
           cursor = page.cursor;
         } while (cursor !== undefined);
-        const total = (wanted: Sighting['kind']): number =>
+        const total = (wanted: ProviderRecord['kind']): number =>
           sum(seen, ({ kind, state, amount }) => (kind === wanted && state === 'LIVE' ? amount : 0));
         expect({ captured: total('CAPTURE'), refunded: total('REFUND') }).toEqual({ captured, refunded });
       });

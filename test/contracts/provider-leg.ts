@@ -33,7 +33,7 @@ export class Leg {
 
   constructor(subject: Subject, amount: Money, tender: unknown) {
     this.#subject = subject;
-    this.opening = subject.provider.debit ? 'DEBIT' : 'AUTHORIZE';
+    this.opening = subject.provider.authorize ? 'AUTHORIZE' : 'DEBIT';
     const id = randomUUID().replaceAll('-', '');
     const ids = { legId: `leg_${id}`, sessionId: `ses_${id}`, orderReference: 'order-1' };
     this.payment = { ...ids, amount, tender, reference: undefined, startedAt: Date.now(), operations: [] };
@@ -102,7 +102,7 @@ export class Leg {
     const { webhooks, lookUp } = this.#subject.provider;
     const events = (await webhooks?.verify(raw, headers, Date.now())) ?? [];
     const reports = events.flatMap(({ body }) => webhooks?.read(body)?.reports ?? []);
-    const finding = reports.some(({ about }) => about === 'changed') ? await lookUp?.(this.payment) : undefined;
+    const finding = reports.some(({ about }) => about === 'changed') ? await lookUp?.call(this.payment) : undefined;
     return finding?.result === 'found' ? finding.reports : reports;
   }
 }

@@ -1,7 +1,7 @@
 /** What every implementation of the Store and Outbox ports must do. */
 import type { JournalEntry } from '@legato/machine';
 import { beforeEach, describe, expect, it } from 'vitest';
-import { NOW, parcel, range, receipt, type Subject, write } from './store-fixtures.ts';
+import { NOW, message, range, idempotencyRecord, type Subject, write } from './store-fixtures.ts';
 
 const adds = (...added: string[]): { added: string[]; removed: string[] } => ({ added, removed: [] });
 const removes = (...removed: string[]): { added: string[]; removed: string[] } => ({ added: [], removed });
@@ -10,7 +10,7 @@ const ENTRY: JournalEntry = {
   at: NOW,
   origin: 'API',
   actor: 'shop',
-  thread: { traceparent: 'trace', idempotencyKey: 'key' },
+  traceContext: { traceparent: 'trace', idempotencyKey: 'key' },
   notes: [{ kind: 'request', text: 'Create' }],
 };
 
@@ -27,7 +27,7 @@ export function storeContract(open: () => Subject | Promise<Subject>): void {
   describe('writes', () => {
     it('loads what was written, in the order asked', async () => {
       const state = { status: 'OPEN', detail: ['é🎁"\\?$1', Number.MAX_SAFE_INTEGER, null] };
-      const instance = { id: 'a,"{?}', version: 1, state, thread: ENTRY.thread, firstTraceparent: 'first' };
+      const instance = { id: 'a,"{?}', version: 1, state, traceContext: ENTRY.traceContext, firstTraceparent: 'first' };
       await store.commit([write('b', 1), write('', 1, { instance })]);
       const found = await store.load(['b', 'none', instance.id, 'b']);
       expect(found).toEqual([write('b', 1).instance, undefined, instance, write('b', 1).instance]);
@@ -57,12 +57,12 @@ export function storeContract(open: () => Subject | Promise<Subject>): void {
       { result: 'key_taken', version: 1, key: 'held', claim: 'free' },
       { result: 'claim_taken', version: 1, key: 'free', claim: 'held' },
     ])('keeps all of a write or none of it, whatever its neighbours: $result', async (given) => {
-      await store.commit([write('holder', 1, { receipt: receipt('held'), claims: adds('held') })]);
+      await store.commit([write('holder', 1, { idempotencyRecord: idempotencyRecord('held'), claims: adds('held') })]);
       const full = write('m', given.version, {
         wakeAt: NOW,
         journal: ENTRY,
-        messages: [parcel('k', 'full')],
-        receipt: receipt(given.key),
+        messages: [message('k', 'full')],
+        idempotencyRecord: idempotencyRecord(given.key),
         tags: adds('tag'),
         claims: adds(given.claim),
       });
@@ -77,21 +77,25 @@ export function storeContract(open: () => Subject | Promise<Subject>): void {
       expect(await store.load(['m'])).toEqual([kept ? full.instance : undefined]);
       expect(await journal('m')).toEqual(kept ? [ENTRY] : []);
       expect(await posted()).toEqual(kept ? ['full'] : []);
-      expect((await store.receipts([receipt('free')], NOW))[0]?.key).toBe(kept ? 'free' : undefined);
+      expect((await store.idempotencyRecords([idempotencyRecord('free')], NOW))[0]?.key).toBe(
+        kept ? 'free' : undefined,
+      );
       expect(await store.tagged('tag', 9)).toEqual(kept ? ['m'] : []);
       expect(await store.claimant('free')).toBe(kept ? 'm' : undefined);
       expect(await due(NOW)).toEqual(kept ? ['m'] : []);
     });
   });
 
-  describe('receipts', () => {
+  describe('idempotency records', () => {
     it('returns each with its own bytes, and keeps scopes apart', async () => {
-      const receipts = [
-        receipt('k', { reply: () => Uint8Array.of(0, 255, 92) }),
-        receipt('k', { scope: 'other', reply: () => new Uint8Array() }),
+      const idempotencyRecords = [
+        idempotencyRecord('k', { reply: () => Uint8Array.of(0, 255, 92) }),
+        idempotencyRecord('k', { scope: 'other', reply: () => new Uint8Array() }),
       ];
-      await store.commit(receipts.map((one, n) => write(`${n}`, 1, { receipt: one, messages: [parcel('k', 'x')] })));
-      const found = await store.receipts([receipt('none'), ...receipts], NOW);
+      await store.commit(
+        idempotencyRecords.map((one, n) => write(`${n}`, 1, { idempotencyRecord: one, messages: [message('k', 'x')] })),
+      );
+      const found = await store.idempotencyRecords([idempotencyRecord('none'), ...idempotencyRecords], NOW);
       expect(found.map((one) => one && [one.scope, one.fingerprint, one.expiresAt, [...one.reply()]])).toEqual([
         undefined,
         ['shop', 'print', NOW + 1000, [0, 255, 92]],
@@ -100,15 +104,17 @@ export function storeContract(open: () => Subject | Promise<Subject>): void {
     });
 
     it('gives a key to one write of a batch', async () => {
-      const results = await store.commit(['a', 'b'].map((id) => write(id, 1, { receipt: receipt('k') })));
+      const results = await store.commit(
+        ['a', 'b'].map((id) => write(id, 1, { idempotencyRecord: idempotencyRecord('k') })),
+      );
       expect(new Set(results)).toEqual(new Set(['committed', 'key_taken']));
     });
 
     it('frees a key once it is found to have expired', async () => {
-      await store.commit([write('a', 1, { receipt: receipt('k') })]);
-      expect(await store.receipts([receipt('k')], NOW + 999)).toMatchObject([{ key: 'k' }]);
-      expect(await store.receipts([receipt('k')], NOW + 1000)).toEqual([undefined]);
-      expect(await store.commit([write('b', 1, { receipt: receipt('k') })])).toEqual(['committed']);
+      await store.commit([write('a', 1, { idempotencyRecord: idempotencyRecord('k') })]);
+      expect(await store.idempotencyRecords([idempotencyRecord('k')], NOW + 999)).toMatchObject([{ key: 'k' }]);
+      expect(await store.idempotencyRecords([idempotencyRecord('k')], NOW + 1000)).toEqual([undefined]);
+      expect(await store.commit([write('b', 1, { idempotencyRecord: idempotencyRecord('k') })])).toEqual(['committed']);
     });
   });
 
@@ -174,7 +180,9 @@ export function storeContract(open: () => Subject | Promise<Subject>): void {
       const keys = range(8).map((n) => `k${n}`);
       for (const version of [1, 2, 3]) {
         const parts = (key: string): string[] => [`${key}:${version}a`, `${key}:${version}b`];
-        await store.commit(keys.map((key) => write(key, version, { messages: parts(key).map((p) => parcel(key, p)) })));
+        await store.commit(
+          keys.map((key) => write(key, version, { messages: parts(key).map((p) => message(key, p)) })),
+        );
       }
       const byShard = await Promise.all(shards.map((shard) => posted([shard])));
       expect(byShard.filter((texts) => texts.length > 0).length).toBeGreaterThan(1);
@@ -185,7 +193,7 @@ export function storeContract(open: () => Subject | Promise<Subject>): void {
     });
 
     it('reads the oldest, and removes only what it is told to', async () => {
-      await store.commit([write('a', 1, { messages: range(12).map((n) => parcel('k', `${n}`)) })]);
+      await store.commit([write('a', 1, { messages: range(12).map((n) => message('k', `${n}`)) })]);
       const batch = await outbox.read(shards, 3);
       await outbox.remove(batch.slice(1).map(({ id }) => id));
       expect(await posted(shards, 3)).toEqual(['0', '3', '4']);

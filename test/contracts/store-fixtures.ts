@@ -4,13 +4,13 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { startPglite } from '@legato/cli/local/pglite';
 import { removePostgres, startPostgres } from '@legato/cli/local/postgres';
-import type { JournalEntry, Outbox, Receipt, Store, Write } from '@legato/machine';
+import type { JournalEntry, Outbox, IdempotencyRecord, Store, Write } from '@legato/machine';
 import { MEMORY_SHARDS, MemoryStore } from '@legato/machine/memory';
 import {
   type Database,
   JournalEntity,
   openDatabase,
-  type Parcel,
+  type OutboxMessage,
   postgresOutbox,
   postgresStore,
 } from '@legato/machine/postgres';
@@ -22,7 +22,7 @@ export interface State {
 }
 
 export interface Subject {
-  readonly store: Store<State, Parcel>;
+  readonly store: Store<State, OutboxMessage>;
   readonly outbox: Outbox<Uint8Array>;
   readonly shards: number[];
   readonly journal: (id: string) => Promise<JournalEntry[]>;
@@ -40,28 +40,28 @@ export const range = (length: number): number[] => Array.from({ length }, (_, in
 export function write(
   id: string,
   version: number,
-  { state = { status: `v${version}` }, ...rest }: Partial<Write<State, Parcel>> & { state?: State } = {},
-): Write<State, Parcel> {
+  { state = { status: `v${version}` }, ...rest }: Partial<Write<State, OutboxMessage>> & { state?: State } = {},
+): Write<State, OutboxMessage> {
   return {
-    instance: { id, version, state, thread: {}, firstTraceparent: undefined },
+    instance: { id, version, state, traceContext: {}, firstTraceparent: undefined },
     wakeAt: undefined,
     journal: undefined,
     messages: [],
-    receipt: undefined,
+    idempotencyRecord: undefined,
     tags: { added: [], removed: [] },
     claims: { added: [], removed: [] },
     ...rest,
   };
 }
 
-export const parcel = (key: string, text: string): Parcel => ({ key, payload: Buffer.from(text) });
+export const message = (key: string, text: string): OutboxMessage => ({ key, payload: Buffer.from(text) });
 
-export function receipt(key: string, more: Partial<Receipt> = {}): Receipt {
+export function idempotencyRecord(key: string, more: Partial<IdempotencyRecord> = {}): IdempotencyRecord {
   return { scope: 'shop', key, fingerprint: 'print', expiresAt: NOW + 1000, reply: () => Buffer.from(key), ...more };
 }
 
 export function memorySubject(): Subject {
-  const memory = new MemoryStore<State, Parcel>(({ key }) => key);
+  const memory = new MemoryStore<State, OutboxMessage>(({ key }) => key);
   const ports = memory.connect();
   const read: Outbox<Uint8Array>['read'] = async (shards, limit) =>
     (await ports.read(shards, limit)).map(({ id, message }) => ({ id, message: message.payload }));
@@ -75,7 +75,7 @@ export function memorySubject(): Subject {
 
 /** Empties the database first. */
 export async function sqlSubject(database: Database): Promise<Subject> {
-  for (const table of ['instance', 'journal', 'outbox', 'receipt', 'tag', 'claim', 'relay']) {
+  for (const table of ['instance', 'journal', 'outbox', 'idempotencyRecord', 'tag', 'claim', 'relay']) {
     await database.query(`delete from ${table}`, []);
   }
   const leases = await database.query("update shard_lease set holder = '', until = 'epoch' returning 1", []);
@@ -89,7 +89,7 @@ export async function sqlSubject(database: Database): Promise<Subject> {
         at: at.getTime(),
         origin,
         actor: actor ?? undefined,
-        thread: { traceparent: traceparent ?? undefined, idempotencyKey: idempotencyKey ?? undefined },
+        traceContext: { traceparent: traceparent ?? undefined, idempotencyKey: idempotencyKey ?? undefined },
         notes,
       }));
     },

@@ -1,5 +1,5 @@
 import { findPostgres } from '@legato/cli/local/programs';
-import { postgresStore, purgeReceipts, type Query } from '@legato/machine/postgres';
+import { postgresStore, purgeIdempotencyRecords, type Query } from '@legato/machine/postgres';
 import { afterAll, beforeAll, beforeEach, describe, expect, it } from 'vitest';
 import { storeContract } from './store-contract.ts';
 import {
@@ -7,7 +7,7 @@ import {
   memorySubject,
   NOW,
   range,
-  receipt,
+  idempotencyRecord,
   type Server,
   sqlSubject,
   startServer,
@@ -97,11 +97,15 @@ function sqlSuite(engine: 'PGlite' | 'PostgreSQL') {
       expect(await store.claimDue(NOW, NOW + 500, 9)).toEqual({ instances: [], nextAt: undefined });
     });
 
-    it('purges only expired receipts, up to a limit', async () => {
-      await store.commit(range(4).map((n) => write(`i${n}`, 1, { receipt: receipt(`${n}`, { expiresAt: NOW + n }) })));
-      expect(await purgeReceipts(server.database, NOW + 2, 2)).toBe(2);
-      expect(await purgeReceipts(server.database, NOW + 2, 2)).toBe(1);
-      expect(await store.receipts([receipt('3')], NOW + 2)).toMatchObject([{ key: '3' }]);
+    it('purges only expired idempotency records, up to a limit', async () => {
+      await store.commit(
+        range(4).map((n) =>
+          write(`i${n}`, 1, { idempotencyRecord: idempotencyRecord(`${n}`, { expiresAt: NOW + n }) }),
+        ),
+      );
+      expect(await purgeIdempotencyRecords(server.database, NOW + 2, 2)).toBe(2);
+      expect(await purgeIdempotencyRecords(server.database, NOW + 2, 2)).toBe(1);
+      expect(await store.idempotencyRecords([idempotencyRecord('3')], NOW + 2)).toMatchObject([{ key: '3' }]);
     });
 
     describe('a row in a newer format', () => {

@@ -151,7 +151,7 @@ describe('at start', () => {
   const check = (routes: object, failoverOn: string[] = []) => {
     const all = [{ name: 'stripe', settings: { failoverOn } }];
     const accounts = { all, find: (name: string) => all.find((one) => one.name === name) };
-    return () => routingHandlers(accounts as never, routesSetting.parse(JSON.stringify(routes)), undefined as never);
+    return () => routingHandlers(accounts as never, routesSetting.parse(JSON.stringify(routes)));
   };
 
   it.each([

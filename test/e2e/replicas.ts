@@ -6,8 +6,8 @@ import { connect } from '@legato/leg-psp/providers/stripe/index';
 import { trimEvent } from '@legato/leg-psp/providers/stripe/events';
 import { type Clock, HOUR, type Runtime, startRuntime, systemClock } from '@legato/machine';
 import { MemoryStore } from '@legato/machine/memory';
-import { Account, callName } from '@legato/operations/account';
-import { type Answer, type Leg, legMachine, type LegShape, policyOf } from '@legato/operations/rules';
+import { callName, Dispatcher } from '@legato/operations/dispatcher';
+import { type CallResult, type Leg, legMachine, type LegShape, policyOf } from '@legato/operations/rules';
 import { type Inbox, startInbox } from '@legato/platform/letters/inbox';
 import type { Delivery, Letter } from '@legato/platform/letters/letter';
 import { SANDBOX_CREDENTIALS } from '@legato/sandbox';
@@ -16,7 +16,7 @@ import type { StripeEvent } from './stripe-side.ts';
 
 /** Each stands between a replica and one piece of its work, which it can hold up or spoil. */
 export interface Mishaps {
-  readonly call?: (name: string, make: () => Promise<Answer>) => Promise<Answer>;
+  readonly call?: (name: string, make: () => Promise<CallResult>) => Promise<CallResult>;
   readonly delivery?: (deliver: () => Promise<Delivery>) => Promise<Delivery>;
 }
 
@@ -53,7 +53,7 @@ export function openReplicas(shop: Harness): Replicas {
   const hosting = { clock, pollMs: 20, onError: (error: unknown) => void errors.push(error) };
 
   function start({ call: around = (_, make) => make(), delivery = (deliver) => deliver() }: Mishaps = {}): Replica {
-    const account = new Account(stripe, policy, 10, clock);
+    const account = new Dispatcher(stripe, policy, 10, clock);
     const runtime = startRuntime<LegShape, never>({
       ...hosting,
       machine: legMachine(PSP_LIFE, () => policy),
@@ -75,7 +75,7 @@ export function openReplicas(shop: Harness): Replicas {
     });
     const amount = 6000;
     const names = { sessionId: id, merchantId: 'local', orderReference: id, account: 'stripe' };
-    const order = { ...names, currency: 'EUR', amount, token: VISA.paymentMethod, returnUrl: '' };
+    const order = { ...names, currency: 'EUR', amount, token: VISA.paymentMethod, returnUrl: '', checkout: undefined };
     const commands = [
       { number: 1, origin: 'API', action: { $case: 'start', value: order } },
       { number: 2, origin: 'API', action: { $case: 'capture', value: { amount } } },

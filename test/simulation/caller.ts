@@ -91,7 +91,7 @@ export class Caller {
       while ([...underWay].some(({ process }) => process.alive));
       await world.scheduler.sleep(5 * SECOND);
       accepted ??= sessionStore
-        .receipts([{ scope: SCOPE, key }], world.now)[0]
+        .idempotencyRecords([{ scope: SCOPE, key }], world.now)[0]
         ?.reply()
         .toString();
     }

@@ -3,7 +3,7 @@ import type { LegKind, LegSnapshot } from '@legato/contracts/leg';
 import type { Card, Issuer } from '@legato/gift-card/issuers/issuer';
 import { GIFT_CARD_LIFE } from '@legato/gift-card/life';
 import { PSP_LIFE } from '@legato/leg-psp/life';
-import type { Psp } from '@legato/leg-psp/providers/psp';
+import type { Psp, PspTender } from '@legato/leg-psp/providers/psp';
 import { deliverNotice, webhookSource } from '@legato/operations/notices';
 import {
   DAY,
@@ -17,7 +17,7 @@ import {
   startRuntime,
 } from '@legato/machine';
 import { MemoryStore } from '@legato/machine/memory';
-import { Account } from '@legato/operations/account';
+import { Dispatcher } from '@legato/operations/dispatcher';
 import { drive } from '@legato/operations/drive';
 import type { Provider } from '@legato/operations/provider';
 import { type Leg, legMachine, type LegShape, type Life, policyOf, snapshotOf } from '@legato/operations/rules';
@@ -63,6 +63,7 @@ export class Cluster {
   /** The order for which each key was sent to a provider. */
   readonly sentKeys = new Map<string, string>();
   readonly vault = new Map<string, Card>();
+  readonly tenders = new Map<string, PspTender>();
   /** The public topic, by session. */
   readonly events = new Map<string, Published[]>();
   /** The newest snapshot of each leg on the legs' topic. */
@@ -81,10 +82,11 @@ export class Cluster {
     }
     const { psps, issuers } = world.shape;
     const psp = world.pool('leg-psp', (process) =>
-      this.#startLegs(process, PSP_LIFE, providers.connect<Psp>(psps, process), ({ order }) => ({
-        paymentMethod: order.token,
-        returnUrl: order.returnUrl,
-      })),
+      this.#startLegs(process, PSP_LIFE, providers.connect<Psp>(psps, process), ({ order, status }) => {
+        const tender = order.checkout && this.tenders.get(order.checkout.dataToken);
+        if (!tender) return { paymentMethod: order.token, returnUrl: order.returnUrl };
+        return status === 'PENDING' ? tender : { ...tender, paymentData: undefined };
+      }),
     );
     const giftCard = world.pool('gift-card', (process) =>
       this.#startLegs(
@@ -162,7 +164,7 @@ export class Cluster {
     const accounts = new Map(
       Object.entries(providers).map(([name, provider]) => [
         name,
-        new Account(
+        new Dispatcher(
           provider,
           policyOf(provider, name, { ...world.shape.timing, ...rigOf(name).timing }),
           1000,
@@ -170,7 +172,7 @@ export class Cluster {
         ),
       ]),
     );
-    const accountOf = (name: string): Account<Tender> => accounts.get(name) as Account<Tender>;
+    const accountOf = (name: string): Dispatcher<Tender> => accounts.get(name) as Dispatcher<Tender>;
     const snapshot = (leg: Leg): LegSnapshot => snapshotOf(leg, accountOf(leg.order.account).policy);
     const memory = this.legStores[life.kind];
     const runtime = startRuntime<LegShape, LegSnapshot>({

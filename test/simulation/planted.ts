@@ -2,7 +2,7 @@
 
 export type Patch = readonly [file: string, find: string, replacement: string];
 
-const ACCOUNT = 'packages/operations/src/account.ts';
+const ACCOUNT = 'packages/operations/src/dispatcher.ts';
 const RULES = 'packages/operations/src/rules';
 const SESSION = 'services/session/src';
 const RUNTIME = 'packages/machine/src/runtime.ts';
@@ -74,7 +74,11 @@ export const PLANTED: Readonly<Record<string, readonly Patch[]>> = {
     ],
   ],
   "a caller's key forgotten": [
-    ['packages/machine/src/step.ts', 'receipt: cause.receipt?.(state),', 'receipt: void cause.receipt?.(state),'],
+    [
+      'packages/machine/src/step.ts',
+      'idempotencyRecord: cause.idempotencyRecord?.(state),',
+      'idempotencyRecord: void cause.idempotencyRecord?.(state),',
+    ],
   ],
   'the outbox emptied before Kafka has answered': [
     [

@@ -4,6 +4,7 @@ import type { Issuer } from '@legato/gift-card/issuers/issuer';
 import type { Psp } from '@legato/leg-psp/providers/psp';
 import { DAY, HOUR, MINUTE, SECOND } from '@legato/machine';
 import type { AmountLimits, Serial, Serials } from '@legato/operations/provider';
+import type { BuyerAction } from '@legato/operations/rules';
 import type { WebhookEvent } from '@legato/operations/webhooks';
 import type { Answer } from '@legato/platform/http-client';
 import type { ProviderModel, PspModel, Twist, WireRequest } from '@legato/sandbox/models';
@@ -24,6 +25,13 @@ const LOST: Answer = { kind: 'lost', code: 'ECONNRESET' };
 const SERVER_ERROR: Answer = { kind: 'reply', status: 500, body: {} };
 
 export const rigOf = (account: string): Rig => RIGS[account] as Rig;
+
+const followUrl: NonNullable<Rig['act']> = (model, { actionUrl = '' }, outcome, now) => {
+  const payment = actionUrl.slice(actionUrl.lastIndexOf('/') + 1);
+  const back = model.challenge(payment)?.returnUrl;
+  model.finishChallenge(payment, outcome, now);
+  return back ? Object.fromEntries(new URL(back).searchParams) : {};
+};
 
 export class Providers {
   /** Each account's adapter, in a process that never dies. */
@@ -81,13 +89,11 @@ export class Providers {
   }
 
   /** Returns what the redirect brings back. */
-  finishChallenge(account: string, actionUrl: string, outcome: 'approve' | 'fail'): Record<string, string> {
-    const model = this.model(account) as PspModel;
-    const payment = actionUrl.slice(actionUrl.lastIndexOf('/') + 1);
-    const back = model.challenge(payment)?.returnUrl;
-    model.finishChallenge(payment, outcome, this.#world.now);
+  finishChallenge(account: string, action: BuyerAction, outcome: 'approve' | 'fail'): Record<string, string> {
+    const { act = followUrl } = rigOf(account);
+    const details = act(this.model(account) as PspModel, action, outcome, this.#world.now);
     this.notify(account);
-    return back ? Object.fromEntries(new URL(back).searchParams) : {};
+    return details;
   }
 
   /** Sends the events that a provider has made since the last time. */
@@ -98,7 +104,7 @@ export class Providers {
     for (const made of this.model(account).takeEvents?.() ?? []) {
       const lost = world.strikes('webhook_lost');
       // A provider that cannot be asked has no other way to tell, so its webhook is only lost until its last retry.
-      if (lost && this.adapters[account]?.lookUp && !this.adapters[account].abilities.refundsByWebhook) continue;
+      if (lost && this.adapters[account]?.lookUp && !this.adapters[account].lookUp.omitsRefunds) continue;
       for (const event of rigOf(account).webhooks?.trim(made) ?? []) {
         for (let copies = 1 + Number(world.strikes('webhook_repeated')); copies > 0; copies--) {
           const delayMs = lost

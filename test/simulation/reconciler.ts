@@ -23,9 +23,9 @@ export async function reconcile(
       const page = await list(window, cursor);
       if (page.result !== 'listed') throw new Error(`${account} did not list: ${page.code}`);
       cursor = page.cursor;
-      for (const sighting of page.sightings) {
-        const leg = legs.get(sighting.legId || `${account} ${sighting.payment}`);
-        const difference = differenceIn(leg, sighting);
+      for (const record of page.records) {
+        const leg = legs.get(record.legId || `${account} ${record.payment}`);
+        const difference = differenceIn(leg, record);
         if (!difference || (leg && isInFlux(leg, window.to))) continue;
         if (leg && meddled.has(leg.legId)) {
           await world.insist(cluster.legs[leg.kind], ({ runtime }) =>
@@ -35,7 +35,7 @@ export async function reconcile(
           findings.push({
             order: leg?.orderReference ?? '',
             rule: 'needs no repair',
-            detail: `${sighting.reference}: ${difference.summary}`,
+            detail: `${record.reference}: ${difference.summary}`,
           });
         }
       }

@@ -51,6 +51,8 @@ const HABITS = {
   edit: 0.5,
   declined: 0.5,
   challenged: 0.5,
+  other_method: 0.8,
+  leaves_action: 0.5,
   failover: 0.8,
   gift_cards_only: 0.3,
   card_expires: 0.2,

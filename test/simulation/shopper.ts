@@ -48,7 +48,7 @@ export class Shopper {
     }
   }
 
-  #open(amount: number): Promise<string | undefined> {
+  async #open(amount: number): Promise<string | undefined> {
     const { world } = this.#stage;
     const order: Order = {
       orderReference: this.#caller.order,
@@ -62,7 +62,7 @@ export class Shopper {
     const count = world.random.pick([0, 1, 1, 1, 2, 3]);
     const cards = Array.from({ length: count }, () => this.#wallet.giftCard(world.random.int(1, amount >> 1)));
     if (world.tends('gift_cards_only')) cards.push(this.#wallet.giftCard(amount));
-    return this.#caller.open(amount, { type: 'pay', order, cards, psp: this.#wallet.psp() });
+    return this.#caller.open(amount, { type: 'pay', order, cards, psp: await this.#wallet.psp(amount) });
   }
 
   async #collect(session: Session, turn: number): Promise<unknown> {
@@ -82,7 +82,7 @@ export class Shopper {
       else await caller.change(id, { type: 'update_amount', amount: euros(random.int(100, 2 * amount)) });
     }
     if (remaining(cluster.session(id)) > 0 || world.tends('edit')) {
-      await caller.change(id, { type: 'set_psp', psp: this.#wallet.psp() });
+      await caller.change(id, { type: 'set_psp', psp: await this.#wallet.psp(amount) });
     }
     return random.chance(0.95) && caller.change(id, { type: 'submit' });
   }
@@ -94,8 +94,19 @@ export class Shopper {
     await this.#wait(SECOND, 30 * MINUTE);
     if (!leg?.snapshot || random.chance(0.15)) return this.#wait(20 * MINUTE, HOUR);
 
-    const { account } = leg.tender;
-    const details = providers.finishChallenge(account, leg.snapshot.actionUrl, random.chance(0.8) ? 'approve' : 'fail');
+    const { actionUrl, actionForm, clientAction } = leg.snapshot;
+    const action = { actionUrl, actionForm: actionForm?.fields, clientAction };
+    const finish = (): Record<string, string> =>
+      providers.finishChallenge(leg.tender.account, action, random.chance(0.8) ? 'approve' : 'fail');
+    if (world.tends('leaves_action')) {
+      // The tab that was left may still be finished.
+      if (random.chance(0.3)) world.scheduler.after(random.ms(1, 20 * MINUTE), finish);
+      if (random.chance(0.5)) return this.#caller.change(session.id, { type: 'remove_leg', legId: leg.id });
+      return this.#caller.change(session.id, { type: 'set_psp', psp: await this.#wallet.psp(session.amount) });
+    }
+    const details = finish();
+    if (random.chance(0.1))
+      await this.#caller.change(session.id, { type: 'confirm_action', legId: leg.id, details: {} });
     if (random.chance(0.3)) return this.#wait(SECOND, 20 * MINUTE);
     return this.#caller.change(session.id, { type: 'confirm_action', legId: leg.id, details });
   }

@@ -1,9 +1,11 @@
 /** Everything that the actors of one run share. */
+import { DAY, HOUR } from '@legato/machine';
+import type { Leg } from '@legato/operations/rules';
 import { waitingOn } from '@legato/session/rules/legs';
 import type { Session, SessionLeg } from '@legato/session/rules/session';
-import type { ProviderModel } from '@legato/sandbox/models';
+import type { ProviderModel, PspModel } from '@legato/sandbox/models';
 import { Cluster } from './cluster.ts';
-import { Providers } from './providers.ts';
+import { Providers, rigOf } from './providers.ts';
 import { World } from './world.ts';
 
 export class Stage {
@@ -19,6 +21,7 @@ export class Stage {
    * to a property in its old generation, from where it keeps the whole run alive.
    */
   readonly alerts: ((session: Session) => void)[] = [];
+  readonly #finishing = new Set<string>();
   readonly #waiting = new Map<string, ((session: Session) => void)[]>();
 
   constructor(seed: number, providers: readonly string[]) {
@@ -26,6 +29,7 @@ export class Stage {
     this.providers = new Providers(this.world);
     this.cluster = new Cluster(this.world, this.providers);
     this.cluster.sessionStore.listeners.push(({ instance }) => this.#onWrite(instance.state));
+    this.cluster.legStores.PSP.listeners.push(({ instance }) => this.#finishPending(instance.state));
   }
 
   /** As `AwaitSession`: resolves once the session waits on no provider. */
@@ -47,6 +51,20 @@ export class Stage {
   /** Runs an actor. Whatever it throws is a finding. */
   play(actor: Promise<unknown>): Promise<unknown> {
     return actor.catch(this.world.onError);
+  }
+
+  /** A direct debit ends days later, by itself. */
+  #finishPending({ id, order, reference, operations }: Leg): void {
+    const { finishPending } = rigOf(order.account);
+    if (!finishPending || !reference || this.#finishing.has(id) || !operations.some(({ mayTakeMs }) => mayTakeMs))
+      return;
+    const { world, providers } = this;
+    this.#finishing.add(id);
+    world.scheduler.after(world.random.ms(HOUR, 6 * DAY), () => {
+      const outcome = world.random.chance(0.75) ? 'succeeded' : 'failed';
+      finishPending(providers.model(order.account) as PspModel, reference, outcome, world.now);
+      providers.notify(order.account);
+    });
   }
 
   #onWrite(session: Session): void {

@@ -1,10 +1,50 @@
 /** The tenders that a buyer brings to one order. */
+import { Checkout } from '@legato/contracts/leg-service';
+import type { OrderDetails } from '@legato/contracts/order';
+import type { Psp } from '@legato/leg-psp/providers/psp';
 import type { IssuerModel } from '@legato/sandbox/models';
 import type { GiftCardTender, OfferedCard, PspChoice, PspTender } from '@legato/session/rules/session';
 import { rigOf } from './providers.ts';
 import type { Stage } from './stage.ts';
 
 export const CURRENCY = 'EUR';
+
+const RETURN_URL = 'https://shop.invalid/back';
+
+function orderOf(amount: number): OrderDetails {
+  const address = {
+    name: '',
+    line1: 'Teststraat 1',
+    line2: '',
+    city: 'Amsterdam',
+    region: '',
+    postalCode: '1011 AA',
+    country: 'NL',
+  };
+  const buyer = {
+    id: 'buyer-1',
+    email: 'buyer@shop.invalid',
+    name: 'Test Buyer',
+    phone: '',
+    ip: '192.0.2.1',
+    locale: 'nl-NL',
+  };
+  return {
+    description: 'A basket',
+    lines: [
+      {
+        name: 'Goods',
+        quantity: 1,
+        unitAmount: amount,
+        unitTax: Math.floor(amount / 6),
+        sku: '',
+        url: '',
+        imageUrl: '',
+      },
+    ],
+    buyer: { ...buyer, billingAddress: address, shippingAddress: address },
+  };
+}
 
 export class Wallet {
   readonly #stage: Stage;
@@ -48,16 +88,40 @@ export class Wallet {
     (this.#stage.providers.model(account) as IssuerModel).expireCard(token);
   }
 
-  psp(): PspTender {
+  async psp(amount: number): Promise<PspTender> {
     const { world } = this.#stage;
-    const first = this.#choice(world.random.pick(world.shape.psps));
-    const others = world.tends('failover') ? world.shape.psps.filter((account) => account !== first.account) : [];
-    return {
-      kind: 'PSP',
-      ...first,
-      returnUrl: 'https://shop.invalid/back',
-      fallbacks: others.map((account) => this.#choice(account)),
+    const account = world.random.pick(world.shape.psps);
+    const first = (world.tends('other_method') && (await this.#otherMethod(account, amount))) || this.#choice(account);
+    const others = world.tends('failover') ? world.shape.psps.filter((other) => other !== account) : [];
+    return { kind: 'PSP', ...first, returnUrl: RETURN_URL, fallbacks: others.map((other) => this.#choice(other)) };
+  }
+
+  /** As leg-psp would accept it. Undefined where the provider has none, or could not be asked about it. */
+  async #otherMethod(account: string, amount: number): Promise<PspChoice | undefined> {
+    const { world, providers, cluster } = this.#stage;
+    const { methods } = rigOf(account);
+    if (!methods) return undefined;
+    const method = world.random.pick(methods);
+    const offer = {
+      paymentMethod: '',
+      returnUrl: RETURN_URL,
+      order: orderOf(amount),
+      ...method.offer(providers.model(account), world.now),
     };
+    const vetting = await (providers.adapters[account] as Psp).vet?.(offer, CURRENCY);
+    if (vetting?.result === 'invalid')
+      throw new Error(`${account} takes no ${method.name}: ${vetting.field} ${vetting.description}`);
+    if (vetting?.result !== 'accepted') return undefined;
+    const { methodType, takesAtOnce = false, wholeCaptureOnly } = vetting;
+    const dataToken = String(cluster.tenders.size);
+    cluster.tenders.set(dataToken, { ...offer, methodType });
+    const usual = providers.termsOf(account, CURRENCY);
+    const terms = {
+      ...usual,
+      holds: usual.holds && !takesAtOnce,
+      partialCapture: usual.partialCapture && !wholeCaptureOnly,
+    };
+    return { account, token: method.name, terms, checkout: Checkout.create({ dataToken, takesAtOnce }) };
   }
 
   #choice(account: string): PspChoice {

@@ -4,7 +4,7 @@ import * as audit from './generated/legato/leg/v1/audit.ts';
 import * as wire from './generated/legato/leg/v1/leg.ts';
 import { StuckKind } from './generated/legato/reconciliation/v1/reconciliation_service.ts';
 import * as api from './generated/legato/session/v1/session.ts';
-import type { Command, LegSnapshot, Sighting } from './leg.ts';
+import type { Command, LegSnapshot, ProviderRecord } from './leg.ts';
 
 export const originName = namesOf(api.Origin);
 const kindName = namesOf(api.LegKind);
@@ -16,8 +16,8 @@ const refundStatusName = namesOf(api.RefundStatus);
 const purposeName = namesOf(wire.Purpose);
 const transitionKindName = namesOf(wire.TransitionKind);
 const stuckKindName = namesOf(StuckKind);
-const sightingKindName = namesOf(audit.SightingKind);
-const sightingStateName = namesOf(audit.SightingState);
+const recordKindName = namesOf(audit.ProviderRecordKind);
+const recordStateName = namesOf(audit.ProviderRecordState);
 
 export function commandToWire(command: Command): wire.Command {
   return { ...command, origin: api.Origin[command.origin] };
@@ -80,10 +80,10 @@ export function snapshotFromWire(leg: wire.LegSnapshot): LegSnapshot {
   };
 }
 
-export function sightingToWire(sighting: Sighting): audit.Sighting {
-  return { ...sighting, kind: audit.SightingKind[sighting.kind], state: audit.SightingState[sighting.state] };
+export function recordToWire(record: ProviderRecord): audit.ProviderRecord {
+  return { ...record, kind: audit.ProviderRecordKind[record.kind], state: audit.ProviderRecordState[record.state] };
 }
 
-export function sightingFromWire(sighting: audit.Sighting): Sighting {
-  return { ...sighting, kind: sightingKindName(sighting.kind), state: sightingStateName(sighting.state) };
+export function recordFromWire(record: audit.ProviderRecord): ProviderRecord {
+  return { ...record, kind: recordKindName(record.kind), state: recordStateName(record.state) };
 }

@@ -18,6 +18,7 @@ export type StuckKind = Name<typeof reconciliation.StuckKind>;
 type With<Base, Changes> = Readonly<Omit<Base, keyof Changes> & Changes>;
 
 export type Start = Readonly<wire.Start>;
+export type Checkout = Readonly<wire.Checkout>;
 export type Terms = Readonly<wire.Terms>;
 export type VaultedCard = Readonly<wire.VaultedCard>;
 export type Action = NonNullable<wire.Command['action']>;
@@ -26,9 +27,9 @@ export type Transition = With<wire.Transition, { kind: TransitionKind; status: L
 export type OperationSnapshot = With<wire.Operation, { kind: Name<typeof api.OperationKind>; status: OperationStatus }>;
 export type RepaymentSnapshot = With<wire.Repayment, { purpose: Purpose; status: RefundStatus }>;
 export type Concern = With<wire.Concern, { kind: StuckKind }>;
-export type Sighting = With<
-  audit.Sighting,
-  { kind: Name<typeof audit.SightingKind>; state: Name<typeof audit.SightingState> }
+export type ProviderRecord = With<
+  audit.ProviderRecord,
+  { kind: Name<typeof audit.ProviderRecordKind>; state: Name<typeof audit.ProviderRecordState> }
 >;
 
 export type LegSnapshot = With<

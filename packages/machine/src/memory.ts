@@ -5,8 +5,8 @@ import type {
   Instance,
   JournalEntry,
   Outbox,
-  Receipt,
-  ReceiptId,
+  IdempotencyRecord,
+  IdempotencyRecordId,
   Store,
   Write,
   WriteResult,
@@ -20,7 +20,7 @@ export class MemoryStore<State, Message> {
   /** Called for each write that is committed. */
   readonly listeners: ((write: Write<State, Message>) => void)[] = [];
   readonly #wakeUps = new Map<string, number>();
-  readonly #receipts = new Map<string, Receipt>();
+  readonly #idempotencyRecords = new Map<string, IdempotencyRecord>();
   readonly #claims = new Map<string, string>();
   readonly #tags = new Map<string, Set<string>>();
   readonly #relays = new Map<string, number>();
@@ -46,11 +46,11 @@ export class MemoryStore<State, Message> {
   }
 
   #write(write: Write<State, Message>): WriteResult {
-    const { instance, receipt, claims, tags, journal, wakeAt } = write;
+    const { instance, idempotencyRecord, claims, tags, journal, wakeAt } = write;
     const { id } = instance;
     const before = this.instances.get(id);
     if ((before?.version ?? 0) !== instance.version - 1) return 'stale';
-    if (receipt && this.#receipts.has(nameOf(receipt))) return 'key_taken';
+    if (idempotencyRecord && this.#idempotencyRecords.has(nameOf(idempotencyRecord))) return 'key_taken';
     if (claims.added.some((claim) => this.#claims.has(claim))) return 'claim_taken';
 
     this.instances.set(id, instance);
@@ -58,7 +58,7 @@ export class MemoryStore<State, Message> {
     else this.#wakeUps.set(id, wakeAt);
     if (!before) this.journals.set(id, []);
     if (journal) this.journals.get(id)?.push(journal);
-    if (receipt) this.#receipts.set(nameOf(receipt), receipt);
+    if (idempotencyRecord) this.#idempotencyRecords.set(nameOf(idempotencyRecord), idempotencyRecord);
     for (const claim of claims.removed) this.#claims.delete(claim);
     for (const claim of claims.added) this.#claims.set(claim, id);
     for (const tag of tags.removed) this.#tags.get(tag)?.delete(id);
@@ -83,11 +83,11 @@ export class MemoryStore<State, Message> {
     return { instances, nextAt: nextAt === Infinity ? undefined : nextAt };
   }
 
-  receipts(ids: readonly ReceiptId[], now: number): (Receipt | undefined)[] {
+  idempotencyRecords(ids: readonly IdempotencyRecordId[], now: number): (IdempotencyRecord | undefined)[] {
     return ids.map(nameOf).map((name) => {
-      const receipt = this.#receipts.get(name);
-      if (receipt && receipt.expiresAt > now) return receipt;
-      this.#receipts.delete(name);
+      const idempotencyRecord = this.#idempotencyRecords.get(name);
+      if (idempotencyRecord && idempotencyRecord.expiresAt > now) return idempotencyRecord;
+      this.#idempotencyRecords.delete(name);
       return undefined;
     });
   }
@@ -133,7 +133,7 @@ export class MemoryStore<State, Message> {
       load: (ids) => via(() => this.load(ids), false),
       commit: (writes) => via(() => this.commit(writes), true),
       claimDue: (now, until, limit) => via(() => this.claimDue(now, until, limit), false),
-      receipts: (ids, now) => via(() => this.receipts(ids, now), false),
+      idempotencyRecords: (ids, now) => via(() => this.idempotencyRecords(ids, now), false),
       claimant: (claim) => via(() => this.claimant(claim), false),
       tagged: (tag, limit) => via(() => this.tagged(tag, limit), false),
       shardCount: MEMORY_SHARDS,
@@ -147,6 +147,6 @@ export class MemoryStore<State, Message> {
 
 export type Via = <Result>(call: () => Result, commits: boolean) => Promise<Result>;
 
-function nameOf({ scope, key }: ReceiptId): string {
+function nameOf({ scope, key }: IdempotencyRecordId): string {
   return `${scope}\n${key}`;
 }

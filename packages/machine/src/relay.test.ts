@@ -19,9 +19,23 @@ afterEach(() => void vi.useRealTimers());
 /** A message's first letter is its key. */
 function post(...messages: string[]) {
   const same = { added: [], removed: [] };
-  const instance = { id: `${memory.instances.size}`, version: 1, state: null, thread: {}, firstTraceparent: undefined };
+  const instance = {
+    id: `${memory.instances.size}`,
+    version: 1,
+    state: null,
+    traceContext: {},
+    firstTraceparent: undefined,
+  };
   memory.commit([
-    { instance, messages, wakeAt: undefined, journal: undefined, receipt: undefined, tags: same, claims: same },
+    {
+      instance,
+      messages,
+      wakeAt: undefined,
+      journal: undefined,
+      idempotencyRecord: undefined,
+      tags: same,
+      claims: same,
+    },
   ]);
 }
 

@@ -125,9 +125,15 @@ describe('the write path', () => {
 
   it('changes nothing under a key that is taken', async () => {
     const { apply } = replica();
-    const receipt = () => ({ scope: 's', key: 'k', fingerprint: '', expiresAt: 9, reply: () => new Uint8Array() });
-    await apply('a', 'add', { ...API, receipt });
-    expect(await apply('a', 'add', { ...API, receipt })).toEqual({ type: 'key_taken' });
+    const idempotencyRecord = () => ({
+      scope: 's',
+      key: 'k',
+      fingerprint: '',
+      expiresAt: 9,
+      reply: () => new Uint8Array(),
+    });
+    await apply('a', 'add', { ...API, idempotencyRecord });
+    expect(await apply('a', 'add', { ...API, idempotencyRecord })).toEqual({ type: 'key_taken' });
     expect(stored()?.count).toBe(1);
   });
 });
@@ -169,16 +175,16 @@ describe('calls', () => {
     expect(perform).toHaveBeenCalledOnce();
   });
 
-  it('are reported when they throw, and made again on the thread of the request', async () => {
+  it('are reported when they throw, and made again on the trace context of the request', async () => {
     const { apply, perform, onError } = replica();
-    const thread = { traceparent: 'trace' };
+    const traceContext = { traceparent: 'trace' };
     perform.mockRejectedValueOnce(new Error('Reset'));
-    await apply('a', 'order', { ...API, thread, isRequest: true });
+    await apply('a', 'order', { ...API, traceContext, isRequest: true });
     await pass(TIMEOUT_MS);
     expect(onError.mock.calls).toEqual([[new Error('Reset'), 'a']]);
     expect(perform.mock.calls.map(([, commit]) => commit)).toMatchObject([
-      { origin: 'API', thread, woken: false },
-      { origin: 'TIMER', thread, woken: true },
+      { origin: 'API', traceContext, woken: false },
+      { origin: 'TIMER', traceContext, woken: true },
     ]);
   });
 });

@@ -1,16 +1,16 @@
 /** The pure half of the write path: from an input to everything that one commit must hold. */
 import { type Change, type Context, type Decision, type Machine, NOTHING, type Origin, type Shape } from './machine.ts';
-import type { Difference, Instance, Receipt, Thread, Write } from './store.ts';
+import type { Difference, Instance, IdempotencyRecord, TraceContext, Write } from './store.ts';
 
-/** Why an input came. Without a thread of its own, it continues the stored one. */
+/** Why an input came. Without a trace context of its own, it continues the stored one. */
 export interface Cause {
   readonly origin: Origin;
   readonly actor?: string | undefined;
-  readonly thread?: Thread | undefined;
+  readonly traceContext?: TraceContext | undefined;
 }
 
 export interface ApplyOptions<State> extends Cause {
-  /** The input is a caller's request: work that is woken later continues its thread. */
+  /** The input is a caller's request: work that is woken later continues its trace context. */
   readonly isRequest?: boolean;
   /** Skips the first read. A wrong guess costs one more round trip, and nothing else. */
   readonly probablyNew?: boolean;
@@ -18,7 +18,7 @@ export interface ApplyOptions<State> extends Cause {
   readonly monotonic?: boolean;
   /** Further names by which the instance can be found from now on. */
   readonly tags?: readonly string[];
-  readonly receipt?: (state: State) => Receipt;
+  readonly idempotencyRecord?: (state: State) => IdempotencyRecord;
 }
 
 /** What a committed change gives to the edges. */
@@ -27,7 +27,7 @@ export interface Committed<State> {
   readonly state: State;
   readonly at: number;
   readonly origin: Origin;
-  readonly thread: Thread;
+  readonly traceContext: TraceContext;
   /** No request is waiting for this work: a timer or a webhook woke it. */
   readonly woken: boolean;
 }
@@ -80,8 +80,8 @@ export function committedOf<T extends Shape>(
   { id, now }: Context,
   cause: Cause,
 ): Committed<T['state']> {
-  const thread = cause.thread ?? before?.thread ?? {};
-  return { id, state, at: now, origin: origin ?? cause.origin, thread, woken: cause.thread === undefined };
+  const traceContext = cause.traceContext ?? before?.traceContext ?? {};
+  return { id, state, at: now, origin: origin ?? cause.origin, traceContext, woken: cause.traceContext === undefined };
 }
 
 interface Writer<T extends Shape, Message> {
@@ -96,19 +96,19 @@ export function writeOf<T extends Shape, Message>(
   committed: Committed<T['state']>,
   cause: ApplyOptions<T['state']>,
 ): Write<T['state'], Message> {
-  const { id, state, at, origin, thread } = committed;
+  const { id, state, at, origin, traceContext } = committed;
   return {
     instance: {
       id,
       version: (before?.version ?? 0) + 1,
       state,
-      thread: before && !cause.isRequest ? before.thread : thread,
-      firstTraceparent: before ? before.firstTraceparent : thread.traceparent,
+      traceContext: before && !cause.isRequest ? before.traceContext : traceContext,
+      firstTraceparent: before ? before.firstTraceparent : traceContext.traceparent,
     },
     wakeAt: machine.next(state)?.at,
-    journal: notes.length > 0 ? { at, origin, actor: cause.actor, thread, notes } : undefined,
+    journal: notes.length > 0 ? { at, origin, actor: cause.actor, traceContext, notes } : undefined,
     messages: events.length > 0 ? toMessages(events, committed) : NONE,
-    receipt: cause.receipt?.(state),
+    idempotencyRecord: cause.idempotencyRecord?.(state),
     tags: tagChanges(machine, before?.state, state, cause.tags),
     claims: claimChanges(machine, before?.state, state),
   };

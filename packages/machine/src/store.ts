@@ -2,7 +2,7 @@
 import type { Note, Origin } from './machine.ts';
 
 /** The caller's request that set some work going. It is stored with the work, so it survives a restart. */
-export interface Thread {
+export interface TraceContext {
   readonly traceparent?: string | undefined;
   readonly idempotencyKey?: string | undefined;
 }
@@ -13,7 +13,7 @@ export interface Instance<State> {
   readonly version: number;
   readonly state: State;
   /** Of the latest request. */
-  readonly thread: Thread;
+  readonly traceContext: TraceContext;
   /** Of the request that created the instance. Later traces link back to it. */
   readonly firstTraceparent: string | undefined;
 }
@@ -22,17 +22,17 @@ export interface JournalEntry {
   readonly at: number;
   readonly origin: Origin;
   readonly actor: string | undefined;
-  readonly thread: Thread;
+  readonly traceContext: TraceContext;
   readonly notes: readonly Note[];
 }
 
-export interface ReceiptId {
+export interface IdempotencyRecordId {
   readonly scope: string;
   readonly key: string;
 }
 
 /** The record of a request made under an idempotency key. */
-export interface Receipt extends ReceiptId {
+export interface IdempotencyRecord extends IdempotencyRecordId {
   readonly fingerprint: string;
   readonly expiresAt: number;
   readonly reply: () => Uint8Array;
@@ -51,7 +51,7 @@ export interface Write<State, Message> {
   /** Left out when there is nothing to tell. */
   readonly journal: JournalEntry | undefined;
   readonly messages: readonly Message[];
-  readonly receipt: Receipt | undefined;
+  readonly idempotencyRecord: IdempotencyRecord | undefined;
   readonly tags: Difference;
   readonly claims: Difference;
 }
@@ -72,8 +72,11 @@ export interface Store<State, Message> {
   readonly commit: (writes: readonly Write<State, Message>[]) => Promise<readonly WriteResult[]>;
   /** Takes the instances whose time has come, oldest first, and hides them from other replicas until `leaseUntil`. */
   readonly claimDue: (now: number, leaseUntil: number, limit: number) => Promise<Due<State>>;
-  /** A receipt that has expired is deleted, and not returned. */
-  readonly receipts: (ids: readonly ReceiptId[], now: number) => Promise<readonly (Receipt | undefined)[]>;
+  /** An idempotency record that has expired is deleted, and not returned. */
+  readonly idempotencyRecords: (
+    ids: readonly IdempotencyRecordId[],
+    now: number,
+  ) => Promise<readonly (IdempotencyRecord | undefined)[]>;
   readonly claimant: (claim: string) => Promise<string | undefined>;
   /** The ids that carry a tag, highest first. */
   readonly tagged: (tag: string, limit: number) => Promise<readonly string[]>;

@@ -12,9 +12,9 @@ export async function drive(
   runtime: Runtime<LegShape>,
   legId: string,
   commands: readonly Command[],
-  { origin, thread }: Cause,
+  { origin, traceContext }: Cause,
 ): Promise<Leg | undefined> {
-  const options = { origin, thread, isRequest: true, probablyNew: commands[0]?.number === 1 };
+  const options = { origin, traceContext, isRequest: true, probablyNew: commands[0]?.number === 1 };
   const result = await runtime.apply(legId, { type: 'commands', commands }, options);
   const instance = 'instance' in result ? result.instance : undefined;
   return instance && (commands.length > 0 ? await runtime.watch(instance, isQuiet, REPLY_WAIT_MS) : instance).state;

@@ -1,5 +1,5 @@
 /** The port that every PSP, rail and gift-card issuer implements. */
-import type { Sighting } from '@legato/contracts/leg';
+import type { ProviderRecord } from '@legato/contracts/leg';
 import type { Money } from '@legato/money';
 import type { Webhooks } from './webhooks.ts';
 
@@ -18,6 +18,7 @@ export const FAILURE_REASONS = {
   fraud_suspected: 'The provider or the issuer suspects fraud.',
   invalid_payment_method: 'The provider does not know the payment method, or cannot use it.',
   authentication_failed: 'The buyer failed 3-D Secure, or turned the payment down.',
+  action_unavailable: 'The buyer has to act, but the request gave neither a `return_url` nor `native_actions`.',
   action_expired: 'The buyer did not finish the action in time.',
   amount_not_supported: 'The provider does not take this amount or currency.',
   hold_expired: 'The hold lapsed, passed its deadline, or was cancelled at the provider.',
@@ -43,6 +44,10 @@ export interface Succeeded {
   readonly stillHeld?: number;
   /** The money moved, but the payment must not stand, as when a chip declines what its issuer approved. It goes back. */
   readonly overruled?: FailureReason;
+  /** Further ids by which the provider may name the payment later, such as a charge's. */
+  readonly aliases?: readonly string[];
+  /** The token under which the payment method was saved. */
+  readonly savedPaymentMethod?: string;
 }
 
 /** A business answer. It is final, and it covers every send under this key. */
@@ -54,14 +59,22 @@ export interface Refused {
   readonly reference?: string;
   /** Of a refund that failed, so that one made at the provider can be adopted. */
   readonly amount?: Money;
+  /** The provider may retry this refund by itself until then, in epoch milliseconds. */
+  readonly mayBeRetriedUntil?: number;
 }
 
-/** Accepted but unfinished; with `actionUrl`, waiting for the buyer. */
+/** Accepted but unfinished; with `actionUrl` or `clientAction`, waiting for the buyer. */
 export interface Pending {
   readonly result: 'pending';
   readonly reference?: string;
   readonly amount?: Money;
   readonly actionUrl?: string;
+  /** The buyer goes to `actionUrl` by POST, with these fields. */
+  readonly actionForm?: Readonly<Record<string, string>>;
+  /** JSON for the provider's front-end library. */
+  readonly clientAction?: string;
+  /** How long after it was sent it may normally take, where that is days, as for a direct debit. */
+  readonly mayTakeMs?: number;
 }
 
 /** This send certainly had no effect. It says nothing about an earlier one. */
@@ -103,7 +116,11 @@ export type Report =
   | {
       readonly about: 'clawback';
       readonly kind: 'DISPUTE' | 'TAKE_BACK';
-      readonly reference: string;
+      /** The provider's id of the dispute. Left out by a stage that names only the payment. */
+      readonly reference?: string;
+      /** Refunds that the provider lists for this same money. One under `reference` itself need not be named. */
+      readonly refundReferences?: readonly string[];
+      /** As the provider gives it, in whatever currency. */
       readonly amount: Money;
       /** WON means that the money is the merchant's again. */
       readonly state: 'OPEN' | 'LOST' | 'WON';
@@ -155,7 +172,7 @@ export interface Request<Tender> {
 }
 
 /** `reports` is everything that has happened to the payment: an operation that is left out was not found. */
-export type Finding = { readonly result: 'found'; readonly reports: readonly Report[] } | NotExecuted | Unknown;
+export type LookUpResult = { readonly result: 'found'; readonly reports: readonly Report[] } | NotExecuted | Unknown;
 
 /** Epoch milliseconds: `from` is included, and `to` is not. */
 export interface Window {
@@ -165,7 +182,7 @@ export interface Window {
 
 /** `cursor` is left out on the last page. */
 export type Listing =
-  | { readonly result: 'listed'; readonly sightings: readonly Sighting[]; readonly cursor?: string | undefined }
+  | { readonly result: 'listed'; readonly records: readonly ProviderRecord[]; readonly cursor?: string | undefined }
   | NotExecuted
   | Unknown;
 
@@ -182,8 +199,6 @@ export interface Abilities {
   readonly keyRetentionMs: number;
   /** How long after its time-out a request may still take effect, plus how far a look-up may lag. */
   readonly landingMs: number;
-  /** How long after the first send `reverse` works. */
-  readonly reversalWindowMs: number;
   /** How long a hold is trusted: the shortest life seen at this provider, less a margin. */
   readonly holdMs: number;
   /** How long a refund that succeeded may yet fail. */
@@ -191,14 +206,28 @@ export interface Abilities {
   readonly partialCapture: boolean;
   /** Operations that take effect once however often, and however late, they are sent, keys or no keys. */
   readonly repeatable?: readonly OperationKind[];
-  /** `reverse` also takes a REFUND request. */
-  readonly reversesRefunds?: boolean;
-  /** Only a webhook tells how a refund ended, or that one was made elsewhere. A look-up does not. */
-  readonly refundsByWebhook?: boolean;
-  /** For a rail that must reject what it has not settled within its own clock. It is not asked before that has run out. */
-  readonly railClockMs?: number;
-  /** How long such a rail is asked after that, before its silence about a debit counts as a rejection. */
-  readonly enquiryMs?: number;
+}
+
+export interface Reversal<Tender> {
+  /**
+   * Succeeds once the request has no effect and can never have one. If it is `pending`, a report must follow. It is
+   * called until then, so it must bear repeating.
+   */
+  readonly call: Verb<Tender>;
+  /** How long after the first send it works. */
+  readonly windowMs: number;
+  readonly kinds: readonly OperationKind[];
+}
+
+export interface LookUp<Tender> {
+  readonly call: (payment: Payment<Tender>) => Promise<LookUpResult>;
+  /** It cannot tell how a refund ended, or that one was made elsewhere. Only a webhook does. */
+  readonly omitsRefunds?: boolean;
+  /**
+   * For a rail that must reject what it has not settled within `ms`. It is not asked before then. After a further
+   * `enquiryMs`, its silence about a debit counts as a rejection.
+   */
+  readonly railClock?: { readonly ms: number; readonly enquiryMs: number };
 }
 
 /** A number that a rail wants on a message. It is stored before it is returned, and is the same for every use of a key. */
@@ -214,7 +243,7 @@ export type Serials = (key: string) => Promise<Serial>;
 
 export type Verb<Tender> = (request: Request<Tender>) => Promise<Outcome>;
 
-/** A provider has `debit`, or else `authorize`, `capture` and `release`. A verb that throws counts as unknown. */
+/** A provider has `debit`, or `authorize` with `capture` and `release`, or both. A verb that throws counts as unknown. */
 export interface Provider<Tender> {
   readonly abilities: Abilities;
   /** Undefined for a currency that the provider does not take. */
@@ -227,12 +256,13 @@ export interface Provider<Tender> {
   readonly release?: Verb<Tender>;
   readonly debit?: Verb<Tender>;
   readonly refund: Verb<Tender>;
-  /** Asks how the buyer's action ended. `details` is what the redirect brought back; it proves nothing. */
+  /**
+   * Asks how the buyer's action ended. `details` is what the redirect brought back; it proves nothing.
+   * With `not_executed` and no retry, the details were of no use, and the buyer is offered the action again.
+   */
   readonly resume?: (request: Request<Tender>, details: Readonly<Record<string, string>>) => Promise<Outcome>;
-  /** Given an AUTHORIZE or DEBIT request. Succeeds once that request has no effect and can never have one. If it is
-   * `pending`, a report must follow. It is called until then, so it must bear repeating. */
-  readonly reverse?: Verb<Tender>;
-  readonly lookUp?: (payment: Payment<Tender>) => Promise<Finding>;
+  readonly reverse?: Reversal<Tender>;
+  readonly lookUp?: LookUp<Tender>;
   /** One page of the account's movements, as they are now: at least all whose payment began, and that were made, in the window. */
   readonly list?: (window: Window, cursor: string | undefined) => Promise<Listing>;
   readonly webhooks?: Webhooks;

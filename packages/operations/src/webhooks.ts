@@ -9,7 +9,7 @@ export interface WebhookEvent {
   readonly body: string;
 }
 
-/** What an event says, and about which leg: by our id where the provider echoes it, else by its reference. */
+/** What an event says, and about which leg: by our id where the provider echoes it, else by any id of the provider's. */
 export interface Notice {
   readonly legId?: string;
   readonly reference?: string;

@@ -16,7 +16,7 @@ import {
   type Database,
   type Kind,
   openDatabase,
-  type Parcel,
+  type OutboxMessage,
   type PostgresStore,
   postgresStore,
   type Schema,
@@ -57,7 +57,7 @@ export interface ServiceDefinition {
 }
 
 type MachineOptions<T extends Shape> = Pick<
-  RuntimeOptions<T, Parcel>,
+  RuntimeOptions<T, OutboxMessage>,
   'machine' | 'perform' | 'toMessages' | 'onCommit'
 >;
 
@@ -178,7 +178,7 @@ async function openHost(options: HostOptions, log: Log, onStop: Host['onStop']):
 
     run<T extends Shape>(kind: Kind, machineOptions: MachineOptions<T>) {
       const store = postgresStore<T['state']>(database, kind);
-      const runtime = startRuntime<T, Parcel>({
+      const runtime = startRuntime<T, OutboxMessage>({
         ...machineOptions,
         store,
         clock: systemClock,

@@ -3,6 +3,6 @@ import { Origin } from '@legato/contracts/session';
 import type { JournalEntry } from '@legato/machine';
 import { traceIdOf } from './trace-id.ts';
 
-export function entryToWire({ at, origin, actor = '', thread, notes }: JournalEntry): WireEntry {
-  return { at, origin: Origin[origin], actor, traceId: traceIdOf(thread.traceparent) ?? '', notes: [...notes] };
+export function entryToWire({ at, origin, actor = '', traceContext, notes }: JournalEntry): WireEntry {
+  return { at, origin: Origin[origin], actor, traceId: traceIdOf(traceContext.traceparent) ?? '', notes: [...notes] };
 }

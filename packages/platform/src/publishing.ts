@@ -1,7 +1,7 @@
 /** From a commit to Kafka: records wait in the outbox with their trace, and each gets a span when it is published. */
 import { randomUUID } from 'node:crypto';
 import { type Relay, startRelay, systemClock } from '@legato/machine';
-import { type Database, type Parcel, postgresOutbox } from '@legato/machine/postgres';
+import { type Database, type OutboxMessage, postgresOutbox } from '@legato/machine/postgres';
 import type { Bus, BusRecord } from './bus/bus.ts';
 import type { ActivityOptions, Telemetry } from './telemetry.ts';
 
@@ -10,11 +10,11 @@ export type Trace = Omit<ActivityOptions, 'kind'>;
 type Label = Omit<BusRecord, 'value'> & Trace;
 
 /** A length, that much JSON, then the value. */
-export function toParcel(
+export function toOutboxMessage(
   { topic, key, headers }: Omit<BusRecord, 'value'>,
   trace: Trace,
   ...value: Uint8Array[]
-): Parcel {
+): OutboxMessage {
   const label = Buffer.from(JSON.stringify({ topic, key, headers, ...trace } satisfies Label));
   const length = Buffer.allocUnsafe(4);
   length.writeUInt32BE(label.length);

@@ -91,6 +91,16 @@ export interface Challenge {
   readonly returnUrl: string | undefined;
 }
 
+/** The awkward ways in which a provider may tell of a dispute. A model ignores those that its provider does not have. */
+export interface DisputeHabits {
+  /** It is reported in this currency. The books stay in the payment's. */
+  readonly currency?: string;
+  /** Its money is listed as a refund too. */
+  readonly alsoAsRefund?: boolean;
+  /** Its later stages name only the payment, or the capture. */
+  readonly bareStages?: boolean;
+}
+
 export interface PspModel extends Model {
   readonly kind: 'psp';
   /** Lets holds lapse. Every method that is given the time does so first; `books` is not given it. */
@@ -104,7 +114,7 @@ export interface PspModel extends Model {
   expireHold(payment: string, now: number): Outcome;
   /** `reference` is a refund, or a payment for its latest one. A refund that succeeded can still fail. */
   finishRefund(reference: string, status: 'succeeded' | 'failed', now: number): Outcome;
-  dispute(payment: string, amount: number | undefined, now: number): Outcome;
+  dispute(payment: string, amount: number | undefined, now: number, habits?: DisputeHabits): Outcome;
   /** `reference` is a dispute, or a payment for its latest one. */
   closeDispute(reference: string, status: 'won' | 'lost', now: number): Outcome;
 }

@@ -32,7 +32,7 @@ export function cardReader(options: CardReaderOptions): Handlers<VaultServiceSer
       .digest('base64url');
     const reading = await misses.guard(merchantId, fingerprint, async () => {
       const activity = telemetry.begin(`${name} read`, trace);
-      const answer = await account.ask(() => provider.read({ number, pin }));
+      const answer = await account.ask(() => provider.read({ number, pin }), { number, pin });
       const failed = answer.result !== 'found' && answer.result !== 'not_found';
       activity.end({ status: answer.result, failed, log: failed ? 'warn' : 'info' });
       return answer;

@@ -26,7 +26,7 @@ function advance(draft: Draft): void {
       return;
     }
     case 'CAPTURED':
-      return draft.move(leg.wish === 'undo' ? 'CANCELING' : refundStatus(leg));
+      return draft.move(leg.intent === 'undo' ? 'CANCELING' : refundStatus(leg));
     case 'REFUNDING':
     case 'REFUND_FAILED':
     case 'REFUNDED':

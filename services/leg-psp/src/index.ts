@@ -1,4 +1,4 @@
-import { RoutingServiceService } from '@legato/contracts/leg-service';
+import { RoutingServiceService, TenderServiceService } from '@legato/contracts/leg-service';
 import { accountsSetting, connectAccounts, PAUSE_SETTINGS } from '@legato/operations/service/accounts';
 import { serveLegService } from '@legato/operations/service/leg-service';
 import { LEG_SCHEMA } from '@legato/operations/service/schema';
@@ -10,6 +10,7 @@ import { PSP_LIFE } from './life.ts';
 import { PROVIDERS } from './providers/index.ts';
 import type { Psp, PspTender } from './providers/psp.ts';
 import { routesSetting, routingHandlers } from './routing.ts';
+import { createTenders } from './tenders.ts';
 
 const name = 'leg-psp';
 
@@ -31,16 +32,10 @@ export const service: ServiceDefinition = {
     const config = readConfig(settings, env);
     return startService({ name, schema: LEG_SCHEMA, config, embedding }, async (host) => {
       const accounts = await connectAccounts<PspTender, Psp>(host, PROVIDERS, config);
-      const vault = openVault<string>(host, config);
-      host.server.add(RoutingServiceService, routingHandlers(accounts, config.LEGATO_ROUTES, vault));
-      await serveLegService(host, config, {
-        life: PSP_LIFE,
-        accounts,
-        async tenderOf({ order: { account, token, returnUrl } }) {
-          const paymentMethod = accounts.get(account).provider.vet ? await vault.get(token) : token;
-          return paymentMethod === undefined ? undefined : { paymentMethod, returnUrl };
-        },
-      });
+      const { handlers, tenderOf, forgetPaymentData } = createTenders(accounts, openVault<string>(host, config));
+      host.server.add(RoutingServiceService, routingHandlers(accounts, config.LEGATO_ROUTES));
+      host.server.add(TenderServiceService, handlers);
+      await serveLegService(host, config, { life: PSP_LIFE, accounts, tenderOf, onOpened: forgetPaymentData });
     });
   },
 };

@@ -171,7 +171,7 @@ describe('a PSP leg', () => {
     ]);
   });
 
-  const silent = { ...PSP, canLookUp: false, repeatable: ['RELEASE'] } as const;
+  const silent = { ...PSP, lookUp: undefined, repeatable: ['RELEASE'] } as const;
 
   it('keeps the age of a hold that it owes through its own repeats, and lets an operator settle it between them', () => {
     const scenario = given(PSP_LIFE, silent, succeeds, undo, refuses);
@@ -198,7 +198,7 @@ describe('a PSP leg', () => {
   });
 
   describe('whose look-up says nothing of how refunds end', () => {
-    const terminal = { ...PSP, holds: false, refundsByWebhook: true };
+    const terminal = { ...PSP, holds: false, lookUp: { omitsRefunds: true } };
     const accepted = [succeeds, refund(AMOUNT), answer({ result: 'pending', reference: 're_ours' })];
     const ends =
       (verdict: Verdict): Step =>

@@ -16,7 +16,7 @@ export const PSP_LIFE: Life = {
     PENDING: {
       HELD: 'authorized',
       HOLD_FAILED: 'refused or reversed',
-      CAPTURED: 'paid on a rail with no hold',
+      CAPTURED: 'paid by a method with no hold',
       RELEASED: 'dropped before any send',
     },
     HELD: {
@@ -35,8 +35,9 @@ function advance(draft: Draft): void {
   const { leg, policy } = draft;
   switch (leg.status) {
     case 'PENDING': {
-      const payment = collect(draft, policy.holds ? 'AUTHORIZE' : 'DEBIT');
-      if (payment.is === 'done') draft.move(policy.holds ? 'HELD' : 'CAPTURED');
+      const holds = policy.holds && !leg.order.checkout?.takesAtOnce;
+      const payment = collect(draft, holds ? 'AUTHORIZE' : 'DEBIT');
+      if (payment.is === 'done') draft.move(holds ? 'HELD' : 'CAPTURED');
       else if (payment.is === 'failed') draft.move('HOLD_FAILED', payment.reason);
       else if (payment.is === 'dropped') draft.move('RELEASED');
       return;
@@ -70,7 +71,7 @@ function advanceHold(draft: Draft): void {
     return capture.amount === leg.amount ? draft.move('CAPTURED') : draft.move('CAPTURE_FAILED', 'captured_elsewhere');
   }
   if (leg.holdEnded) draft.move('RELEASED', 'hold_expired');
-  else if (leg.wish === 'undo') draft.move('RELEASING');
+  else if (leg.intent === 'undo') draft.move('RELEASING');
   else if (now >= (leg.captureBefore ?? Infinity)) draft.move('RELEASING', 'hold_expired');
-  else if (leg.wish === 'capture') draft.begin('CAPTURE', leg.amount);
+  else if (leg.intent === 'capture') draft.begin('CAPTURE', leg.amount);
 }

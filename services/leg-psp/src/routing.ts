@@ -2,9 +2,8 @@
 import type { Candidate, RoutingServiceService } from '@legato/contracts/leg-service';
 import { isCurrency, MAX_MINOR_UNITS } from '@legato/money';
 import type { Accounts } from '@legato/operations/service/accounts';
-import type { Vault } from '@legato/operations/service/vault';
 import { ConfigError, json } from '@legato/platform/config';
-import { Failure, invalid } from '@legato/platform/failure';
+import { Failure } from '@legato/platform/failure';
 import type { Handlers } from '@legato/platform/grpc/server';
 import { z } from 'zod';
 import type { Psp, PspTender } from './providers/psp.ts';
@@ -46,11 +45,7 @@ function checkRoutes(accounts: Accounts<PspTender, Psp>, routes: Routes): void {
   }
 }
 
-export function routingHandlers(
-  accounts: Accounts<PspTender, Psp>,
-  routes: Routes,
-  vault: Vault<string>,
-): Handlers<RoutingServiceService> {
+export function routingHandlers(accounts: Accounts<PspTender, Psp>, routes: Routes): Handlers<RoutingServiceService> {
   checkRoutes(accounts, routes);
 
   function candidatesFor(name: string, merchantId: string, currency: string): Candidate[] {
@@ -60,7 +55,8 @@ export function routingHandlers(
     const targets = open.length > 0 ? open : [target.parse({ account: accounts.choose(name, merchantId).name })];
     return targets.map(({ currencies, ...choice }) => {
       const { provider, settings, account } = accounts.get(choice.account);
-      const candidate = { ...choice, provider: settings.provider, vaults: provider.vet !== undefined };
+      const plainToken = provider.secretMethod ? '' : (provider.plainToken ?? /./).source;
+      const candidate = { ...choice, provider: settings.provider, plainToken };
       const limits = currencies?.includes(currency) !== false && provider.limits(currency);
       // It takes no amount, but keeps its place: the first says whose token the caller's `payment_method` is.
       if (!limits) return { ...candidate, maxAmount: 0, terms: undefined };
@@ -77,14 +73,6 @@ export function routingHandlers(
         const candidates = candidatesFor(name, merchantId, currency);
         if (candidates.some(({ terms }) => terms)) return { candidates };
         throw new Failure('FAILED_PRECONDITION', 'CURRENCY_NOT_SUPPORTED', `${name} does not take ${currency}.`);
-      },
-    },
-    vaultPaymentMethod: {
-      access: ['SERVICE'],
-      async handle({ account, paymentMethod }) {
-        const description = accounts.get(account).provider.vet?.(paymentMethod);
-        if (description) throw invalid({ field: 'payment_method', description });
-        return { token: await vault.put(paymentMethod) };
       },
     },
   };

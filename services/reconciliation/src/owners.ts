@@ -1,14 +1,14 @@
 /** The leg services, which own the legs and alone can reach the providers. */
 import { type AuditedAccount, AuditServiceService as rpc } from '@legato/contracts/audit-service';
-import type { LegSnapshot, Sighting } from '@legato/contracts/leg';
-import { sightingFromWire, snapshotFromWire } from '@legato/contracts/leg-codec';
+import type { LegSnapshot, ProviderRecord } from '@legato/contracts/leg';
+import { recordFromWire, snapshotFromWire } from '@legato/contracts/leg-codec';
 import { SECOND, sleep, systemClock } from '@legato/machine';
 import { invalid } from '@legato/platform/failure';
 import type { Peer } from '@legato/platform/grpc/peer';
 import type { Window } from './view.ts';
 
 export interface Account extends AuditedAccount {
-  readonly listing: (window: Window) => AsyncIterable<Sighting[]>;
+  readonly listing: (window: Window) => AsyncIterable<ProviderRecord[]>;
   /** By its id or its provider's reference. */
   readonly leg: (id: string) => Promise<LegSnapshot | undefined>;
   readonly hasUnprocessedWebhook: (reference: string) => Promise<boolean>;
@@ -55,10 +55,14 @@ export function connectOwners(peers: readonly Peer[]): Owners {
 }
 
 function at({ call }: Peer, account: AuditedAccount): Account {
-  async function page(window: Window, cursor: string, tries = 1): Promise<{ sightings: Sighting[]; cursor: string }> {
+  async function page(
+    window: Window,
+    cursor: string,
+    tries = 1,
+  ): Promise<{ records: ProviderRecord[]; cursor: string }> {
     try {
-      const reply = await call(rpc.listSightings, { account: account.name, ...window, cursor }, CALL);
-      return { ...reply, sightings: reply.sightings.map(sightingFromWire) };
+      const reply = await call(rpc.listRecords, { account: account.name, ...window, cursor }, CALL);
+      return { ...reply, records: reply.records.map(recordFromWire) };
     } catch (error) {
       if (tries === MAX_PAGE_TRIES) throw error;
       await sleep(systemClock, tries * SECOND);
@@ -72,7 +76,7 @@ function at({ call }: Peer, account: AuditedAccount): Account {
       let cursor = '';
       do {
         const next = await page(window, cursor);
-        yield next.sightings;
+        yield next.records;
         cursor = next.cursor;
       } while (cursor);
     },

@@ -1,5 +1,5 @@
 /** One pass over one account: turns differences into cases, and has their legs look again. */
-import type { LegSnapshot, Sighting } from '@legato/contracts/leg';
+import type { LegSnapshot, ProviderRecord } from '@legato/contracts/leg';
 import { formatMoney } from '@legato/money';
 import pLimit from 'p-limit';
 import { caseIdOf, type Cases } from './cases.ts';
@@ -7,7 +7,7 @@ import { encode, type Lines } from './lines.ts';
 import type { Account } from './owners.ts';
 import type { Family, Finding, Subject } from './rules/case.ts';
 import { differenceIn, isInFlux } from './rules/difference.ts';
-import { sightingOf } from './rules/sighting.ts';
+import { recordOf } from './rules/record.ts';
 import type { Line } from './settlement/line.ts';
 import type { StoredMovement, View, Window } from './view.ts';
 
@@ -43,12 +43,12 @@ export class Pass {
     const { view, cases } = this.#books;
     const { name, listing } = this.#account;
     const open = new Set((await cases.list({ account: name, limit: 10 * MAX_CASES })).map(({ id }) => id));
-    for await (const sightings of listing({ from: from - EDGE_MS, to: to + EDGE_MS })) {
-      this.listed += sightings.length;
-      const doubtful = new Set(await view.tickOff(name, sightings));
-      await this.#limit.map(sightings, async (sighting) => {
-        const id = caseIdOf({ account: name, subject: subjectOf(sighting) });
-        const agrees = !doubtful.has(sighting) || (await this.#examine(sighting));
+    for await (const records of listing({ from: from - EDGE_MS, to: to + EDGE_MS })) {
+      this.listed += records.length;
+      const doubtful = new Set(await view.tickOff(name, records));
+      await this.#limit.map(records, async (record) => {
+        const id = caseIdOf({ account: name, subject: subjectOf(record) });
+        const agrees = !doubtful.has(record) || (await this.#examine(record));
         if (agrees && open.has(id)) await cases.agree(id);
       });
     }
@@ -67,8 +67,8 @@ export class Pass {
       page = await lines.unmatched(name, window, page.at(-1));
       if (page.length === 0) break;
       await this.#limit.map(
-        page.flatMap((line) => sightingOf(line) ?? []),
-        (sighting) => this.#examine(sighting),
+        page.flatMap((line) => recordOf(line) ?? []),
+        (record) => this.#examine(record),
       );
       // Their legs may have reached the view, or learnt of them, since they were stored.
       await lines.store(name, encode(page));
@@ -115,31 +115,31 @@ export class Pass {
     });
   }
 
-  /** True if the leg accounts for the sighting. The view may lag, so the leg's owner is asked. */
-  async #examine(sighting: Sighting): Promise<boolean> {
+  /** True if the leg accounts for the record. The view may lag, so the leg's owner is asked. */
+  async #examine(record: ProviderRecord): Promise<boolean> {
     const account = this.#account;
     if (this.opened > MAX_CASES) return false;
-    const leg = await account.leg(sighting.legId || sighting.payment || sighting.reference);
-    const difference = differenceIn(leg, sighting);
+    const leg = await account.leg(record.legId || record.payment || record.reference);
+    const difference = differenceIn(leg, record);
     if (!difference) return true;
-    if (sighting.at > this.#quietSince) return false;
-    if (leg ? isInFlux(leg, this.#quietSince) : account.shared && !sighting.legId) return false;
+    if (record.at > this.#quietSince) return false;
+    if (leg ? isInFlux(leg, this.#quietSince) : account.shared && !record.legId) return false;
 
     await this.#raise({
       ...difference,
-      subject: subjectOf(sighting),
-      family: difference.kind === 'STATE_DIFFERS' ? await this.#familyOf(sighting, leg) : undefined,
-      reference: sighting.reference,
-      legId: leg?.legId ?? sighting.legId,
+      subject: subjectOf(record),
+      family: difference.kind === 'STATE_DIFFERS' ? await this.#familyOf(record, leg) : undefined,
+      reference: record.reference,
+      legId: leg?.legId ?? record.legId,
       sessionId: leg?.sessionId,
-      amount: { minorUnits: sighting.amount, currency: sighting.currency },
+      amount: { minorUnits: record.amount, currency: record.currency },
     });
     const healed = leg && (await account.reconsider(leg.legId));
     if (healed) await this.#books.view.hear(healed);
     return false;
   }
 
-  async #familyOf({ kind, reference, payment, silent }: Sighting, leg: LegSnapshot | undefined): Promise<Family> {
+  async #familyOf({ kind, reference, payment, silent }: ProviderRecord, leg: LegSnapshot | undefined): Promise<Family> {
     const { notifies, hasUnprocessedWebhook } = this.#account;
     const name = kind === 'HOLD' || kind === 'CAPTURE' ? leg?.providerReference || payment : reference;
     if (notifies && (await hasUnprocessedWebhook(name))) return 'LOST_IN_PROCESSING';
@@ -162,10 +162,10 @@ export class Pass {
 }
 
 /** A listing and a file name a capture differently, but its payment alike. */
-function subjectOf(sighting: Sighting): Subject {
-  const { kind, payment, reference } = sighting;
+function subjectOf(record: ProviderRecord): Subject {
+  const { kind, payment, reference } = record;
   const id = kind === 'HOLD' || kind === 'CAPTURE' ? payment || reference : reference;
-  return { type: 'sighting', id: `${kind} ${id}`, sighting };
+  return { type: 'sighting', id: `${kind} ${id}`, sighting: record };
 }
 
 function about(

@@ -46,10 +46,9 @@ export function reviewer({ view, lines, cases }: Books): Review {
       const mayHaveChanged = thorough || before?.get(id) !== versions.get(legId);
       switch (subject.type) {
         case 'sighting': {
-          const { sighting } = subject;
+          const { sighting: record } = subject;
           return (
-            mayHaveChanged &&
-            !differenceIn(await account.leg(legId || sighting.payment || sighting.reference), sighting)
+            mayHaveChanged && !differenceIn(await account.leg(legId || record.payment || record.reference), record)
           );
         }
         case 'take_back': {

@@ -1,6 +1,6 @@
 /** Reconciliation's own view of the legs, and the questions that it asks of it. */
 import { randomInt } from 'node:crypto';
-import type { LegSnapshot, Sighting, StuckKind } from '@legato/contracts/leg';
+import type { LegSnapshot, ProviderRecord, StuckKind } from '@legato/contracts/leg';
 import { batched } from '@legato/machine';
 import type { Database } from '@legato/machine/postgres';
 import { captureOf, type Movement, movementsOf } from './rules/movements.ts';
@@ -34,8 +34,8 @@ export interface View {
   readonly rebuild: (pages: AsyncIterable<readonly LegSnapshot[]>) => Promise<number>;
   readonly versions: (legIds: readonly string[]) => Promise<Map<string, number>>;
   readonly movements: (ids: readonly string[]) => Promise<StoredMovement[]>;
-  /** Marks the movements that these name as listed, and returns the sightings that need a closer look. */
-  readonly tickOff: (account: string, sightings: readonly Sighting[]) => Promise<Sighting[]>;
+  /** Marks the movements that these name as listed, and returns the records that need a closer look. */
+  readonly tickOff: (account: string, records: readonly ProviderRecord[]) => Promise<ProviderRecord[]>;
   readonly unlisted: (account: string, window: Window, limit: number) => Promise<StoredMovement[]>;
   /** Those made in the window whose lines do not add up, and any that has settled for another amount. */
   readonly unsettled: (account: string, window: Window, limit: number) => Promise<StoredMovement[]>;
@@ -135,13 +135,13 @@ export function createView({ query }: Database): View {
     },
     movements: (ids) => query(`${MOVEMENTS} where m.id = any(?::text[])`, [ids]),
 
-    async tickOff(account, sightings) {
-      const rows = sightings.map(({ kind, state, reference, currency, amount }, n) => {
+    async tickOff(account, records) {
+      const rows = records.map(({ kind, state, reference, currency, amount }, n) => {
         const signed = state === 'UNDONE' ? 0 : kind === 'REFUND' ? -amount : amount;
         return { n, kind, reference, currency, amount: signed };
       });
       const agreed = new Set((await query<{ n: number }>(TICK_OFF, [JSON.stringify(rows), account])).map(({ n }) => n));
-      return sightings.filter((_, n) => !agreed.has(n));
+      return records.filter((_, n) => !agreed.has(n));
     },
 
     unlisted: (account, { from, to }, limit) => query(UNLISTED, [account, from, to, from, limit]),

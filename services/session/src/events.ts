@@ -3,16 +3,16 @@ import { PaymentEvent } from '@legato/contracts/payment-event';
 import { LegStatus, Origin } from '@legato/contracts/session';
 import { PAYMENTS_TOPIC } from '@legato/contracts/topics';
 import type { Committed } from '@legato/machine';
-import type { Parcel } from '@legato/machine/postgres';
-import { toParcel } from '@legato/platform/publishing';
+import type { OutboxMessage } from '@legato/machine/postgres';
+import { toOutboxMessage } from '@legato/platform/publishing';
 import { sessionLabels } from './labels.ts';
 import type { Session, SessionEvent } from './rules/session.ts';
 import { viewOf } from './view.ts';
 
 const BLANK = PaymentEvent.create();
 
-export function toParcels(events: readonly SessionEvent[], commit: Committed<Session>): Parcel[] {
-  const { state: session, thread, woken } = commit;
+export function toEventMessages(events: readonly SessionEvent[], commit: Committed<Session>): OutboxMessage[] {
+  const { state: session, traceContext, woken } = commit;
   const time = new Date(commit.at).toISOString();
   // Protobuf messages merge by concatenation, so the session is encoded once for all the events of a commit.
   const shared = PaymentEvent.encode({ ...BLANK, session: viewOf(session, { withActionUrl: false }) }).finish();
@@ -22,7 +22,7 @@ export function toParcels(events: readonly SessionEvent[], commit: Committed<Ses
       session: undefined,
       sequence: BigInt(sequence),
       origin: Origin[origin],
-      idempotencyKey: thread.idempotencyKey ?? '',
+      idempotencyKey: traceContext.idempotencyKey ?? '',
       legId: legId ?? '',
       refundId: refundId ?? '',
       legStatus: LegStatus[legStatus ?? 'UNSPECIFIED'],
@@ -36,8 +36,8 @@ export function toParcels(events: readonly SessionEvent[], commit: Committed<Ses
       ce_subject: session.id,
       'content-type': 'application/protobuf',
     };
-    const { traceparent: parent } = thread;
-    const trace = { parent, link: woken ? parent : undefined, attributes: sessionLabels(session, thread, legId) };
-    return toParcel({ topic: PAYMENTS_TOPIC, key: session.id, headers }, trace, shared, own);
+    const { traceparent: parent } = traceContext;
+    const trace = { parent, link: woken ? parent : undefined, attributes: sessionLabels(session, traceContext, legId) };
+    return toOutboxMessage({ topic: PAYMENTS_TOPIC, key: session.id, headers }, trace, shared, own);
   });
 }

@@ -4,7 +4,7 @@ import {
   type Cause,
   type Clock,
   type Instance,
-  type ReceiptId,
+  type IdempotencyRecordId,
   type Runtime,
   type Store,
 } from '@legato/machine';
@@ -14,7 +14,7 @@ import { orderClaim, traceTag } from './rules/machine.ts';
 import type { Refusal } from './rules/refusals.ts';
 import type { Request, Session, SessionShape } from './rules/session.ts';
 
-export interface Mutation extends ReceiptId {
+export interface Mutation extends IdempotencyRecordId {
   /** Equal for requests that mean the same. */
   readonly fingerprint: string;
   readonly sessionId: string;
@@ -36,7 +36,7 @@ export interface Executed {
 
 export interface ExecutorOptions {
   readonly runtime: Runtime<SessionShape>;
-  readonly store: Pick<Store<Session, never>, 'receipts' | 'claimant'>;
+  readonly store: Pick<Store<Session, never>, 'idempotencyRecords' | 'claimant'>;
   readonly clock: Clock;
   readonly keyTtlMs: number;
 }
@@ -47,19 +47,19 @@ export type Execute = (mutation: Mutation) => Promise<Executed>;
 const MAX_TWINS = 200;
 
 export function createExecutor({ runtime, store, clock, keyTtlMs }: ExecutorOptions): Execute {
-  const findReceipt = batched((ids: ReceiptId[]) => store.receipts(ids, clock.now()));
+  const findRecord = batched((ids: IdempotencyRecordId[]) => store.idempotencyRecords(ids, clock.now()));
   const running = new Map<string, { readonly done: Promise<Executed>; twins: number }>();
 
   async function replay({ scope, key, fingerprint }: Mutation): Promise<Executed | undefined> {
-    const receipt = await findReceipt({ scope, key });
-    if (!receipt) return undefined;
-    if (receipt.fingerprint === fingerprint) return { reply: receipt.reply, instance: undefined };
+    const idempotencyRecord = await findRecord({ scope, key });
+    if (!idempotencyRecord) return undefined;
+    if (idempotencyRecord.fingerprint === fingerprint) return { reply: idempotencyRecord.reply, instance: undefined };
     throw new Failure('INVALID_ARGUMENT', 'IDEMPOTENCY_KEY_REUSED', 'This key was used for another request.');
   }
 
   async function attempt(mutation: Mutation): Promise<Executed> {
     const { scope, key, fingerprint, sessionId, merchantId, cause } = mutation;
-    const traceId = traceIdOf(cause.thread?.traceparent);
+    const traceId = traceIdOf(cause.traceContext?.traceparent);
     let reply = (): Uint8Array => new Uint8Array();
     const result = await runtime.apply(
       sessionId,
@@ -69,7 +69,7 @@ export function createExecutor({ runtime, store, clock, keyTtlMs }: ExecutorOpti
         ...cause,
         tags: traceId ? [traceTag(traceId)] : [],
         probablyNew: mutation.orderReference !== undefined,
-        receipt(session) {
+        idempotencyRecord(session) {
           let bytes: Uint8Array | undefined;
           reply = () => (bytes ??= mutation.encodeReply(session));
           return { scope, key, fingerprint, reply, expiresAt: clock.now() + keyTtlMs };
@@ -85,7 +85,7 @@ export function createExecutor({ runtime, store, clock, keyTtlMs }: ExecutorOpti
     if (!(error instanceof Failure)) throw error;
     const { merchantId = '', orderReference } = mutation;
     const mayBeTaken = orderReference !== undefined && error.code !== 'INVALID_ARGUMENT';
-    // Read before the key: the winner commits both together, so a twin's claim is never seen without its receipt.
+    // Read before the key: the winner commits both together, so a twin's claim is never seen without its idempotency record.
     const holder = mayBeTaken ? await store.claimant(orderClaim(merchantId, orderReference)) : undefined;
     const replayed = await replay(mutation);
     if (replayed) return replayed;

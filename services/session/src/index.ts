@@ -5,7 +5,7 @@ import { ReconciliationServiceService } from '@legato/contracts/reconciliation';
 import { SessionServiceService } from '@legato/contracts/session-service';
 import { LEGS_TOPIC } from '@legato/contracts/topics';
 import { DAY, MINUTE, SECOND, systemClock } from '@legato/machine';
-import { type Kind, purgeReceipts } from '@legato/machine/postgres';
+import { type Kind, purgeIdempotencyRecords } from '@legato/machine/postgres';
 import { adminHandlers, localAdmin } from '@legato/platform/admin';
 import {
   address,
@@ -23,7 +23,7 @@ import { admission } from './admission.ts';
 import type { Api } from './api/context.ts';
 import { mutations } from './api/mutations.ts';
 import { queries } from './api/queries.ts';
-import { toParcels } from './events.ts';
+import { toEventMessages } from './events.ts';
 import { explainHandlers } from './explain/handlers.ts';
 import { createExecutor } from './idempotency.ts';
 import { keyAuthenticator, keyHandlers, storedKeys } from './keys.ts';
@@ -68,7 +68,7 @@ export const service: ServiceDefinition = {
       const { runtime, store } = host.run(SESSIONS, {
         machine: sessionMachine,
         perform: legs.drive,
-        toMessages: toParcels,
+        toMessages: toEventMessages,
       });
 
       const takeSnapshot = snapshotHandler(runtime, telemetry);
@@ -93,7 +93,7 @@ export const service: ServiceDefinition = {
       server.add(AdminServiceService, adminHandlers(admin));
 
       host.every(MINUTE, async () => {
-        return (await purgeReceipts(database, Date.now(), PURGE_BATCH)) === PURGE_BATCH ? SECOND : undefined;
+        return (await purgeIdempotencyRecords(database, Date.now(), PURGE_BATCH)) === PURGE_BATCH ? SECOND : undefined;
       });
     });
   },

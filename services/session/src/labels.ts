@@ -1,9 +1,9 @@
-import type { Thread } from '@legato/machine';
+import type { TraceContext } from '@legato/machine';
 import type { Labels } from '@legato/platform/telemetry';
 
 export function sessionLabels(
   { id, orderReference }: { readonly id: string; readonly orderReference: string },
-  { idempotencyKey }: Thread,
+  { idempotencyKey }: TraceContext,
   legId?: string,
 ): Labels {
   return {

@@ -2,15 +2,18 @@
 import type { LegKind, VaultedCard } from '@legato/contracts/leg';
 import { commandToWire, snapshotFromWire } from '@legato/contracts/leg-codec';
 import {
+  type AcceptTenderRequest,
+  type AcceptTenderResponse,
   type Candidate,
   type GetRouteRequest,
   LegServiceService,
   LegSnapshot,
   type ReadCardsRequest,
   RoutingServiceService,
-  type VaultPaymentMethodRequest,
+  TenderServiceService,
   VaultServiceService,
 } from '@legato/contracts/leg-service';
+import type { OrderDetails } from '@legato/contracts/order';
 import { Origin } from '@legato/contracts/session';
 import { type Committed, MINUTE, type Reply, type Runtime, SECOND } from '@legato/machine';
 import type { Peer } from '@legato/platform/grpc/peer';
@@ -28,7 +31,8 @@ export interface LegServices {
   readonly readCards: (request: ReadCardsRequest, trace: Trace) => Promise<VaultedCard[]>;
   readonly routeOf: (request: GetRouteRequest, trace: Trace) => Promise<readonly Candidate[]>;
   /** Returns the token. */
-  readonly vault: (request: VaultPaymentMethodRequest, trace: Trace) => Promise<string>;
+  readonly storeDetails: (details: OrderDetails, trace: Trace) => Promise<string>;
+  readonly acceptTender: (request: AcceptTenderRequest, trace: Trace) => Promise<AcceptTenderResponse>;
 }
 
 const READ_TIMEOUT_MS = 12 * SECOND;
@@ -37,8 +41,8 @@ export function legServices(peers: Readonly<Record<LegKind, Peer>>): LegServices
   const routes = new LRUCache<string, Candidate[]>({ max: 10_000, ttl: MINUTE });
 
   return {
-    async drive({ legId, kind, commands }, { state, thread, origin, woken }) {
-      const { traceparent: parent, idempotencyKey = '' } = thread;
+    async drive({ legId, kind, commands }, { state, traceContext, origin, woken }) {
+      const { traceparent: parent, idempotencyKey = '' } = traceContext;
       const { leg } = await peers[kind].call(
         LegServiceService.drive,
         { legId, commands: commands.map(commandToWire), idempotencyKey, origin: Origin[origin] },
@@ -46,11 +50,11 @@ export function legServices(peers: Readonly<Record<LegKind, Peer>>): LegServices
           timeoutMs: CONTACT_LEASE_MS,
           parent,
           link: woken ? parent : undefined,
-          attributes: sessionLabels(state, thread, legId),
+          attributes: sessionLabels(state, traceContext, legId),
         },
       );
       if (!leg) throw new Error(`The reply about ${legId} is empty`);
-      return { input: { type: 'snapshot', snapshot: snapshotFromWire(leg) }, origin, thread, monotonic: true };
+      return { input: { type: 'snapshot', snapshot: snapshotFromWire(leg) }, origin, traceContext, monotonic: true };
     },
 
     async readCards(request, trace) {
@@ -71,10 +75,14 @@ export function legServices(peers: Readonly<Record<LegKind, Peer>>): LegServices
       return candidates;
     },
 
-    async vault(request, trace) {
+    async storeDetails(details, trace) {
       const options = { timeoutMs: READ_TIMEOUT_MS, ...trace };
-      return (await peers.PSP.call(RoutingServiceService.vaultPaymentMethod, request, options)).token;
+      return (await peers.PSP.call(TenderServiceService.storeOrderDetails, { json: JSON.stringify(details) }, options))
+        .token;
     },
+
+    acceptTender: (request, trace) =>
+      peers.PSP.call(TenderServiceService.acceptTender, request, { timeoutMs: READ_TIMEOUT_MS, ...trace }),
   };
 }
 
@@ -95,11 +103,11 @@ export function snapshotHandler(runtime: Runtime<SessionShape>, telemetry: Telem
       attributes: { 'messaging.system': 'kafka', ...sessionLabels({ id, orderReference }, { idempotencyKey }, legId) },
     });
     try {
-      const thread = { traceparent: activity.traceparent, idempotencyKey };
+      const traceContext = { traceparent: activity.traceparent, idempotencyKey };
       const result = await runtime.apply(
         id,
         { type: 'snapshot', snapshot },
-        { origin: 'POLL', thread, monotonic: true },
+        { origin: 'POLL', traceContext, monotonic: true },
       );
       activity.end({ status: result.type });
       return result.type === 'refusal' ? { result: 'dead', error: result.refusal.message } : { result: 'done' };

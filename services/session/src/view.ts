@@ -53,7 +53,7 @@ export function viewOf(session: Session, { withActionUrl }: { withActionUrl: boo
 function nextAction(session: Session): api.NextAction {
   if (isCollecting(session)) return remaining(session) > 0 ? api.NextAction.ADD_TENDER : api.NextAction.SUBMIT;
   if (session.status !== 'PROCESSING' && session.status !== 'ROLLING_BACK') return api.NextAction.NONE;
-  if (waitingOn(session) === 'BUYER') return api.NextAction.REDIRECT;
+  if (session.legs.some((leg) => partyFor(leg) === 'BUYER')) return api.NextAction.REDIRECT;
   return awaitsCapture(session) ? api.NextAction.CAPTURE : api.NextAction.WAIT;
 }
 
@@ -68,6 +68,7 @@ function refunded(leg: SessionLeg): number {
 function legView(leg: SessionLeg, money: ToMoney, withActionUrl: boolean): api.Leg {
   const { tender, snapshot } = leg;
   const requiresAction = partyFor(leg) === 'BUYER';
+  const action = requiresAction && withActionUrl ? snapshot : undefined;
   return {
     id: leg.id,
     kind: api.LegKind[tender.kind],
@@ -82,7 +83,10 @@ function legView(leg: SessionLeg, money: ToMoney, withActionUrl: boolean): api.L
     providerReference: snapshot?.providerReference ?? '',
     failureReason: snapshot?.failureReason ?? '',
     requiresAction,
-    actionUrl: requiresAction && withActionUrl ? (snapshot?.actionUrl ?? '') : '',
+    actionUrl: action?.actionUrl ?? '',
+    actionForm: action?.actionForm,
+    clientAction: action?.clientAction ?? '',
+    savedPaymentMethod: withActionUrl ? (snapshot?.savedPaymentMethod ?? '') : '',
     lastFour: tender.kind === 'GIFT_CARD' ? tender.lastFour : '',
     operations: (snapshot?.operations ?? []).map((operation) => ({
       id: operation.id,

@@ -34,8 +34,8 @@ function seated(adapter: Psp): Psp {
     ...adapter,
     debit: at(debit),
     refund: at(refund),
-    reverse: at(reverse),
-    lookUp: (payment) => lookUp(seat(payment)),
+    reverse: { ...reverse, call: at(reverse.call) },
+    lookUp: { ...lookUp, call: (payment) => lookUp.call(seat(payment)) },
   };
 }
 

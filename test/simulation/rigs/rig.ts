@@ -1,16 +1,23 @@
 /** What the simulation needs to know to put a real adapter on a sandbox model. */
 import type { Issuer } from '@legato/gift-card/issuers/issuer';
-import type { Psp } from '@legato/leg-psp/providers/psp';
+import type { Offer, Psp } from '@legato/leg-psp/providers/psp';
 import type { Clock } from '@legato/machine';
 import type { Serials } from '@legato/operations/provider';
-import type { Overrides } from '@legato/operations/rules';
+import type { BuyerAction, Overrides } from '@legato/operations/rules';
 import type { WebhookEvent, Webhooks } from '@legato/operations/webhooks';
 import type { Answer, JsonApi } from '@legato/platform/http-client';
-import type { Params, ProviderModel, Twist, WireEvent, WireRequest } from '@legato/sandbox/models';
+import type { Params, ProviderModel, PspModel, Twist, WireEvent, WireRequest } from '@legato/sandbox/models';
 import type { Shape } from '../shape.ts';
 
 /** A wire to the model that fails in every way. An error of the provider's is a reply with status 500 and an empty body. */
 export type Send = (request: WireRequest) => Promise<Answer>;
+
+/** A way to pay other than the plain tokens. It is vetted by the real adapter, as in a checkout. */
+export interface Method {
+  readonly name: string;
+  /** What the browser would give. The order's details and a return URL are added. */
+  readonly offer: (model: ProviderModel, now: number) => Partial<Offer>;
+}
 
 export interface Rig {
   readonly kind: ProviderModel['kind'];
@@ -26,6 +33,19 @@ export interface Rig {
   readonly showsMeddling: boolean;
   /** A payment method that makes the buyer act. */
   readonly challengeToken?: string;
+  readonly methods?: readonly Method[];
+  /**
+   * Plays the buyer at an action, and returns the details for `ConfirmAction`. By default, the last part of the URL
+   * names the challenge.
+   */
+  readonly act?: (
+    model: PspModel,
+    action: BuyerAction,
+    outcome: 'approve' | 'fail',
+    now: number,
+  ) => Record<string, string>;
+  /** Ends a payment whose pending verdict gave `mayTakeMs` and a reference, some days later. */
+  readonly finishPending?: (model: PspModel, payment: string, outcome: 'succeeded' | 'failed', now: number) => void;
   /** What the model may be made to do, besides refusing. */
   readonly twists?: readonly Twist[];
 }

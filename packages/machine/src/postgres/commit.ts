@@ -4,7 +4,7 @@ import type { Database } from './database.ts';
 import { shardOf } from './outbox.ts';
 
 /** An outbox message. Those with one key are published in order. */
-export interface Parcel {
+export interface OutboxMessage {
   readonly key: string;
   readonly payload: Uint8Array;
 }
@@ -24,7 +24,7 @@ const ONE_WRITES_FAULT = /^(22|23|40|54)/;
 export async function commit<State extends { status: string }>(
   database: Database,
   kind: Kind,
-  writes: readonly Write<State, Parcel>[],
+  writes: readonly Write<State, OutboxMessage>[],
 ): Promise<WriteResult[]> {
   let values: unknown[] | undefined;
   try {
@@ -48,15 +48,10 @@ const asJson = (value: unknown): Buffer => Buffer.from(JSON.stringify(value));
 
 function bindings<State extends { status: string }>(
   { kind, format }: Kind,
-  writes: readonly Write<State, Parcel>[],
+  writes: readonly Write<State, OutboxMessage>[],
 ): unknown[] {
-  const [instances, entries, parcels, receipts, names]: [object[], object[], object[], object[], object[]] = [
-    [],
-    [],
-    [],
-    [],
-    [],
-  ];
+  const [instances, entries, messages, idempotencyRecords, names]: [object[], object[], object[], object[], object[]] =
+    [[], [], [], [], []];
   const chunks: Uint8Array[] = [];
   let end = 1;
   const slice = (bytes: Uint8Array): { start: number; size: number } => {
@@ -67,34 +62,34 @@ function bindings<State extends { status: string }>(
 
   // In one order on every replica, so that their row locks do not cross.
   for (const write of writes.toSorted((a, b) => (a.instance.id < b.instance.id ? -1 : 1))) {
-    const { id, version, state, thread, firstTraceparent } = write.instance;
-    const { journal, receipt } = write;
+    const { id, version, state, traceContext, firstTraceparent } = write.instance;
+    const { journal, idempotencyRecord } = write;
     instances.push({
       id,
       version,
       status: state.status,
       ...slice(asJson(state)),
-      traceparent: thread.traceparent,
-      key: thread.idempotencyKey,
+      traceparent: traceContext.traceparent,
+      key: traceContext.idempotencyKey,
       first: firstTraceparent,
       wake: write.wakeAt,
     });
     if (journal) {
       const { at, origin, actor, notes } = journal;
-      const { traceparent, idempotencyKey: key } = journal.thread;
+      const { traceparent, idempotencyKey: key } = journal.traceContext;
       entries.push({ id, version, at, origin, actor, traceparent, key, ...slice(asJson(notes)) });
     }
-    for (const { key, payload } of write.messages) parcels.push({ id, shard: shardOf(key), ...slice(payload) });
-    if (receipt) {
-      const { key, scope, fingerprint, expiresAt: expires } = receipt;
-      receipts.push({ id, key, scope, fingerprint, expires, ...slice(receipt.reply()) });
+    for (const { key, payload } of write.messages) messages.push({ id, shard: shardOf(key), ...slice(payload) });
+    if (idempotencyRecord) {
+      const { key, scope, fingerprint, expiresAt: expires } = idempotencyRecord;
+      idempotencyRecords.push({ id, key, scope, fingerprint, expires, ...slice(idempotencyRecord.reply()) });
     }
     for (const name of write.tags.added) names.push({ id, name, change: '+tag' });
     for (const name of write.tags.removed) names.push({ id, name, change: '-tag' });
     for (const name of write.claims.added) names.push({ id, name, change: '+claim' });
     for (const name of write.claims.removed) names.push({ id, name, change: '-claim' });
   }
-  const tables = [instances, entries, parcels, receipts, names].map((rows) =>
+  const tables = [instances, entries, messages, idempotencyRecords, names].map((rows) =>
     rows.length > 0 ? JSON.stringify(rows) : null,
   );
   return [kind, format, Buffer.concat(chunks), ...tables];

@@ -87,7 +87,7 @@ export const OutboxEntity = new EntitySchema<OutboxRow>({
   },
 });
 
-export interface ReceiptRow {
+export interface IdempotencyRecordRow {
   key: string;
   scope: string;
   instanceId: string;
@@ -96,8 +96,9 @@ export interface ReceiptRow {
   expiresAt: Date;
 }
 
-export const ReceiptEntity = new EntitySchema<ReceiptRow>({
-  name: 'Receipt',
+export const IdempotencyRecordEntity = new EntitySchema<IdempotencyRecordRow>({
+  name: 'IdempotencyRecord',
+  tableName: 'receipt',
   properties: {
     key,
     scope: key,
@@ -132,7 +133,7 @@ export const MACHINE_ENTITIES: readonly EntitySchema[] = [
   InstanceEntity,
   JournalEntity,
   OutboxEntity,
-  ReceiptEntity,
+  IdempotencyRecordEntity,
   TagEntity,
   ClaimEntity,
   RelayEntity,

@@ -1,4 +1,4 @@
-export type { Kind, Parcel } from './commit.ts';
+export type { Kind, OutboxMessage } from './commit.ts';
 export * from './database.ts';
 export * from './entities.ts';
 export { migration } from './migrations.ts';

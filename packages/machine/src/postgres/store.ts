@@ -1,7 +1,7 @@
-import type { Instance, JournalEntry, Receipt, Store } from '../store.ts';
-import { commit, type Kind, type Parcel } from './commit.ts';
+import type { Instance, JournalEntry, IdempotencyRecord, Store } from '../store.ts';
+import { commit, type Kind, type OutboxMessage } from './commit.ts';
 import type { Database } from './database.ts';
-import { ClaimEntity, JournalEntity, ReceiptEntity, TagEntity } from './entities.ts';
+import { ClaimEntity, JournalEntity, IdempotencyRecordEntity, TagEntity } from './entities.ts';
 
 export interface PageQuery {
   /** All of these, the rarest first. */
@@ -12,7 +12,7 @@ export interface PageQuery {
   readonly limit: number;
 }
 
-export interface PostgresStore<State> extends Store<State, Parcel> {
+export interface PostgresStore<State> extends Store<State, OutboxMessage> {
   /** Highest id first. */
   readonly page: (query: PageQuery) => Promise<Instance<State>[]>;
   /** The instances that were changed under an idempotency key, in any scope. */
@@ -48,7 +48,7 @@ const NEXT_DUE = `
   select (select true from own where wake_at <= now order by wake_at limit 1) as due,
     (select extract(epoch from wake_at)::float8 * 1000 from own where wake_at > now order by wake_at limit 1) as at`;
 
-const RECEIPTS = `
+const IDEMPOTENCY_RECORDS = `
   select r.key, r.scope, r.fingerprint, r.reply, extract(epoch from r.expires_at)::float8 * 1000 as expires
   from unnest(?::text[], ?::text[]) as wanted(key, scope) join receipt r using (key, scope)`;
 
@@ -67,7 +67,7 @@ export function postgresStore<State extends { status: string }>(database: Databa
       id: row.id,
       version: row.version,
       state: row.state as State,
-      thread: { traceparent: row.traceparent ?? undefined, idempotencyKey: row.idempotency_key ?? undefined },
+      traceContext: { traceparent: row.traceparent ?? undefined, idempotencyKey: row.idempotency_key ?? undefined },
       firstTraceparent: row.first_traceparent ?? undefined,
     };
   }
@@ -95,15 +95,15 @@ export function postgresStore<State extends { status: string }>(database: Databa
       return { instances: rows.map(toInstance), nextAt };
     },
 
-    async receipts(ids, now) {
-      type Found = Pick<Receipt, 'key' | 'scope' | 'fingerprint'> & { reply: Buffer; expires: number };
-      const rows = await query<Found>(RECEIPTS, [ids.map(({ key }) => key), ids.map(({ scope }) => scope)]);
-      const live = new Map<string, Receipt>();
+    async idempotencyRecords(ids, now) {
+      type Found = Pick<IdempotencyRecord, 'key' | 'scope' | 'fingerprint'> & { reply: Buffer; expires: number };
+      const rows = await query<Found>(IDEMPOTENCY_RECORDS, [ids.map(({ key }) => key), ids.map(({ scope }) => scope)]);
+      const live = new Map<string, IdempotencyRecord>();
       for (const { reply, expires, ...row } of rows) {
         const expiresAt = Math.round(expires);
         const { key, scope } = row;
         if (expiresAt > now) live.set(`${scope}\n${key}`, { ...row, expiresAt, reply: () => reply });
-        else await em().nativeDelete(ReceiptEntity, { key, scope, expiresAt: { $lte: new Date(now) } });
+        else await em().nativeDelete(IdempotencyRecordEntity, { key, scope, expiresAt: { $lte: new Date(now) } });
       }
       return ids.map(({ scope, key }) => live.get(`${scope}\n${key}`));
     },
@@ -116,8 +116,8 @@ export function postgresStore<State extends { status: string }>(database: Databa
     },
 
     async keyed(key, limit) {
-      const receipts = await em().find(ReceiptEntity, { key }, { fields: ['instanceId'], limit });
-      return receipts.map(({ instanceId }) => instanceId);
+      const idempotencyRecords = await em().find(IdempotencyRecordEntity, { key }, { fields: ['instanceId'], limit });
+      return idempotencyRecords.map(({ instanceId }) => instanceId);
     },
 
     async journal(instanceId) {
@@ -126,7 +126,7 @@ export function postgresStore<State extends { status: string }>(database: Databa
         at: at.getTime(),
         origin,
         actor: actor ?? undefined,
-        thread: { traceparent: traceparent ?? undefined, idempotencyKey: idempotencyKey ?? undefined },
+        traceContext: { traceparent: traceparent ?? undefined, idempotencyKey: idempotencyKey ?? undefined },
         notes,
       }));
     },
@@ -142,8 +142,8 @@ export function postgresStore<State extends { status: string }>(database: Databa
   };
 }
 
-/** Deletes up to `limit` receipts that have expired, and says how many. */
-export async function purgeReceipts({ query }: Database, now: number, limit: number): Promise<number> {
+/** Deletes up to `limit` idempotency records that have expired, and says how many. */
+export async function purgeIdempotencyRecords({ query }: Database, now: number, limit: number): Promise<number> {
   const sql = `
     delete from receipt where (key, scope) in (
       select key, scope from receipt where expires_at <= ? limit ? for update skip locked

@@ -4,7 +4,7 @@ import type { NotExecuted, Report, Verdict } from '../provider.ts';
 import type { Draft } from './draft.ts';
 import { admit } from './guard.ts';
 import { isOpen } from './ledger.ts';
-import type { Answer, Call, Operation } from './leg.ts';
+import type { CallResult, Call, Operation } from './leg.ts';
 import { leaseMs, releaseToRepeat, remedyFor, resendUntil, retryAt } from './remedy.ts';
 import { applyVerdict, fail, reversed } from './verdicts.ts';
 
@@ -24,7 +24,7 @@ export function work(draft: Draft, operation: Operation): void {
     case 'reverse':
       draft.call('reverse', operation.id, leaseMs(policy));
       operation.reversal = 'asked';
-      operation.reason = leg.wish === 'undo' ? 'canceled' : operation.actionUrl ? 'action_expired' : 'no_answer';
+      operation.reason = leg.intent === 'undo' ? 'canceled' : operation.action ? 'action_expired' : 'no_answer';
       return draft.note('call', `${subject}: reversing, ${operation.reason}`);
     case 'resume':
       // At some providers it is this call that takes the money.
@@ -53,7 +53,7 @@ function escalate(draft: Draft, operation: Operation): void {
 
 export function poll(draft: Draft): void {
   const { leg, policy, now } = draft;
-  if (policy.canLookUp) return lookUp(draft);
+  if (policy.lookUp) return lookUp(draft);
   const release = releaseToRepeat(leg, policy);
   if (!release) return;
   leg.lookedAt = now;
@@ -81,7 +81,7 @@ function lookUp(draft: Draft): void {
   draft.note('call', 'Looking the payment up');
 }
 
-export function takeAnswer(draft: Draft, call: Call, answer: Answer): void {
+export function takeAnswer(draft: Draft, call: Call, answer: CallResult): void {
   const { leg } = draft;
   if (leg.call?.number !== call.number) return takeLateAnswer(draft, call, answer);
   leg.call = undefined;
@@ -101,11 +101,11 @@ export function takeAnswer(draft: Draft, call: Call, answer: Answer): void {
   if (isOpen(operation)) operation.dueAt = retryAt(operation, draft.policy, draft.now);
 }
 
-function isVerdict(answer: Answer): answer is Verdict {
+function isVerdict(answer: CallResult): answer is Verdict {
   return answer.result === 'succeeded' || answer.result === 'refused' || answer.result === 'pending';
 }
 
-function takeOutcome(draft: Draft, operation: Operation, answer: Answer): void {
+function takeOutcome(draft: Draft, operation: Operation, answer: CallResult): void {
   if (answer.result === 'not_executed') return takeNonExecution(draft, operation, answer);
   if (isVerdict(answer)) {
     applyVerdict(draft, operation, answer, { firstHand: true });
@@ -127,24 +127,24 @@ function doubt(draft: Draft, operation: Operation): void {
   operation.status = 'UNKNOWN';
   operation.doubted = true;
   if (operation.kind !== 'PREPARE') {
-    operation.needsLookUp = policy.canLookUp;
+    operation.needsLookUp = !!policy.lookUp;
   } else if (operation.sendsLeft === 0 || now >= resendUntil(operation, policy)) {
     // It moves no money, so it can be given up without knowing.
     draft.close(operation, 'NOT_EXECUTED', 'no_answer');
   }
 }
 
-function takeReversal(draft: Draft, operation: Operation, answer: Answer): void {
+function takeReversal(draft: Draft, operation: Operation, answer: CallResult): void {
   if (answer.result === 'succeeded') return reversed(draft, operation);
   if (answer.result === 'refused') operation.reversal = 'refused';
-  operation.needsLookUp = draft.policy.canLookUp;
+  operation.needsLookUp = !!draft.policy.lookUp;
 }
 
-function takeResumption(draft: Draft, operation: Operation, answer: Answer): void {
-  if (!isVerdict(answer)) return;
+function takeResumption(draft: Draft, operation: Operation, answer: CallResult): void {
+  if (!isVerdict(answer) && (answer.result !== 'not_executed' || answer.retry)) return;
   operation.details = undefined;
   draft.show();
-  applyVerdict(draft, operation, answer, { firstHand: true });
+  if (isVerdict(answer)) applyVerdict(draft, operation, answer, { firstHand: true });
 }
 
 function defer(draft: Draft, call: Call, operation: Operation): void {
@@ -156,7 +156,7 @@ function defer(draft: Draft, call: Call, operation: Operation): void {
     draft.now + jitter(backoff(operation.tries, draft.policy.retryDelayMs, MAX_DEFERRAL_MS), operation.id);
 }
 
-function takeFinding(draft: Draft, call: Call, answer: Answer): void {
+function takeFinding(draft: Draft, call: Call, answer: CallResult): void {
   const { leg, policy, now } = draft;
   if (answer.result === 'found') {
     draft.note(
@@ -208,7 +208,7 @@ function confirmPresumption(draft: Draft, call: Call, reports: readonly Report[]
 }
 
 /** The answer to a call whose lease has ended may be old, so it counts no more than a webhook does. */
-function takeLateAnswer(draft: Draft, call: Call, answer: Answer): void {
+function takeLateAnswer(draft: Draft, call: Call, answer: CallResult): void {
   const operation = draft.leg.operations.find(({ id }) => id === call.operationId);
   let reports: readonly Report[] = [];
   if (answer.result === 'found') {

@@ -16,7 +16,7 @@ export function collect(draft: Draft, kind: 'AUTHORIZE' | 'DEBIT'): Collection {
 
 function attempt(draft: Draft, kind: OperationKind): Collection {
   const { leg } = draft;
-  const operation = latest(leg, kind) ?? (leg.wish === 'undo' ? undefined : draft.begin(kind, leg.order.amount));
+  const operation = latest(leg, kind) ?? (leg.intent === 'undo' ? undefined : draft.begin(kind, leg.order.amount));
   if (!operation) return { is: 'dropped' };
   if (isOpen(operation)) return { is: 'under_way' };
   if (operation.status === 'NOT_EXECUTED' && operation.reason === 'canceled') return { is: 'dropped' };

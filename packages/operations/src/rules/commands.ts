@@ -16,7 +16,7 @@ export function obey(draft: Draft, action: Action): void {
       return draft.note('request', `Collect ${draft.money(action.value.amount)} through ${action.value.account}`);
     case 'capture':
       draft.note('request', `Capture ${draft.money(action.value.amount)}`);
-      if (leg.wish === 'collect') leg.wish = 'capture';
+      if (leg.intent === 'collect') leg.intent = 'capture';
       leg.amount = Math.min(leg.amount, action.value.amount);
       return;
     case 'reduce':
@@ -25,7 +25,7 @@ export function obey(draft: Draft, action: Action): void {
       return;
     case 'undo':
       draft.note('request', 'Keep nothing');
-      leg.wish = 'undo';
+      leg.intent = 'undo';
       for (const operation of leg.operations) if (isOpen(operation) && collects(operation)) operation.dueAt = draft.now;
       return;
     case 'confirm':
@@ -47,7 +47,7 @@ export function obey(draft: Draft, action: Action): void {
 /** Once the leg is to be undone, what has not been sent never is. A preparation moves no money, so it is just left. */
 export function dropUnsent(draft: Draft): void {
   const { leg } = draft;
-  if (leg.wish !== 'undo') return;
+  if (leg.intent !== 'undo') return;
   for (const operation of leg.operations) {
     if (!collects(operation) || !isOpen(operation)) continue;
     if (operation.kind === 'PREPARE' || isUnsent(leg, operation)) draft.close(operation, 'NOT_EXECUTED', 'canceled');
@@ -56,7 +56,7 @@ export function dropUnsent(draft: Draft): void {
 
 function confirm(draft: Draft, details: Readonly<Record<string, string>>): void {
   draft.note('request', 'The buyer is back from the action');
-  const operation = draft.leg.operations.find(({ actionUrl }) => actionUrl !== undefined);
+  const operation = draft.leg.operations.find(({ action }) => action !== undefined);
   if (!operation) return;
   if (draft.policy.canResume) operation.details = details;
   else operation.needsLookUp = wantLookUp(draft);

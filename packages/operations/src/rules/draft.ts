@@ -91,7 +91,7 @@ export class Draft {
       escalated: false,
       presumed: false,
       reversal: undefined,
-      actionUrl: undefined,
+      action: undefined,
       details: undefined,
       reference: undefined,
       reason: undefined,
@@ -110,7 +110,7 @@ export class Draft {
     operation.reason = reason;
     operation.closedAt = this.now;
     operation.needsLookUp = operation.escalated = operation.presumed = false;
-    operation.actionUrl = operation.details = undefined;
+    operation.action = operation.details = undefined;
     // The call's answer can no longer tell anything that a late report could not, so nothing waits for it.
     if (leg.call?.operationId === operation.id) leg.call = undefined;
     if (operation.kind !== 'PREPARE') this.show();

@@ -18,7 +18,7 @@ export function startGivingBack(draft: Draft): void {
   const { leg, policy } = draft;
   if ((isOut(leg) || leg.remainder > 0) && lacksRelease(leg)) draft.begin('RELEASE', held(leg));
   const amount = surplus(leg);
-  if (amount > 0) draft.repay(isOut(leg) ? 'LATE' : leg.wish === 'undo' ? 'CANCEL' : 'EXCESS', amount);
+  if (amount > 0) draft.repay(isOut(leg) ? 'LATE' : leg.intent === 'undo' ? 'CANCEL' : 'EXCESS', amount);
 
   if (policy.refundsAwaitSettlement && !leg.settled) return;
   for (const repayment of leg.repayments) {

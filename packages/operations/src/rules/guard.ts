@@ -22,7 +22,7 @@ function admitFact(draft: Draft, report: Exclude<Report, OperationReport>, first
     case 'hold_ended':
       return endHold(draft);
     case 'clawback':
-      return admitClawback(draft, report, firstHand);
+      return admitClawback(draft, { ...report, reference: report.reference ?? leg.reference ?? '' }, firstHand);
     case 'refunded_total':
       if (firstHand || report.amount.minorUnits === refundedAtProvider(leg)) return;
       return challenge(draft, `The provider's refunds add up to ${draft.money(report.amount.minorUnits)}`);
@@ -41,7 +41,7 @@ function admitFact(draft: Draft, report: Exclude<Report, OperationReport>, first
 }
 
 function resumeAction(draft: Draft): void {
-  const operation = draft.leg.operations.find(({ actionUrl }) => actionUrl !== undefined);
+  const operation = draft.leg.operations.find(({ action }) => action !== undefined);
   if (!operation || operation.details || operation.reversal || !draft.policy.canResume) return;
   draft.note('report', 'The buyer has finished the action');
   operation.details = {};
@@ -118,7 +118,7 @@ function admitClawback(draft: Draft, report: Clawback, firstHand: boolean): void
   const known = leg.clawbacks.find(({ kind, reference }) => kind === report.kind && reference === report.reference);
   const text = `${report.kind} ${report.reference} of ${draft.money(report.amount.minorUnits)} is ${report.state}`;
   const otherAmount = known !== undefined && known.amount.minorUnits !== report.amount.minorUnits;
-  if (report.amount.currency !== leg.order.currency || (otherAmount && !firstHand && draft.policy.canLookUp)) {
+  if (report.amount.currency !== leg.order.currency || (otherAmount && !firstHand && !!draft.policy.lookUp)) {
     return challenge(draft, `${text}, which is another amount or currency`, { firstHand });
   }
   if (known?.state === report.state && !otherAmount) return;

@@ -75,7 +75,7 @@ export function isOut({ status }: Leg): boolean {
 
 /** Taken money that the session does not want, and that no repayment covers yet. */
 export function surplus(leg: Leg): number {
-  if (leg.wish === 'undo' || isOut(leg)) return Math.max(0, unclaimed(leg));
+  if (leg.intent === 'undo' || isOut(leg)) return Math.max(0, unclaimed(leg));
   const compensated = sum(leg.repayments, ({ purpose, status, amount }) =>
     purpose === 'REFUND' || status === 'REJECTED' ? 0 : amount,
   );
@@ -105,6 +105,6 @@ export function refundStatus(leg: Leg): 'CAPTURED' | 'REFUNDING' | 'REFUNDED' | 
   if (refunds.some(({ status }) => status === 'FAILED')) return 'REFUND_FAILED';
   if (refunds.some(({ status }) => status === 'PENDING')) return 'REFUNDING';
   const refunded = sum(refunds, ({ status, amount }) => (status === 'SUCCEEDED' ? amount : 0));
-  const nothingRemains = leg.wish === 'undo' ? surplus(leg) === 0 : refunded >= leg.amount;
+  const nothingRemains = leg.intent === 'undo' ? surplus(leg) === 0 : refunded >= leg.amount;
   return nothingRemains ? 'REFUNDED' : 'CAPTURED';
 }

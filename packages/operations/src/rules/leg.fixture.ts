@@ -4,7 +4,7 @@ import { type Context, DAY, HOUR, type Machine, MINUTE, NOTHING, type Note } fro
 import { followUp } from '@legato/machine/step';
 import type { Money } from '@legato/money';
 import type { OperationKind, Report, Verdict } from '../provider.ts';
-import type { Answer, Call, Leg, LegInput, LegShape } from './leg.ts';
+import type { CallResult, Call, Leg, LegInput, LegShape } from './leg.ts';
 import { legMachine, type Life } from './machine.ts';
 import { DEFAULT_TIMING, type Policy } from './policy.ts';
 import { snapshotOf } from './snapshot.ts';
@@ -17,19 +17,23 @@ export const ISSUER: Policy = {
   ...DEFAULT_TIMING,
   keyRetentionMs: DAY,
   landingMs: 10 * MINUTE,
-  reversalWindowMs: HOUR,
   holdMs: 4 * DAY,
   refundMayFailMs: 0,
   partialCapture: true,
   endpoint: 'provider',
   prepares: false,
   holds: false,
-  canLookUp: true,
-  canReverse: false,
+  lookUp: {},
+  reverse: undefined,
   canResume: false,
   refundsAwaitSettlement: false,
 };
-export const PSP: Policy = { ...ISSUER, holds: true, canReverse: true, canResume: true };
+export const PSP: Policy = {
+  ...ISSUER,
+  holds: true,
+  reverse: { windowMs: HOUR, kinds: ['AUTHORIZE', 'DEBIT'] },
+  canResume: true,
+};
 
 export const START: Action = {
   $case: 'start',
@@ -42,6 +46,7 @@ export const START: Action = {
     amount: AMOUNT,
     token: 'token',
     returnUrl: '',
+    checkout: undefined,
   },
 };
 
@@ -142,7 +147,7 @@ export const SUCCEEDED: Verdict = { result: 'succeeded' };
 export const REFUSED: Verdict = { result: 'refused', reason: 'card_declined' };
 
 /** Answers the last call about an operation. If that call has had its answer, this is a second, late one. */
-export function answer(reply: Answer): Step {
+export function answer(reply: CallResult): Step {
   return (scenario) => {
     const call = scenario.calls.findLast(({ type }) => type !== 'lookUp');
     if (!call) throw new Error('No call has been made');

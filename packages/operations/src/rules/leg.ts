@@ -9,7 +9,9 @@ import type {
   Start,
   Transition,
 } from '@legato/contracts/leg';
-import type { FailureReason, Finding, OperationKind, Outcome, Report } from '../provider.ts';
+import type { FailureReason, LookUpResult, OperationKind, Outcome, Pending, Report } from '../provider.ts';
+
+export type BuyerAction = Pick<Pending, 'actionUrl' | 'actionForm' | 'clientAction'>;
 
 export interface Operation {
   /** A random UUID: the key of every send. */
@@ -45,7 +47,8 @@ export interface Operation {
   presumed: boolean;
   /** Set from the first reversal sent. */
   reversal: 'asked' | 'refused' | undefined;
-  actionUrl: string | undefined;
+  action: BuyerAction | undefined;
+  mayTakeMs?: number | undefined;
   /** What the buyer's redirect brought back, until the provider has answered to it. */
   details: Readonly<Record<string, string>> | undefined;
   reference: string | undefined;
@@ -63,7 +66,7 @@ export interface Repayment {
   settledOutside: boolean;
 }
 
-export type Clawback = Extract<Report, { about: 'clawback' }>;
+export type Clawback = Extract<Report, { about: 'clawback' }> & { readonly reference: string };
 
 /** The mark that is committed before a call. A leg makes one call at a time. */
 export interface Call {
@@ -90,13 +93,14 @@ export interface Leg {
   // What the session has asked for.
   lastCommand: number;
   amount: number;
-  wish: 'collect' | 'capture' | 'undo';
+  intent: 'collect' | 'capture' | 'undo';
 
   // What the provider has done.
   operations: Operation[];
   repayments: Repayment[];
   clawbacks: readonly Clawback[];
   reference: string | undefined;
+  savedPaymentMethod?: string | undefined;
   captureBefore: number | undefined;
   holdEnded: boolean;
   /** What a partial capture left held. */
@@ -122,11 +126,11 @@ export interface Deferred {
   readonly code: string;
 }
 
-export type Answer = Outcome | Finding | Deferred;
+export type CallResult = Outcome | LookUpResult | Deferred;
 
 export type LegInput =
   | { readonly type: 'commands'; readonly commands: readonly Command[] }
-  | { readonly type: 'answer'; readonly call: Call; readonly answer: Answer }
+  | { readonly type: 'answer'; readonly call: Call; readonly answer: CallResult }
   /** From a webhook, or from reconciliation. */
   | { readonly type: 'reports'; readonly reports: readonly Report[] }
   /** Someone suspects that the provider knows more. */

@@ -7,7 +7,7 @@ import * as s from './leg.fixture.ts';
 import { AMOUNT, eur, REFUSED, type Step, SUCCEEDED } from './leg.fixture.ts';
 import type { Policy } from './policy.ts';
 
-const NO_LOOK_UP = { canLookUp: false };
+const NO_LOOK_UP = { lookUp: undefined };
 const NO_KEYS = { keyRetentionMs: 0 };
 const card = (policy: Partial<Policy>, ...steps: Step[]) =>
   s.given(GIFT_CARD_LIFE, { ...s.ISSUER, ...policy }, ...steps);
@@ -78,17 +78,17 @@ describe('an unknown outcome', () => {
   it('goes to an operator when the window for reversals closes', () => {
     const { snapshot, calls } = psp(NO_LOOK_UP, s.toRest(s.timesOut));
     expect(snapshot).toMatchObject({ status: 'PENDING', waitingOn: 'OPERATOR' });
-    expect(calls.at(-1)!.leaseUntil - calls[0]!.startedAt).toBeLessThan(s.PSP.reversalWindowMs);
+    expect(calls.at(-1)!.leaseUntil - calls[0]!.startedAt).toBeLessThan(s.PSP.reverse!.windowMs);
   });
 
   describe('whose reversal is never acknowledged', () => {
     const unacknowledged = (...first: Step[]) =>
-      psp({ ...NO_LOOK_UP, ...NO_KEYS, reversalWindowMs: 30 * DAY }, s.timesOut, s.nextTimer, ...first).when(
-        s.outage(s.PSP.pendingMs),
+      psp(
+        { ...NO_LOOK_UP, ...NO_KEYS, reverse: { windowMs: 30 * DAY, kinds: ['AUTHORIZE'] } },
         s.timesOut,
         s.nextTimer,
-        s.nextTimer,
-      );
+        ...first,
+      ).when(s.outage(s.PSP.pendingMs), s.timesOut, s.nextTimer, s.nextTimer);
 
     it('goes to an operator, and is still reversed meanwhile', () => {
       const { snapshot, leg } = unacknowledged();
@@ -111,7 +111,12 @@ describe('an unknown outcome', () => {
     [true, [AMOUNT]],
     [false, []],
   ])('that was presumed rejected, and is never answered, ends on the word of an operator (%s)', (succeeded, sent) => {
-    const rail = { ...NO_KEYS, holds: false, canReverse: false, railClockMs: 10_000, enquiryMs: 10_000 };
+    const rail = {
+      ...NO_KEYS,
+      holds: false,
+      reverse: undefined,
+      lookUp: { railClock: { ms: 10_000, enquiryMs: 10_000 } },
+    };
     const scenario = psp(rail, s.timesOut);
     for (let steps = 0; steps < 40; steps++) {
       const { call } = scenario.leg;
@@ -271,7 +276,7 @@ describe('when words cross', () => {
   });
 
   it('a success reported during a reversal counts once the reversal is refused', () => {
-    const policy = { ...NO_LOOK_UP, ...NO_KEYS, canReverse: true };
+    const policy = { ...NO_LOOK_UP, ...NO_KEYS, reverse: s.PSP.reverse };
     const success = s.webhook(s.about('DEBIT', SUCCEEDED));
     expect(card(policy, s.timesOut, s.nextTimer, success, s.toRest(s.refuses)).leg.status).toBe('CAPTURED');
   });

@@ -136,7 +136,7 @@ function newLeg(id: string, kind: LegKind, order: Start, endpoint: string, now: 
     reason: undefined,
     lastCommand: 0,
     amount: order.amount,
-    wish: 'collect',
+    intent: 'collect',
     operations: [],
     repayments: [],
     clawbacks: [],

@@ -44,7 +44,7 @@ export function keptForLater(draft: Draft, report: Report, firstHand: boolean): 
 
 /** Where a look-up cannot settle a doubt, a webhook is the best word to be had. */
 export function canAskAbout({ policy }: Draft, kind: OperationKind): boolean {
-  return policy.canLookUp && !(kind === 'REFUND' && policy.refundsByWebhook);
+  return !!policy.lookUp && !(kind === 'REFUND' && policy.lookUp.omitsRefunds);
 }
 
 /** Turns a report down and asks the provider, unless the provider has just been asked. */
@@ -55,6 +55,6 @@ export function challenge(draft: Draft, text: string, source?: Source): void {
 
 /** False where the provider cannot be asked. */
 export function wantLookUp({ leg, policy }: Draft): boolean {
-  leg.lookUpWanted ||= policy.canLookUp;
-  return policy.canLookUp;
+  leg.lookUpWanted ||= !!policy.lookUp;
+  return !!policy.lookUp;
 }

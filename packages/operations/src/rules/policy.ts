@@ -1,5 +1,5 @@
 import { HOUR, MINUTE, SECOND } from '@legato/machine';
-import type { Abilities, Provider } from '../provider.ts';
+import type { Abilities, LookUp, Provider, Reversal } from '../provider.ts';
 
 /** How patient Legato is with one provider account. */
 export interface Timing {
@@ -50,8 +50,8 @@ export interface Policy extends Abilities, Timing {
   readonly endpoint: string;
   readonly prepares: boolean;
   readonly holds: boolean;
-  readonly canLookUp: boolean;
-  readonly canReverse: boolean;
+  readonly lookUp: Omit<LookUp<never>, 'call'> | undefined;
+  readonly reverse: Omit<Reversal<never>, 'call'> | undefined;
   readonly canResume: boolean;
   /** Refunds wait until reconciliation has seen the capture settled. */
   readonly refundsAwaitSettlement: boolean;
@@ -68,8 +68,8 @@ export function policyOf<Tender>(provider: Provider<Tender>, endpoint: string, o
     endpoint,
     prepares: provider.prepare !== undefined,
     holds: provider.authorize !== undefined,
-    canLookUp: provider.lookUp !== undefined,
-    canReverse: provider.reverse !== undefined,
+    lookUp: provider.lookUp,
+    reverse: provider.reverse,
     canResume: provider.resume !== undefined,
   };
 }

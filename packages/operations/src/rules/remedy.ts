@@ -27,30 +27,30 @@ export function resendUntil(operation: Operation, policy: Policy): number {
  * learn that nothing is owed any more.
  */
 export function releaseToRepeat(leg: Leg, policy: Policy): Operation | undefined {
-  return !policy.canLookUp && policy.repeatable?.includes('RELEASE') ? stuckRelease(leg) : undefined;
+  return !policy.lookUp && policy.repeatable?.includes('RELEASE') ? stuckRelease(leg) : undefined;
 }
 
 const startsPayment = ({ kind }: Operation): boolean => kind === 'AUTHORIZE' || kind === 'DEBIT';
 
 /** When an unknown debit counts as rejected, on a rail with a clock of its own. */
-function silentUntil(operation: Operation, { railClockMs, enquiryMs = 0 }: Policy): number {
-  return railClockMs !== undefined && operation.kind === 'DEBIT'
-    ? operation.sentAt + railClockMs + enquiryMs
-    : Infinity;
+function silentUntil(operation: Operation, { lookUp }: Policy): number {
+  const clock = operation.kind === 'DEBIT' ? lookUp?.railClock : undefined;
+  return clock ? operation.sentAt + clock.ms + clock.enquiryMs : Infinity;
 }
 
 export function canReverse(operation: Operation, policy: Policy, now: number): boolean {
+  const { reverse } = policy;
   return (
-    policy.canReverse &&
-    (startsPayment(operation) || (operation.kind === 'REFUND' && policy.reversesRefunds === true)) &&
+    reverse !== undefined &&
+    reverse.kinds.includes(operation.kind) &&
     operation.reversal !== 'refused' &&
-    now + leaseMs(policy) < operation.sentAt + policy.reversalWindowMs
+    now + leaseMs(policy) < operation.sentAt + reverse.windowMs
   );
 }
 
 /** When a pending operation has taken too long. */
 export function pendingUntil(operation: Operation, policy: Policy): number {
-  return operation.sentAt + (startsPayment(operation) ? policy.actionMs : policy.pendingMs);
+  return operation.sentAt + (operation.mayTakeMs ?? (startsPayment(operation) ? policy.actionMs : policy.pendingMs));
 }
 
 export function remedyFor(leg: Leg, operation: Operation, policy: Policy, now: number): Remedy {
@@ -59,9 +59,9 @@ export function remedyFor(leg: Leg, operation: Operation, policy: Policy, now: n
   const unknown = operation.status === 'UNKNOWN';
   const canResend = unknown && operation.sendsLeft > 0 && now < resendUntil(operation, policy);
   const overdue = unknown
-    ? (!canResend && !policy.canLookUp) || now >= operation.sentAt + policy.normalMs
+    ? (!canResend && !policy.lookUp) || now >= operation.sentAt + policy.normalMs
     : now >= pendingUntil(operation, policy);
-  const unwanted = overdue || (leg.wish === 'undo' && startsPayment(operation)) || operation.reversal === 'asked';
+  const unwanted = overdue || (leg.intent === 'undo' && startsPayment(operation)) || operation.reversal === 'asked';
 
   // The provider may replay a stored error for as long as it keeps the key, so asking comes before resending.
   if (operation.needsLookUp) return 'lookUp';
@@ -73,7 +73,7 @@ export function remedyFor(leg: Leg, operation: Operation, policy: Policy, now: n
   if (canResend) return 'send';
   if (overdue && !operation.escalated) return 'escalate';
   if (operation.details && !overdue) return 'resume';
-  return policy.canLookUp ? 'lookUp' : 'wait';
+  return policy.lookUp ? 'lookUp' : 'wait';
 }
 
 /** When to work on an operation again after a call that did not finish it. */
@@ -87,6 +87,6 @@ export function retryAt(operation: Operation, policy: Policy, now: number): numb
     operation.status === 'PENDING'
       ? [pendingUntil(operation, policy)]
       : [operation.landsBy, operation.sentAt + policy.normalMs, silentUntil(operation, policy)];
-  const notBefore = operation.status === 'UNKNOWN' ? operation.sentAt + (policy.railClockMs ?? 0) : 0;
+  const notBefore = operation.status === 'UNKNOWN' ? operation.sentAt + (policy.lookUp?.railClock?.ms ?? 0) : 0;
   return Math.max(notBefore, Math.min(at, ...turningPoints.filter((point) => point > now)));
 }

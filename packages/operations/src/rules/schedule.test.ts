@@ -3,7 +3,7 @@ import type { Clawback, Leg } from './leg.ts';
 import { DEFAULT_TIMING, type Policy } from './policy.ts';
 import { nextStep } from './schedule.ts';
 
-const policy = { ...DEFAULT_TIMING, canLookUp: true } as Policy;
+const policy = { ...DEFAULT_TIMING, lookUp: {} } as Policy;
 
 it.each<[Clawback['state'], string | undefined]>([
   ['OPEN', 'poll'],

@@ -16,7 +16,7 @@ export function nextStep(leg: Leg, policy: Policy): Next<LegInput> | undefined {
   if (leg.status === 'HELD' && leg.captureBefore !== undefined && !latest(leg, 'CAPTURE')) {
     next = earlier(next, { at: leg.captureBefore, input: { type: 'hold_deadline' } });
   }
-  const at = policy.canLookUp ? pollAt(leg, policy) : releaseToRepeat(leg, policy) && slowPollAt(leg, policy, 7 * DAY);
+  const at = policy.lookUp ? pollAt(leg, policy) : releaseToRepeat(leg, policy) && slowPollAt(leg, policy, 7 * DAY);
   return at === undefined ? next : earlier(next, { at, input: { type: 'poll' } });
 }
 
@@ -81,5 +81,5 @@ export function describeNextStep(leg: Leg, policy: Policy): { readonly text: str
   }
   if (input.type === 'lease_over') return { at, text: 'stop waiting for the call that is under way' };
   if (input.type !== 'poll') return { at, text: 'release the hold, at its deadline' };
-  return { at, text: policy.canLookUp ? 'ask the provider about the payment' : 'try the release again' };
+  return { at, text: policy.lookUp ? 'ask the provider about the payment' : 'try the release again' };
 }

@@ -2,7 +2,7 @@
 import type { LegSnapshot, Party } from '@legato/contracts/leg';
 import { concernOf } from './concern.ts';
 import { clawedBack, held, isOpen, lastAttemptAt, latest, owed, stuckRelease, unclaimed } from './ledger.ts';
-import type { Leg, Operation, Repayment } from './leg.ts';
+import type { BuyerAction, Leg, Operation, Repayment } from './leg.ts';
 import type { Policy } from './policy.ts';
 import { resendUntil } from './remedy.ts';
 
@@ -19,11 +19,11 @@ function partyFor(leg: Leg, operation: Operation): Party {
   if (operation.needsLookUp) return 'PROVIDER';
   if (operation.escalated) return 'OPERATOR';
   if (!isOpen(operation)) return 'NOBODY';
-  return actionUrlOf(leg, operation) && !operation.details ? 'BUYER' : 'PROVIDER';
+  return actionOf(leg, operation) && !operation.details ? 'BUYER' : 'PROVIDER';
 }
 
-function actionUrlOf(leg: Leg, operation: Operation): string | undefined {
-  return leg.wish === 'undo' || operation.reversal ? undefined : operation.actionUrl;
+function actionOf(leg: Leg, operation: Operation): BuyerAction | undefined {
+  return leg.intent === 'undo' || operation.reversal ? undefined : operation.action;
 }
 
 function reasonOf(leg: Leg, repayment: Repayment): string {
@@ -33,7 +33,8 @@ function reasonOf(leg: Leg, repayment: Repayment): string {
 
 export function snapshotOf(leg: Leg, policy: Policy): LegSnapshot {
   const { order } = leg;
-  const opening = latest(leg, policy.holds ? 'AUTHORIZE' : 'DEBIT');
+  const opening = latest(leg, 'AUTHORIZE') ?? latest(leg, 'DEBIT');
+  const action = opening && actionOf(leg, opening);
   const unpaid = leg.repayments.find(({ status }) => status === 'FAILED');
   const release = stuckRelease(leg);
   const hold = held(leg);
@@ -53,11 +54,14 @@ export function snapshotOf(leg: Leg, policy: Policy): LegSnapshot {
     refundable: Math.max(0, unclaimed(leg)),
     owed: owed(leg),
     clawedBack: clawedBack(leg),
-    mayHold: hold > 0 || (policy.holds && leg.status === 'PENDING'),
+    mayHold: hold > 0 || (leg.kind === 'PSP' && leg.status === 'PENDING'),
     captureBefore: hold > 0 && leg.remainder === 0 ? (leg.captureBefore ?? 0) : 0,
     providerReference: leg.reference ?? '',
     failureReason: unpaid ? reasonOf(leg, unpaid) : release ? (release.reason ?? 'no_answer') : (leg.reason ?? ''),
-    actionUrl: (opening && actionUrlOf(leg, opening)) ?? '',
+    actionUrl: action?.actionUrl ?? '',
+    actionForm: action?.actionForm && { fields: action.actionForm },
+    clientAction: action?.clientAction ?? '',
+    savedPaymentMethod: leg.savedPaymentMethod ?? '',
     operations: leg.operations.map((operation) => ({
       id: operation.id,
       kind: operation.kind,

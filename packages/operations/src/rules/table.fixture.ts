@@ -4,7 +4,7 @@ import { describe, expect, it } from 'vitest';
 import type { Report } from '../provider.ts';
 import * as step from './leg.fixture.ts';
 import { AMOUNT, type Scenario, type Step } from './leg.fixture.ts';
-import type { Answer, LegInput } from './leg.ts';
+import type { CallResult, LegInput } from './leg.ts';
 import type { Life } from './machine.ts';
 import type { Policy } from './policy.ts';
 
@@ -39,7 +39,7 @@ const ANSWERS = {
   deferred: step.defers,
   // A leg makes one call at a time, so a busy one is asked to look and cannot.
   found: (s) => s.when(step.lookAgain, ...(s.leg.call?.operationId ? [] : [step.finds()])),
-} satisfies Record<Answer['result'], Step>;
+} satisfies Record<CallResult['result'], Step>;
 
 const REPORTS = {
   paid: (s) => s.when(step.webhook(step.about(opening(s), step.SUCCEEDED))),

@@ -13,6 +13,11 @@ export function applyVerdict(draft: Draft, operation: Operation, verdict: Verdic
     const text = `${operation.kind} ${operation.id} is reported ${verdict.result}, but ${objection.text}`;
     return objection.aboutMoney ? challenge(draft, text, source) : draft.note('rejected', text);
   }
+  if (verdict.result === 'succeeded' && verdict.savedPaymentMethod && !draft.leg.savedPaymentMethod) {
+    draft.leg.savedPaymentMethod = verdict.savedPaymentMethod;
+    draft.note('report', 'The payment method is saved');
+    draft.show();
+  }
   if (!isOpen(operation) && (operation.status === 'SUCCEEDED') === (verdict.result === 'succeeded')) {
     if (verdict.result === 'refused') dateFailure(draft, operation, source);
     return verdict.result === 'succeeded' && source.firstHand ? fillIn(draft, operation, verdict) : undefined;
@@ -87,7 +92,7 @@ function objectionTo(draft: Draft, operation: Operation, verdict: Verdict, sourc
 function amountFits({ leg, policy }: Draft, operation: Operation, amount: Money, source: Source): boolean {
   if (amount.currency !== leg.order.currency) return false;
   if (amount.minorUnits === operation.amount) return true;
-  const isBest = source.firstHand || !policy.canLookUp;
+  const isBest = source.firstHand || !policy.lookUp;
   return isBest && operation.kind !== 'REFUND' && operation.status !== 'SUCCEEDED' && amount.minorUnits > 0;
 }
 
@@ -141,15 +146,21 @@ export function fail(
   if (operation.kind === 'REFUND' || operation.kind === 'RELEASE') operation.needsLookUp = wantLookUp(draft);
 }
 
-function pend(draft: Draft, operation: Operation, { actionUrl }: Pending, { firstHand }: Source): void {
-  if (operation.status === 'PENDING' && (actionUrl === operation.actionUrl || !firstHand)) return;
-  draft.note('transition', `${operation.kind} ${operation.id}: PENDING${actionUrl ? ', waiting for the buyer' : ''}`);
+function pend(draft: Draft, operation: Operation, verdict: Pending, { firstHand }: Source): void {
+  const { actionUrl, actionForm, clientAction, mayTakeMs } = verdict;
+  const action = actionUrl || clientAction ? { actionUrl, actionForm, clientAction } : undefined;
+  const isSame =
+    JSON.stringify(action) === JSON.stringify(operation.action) &&
+    (mayTakeMs ?? operation.mayTakeMs) === operation.mayTakeMs;
+  if (operation.status === 'PENDING' && (isSame || !firstHand)) return;
+  operation.mayTakeMs = mayTakeMs ?? operation.mayTakeMs;
+  draft.note('transition', `${operation.kind} ${operation.id}: PENDING${action ? ', waiting for the buyer' : ''}`);
   operation.status = 'PENDING';
-  operation.actionUrl = actionUrl;
+  operation.action = action;
   operation.needsLookUp = operation.escalated = false;
   operation.tries = 0;
   operation.dueAt = retryAt(operation, draft.policy, draft.now);
-  if (actionUrl) draft.announce('ACTION_REQUIRED');
+  if (action) draft.announce('ACTION_REQUIRED');
   else draft.show();
 }
 

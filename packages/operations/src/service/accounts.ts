@@ -6,8 +6,9 @@ import { json } from '@legato/platform/config';
 import { invalid } from '@legato/platform/failure';
 import type { Host } from '@legato/platform/host';
 import { z } from 'zod';
-import { Account } from '../account.ts';
+import { Dispatcher } from '../dispatcher.ts';
 import { FAILURE_REASONS, type Provider, type Serials } from '../provider.ts';
+import { redacted } from '../redact.ts';
 import { DEFAULT_TIMING, LEASE_MARGIN_MS, type Overrides, policyOf } from '../rules/index.ts';
 import { PauseEntity } from './schema.ts';
 import { purgeSerials, storedSerials } from './serials.ts';
@@ -89,7 +90,7 @@ export interface Connected<Tender, P> {
   readonly name: string;
   readonly settings: AccountSettings;
   readonly provider: P;
-  readonly account: Account<Tender>;
+  readonly account: Dispatcher<Tender>;
 }
 
 export interface Accounts<Tender, P> extends Providers {
@@ -124,7 +125,13 @@ export async function connectAccounts<Tender, P extends Provider<Tender>>(
     });
     host.onStop('resources', provider.close);
     const policy = policyOf(provider, endpoint, overrides);
-    all.set(name, { name, settings, provider, account: new Account(provider, policy, settings.maxCalls, systemClock) });
+    const account = new Dispatcher(provider, policy, settings.maxCalls, systemClock);
+    account.onThrow = (error, secrets) =>
+      host.telemetry.log.error(
+        { account: name, error: redacted(error, secrets, settings.settings) },
+        'The adapter threw',
+      );
+    all.set(name, { name, settings, provider, account });
   }
 
   async function readPauses(): Promise<void> {

@@ -1,6 +1,6 @@
 /** AuditService: what reconciliation and `explain` may learn of the legs, and the little that they may ask of them. */
 import type { AuditServiceService, InspectLegResponse } from '@legato/contracts/audit-service';
-import { sightingToWire } from '@legato/contracts/leg-codec';
+import { recordToWire } from '@legato/contracts/leg-codec';
 import { SECOND } from '@legato/machine';
 import { Failure, unavailable } from '@legato/platform/failure';
 import type { Handlers } from '@legato/platform/grpc/server';
@@ -49,14 +49,14 @@ export function auditHandlers<Tender, P extends Provider<Tender>>(
       }),
     },
 
-    listSightings: {
+    listRecords: {
       access,
       async handle({ account: name, from, to, cursor }) {
         const { account, provider } = accounts.get(name);
         const { list } = provider;
         const page = list && (await account.ask(() => list({ from, to }, cursor || undefined)));
         if (page?.result !== 'listed') throw unavailable(`${name} did not list its payments (${page?.code}).`);
-        return { sightings: page.sightings.map(sightingToWire), cursor: page.cursor ?? '' };
+        return { records: page.records.map(recordToWire), cursor: page.cursor ?? '' };
       },
     },
 

@@ -2,18 +2,18 @@
 import { commandFromWire, originName, snapshotToWire } from '@legato/contracts/leg-codec';
 import { LegServiceService, LegSnapshot } from '@legato/contracts/leg-service';
 import { LEGS_TOPIC } from '@legato/contracts/topics';
-import { type Committed, type Reply, type Runtime, type Thread } from '@legato/machine';
-import type { Kind, Parcel, PostgresStore } from '@legato/machine/postgres';
+import { type Committed, type Reply, type Runtime, type TraceContext } from '@legato/machine';
+import type { Kind, OutboxMessage, PostgresStore } from '@legato/machine/postgres';
 import { Failure } from '@legato/platform/failure';
 import type { Handlers } from '@legato/platform/grpc/server';
 import type { Host } from '@legato/platform/host';
-import { toParcel, type Trace } from '@legato/platform/publishing';
+import { toOutboxMessage, type Trace } from '@legato/platform/publishing';
 import type { Labels } from '@legato/platform/telemetry';
-import { callName } from '../account.ts';
+import { callName } from '../dispatcher.ts';
 import { drive } from '../drive.ts';
 import type { Provider } from '../provider.ts';
 import {
-  type Answer,
+  type CallResult,
   type Call,
   type Leg,
   type LegInput,
@@ -30,6 +30,8 @@ export interface LegOptions<Tender, P> {
   readonly accounts: Accounts<Tender, P>;
   /** Undefined once the vault has given it up. */
   readonly tenderOf: (leg: Leg) => Promise<Tender | undefined>;
+  /** Called once the operation that opens the payment has ended, and perhaps again later. */
+  readonly onOpened?: (leg: Leg) => Promise<void>;
 }
 
 export interface Legs {
@@ -41,14 +43,14 @@ export interface Legs {
 
 export const LEGS: Kind = { kind: 'leg', format: 1 };
 
-const PAST_RETENTION: Answer = {
+const PAST_RETENTION: CallResult = {
   result: 'not_executed',
   reason: 'invalid_payment_method',
   code: 'past_retention',
   retry: false,
 };
 
-export function legLabels({ id, order }: Leg, { idempotencyKey }: Thread): Labels {
+export function legLabels({ id, order }: Leg, { idempotencyKey }: TraceContext): Labels {
   return {
     'legato.session_id': order.sessionId,
     'legato.order_reference': order.orderReference,
@@ -57,9 +59,9 @@ export function legLabels({ id, order }: Leg, { idempotencyKey }: Thread): Label
   };
 }
 
-function traceOf({ state, thread, woken }: Committed<Leg>): Trace {
-  const parent = thread.traceparent;
-  return { parent, link: woken ? parent : undefined, attributes: legLabels(state, thread) };
+function traceOf({ state, traceContext, woken }: Committed<Leg>): Trace {
+  const parent = traceContext.traceparent;
+  return { parent, link: woken ? parent : undefined, attributes: legLabels(state, traceContext) };
 }
 
 export function serveLegs<Tender, P extends Provider<Tender>>(host: Host, options: LegOptions<Tender, P>): Legs {
@@ -73,7 +75,7 @@ export function serveLegs<Tender, P extends Provider<Tender>>(host: Host, option
     snapshotToWire(snapshotOf(leg, accounts.get(leg.order.account).account.policy));
 
   async function perform(call: Call, commit: Committed<Leg>): Promise<Reply<LegInput>> {
-    const { state: leg, thread } = commit;
+    const { state: leg, traceContext } = commit;
     const { account, name } = accounts.get(leg.order.account);
     const operation = leg.operations.find(({ id }) => id === call.operationId);
     const trace = traceOf(commit);
@@ -88,7 +90,7 @@ export function serveLegs<Tender, P extends Provider<Tender>>(host: Host, option
       },
     });
 
-    let answer: Answer;
+    let answer: CallResult;
     let error: unknown;
     try {
       const tender = await tenderOf(leg);
@@ -101,30 +103,41 @@ export function serveLegs<Tender, P extends Provider<Tender>>(host: Host, option
     if ('code' in answer) activity.label({ 'legato.provider_code': answer.code });
     const latencyMs = activity.end({ status: answer.result, failed, log: failed ? 'warn' : 'info', error });
     durations.record(latencyMs / 1000, { provider: name, call: callName(leg, call), result: answer.result });
-    return { input: { type: 'answer', call, answer }, origin: operation ? 'PROVIDER_REPLY' : 'POLL', thread };
+    return { input: { type: 'answer', call, answer }, origin: operation ? 'PROVIDER_REPLY' : 'POLL', traceContext };
   }
 
-  function toMessages(_: unknown, commit: Committed<Leg>): Parcel[] {
+  function toMessages(_: unknown, commit: Committed<Leg>): OutboxMessage[] {
     const headers = {
       'content-type': 'application/protobuf',
-      'legato-idempotency-key': commit.thread.idempotencyKey ?? '',
+      'legato-idempotency-key': commit.traceContext.idempotencyKey ?? '',
     };
     const value = LegSnapshot.encode(toWire(commit.state)).finish();
-    return [toParcel({ topic: LEGS_TOPIC, key: commit.state.order.sessionId, headers }, traceOf(commit), value)];
+    return [toOutboxMessage({ topic: LEGS_TOPIC, key: commit.state.order.sessionId, headers }, traceOf(commit), value)];
   }
 
   const machine = legMachine(life, (name) => accounts.get(name).account.policy);
-  const { runtime, store } = host.run(LEGS, { machine, perform, toMessages, onCommit: tallyReports(host) });
+  const tally = tallyReports(host);
+  const { runtime, store } = host.run(LEGS, {
+    machine,
+    perform,
+    toMessages,
+    onCommit(write) {
+      const { state: leg } = write.instance;
+      tally(write);
+      if (leg.status === 'PENDING' || write.messages.length === 0) return;
+      options.onOpened?.(leg).catch((error) => telemetry.log.warn({ error }, 'Payment data stays until it is purged'));
+    },
+  });
 
   const handlers: Handlers<LegServiceService> = {
     drive: {
       access: ['SERVICE'],
       async handle({ legId, idempotencyKey, origin, ...request }, { activity }) {
         const commands = request.commands.map(commandFromWire);
-        const thread = { traceparent: activity.traceparent, idempotencyKey };
-        const leg = await drive(runtime, legId, commands, { origin: originName(origin), thread });
+        const traceContext = { traceparent: activity.traceparent, idempotencyKey };
+        const leg = await drive(runtime, legId, commands, { origin: originName(origin), traceContext });
         if (!leg) throw new Failure('NOT_FOUND', 'LEG_NOT_FOUND', 'The leg, or an earlier command, is unknown.');
-        activity.label(legLabels(leg, thread));
+        activity.label(legLabels(leg, traceContext));
         return { leg: toWire(leg) };
       },
     },

@@ -1,4 +1,4 @@
-/** The only place where buyers' secrets are stored: gift-card numbers, PINs and account details. */
+/** The only place where buyers' secrets are stored: gift-card numbers and PINs, payment data, and who the buyer is. */
 import { randomUUID } from 'node:crypto';
 import { batched, DAY, HOUR, SECOND, sortableId } from '@legato/machine';
 import { type Config, count, list, secret } from '@legato/platform/config';
@@ -23,11 +23,17 @@ export const VAULT_SETTINGS = {
 export interface Vault<Secret> {
   /** Returns its token. */
   readonly put: (secret: Secret) => Promise<string>;
+  /** For what serves one operation. It is purged within days even if nobody removes it. */
+  readonly putOneTime: (secret: Secret) => Promise<string>;
+  readonly remove: (token: string) => Promise<void>;
   /** Undefined once its retention has passed. */
   readonly get: (token: string) => Promise<Secret | undefined>;
 }
 
 const PREFIX = 'vault';
+const ONE_TIME_PREFIX = 'once';
+/** Longer than any provider keeps a key, since a resend needs the same data. */
+const ONE_TIME_DAYS = 8;
 const CHORE_BATCH = 1000;
 
 const INSERT = 'insert into vault select *, now() from unnest(?::text[], ?::text[], ?::bytea[])';
@@ -35,7 +41,8 @@ const RESEAL = `
   update vault set key_id = v.key_id, sealed = v.sealed
   from unnest(?::text[], ?::text[], ?::bytea[]) as v(token, key_id, sealed) where vault.token = v.token`;
 /** Tokens sort by age. */
-const PURGE = 'delete from vault where token in (select token from vault where token < ? limit ?) returning 1';
+const PURGE =
+  'delete from vault where token in (select token from vault where token > ? and token < ? limit ?) returning 1';
 
 type Row = Omit<VaultRow, 'createdAt'>;
 const columns = (rows: readonly Row[]): unknown[] => [
@@ -48,14 +55,24 @@ export function openVault<Secret>(host: Host, config: Config<typeof VAULT_SETTIN
   const { em, query } = host.database;
   const keys = createKeyRing(config.LEGATO_VAULT_KEYS);
   // A secret is usually needed moments after it is stored. It stays sealed in here too.
-  const recent = new LRUCache<string, Row>({ max: 2000, ttl: HOUR });
+  const recent = new LRUCache<string, Row>({
+    max: 2000,
+    maxSize: 2 ** 24,
+    sizeCalculation: ({ sealed }) => sealed.length,
+    ttl: HOUR,
+  });
   const insert = batched(async (rows: Row[]) => (await query(INSERT, columns(rows)), rows));
   const underOldKeys = { keyId: { $in: keys.oldKeyIds } };
 
-  host.every(HOUR, async () => {
-    const oldest = sortableId(PREFIX, Date.now() - config.LEGATO_VAULT_RETENTION_DAYS * DAY, '');
-    return (await query(PURGE, [oldest, CHORE_BATCH])).length === CHORE_BATCH ? SECOND : undefined;
-  });
+  for (const [prefix, days] of [
+    [PREFIX, config.LEGATO_VAULT_RETENTION_DAYS],
+    [ONE_TIME_PREFIX, ONE_TIME_DAYS],
+  ] as const) {
+    host.every(HOUR, async () => {
+      const oldest = sortableId(prefix, Date.now() - days * DAY, '');
+      return (await query(PURGE, [prefix, oldest, CHORE_BATCH])).length === CHORE_BATCH ? SECOND : undefined;
+    });
+  }
   host.gauges.add(async () => [
     reading('legato.vault.old_key_rows', await em().count(VaultEntity, underOldKeys), { service: host.name }),
   ]);
@@ -69,11 +86,18 @@ export function openVault<Secret>(host: Host, config: Config<typeof VAULT_SETTIN
     return rows.length === CHORE_BATCH ? 0 : undefined;
   });
 
+  async function put(prefix: string, value: Secret): Promise<string> {
+    const token = sortableId(prefix, Date.now(), randomUUID());
+    recent.set(token, await insert({ token, ...keys.seal(JSON.stringify(value), token) }));
+    return token;
+  }
+
   return {
-    async put(value) {
-      const token = sortableId(PREFIX, Date.now(), randomUUID());
-      recent.set(token, await insert({ token, ...keys.seal(JSON.stringify(value), token) }));
-      return token;
+    put: (value) => put(PREFIX, value),
+    putOneTime: (value) => put(ONE_TIME_PREFIX, value),
+    async remove(token) {
+      recent.delete(token);
+      await em().nativeDelete(VaultEntity, { token });
     },
     async get(token) {
       const row = recent.get(token) ?? (await em().findOne(VaultEntity, { token }));

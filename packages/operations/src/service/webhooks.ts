@@ -34,9 +34,9 @@ export async function takeWebhooks<Tender, P extends Provider<Tender>>(
   const notices: NoticeOptions = {
     ...legs,
     readerOf: (account) => webhooksOf(account)?.read,
-    onApplied({ state, thread }) {
-      const { traceparent: parent } = thread;
-      const trace = { kind: 'CONSUMER', parent, link: parent, attributes: legLabels(state, thread) } as const;
+    onApplied({ state, traceContext }) {
+      const { traceparent: parent } = traceContext;
+      const trace = { kind: 'CONSUMER', parent, link: parent, attributes: legLabels(state, traceContext) } as const;
       telemetry.begin(`${state.order.account} webhook`, trace).end({ status: 'OK', log: 'info' });
     },
   };

@@ -1,6 +1,6 @@
 /** A case's whole life. */
 import type { Name } from '@legato/contracts/enums';
-import type { Sighting } from '@legato/contracts/leg';
+import type { ProviderRecord } from '@legato/contracts/leg';
 import type * as api from '@legato/contracts/reconciliation';
 import { type Context, DAY, type Decision, HOUR, type Machine, NOTHING } from '@legato/machine';
 import type { Money } from '@legato/money';
@@ -10,16 +10,18 @@ export type Family = Name<typeof api.Family>;
 export type Severity = Name<typeof api.Severity>;
 
 /** What has to be looked at again to tell whether the sets agree. Its type and id make a case unique in its account. */
-export type Subject = { readonly id: string } & (
-  | { readonly type: 'sighting'; readonly sighting: Sighting }
-  /** `id` is an operation's. */
-  | { readonly type: 'unlisted' | 'unsettled' }
-  | { readonly type: 'payout' }
-  /** `id` is a clawback's reference. */
-  | { readonly type: 'take_back' }
-  /** Only a person can close it. */
-  | { readonly type: 'notice' }
-);
+export type Subject = { readonly id: string } &
+  /** A provider record. The ids of stored cases are made from this name. */
+  (
+    | { readonly type: 'sighting'; readonly sighting: ProviderRecord }
+    /** `id` is an operation's. */
+    | { readonly type: 'unlisted' | 'unsettled' }
+    | { readonly type: 'payout' }
+    /** `id` is a clawback's reference. */
+    | { readonly type: 'take_back' }
+    /** Only a person can close it. */
+    | { readonly type: 'notice' }
+  );
 
 export interface Finding {
   readonly account: string;

@@ -1,5 +1,5 @@
 /** Whether a leg accounts for a movement that its provider lists or has settled. */
-import type { LegSnapshot, OperationSnapshot, Sighting } from '@legato/contracts/leg';
+import type { LegSnapshot, OperationSnapshot, ProviderRecord } from '@legato/contracts/leg';
 import { formatMoney } from '@legato/money';
 import type { CaseKind } from './case.ts';
 import { captureOf } from './movements.ts';
@@ -19,51 +19,51 @@ export function isInFlux(leg: LegSnapshot, since: number): boolean {
 
 const isUnsent = ({ status, sends }: OperationSnapshot): boolean => status === 'SENDING' && sends === 0;
 
-export function differenceIn(leg: LegSnapshot | undefined, sighting: Sighting): Difference | undefined {
-  const { kind, state, payment } = sighting;
+export function differenceIn(leg: LegSnapshot | undefined, record: ProviderRecord): Difference | undefined {
+  const { kind, state, payment } = record;
   const isOtherPayment =
     leg?.providerReference && payment && !leg.operations.some(({ reference }) => reference === payment);
   if (!leg || isOtherPayment) {
     if (state === 'UNDONE') return undefined;
     const why = leg ? `it names ${leg.legId}, which is ${leg.providerReference}` : 'Legato has no leg for it';
-    return differs(kind === 'REFUND' ? 'REFUND_WITHOUT_CAPTURE' : 'UNKNOWN_PAYMENT', sighting, why);
+    return differs(kind === 'REFUND' ? 'REFUND_WITHOUT_CAPTURE' : 'UNKNOWN_PAYMENT', record, why);
   }
-  if (sighting.currency !== leg.currency) return differs('AMOUNT_DIFFERS', sighting, `the leg is in ${leg.currency}`);
+  if (record.currency !== leg.currency) return differs('AMOUNT_DIFFERS', record, `the leg is in ${leg.currency}`);
   switch (kind) {
     case 'HOLD':
-      return inHold(leg, sighting);
+      return inHold(leg, record);
     case 'CAPTURE':
-      return inCapture(leg, sighting);
+      return inCapture(leg, record);
     case 'REFUND':
-      return inRefund(leg, sighting);
+      return inRefund(leg, record);
     case 'CLAWBACK':
-      return inClawback(leg, sighting);
+      return inClawback(leg, record);
   }
 }
 
-function inHold(leg: LegSnapshot, sighting: Sighting): Difference | undefined {
+function inHold(leg: LegSnapshot, record: ProviderRecord): Difference | undefined {
   const { mayHold, status, operations } = leg;
-  // A case keeps its sighting, and the leg may learn of the hold and capture it before the next review.
+  // A case keeps its record, and the leg may learn of the hold and capture it before the next review.
   const capturedSince =
-    captureOf(leg) && operations.some(({ kind, amount }) => kind === 'AUTHORIZE' && amount === sighting.amount);
-  const agrees = sighting.state === 'UNDONE' ? !mayHold : capturedSince || (mayHold && status !== 'PENDING');
-  return agrees ? undefined : differs('STATE_DIFFERS', sighting, `the leg is ${status}`);
+    captureOf(leg) && operations.some(({ kind, amount }) => kind === 'AUTHORIZE' && amount === record.amount);
+  const agrees = record.state === 'UNDONE' ? !mayHold : capturedSince || (mayHold && status !== 'PENDING');
+  return agrees ? undefined : differs('STATE_DIFFERS', record, `the leg is ${status}`);
 }
 
-function inCapture(leg: LegSnapshot, sighting: Sighting): Difference | undefined {
+function inCapture(leg: LegSnapshot, record: ProviderRecord): Difference | undefined {
   const capture = captureOf(leg);
-  if (capture) return inAmount(capture.amount, sighting);
-  return sighting.state === 'LIVE' ? differs('STATE_DIFFERS', sighting, `the leg is ${leg.status}`) : undefined;
+  if (capture) return inAmount(capture.amount, record);
+  return record.state === 'LIVE' ? differs('STATE_DIFFERS', record, `the leg is ${leg.status}`) : undefined;
 }
 
-function inRefund(leg: LegSnapshot, sighting: Sighting): Difference | undefined {
-  const { state, operationId, reference } = sighting;
+function inRefund(leg: LegSnapshot, record: ProviderRecord): Difference | undefined {
+  const { state, operationId, reference } = record;
   const refund = leg.operations.find(
     (other) => other.kind === 'REFUND' && (other.id === operationId || other.reference === reference),
   );
   if (!refund) {
-    if (!captureOf(leg)) return differs('REFUND_WITHOUT_CAPTURE', sighting, 'the leg has captured nothing');
-    return differs('STATE_DIFFERS', sighting, 'the leg has no such refund');
+    if (!captureOf(leg)) return differs('REFUND_WITHOUT_CAPTURE', record, 'the leg has captured nothing');
+    return differs('STATE_DIFFERS', record, 'the leg has no such refund');
   }
   const agrees = {
     LIVE: refund.status === 'SUCCEEDED',
@@ -71,34 +71,33 @@ function inRefund(leg: LegSnapshot, sighting: Sighting): Difference | undefined 
     UNDONE: refund.status === 'REFUSED' || refund.status === 'NOT_EXECUTED',
   }[state];
   return agrees
-    ? inAmount(refund.amount, sighting)
-    : differs('STATE_DIFFERS', sighting, `the leg has it as ${refund.status}`);
+    ? inAmount(refund.amount, record)
+    : differs('STATE_DIFFERS', record, `the leg has it as ${refund.status}`);
 }
 
-function inClawback({ clawbacks }: LegSnapshot, sighting: Sighting): Difference | undefined {
+function inClawback({ clawbacks }: LegSnapshot, record: ProviderRecord): Difference | undefined {
   // Files and webhooks do not always give a dispute the same id.
   const clawback =
-    clawbacks.find(({ reference }) => reference === sighting.reference) ??
-    clawbacks.find(({ amount }) => amount === sighting.amount);
-  if (!clawback) return differs('STATE_DIFFERS', sighting, 'the leg knows of none');
-  if (sighting.state === 'UNDONE' && !clawback.won)
-    return differs('STATE_DIFFERS', sighting, 'the leg counts it as lost');
-  return inAmount(clawback.amount, sighting);
+    clawbacks.find(({ reference }) => reference === record.reference) ??
+    clawbacks.find(({ amount }) => amount === record.amount);
+  if (!clawback) return differs('STATE_DIFFERS', record, 'the leg knows of none');
+  if (record.state === 'UNDONE' && !clawback.won) return differs('STATE_DIFFERS', record, 'the leg counts it as lost');
+  return inAmount(clawback.amount, record);
 }
 
-function inAmount(minorUnits: number, sighting: Sighting): Difference | undefined {
-  if (minorUnits === sighting.amount) return undefined;
-  return differs('AMOUNT_DIFFERS', sighting, `the leg has ${formatMoney({ minorUnits, currency: sighting.currency })}`);
+function inAmount(minorUnits: number, record: ProviderRecord): Difference | undefined {
+  if (minorUnits === record.amount) return undefined;
+  return differs('AMOUNT_DIFFERS', record, `the leg has ${formatMoney({ minorUnits, currency: record.currency })}`);
 }
 
-const WORDS: Readonly<Record<Sighting['kind'], Readonly<Record<Sighting['state'], string>>>> = {
+const WORDS: Readonly<Record<ProviderRecord['kind'], Readonly<Record<ProviderRecord['state'], string>>>> = {
   HOLD: { LIVE: 'a hold', PENDING: 'a pending hold', UNDONE: 'an ended hold' },
   CAPTURE: { LIVE: 'a capture', PENDING: 'a pending capture', UNDONE: 'a reversed capture' },
   REFUND: { LIVE: 'a refund', PENDING: 'a pending refund', UNDONE: 'a failed refund' },
   CLAWBACK: { LIVE: 'a dispute', PENDING: 'a pending dispute', UNDONE: 'a won dispute' },
 };
 
-function differs(kind: Difference['kind'], sighting: Sighting, why: string): Difference {
-  const amount = formatMoney({ minorUnits: sighting.amount, currency: sighting.currency });
-  return { kind, summary: `The provider has ${WORDS[sighting.kind][sighting.state]} of ${amount}, but ${why}.` };
+function differs(kind: Difference['kind'], record: ProviderRecord, why: string): Difference {
+  const amount = formatMoney({ minorUnits: record.amount, currency: record.currency });
+  return { kind, summary: `The provider has ${WORDS[record.kind][record.state]} of ${amount}, but ${why}.` };
 }

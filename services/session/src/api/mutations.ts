@@ -11,9 +11,10 @@ import { sessionLabels } from '../labels.ts';
 import type { Order, Request, Session } from '../rules/session.ts';
 import { refundView, viewOf } from '../view.ts';
 import { type Api, visibleTo } from './context.ts';
+import { detailsIn } from './order-details.ts';
 import type { Query } from './queries.ts';
 import { type Parsed, REQUESTS } from './requests.ts';
-import { type Payer, pspTender, readCards } from './tenders.ts';
+import { type Payer, pspTender, type Purchase, readCards } from './tenders.ts';
 
 type Rpc = Exclude<keyof SessionServiceService, Query>;
 type Target = { readonly idempotencyKey: string; readonly legId?: string } & (
@@ -21,9 +22,7 @@ type Target = { readonly idempotencyKey: string; readonly legId?: string } & (
   | { readonly orderReference: string; readonly amount: Money }
 );
 
-interface Setting extends Payer {
-  /** The order's. */
-  readonly amount: Money;
+interface Setting extends Payer, Purchase {
   readonly caller: string;
 }
 
@@ -39,13 +38,24 @@ export function mutations(api: Api): Pick<Handlers<SessionServiceService>, Rpc> 
     toRequest: (request: Parsed<Name>, setting: Setting) => Request | Promise<Request>,
   ): Handler<unknown, never> => mutation(api, rpc, access, toRequest as Parameters<typeof mutation>[3]);
 
+  async function orderIn(request: Parsed<'createSession'>, { trace }: Payer): Promise<Order> {
+    const { orderReference, amount, captureMode, ttl, metadata } = request;
+    const details = detailsIn(request, amount.currency);
+    const detailsToken = details && (await legs.storeDetails(details, trace));
+    return { orderReference, amount, captureMode, ttlMs: ttl, metadata, detailsToken };
+  }
+
   return {
     pay: on('pay', MERCHANT, async (request, setting) => {
-      const psp = request.psp && (await pspTender(legs, request.psp, setting.amount, setting));
+      const order = await orderIn(request, setting);
+      const psp = request.psp && (await pspTender(legs, request.psp, order, setting));
       const cards = await readCards(legs, request.giftCards, setting, { field: 'gift_cards' });
-      return { type: 'pay', order: orderIn(request), cards, psp };
+      return { type: 'pay', order, cards, psp };
     }),
-    createSession: on('createSession', MERCHANT, (request) => ({ type: 'create', order: orderIn(request) })),
+    createSession: on('createSession', MERCHANT, async (request, setting) => ({
+      type: 'create',
+      order: await orderIn(request, setting),
+    })),
     addGiftCard: on('addGiftCard', MERCHANT, async ({ giftCard }, setting) => {
       const [card] = await readCards(legs, [giftCard], setting, { field: 'gift_card' });
       if (!card) throw new Error('The gift-card service returned no card');
@@ -53,7 +63,7 @@ export function mutations(api: Api): Pick<Handlers<SessionServiceService>, Rpc> 
     }),
     setPspLeg: on('setPspLeg', MERCHANT, async ({ psp }, setting) => ({
       type: 'set_psp',
-      psp: await pspTender(legs, psp, setting.amount, setting),
+      psp: await pspTender(legs, psp, setting, setting),
     })),
     removeLeg: on('removeLeg', MERCHANT, ({ legId }) => ({ type: 'remove_leg', legId })),
     updateAmount: on('updateAmount', MERCHANT, ({ amount }) => ({ type: 'update_amount', amount })),
@@ -69,10 +79,6 @@ export function mutations(api: Api): Pick<Handlers<SessionServiceService>, Rpc> 
       return { type: 'resolve_leg', legId, resolution: { operator, note, amount, operation } };
     }),
   };
-}
-
-function orderIn({ orderReference, amount, captureMode, ttl, metadata }: Parsed<'createSession'>): Order {
-  return { orderReference, amount, captureMode, ttlMs: ttl, metadata };
 }
 
 function mutation(
@@ -98,7 +104,7 @@ function mutation(
       const { merchantId, name: caller } = principal;
       const opens = 'orderReference' in request;
       const sessionId = opens ? sortableId('ses', Date.now(), randomUUID()) : request.sessionId;
-      const thread = { traceparent: activity.traceparent, idempotencyKey: request.idempotencyKey };
+      const traceContext = { traceparent: activity.traceparent, idempotencyKey: request.idempotencyKey };
       activity.label({ 'legato.idempotency_key': request.idempotencyKey });
 
       async function prepare(): Promise<Request> {
@@ -108,11 +114,17 @@ function mutation(
         const subject = known?.state ?? { id: sessionId, ...(request as Parsed<'createSession'>) };
         const amount =
           'currency' in subject ? { minorUnits: subject.amount, currency: subject.currency } : subject.amount;
-        const attributes = sessionLabels(subject, thread, request.legId);
+        const attributes = sessionLabels(subject, traceContext, request.legId);
         activity.label(attributes);
         activity.link(known?.firstTraceparent);
         const trace = { parent: activity.traceparent, attributes };
-        return toRequest(request, { merchantId: merchantId ?? '', trace, amount, caller });
+        return toRequest(request, {
+          merchantId: merchantId ?? '',
+          trace,
+          amount,
+          caller,
+          detailsToken: known?.state.detailsToken,
+        });
       }
 
       const { reply, instance } = await execute({
@@ -123,14 +135,17 @@ function mutation(
         sessionId,
         merchantId,
         orderReference: opens ? request.orderReference : undefined,
-        cause: { origin: merchantId === undefined ? 'OPERATOR' : 'API', actor: caller, thread },
+        cause: { origin: merchantId === undefined ? 'OPERATOR' : 'API', actor: caller, traceContext },
         prepare,
         encodeReply: (session) => encodeReply(session, merchantId !== undefined),
       });
       if (!instance) {
         sendHeader('idempotent-replayed', 'true');
         const { session } = RefundSessionResponse.decode(reply());
-        activity.label({ ...(session && sessionLabels(session, thread, request.legId)), 'legato.replayed': true });
+        activity.label({
+          ...(session && sessionLabels(session, traceContext, request.legId)),
+          'legato.replayed': true,
+        });
       }
       return reply();
     },

@@ -30,7 +30,7 @@ function show(session: Session, { principal }: CallContext): SessionView {
 
 function check(instance: Instance<Session> | undefined, { principal, activity }: CallContext): Instance<Session> {
   const visible = visibleTo(principal, instance);
-  activity.label(sessionLabels(visible.state, visible.thread));
+  activity.label(sessionLabels(visible.state, visible.traceContext));
   activity.link(visible.firstTraceparent);
   return visible;
 }

@@ -1,59 +1,16 @@
 /** What each request may hold, and its normal form: two requests that mean the same come out equal. */
 import { CaptureMode, SessionStatus } from '@legato/contracts/session';
 import { OperationOutcome, RefundStrategy } from '@legato/contracts/session-service';
-import { toMs } from '@legato/contracts/time';
 import { DAY, MINUTE, SECOND } from '@legato/machine';
-import { isCurrency, MAX_MINOR_UNITS } from '@legato/money';
 import { noteField } from '@legato/platform/admin';
 import { text } from '@legato/platform/failure';
 import { z } from 'zod';
 import { MAX_GIFT_CARDS, MAX_LEGS, type RefundSize } from '../rules/session.ts';
+import { choice, duration, money, omittedIfEmpty, pairs, url } from './fields.ts';
+import { DETAIL_FIELDS } from './order-details.ts';
 
 const idempotencyKey = z.string().regex(/^[\x20-\x7e]{1,255}$/, 'must have 1 to 255 printable ASCII characters');
 const id = text(1, 64);
-
-const money = z.object(
-  {
-    minorUnits: z
-      .bigint()
-      .positive('must be more than zero')
-      .max(BigInt(MAX_MINOR_UNITS), `must be at most ${MAX_MINOR_UNITS}`)
-      .transform(Number),
-    currency: z.string().trim().toUpperCase().refine(isCurrency, 'must be an ISO 4217 currency code'),
-  },
-  'is required',
-);
-
-function duration(minMs: number, maxMs: number, defaultMs: number): z.ZodType<number> {
-  const range = `must be from ${minMs / SECOND} to ${maxMs / SECOND} seconds`;
-  return z
-    .object({ seconds: z.bigint(), nanos: z.number() })
-    .optional()
-    .transform((value) => (value ? toMs(value) : defaultMs))
-    .pipe(z.number().min(minMs, range).max(maxMs, range));
-}
-
-/** Maps each enum value that is allowed to what it means. */
-function choice<const Meaning>(meanings: Readonly<Record<string, Meaning>>): z.ZodType<Meaning> {
-  return z
-    .string()
-    .refine((value) => value in meanings, 'is not a value that this field takes')
-    .transform((value) => meanings[value] as Meaning);
-}
-
-/** Sorted, because a protobuf map has no order. */
-function pairs(maxPairs: number, maxKey: number, maxValue: number): z.ZodType<Record<string, string>> {
-  const [key, value] = [text(1, maxKey), text(0, maxValue, { multiline: true })];
-  return z.custom<Record<string, string>>().transform((map, context) => {
-    const entries = Object.entries(map);
-    const [badKey] = entries.flatMap(([name]) => key.safeParse(name).error?.issues ?? []);
-    const [badValue] = entries.flatMap(([, content]) => value.safeParse(content).error?.issues ?? []);
-    if (entries.length > maxPairs) context.addIssue(`must have at most ${maxPairs} entries`);
-    if (badKey) context.addIssue(`has a key that ${badKey.message}`);
-    if (badValue) context.addIssue(`has a value that ${badValue.message}`);
-    return Object.fromEntries(entries.sort(([a], [b]) => (a < b ? -1 : 1)));
-  });
-}
 
 const provider = text(1, 64).trim().toLowerCase();
 
@@ -75,6 +32,24 @@ const paymentMethod = (min: number): z.ZodString =>
     "must be the provider's token, never a card number",
   );
 
+const MAX_DATA_LENGTH = 65_536;
+const MAX_DATA_DEPTH = 16;
+
+const paymentData = z
+  .string()
+  .max(MAX_DATA_LENGTH, { error: `must have at most ${MAX_DATA_LENGTH} characters`, abort: true })
+  .refine((json) => json === '' || isJsonObject(json), `must be a JSON object, nested at most ${MAX_DATA_DEPTH} deep`);
+
+function isJsonObject(json: string): boolean {
+  const fits = (value: unknown, depth: number): boolean =>
+    !(value instanceof Object) || (depth > 0 && Object.values(value).every((inner) => fits(inner, depth - 1)));
+  try {
+    return json.trimStart().startsWith('{') && fits(JSON.parse(json), MAX_DATA_DEPTH);
+  } catch {
+    return false;
+  }
+}
+
 const psp = z.object(
   {
     provider,
@@ -84,7 +59,11 @@ const psp = z.object(
       .record(text(1, 64), paymentMethod(1))
       .transform((methods) => Object.entries(methods).sort(([a], [b]) => (a < b ? -1 : 1)))
       .refine((methods) => methods.length <= 20, 'must have at most 20 entries'),
-    returnUrl: text(0, 2048).refine((url) => url === '' || URL.canParse(url), 'must be an absolute URL'),
+    returnUrl: url,
+    paymentData: omittedIfEmpty(paymentData),
+    customer: omittedIfEmpty(text(0, 255).trim()),
+    savePaymentMethod: omittedIfEmpty(z.boolean()),
+    nativeActions: omittedIfEmpty(z.boolean()),
   },
   'is required',
 );
@@ -100,6 +79,7 @@ const create = z.object({
   }),
   ttl: duration(SECOND, 7 * DAY, 30 * MINUTE),
   metadata: pairs(50, 40, 500),
+  ...DETAIL_FIELDS,
 });
 
 const read = z.object({ sessionId: id });

@@ -1,12 +1,12 @@
 /** Turns the tenders of a request into what a session may hold: tokens and limits, never secrets. */
 import type { Terms } from '@legato/contracts/leg';
-import type { Candidate } from '@legato/contracts/leg-service';
+import { type AcceptTenderRequest, AcceptTenderResponse, type Candidate } from '@legato/contracts/leg-service';
 import { formatMoney, type Money } from '@legato/money';
 import { Failure, invalid } from '@legato/platform/failure';
 import type { Trace } from '@legato/platform/publishing';
 import type { LegServices } from '../leg-services.ts';
 import { inOrder } from '../rules/routing.ts';
-import type { OfferedCard, PspTender } from '../rules/session.ts';
+import type { OfferedCard, PspChoice, PspTender } from '../rules/session.ts';
 import type { Parsed } from './requests.ts';
 
 export interface Payer {
@@ -32,28 +32,52 @@ export async function readCards(
   return read.map((card, index) => ({ card, cap: cards[index]?.maxAmount }));
 }
 
+/** What a way to pay is checked against. */
+export interface Purchase {
+  readonly amount: Money;
+  readonly detailsToken?: string | undefined;
+}
+
 export async function pspTender(
   legs: LegServices,
   psp: Parsed<'setPspLeg'>['psp'],
-  { minorUnits, currency }: Money,
+  { amount: { minorUnits, currency }, detailsToken = '' }: Purchase,
   { merchantId, trace }: Payer,
 ): Promise<PspTender> {
-  const { provider: name, paymentMethod, returnUrl } = psp;
+  const { provider: name, returnUrl, savePaymentMethod = false, nativeActions = false } = psp;
   const route = await legs.routeOf({ merchantId, name, currency }, trace).catch(within('psp'));
   const methods = new Map(psp.paymentMethods);
-  const methodAt = ({ account, provider }: Candidate): string =>
-    methods.get(account) ?? methods.get(provider) ?? (provider === route[0]?.provider ? paymentMethod : '');
 
-  const payable = route.filter(methodAt);
+  function offerAt({ account, provider }: Candidate): AcceptTenderRequest {
+    const { paymentMethod = '', paymentData = '', customer = '' } = provider === route[0]?.provider ? psp : {};
+    const own = methods.get(account) ?? methods.get(provider);
+    const means = own ? { paymentMethod: own, paymentData: '' } : { paymentMethod, paymentData };
+    return { account, currency, ...means, customer, savePaymentMethod, nativeActions, returnUrl, detailsToken };
+  }
+
+  async function choose(candidate: Candidate): Promise<PspChoice> {
+    const offer = offerAt(candidate);
+    const { token, wholeCaptureOnly, ...method } = isPlain(offer, candidate)
+      ? AcceptTenderResponse.create({ token: offer.paymentMethod })
+      : await legs.acceptTender(offer, trace);
+    const usual = candidate.terms as Terms;
+    const terms = {
+      ...usual,
+      holds: usual.holds && !method.takesAtOnce,
+      partialCapture: usual.partialCapture && !wholeCaptureOnly,
+    };
+    const checkout = { ...method, detailsToken, customer: offer.customer, savePaymentMethod, nativeActions };
+    return {
+      account: offer.account,
+      token,
+      terms,
+      checkout: Object.values(checkout).some(Boolean) ? checkout : undefined,
+    };
+  }
+
+  const payable = route.filter((candidate) => hasMeans(offerAt(candidate)));
   if (payable.length === 0) throw invalid({ field: 'psp.payment_method', description: 'is required' });
-  const [first, ...fallbacks] = await Promise.all(
-    inOrder(payable, minorUnits, Math.random).map(async (candidate) => {
-      const { account, vaults, terms } = candidate;
-      const method = { account, paymentMethod: methodAt(candidate) };
-      const token = vaults ? await legs.vault(method, trace).catch(within('psp')) : method.paymentMethod;
-      return { account, token, terms: terms as Terms };
-    }),
-  );
+  const [first, ...fallbacks] = await Promise.all(inOrder(payable, minorUnits, Math.random).map(choose));
   if (first) return { kind: 'PSP', ...first, returnUrl, fallbacks };
   const amount = formatMoney({ minorUnits, currency });
   throw new Failure(
@@ -61,6 +85,16 @@ export async function pspTender(
     'AMOUNT_NOT_PAYABLE',
     `No account of ${name} that has a payment method takes an order of ${amount}.`,
   );
+}
+
+function hasMeans({ paymentMethod, paymentData }: AcceptTenderRequest): boolean {
+  return paymentMethod !== '' || paymentData !== '';
+}
+
+/** A plain token costs no call, so such payments are taken even while leg-psp restarts. */
+function isPlain(offer: AcceptTenderRequest, { plainToken }: Candidate): boolean {
+  const comesAlone = !offer.paymentData && !offer.customer && !offer.savePaymentMethod;
+  return comesAlone && plainToken !== '' && new RegExp(plainToken).test(offer.paymentMethod);
 }
 
 /** A leg service names a wrong field without knowing where in the caller's request it stood. */

@@ -109,13 +109,13 @@ function adviceOn(leg: LegSnapshot, { kind, amount: minorUnits }: Concern): Advi
 }
 
 function progressOf(
-  { account, currency, actionUrl }: LegSnapshot,
+  { account, currency, actionUrl, clientAction }: LegSnapshot,
   { kind, status, amount, sends, code }: OperationSnapshot,
 ): string {
   const subject = `${kind.toLowerCase()} of ${formatMoney({ minorUnits: amount, currency })}`;
   const tries = `${sends} ${sends === 1 ? 'send' : 'sends'}${code ? `, last ${code}` : ''}`;
   if (status === 'PENDING')
-    return actionUrl
+    return actionUrl || clientAction
       ? `The buyer has yet to approve the ${subject}.`
       : `${account} has accepted the ${subject}, but not finished it.`;
   return status === 'UNKNOWN'

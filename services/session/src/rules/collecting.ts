@@ -1,7 +1,7 @@
 /** The requests that shape a session before any money moves. */
 import { sum } from '@legato/money';
 import type { Draft } from './draft.ts';
-import { activeLegs, activePsp, isActive, remaining } from './legs.ts';
+import { activeLegs, activePsp, isActive, partyFor, remaining } from './legs.ts';
 import { NO_LEG, otherCurrency, type Refusal } from './refusals.ts';
 import {
   type GiftCardTender,
@@ -45,6 +45,18 @@ export function setPsp(draft: Draft, psp: PspTender): Refusal | undefined {
   return admitLast(draft) ?? unpayable(draft, leg);
 }
 
+/** A buyer who leaves 3-D Secure or a redirect goes back to choosing. The request that says so withdraws the leg. */
+export function leaveAction(draft: Draft, leg: SessionLeg | undefined): void {
+  if (draft.session.status === 'PROCESSING' && leg && isActive(leg) && partyFor(leg) === 'BUYER') reopen(draft);
+}
+
+export function reopen(draft: Draft): void {
+  const { session, now } = draft;
+  session.expiresAt = now + session.ttlMs;
+  resplit(draft);
+  draft.move('COLLECTING');
+}
+
 export function removeLeg(draft: Draft, legId: string): Refusal | undefined {
   const leg = draft.leg(legId);
   if (!leg) return NO_LEG;
@@ -77,8 +89,11 @@ export function submit(draft: Draft): Refusal | undefined {
   const refusal = activeLegs(draft.session)
     .map((leg) => unpayable(draft, leg))
     .findLast(Boolean);
-  if (!refusal) draft.move('PROCESSING');
-  return refusal;
+  if (refusal) return refusal;
+  const psp = activePsp(draft.session);
+  if (psp) psp.agreed ??= psp.amount;
+  draft.move('PROCESSING');
+  return undefined;
 }
 
 /** Works out the shares again, and drops the legs that are left with none. */
@@ -94,7 +109,9 @@ function shareOut(session: Session): SessionLeg[] {
   const limits = open.map(({ tender }) => (tender.kind === 'GIFT_CARD' ? tender.limit : 0));
   const terms = open.map(({ tender }) => (tender.kind === 'PSP' ? tender.terms : undefined)).find(Boolean);
   const { cards, rest } = split(session.amount - debited, limits, terms);
-  open.forEach((leg, index) => (leg.amount = leg.tender.kind === 'PSP' ? rest : (cards[index] ?? 0)));
+  open.forEach(
+    (leg, index) => (leg.amount = leg.tender.kind === 'PSP' ? Math.min(rest, leg.agreed ?? rest) : (cards[index] ?? 0)),
+  );
   return open;
 }
 
@@ -165,7 +182,7 @@ function unpayable(draft: Draft, leg: SessionLeg): Refusal | undefined {
   if (tender.kind === 'PSP' && !tender.terms.holds && draft.session.captureMode === 'MANUAL') {
     return {
       reason: 'HOLD_UNSUPPORTED',
-      message: `${tender.account} takes the money at once, so it cannot wait for a capture.`,
+      message: `This method at ${tender.account} takes the money at once, so it cannot wait for a capture.`,
     };
   }
   return unpayableAt(draft, leg, leg.amount);

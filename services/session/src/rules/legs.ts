@@ -45,11 +45,11 @@ export function mayHold(leg: SessionLeg): boolean {
   return leg.snapshot ? leg.snapshot.mayHold : leg.tender.kind === 'PSP' && leg.issued > 0;
 }
 
-/** A capture has been asked for, or a payment on a rail with no hold: it is too late to cancel. */
+/** A capture has been asked for, or a payment with no hold that the buyer is not holding up: it is too late to cancel. */
 export function isCommitted(session: Session): boolean {
   const psp = activePsp(session);
   if (psp?.tender.kind !== 'PSP') return false;
-  return psp.asked === 'capture' || (psp.asked === 'start' && !psp.tender.terms.holds);
+  return psp.asked === 'capture' || (psp.asked === 'start' && !psp.tender.terms.holds && partyFor(psp) !== 'BUYER');
 }
 
 export function awaitsCapture(session: Session): boolean {

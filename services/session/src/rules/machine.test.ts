@@ -60,7 +60,7 @@ const GRIDS = [
   reopened       x        x           =                  =                  =                  AMOUNT_BELOW_DEBITED
   debiting       x        x           x                  x                  x                  x
   authorizing    x        x           x                  x                  x                  x
-  challenged     x        x           x                  x                  x                  x
+  challenged     x        x           x                  COLLECTING         x                  x
   held           x        x           x                  x                  x                  x
   capturing      x        x           x                  x                  x                  x
   completed      x        x           x                  x                  x                  x

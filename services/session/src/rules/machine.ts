@@ -12,9 +12,9 @@ import {
   NOTHING,
   SECOND,
 } from '@legato/machine';
-import { addGiftCard, pay, removeLeg, setPsp, submit, updateAmount } from './collecting.ts';
+import { addGiftCard, leaveAction, pay, removeLeg, setPsp, submit, updateAmount } from './collecting.ts';
 import { Draft } from './draft.ts';
-import { isCollecting, partyFor } from './legs.ts';
+import { activePsp, isCollecting, partyFor } from './legs.ts';
 import { hear, orchestrate } from './orchestration.ts';
 import { cancel, capture, confirmAction } from './processing.ts';
 import { refund } from './refunds.ts';
@@ -118,8 +118,10 @@ function serve(draft: Draft, request: Request): Refusal | undefined {
     case 'add_gift_card':
       return notCollecting(draft) ?? addGiftCard(draft, request.card);
     case 'set_psp':
+      leaveAction(draft, activePsp(session));
       return notCollecting(draft) ?? setPsp(draft, request.psp);
     case 'remove_leg':
+      leaveAction(draft, draft.leg(request.legId));
       return notCollecting(draft) ?? removeLeg(draft, request.legId);
     case 'update_amount': {
       const { amount } = request;
@@ -185,6 +187,7 @@ function newSession(merchantId: string, order: Order, { id, now }: Context): Ses
     captureMode: order.captureMode,
     ttlMs: order.ttlMs,
     metadata: order.metadata,
+    detailsToken: order.detailsToken,
     createdAt: now,
     status: 'CREATED',
     amount: order.amount.minorUnits,

@@ -1,6 +1,6 @@
 /** The saga: hears from the legs, and tells them what comes next. It looks only at the state, never at the input. */
 import { hasEnded, isCaptured, type LegSnapshot, type Transition, type TransitionKind } from '@legato/contracts/leg';
-import { resplit } from './collecting.ts';
+import { reopen, resplit } from './collecting.ts';
 import type { Draft } from './draft.ts';
 import { activeLegs, activePsp, awaitsCapture, mayHold, remaining, statusOf } from './legs.ts';
 import { askCapture } from './processing.ts';
@@ -91,22 +91,15 @@ function isUnsettled(leg: SessionLeg): boolean {
   return mayHold(leg) || (leg.asked === 'start' && statusOf(leg) === 'PENDING');
 }
 
-function reopen(draft: Draft): void {
-  const { session, now } = draft;
-  session.expiresAt = now + session.ttlMs;
-  resplit(draft);
-  draft.move('COLLECTING');
-}
-
 function start(draft: Draft, leg: SessionLeg): void {
   const { id: sessionId, merchantId, orderReference, currency } = draft.session;
   const { tender, amount } = leg;
   const { account, token } = tender;
-  const returnUrl = tender.kind === 'PSP' ? tender.returnUrl : '';
+  const { returnUrl = '', checkout } = tender.kind === 'PSP' ? tender : {};
   leg.asked = 'start';
   draft.command(leg, {
     $case: 'start',
-    value: { sessionId, merchantId, orderReference, account, currency, amount, token, returnUrl },
+    value: { sessionId, merchantId, orderReference, account, currency, amount, token, returnUrl, checkout },
   });
 }
 

@@ -1,7 +1,7 @@
 /** The requests that steer a session once money is moving. */
 import { unpayableAt } from './collecting.ts';
 import type { Draft } from './draft.ts';
-import { activeLegs, activePsp, awaitsCapture, isCollecting, isCommitted } from './legs.ts';
+import { activeLegs, activePsp, awaitsCapture, isCollecting, isCommitted, partyFor } from './legs.ts';
 import { NO_LEG, type Refusal, wrongState } from './refusals.ts';
 import type { SessionLeg } from './session.ts';
 import { takeInOrder } from './split.ts';
@@ -13,7 +13,7 @@ export function confirmAction(draft: Draft, legId: string, details: Record<strin
     return { reason: 'NO_ACTION_REQUIRED', message: 'The leg has not asked the buyer for an action.' };
   }
   // The provider's webhook often beats the buyer back, and that is no error.
-  if (leg.snapshot.actionUrl && leg.commands.length === 0) draft.command(leg, { $case: 'confirm', value: { details } });
+  if (partyFor(leg) === 'BUYER') draft.command(leg, { $case: 'confirm', value: { details } });
   return undefined;
 }
 

@@ -36,8 +36,8 @@ export function failOver(draft: Draft): boolean {
   if (!next || !mayPassElsewhere || leg.withdrawn || remaining(session) !== amount || session.legs.length >= MAX_LEGS)
     return false;
   draft.note('transition', `Failing over from ${tender.account} to ${next.account}`);
-  const successor = append(draft, { ...tender, ...next, fallbacks });
-  successor.amount = amount;
+  const successor = append(draft, { kind: 'PSP', returnUrl: tender.returnUrl, ...next, fallbacks });
+  successor.amount = successor.agreed = amount;
   draft.emit('session.updated', { legId: successor.id });
   return true;
 }

@@ -89,6 +89,9 @@ export function says(place: number, status: LegStatus, changes: Partial<LegSnaps
       providerReference: '',
       failureReason: '',
       actionUrl: '',
+      actionForm: undefined,
+      clientAction: '',
+      savedPaymentMethod: '',
       operations: [],
       repayments: [],
       transitions: [

@@ -1,6 +1,6 @@
 /** A session's stored state, and what can happen to it. Times are epoch milliseconds; amounts are minor units. */
 import type { Name } from '@legato/contracts/enums';
-import type { Command, LegKind, LegSnapshot, LegStatus, Terms, VaultedCard } from '@legato/contracts/leg';
+import type { Checkout, Command, LegKind, LegSnapshot, LegStatus, Terms, VaultedCard } from '@legato/contracts/leg';
 import type * as api from '@legato/contracts/session';
 import type * as service from '@legato/contracts/session-service';
 import type { Origin } from '@legato/machine';
@@ -34,6 +34,7 @@ export interface PspChoice {
   readonly account: string;
   readonly token: string;
   readonly terms: Terms;
+  readonly checkout?: Checkout | undefined;
 }
 
 export interface PspTender extends PspChoice {
@@ -49,6 +50,8 @@ export interface SessionLeg {
   tender: GiftCardTender | PspTender;
   /** Its share of the order. */
   amount: number;
+  /** A PSP leg's share when it was first submitted. The buyer agreed to no more. */
+  agreed?: number;
   withdrawn: boolean;
   asked: 'nothing' | 'start' | 'capture' | 'undo';
   /** How many commands there have been, and those that the leg has not acknowledged. */
@@ -82,6 +85,8 @@ export interface Session {
   readonly captureMode: CaptureMode;
   readonly ttlMs: number;
   readonly metadata: Readonly<Record<string, string>>;
+  /** The vault's token for the order's description, lines and buyer. */
+  readonly detailsToken?: string | undefined;
   readonly createdAt: number;
   status: SessionStatus;
   amount: number;
@@ -101,6 +106,7 @@ export interface Order {
   readonly captureMode: CaptureMode;
   readonly ttlMs: number;
   readonly metadata: Readonly<Record<string, string>>;
+  readonly detailsToken?: string | undefined;
 }
 
 export interface OfferedCard {

@@ -17,7 +17,7 @@ export interface Programme extends Merchant {
 }
 
 /** A cancel cannot undo what is captured, so a debit in doubt is replayed, or told by webhook, and then refunded. */
-const ABILITIES: Abilities = { ...SHARED_ABILITIES, reversalWindowMs: 0, holdMs: 0, partialCapture: false };
+const ABILITIES: Abilities = { ...SHARED_ABILITIES, holdMs: 0, partialCapture: false };
 
 const balanceCheck = z.object({
   resultCode: z.enum(['Success', 'NotEnoughBalance', 'Failed']),

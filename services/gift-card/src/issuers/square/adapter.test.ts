@@ -125,7 +125,7 @@ describe('lookUp', () => {
         refund('other_order', { redeem_activity_id: 'at_the_till', reference_id: 'op3' }),
       ]),
     );
-    expect(await square.lookUp(payment)).toEqual({
+    expect(await square.lookUp.call(payment)).toEqual({
       result: 'found',
       reports: [
         report('DEBIT', 'op', 'redeem_1'),
@@ -138,13 +138,13 @@ describe('lookUp', () => {
   });
 
   test('claims no refund before the debit is known', async () => {
-    const finding = await given(page([refund('unlinked')])).square.lookUp({ ...payment, reference: undefined });
+    const finding = await given(page([refund('unlinked')])).square.lookUp.call({ ...payment, reference: undefined });
     expect(finding).toEqual({ result: 'found', reports: [] });
   });
 
   test('reads the card’s id where the vault has none', async () => {
     const { square, calls } = given(cardIn('ACTIVE'), reply(200, {}));
-    const finding = await square.lookUp({ ...payment, tender: { ...card, reference: undefined } });
+    const finding = await square.lookUp.call({ ...payment, tender: { ...card, reference: undefined } });
     expect(finding).toEqual({ result: 'found', reports: [] });
     expect(calls[1]?.params).toMatchObject({ gift_card_id: 'gftc:1' });
   });
@@ -156,7 +156,7 @@ describe('lookUp', () => {
     ['a debit is malformed', [page([{ id: 'redeem_1', type: 'REDEEM' }])]],
     ['the pages never end', Array.from({ length: 20 }, () => page([], 'next'))],
   ])('is unknown when %s', async ([, answers]) => {
-    expect(await given(...answers).square.lookUp(payment)).toMatchObject({ result: 'unknown' });
+    expect(await given(...answers).square.lookUp.call(payment)).toMatchObject({ result: 'unknown' });
   });
 });
 
@@ -176,14 +176,14 @@ describe('list', () => {
     const seen = { legId: '', amount: 1500, currency: 'USD', at: Date.parse(created_at), silent: true };
     expect(await square.list(window, undefined)).toMatchObject({
       cursor: 'next',
-      sightings: [
+      records: [
         { ...seen, kind: 'CAPTURE', state: 'LIVE', payment: 'a', reference: 'a', operationId: 'op' },
         { ...seen, kind: 'REFUND', state: 'LIVE', payment: 'a', reference: 'b', operationId: '' },
         { kind: 'HOLD', state: 'LIVE' },
         { kind: 'HOLD', state: 'UNDONE' },
       ],
     });
-    expect(await square.list(window, 'next')).toEqual({ result: 'listed', sightings: [] });
+    expect(await square.list(window, 'next')).toEqual({ result: 'listed', records: [] });
     expect(calls[1]!.params).toMatchObject({
       location_id: 'L1',
       begin_time: '2026-01-01T00:00:00.000Z',

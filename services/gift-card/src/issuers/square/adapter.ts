@@ -1,6 +1,14 @@
 /** Legato's verbs, in Square's calls. */
 import { isCurrency, MAX_MINOR_UNITS } from '@legato/money';
-import type { Abilities, FailureReason, Finding, Outcome, Payment, Report, Verdict } from '@legato/operations/provider';
+import type {
+  Abilities,
+  FailureReason,
+  LookUpResult,
+  Outcome,
+  Payment,
+  Report,
+  Verdict,
+} from '@legato/operations/provider';
 import type { JsonApi } from '@legato/platform/http-client';
 import type { Card, Issuer, Reading } from '../issuer.ts';
 import { list } from './listing.ts';
@@ -14,7 +22,6 @@ const MINUTE_MS = 60_000;
 const ABILITIES: Abilities = {
   keyRetentionMs: 60 * MINUTE_MS,
   landingMs: 10 * MINUTE_MS,
-  reversalWindowMs: 0,
   holdMs: 0,
   refundMayFailMs: 0,
   partialCapture: false,
@@ -46,7 +53,7 @@ export function createSquare(api: JsonApi, locationId: string): Issuer & Require
       const answer = await api(refundCall(request, locationId, reference));
       return conclude(api, tender, readReply(answer, refundReply));
     },
-    lookUp: (payment) => lookUp(api, payment),
+    lookUp: { call: (payment) => lookUp(api, payment) },
     list: (window, cursor) => list(api, locationId, window, cursor),
   };
 }
@@ -76,7 +83,7 @@ async function conclude(api: JsonApi, card: Card, reply: Reply<Verdict>): Promis
 }
 
 /** All or nothing, since what a look-up leaves out is taken not to exist. */
-async function lookUp(api: JsonApi, { tender, reference, startedAt }: Payment<Card>): Promise<Finding> {
+async function lookUp(api: JsonApi, { tender, reference, startedAt }: Payment<Card>): Promise<LookUpResult> {
   const cardId = tender.reference ?? (await cardIdOf(api, tender.number));
   if (cardId === undefined) return { result: 'unknown', code: 'no_card_id' };
   const reports: Report[] = [];

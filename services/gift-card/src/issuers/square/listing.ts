@@ -1,5 +1,5 @@
 /** Pages through the debits and credits at one location. */
-import type { Sighting } from '@legato/contracts/leg';
+import type { ProviderRecord } from '@legato/contracts/leg';
 import type { Listing, Window } from '@legato/operations/provider';
 import type { JsonApi } from '@legato/platform/http-client';
 import { datedActivityPage, type DatedActivity } from './objects.ts';
@@ -16,11 +16,11 @@ const REDEMPTIONS = {
 export async function list(api: JsonApi, locationId: string, window: Window, cursor?: string): Promise<Listing> {
   const reply = readReply(await api(locationListCall(locationId, window, cursor)), datedActivityPage);
   if (reply.result !== 'read') return failureOf(reply);
-  const sightings = reply.value.gift_card_activities.flatMap(sightingsOf);
-  return { result: 'listed', sightings, cursor: reply.value.cursor || undefined };
+  const records = reply.value.gift_card_activities.flatMap(recordsOf);
+  return { result: 'listed', records, cursor: reply.value.cursor || undefined };
 }
 
-function sightingsOf(listed: DatedActivity): Sighting[] {
+function recordsOf(listed: DatedActivity): ProviderRecord[] {
   if (listed.type === 'OTHER') return [];
   const details = listed.type === 'REDEEM' ? listed.redeem_activity_details : listed.refund_activity_details;
   const seen = {

@@ -9,7 +9,6 @@ import { creditCall, debitCall, readCall, readCard, readMovement, type Movement 
 const ABILITIES: Abilities = {
   keyRetentionMs: 0,
   landingMs: 10 * 60_000,
-  reversalWindowMs: 0,
   holdMs: 0,
   refundMayFailMs: 0,
   partialCapture: false,

@@ -2,7 +2,7 @@
 import type { AdyenApi } from '@legato/adyen/api';
 import { eventReader, trimItem } from '@legato/adyen/events';
 import { HOUR, MINUTE } from '@legato/machine';
-import { Account } from '@legato/operations/account';
+import { Dispatcher } from '@legato/operations/dispatcher';
 import { policyOf } from '@legato/operations/rules';
 import { given, nextTimer, undo, webhook } from '@legato/operations/rules/leg.fixture';
 import { createAdyenModel } from '@legato/sandbox/adyen/model';
@@ -33,7 +33,7 @@ async function redirected(lostEvent: string) {
   });
   const scenario = given(PSP_LIFE, policyOf(adyen, 'adyen'));
   const start = scenario.now;
-  const account = new Account(adyen, scenario.policy, 1, { now: () => scenario.now, after: () => () => {} });
+  const account = new Dispatcher(adyen, scenario.policy, 1, { now: () => scenario.now, after: () => () => {} });
 
   /** Stops early once the leg has ended, since the order can then be paid again. */
   async function runFor(durationMs: number): Promise<void> {

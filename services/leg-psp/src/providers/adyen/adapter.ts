@@ -11,8 +11,6 @@ import type { Psp } from '../psp.ts';
 
 const ABILITIES: Abilities = {
   ...SHARED_ABILITIES,
-  // Adyen allows 24 hours; the rest is for a request that lands late.
-  reversalWindowMs: 23 * HOUR,
   // Adyen keeps a hold for 28 days, but does not say when the card's scheme drops it.
   holdMs: 4 * DAY,
   partialCapture: true,
@@ -68,10 +66,15 @@ export function createAdyen(api: AdyenApi, { merchantAccount, returnUrl, redirec
       return modify(request, (payment) => api.cancel(payment, { merchantAccount, reference }, request.operationId));
     },
     refund: (request) => refund(api, merchantAccount, 'card', request),
-    async reverse(request) {
-      const paymentReference = ourReference('card', 'AUTHORIZE', request);
-      const reference = ourReference('card', 'REVERSAL', request);
-      return readModification(await api.cancelByReference({ merchantAccount, paymentReference, reference }));
+    reverse: {
+      // Adyen allows 24 hours; the rest is for a request that lands late.
+      windowMs: 23 * HOUR,
+      kinds: ['AUTHORIZE'],
+      async call(request) {
+        const paymentReference = ourReference('card', 'AUTHORIZE', request);
+        const reference = ourReference('card', 'REVERSAL', request);
+        return readModification(await api.cancelByReference({ merchantAccount, paymentReference, reference }));
+      },
     },
   };
 }

@@ -8,7 +8,7 @@ import { PSP_LIFE } from '../../life.ts';
 const RECAPTURED = { reason: 'Transaction Recaptured' };
 
 const paid = (...steps: s.Step[]) =>
-  s.given(PSP_LIFE, { ...s.PSP, canLookUp: false }, s.succeeds, s.capture(), s.succeeds, ...steps);
+  s.given(PSP_LIFE, { ...s.PSP, lookUp: undefined }, s.succeeds, s.capture(), s.succeeds, ...steps);
 
 /** About the leg's first refund, if it has one. */
 function event(eventCode: string, day: number, fields: object = {}): s.Step {

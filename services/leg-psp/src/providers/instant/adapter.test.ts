@@ -62,8 +62,9 @@ describe('account details', () => {
     [FEDNOW, '123456781; 5550001; Jo', 'routing number'],
     [FEDNOW, '123456780; ; Jo', 'account number'],
     [FEDNOW, '123456780; 5550001', 'ROUTING NUMBER; ACCOUNT NUMBER; NAME'],
-  ] as const)('says what is wrong, without quoting them (%#)', ([profile, text, words]) => {
-    const complaint = answering(http(500), profile).vet(text);
+  ] as const)('says what is wrong, without quoting them (%#)', async ([profile, text, words]) => {
+    const vetting = await answering(http(500), profile).vet({ paymentMethod: text, returnUrl: '' }, 'EUR');
+    const complaint = vetting.result === 'invalid' && vetting.description;
     expect(complaint).toContain(words);
     expect(complaint).not.toMatch(/\d{4}/);
   });
@@ -83,7 +84,7 @@ it.for([
   ['a bad key', http(401), 'not_executed', 'not_executed'],
 ] as const)('reads %s', async ([, answer, ofDebit, ofEnquiry]) => {
   const outcome = await answering(answer).debit(request);
-  const finding = await answering(answer).lookUp(payment);
+  const finding = await answering(answer).lookUp.call(payment);
 
   expect(outcome.result).toBe(ofDebit);
   if (ofEnquiry === 'left out') expect(finding).toEqual({ result: 'found', reports: [] });
@@ -93,13 +94,13 @@ it.for([
 });
 
 it('does not believe "not received" about a transfer that the bank may have forgotten', async () => {
-  const finding = await answering(status('RJCT', { Cd: 'NOOR' }), FEDNOW, DAY).lookUp(payment);
+  const finding = await answering(status('RJCT', { Cd: 'NOOR' }), FEDNOW, DAY).lookUp.call(payment);
   expect(finding).toMatchObject({ result: 'unknown', code: 'too_old_to_ask' });
 });
 
 it('believes a rejection in free text of a refund that was pending', async () => {
   const operations = [{ ...payment.operations[0], kind: 'REFUND' as const, reference: 't1' }];
-  const finding = await answering(status('RJCT', { Cd: 'NARR' })).lookUp({ ...payment, operations });
+  const finding = await answering(status('RJCT', { Cd: 'NARR' })).lookUp.call({ ...payment, operations });
   expect(finding).toMatchObject({ reports: [{ verdict: { result: 'refused' } }] });
 });
 

@@ -2,7 +2,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { HOUR } from '@legato/machine';
 import type {
-  Finding,
+  LookUpResult,
   NotExecuted,
   OperationKind,
   Outcome,
@@ -45,27 +45,29 @@ const UNTRACED = new Set(['NARR', 'RJCT']);
 
 export function createInstant(
   rail: Rail,
-): Required<Pick<Psp, 'abilities' | 'limits' | 'vet' | 'debit' | 'refund' | 'lookUp'>> {
+): Required<Pick<Psp, 'abilities' | 'limits' | 'secretMethod' | 'vet' | 'debit' | 'refund' | 'lookUp'>> {
   const { profile, railClockMs, enquiryMs, maxAmount } = rail;
   return {
     abilities: {
       keyRetentionMs: 0,
       landingMs: HOUR,
-      reversalWindowMs: 0,
       holdMs: 0,
       refundMayFailMs: 0,
       partialCapture: false,
-      railClockMs,
-      enquiryMs,
     },
     limits: (currency) => (currency === profile.currency ? { minimum: 1, maximum: maxAmount, multiple: 1 } : undefined),
-    vet(paymentMethod) {
+    secretMethod: true,
+    async vet({ paymentMethod, paymentData, savePaymentMethod }) {
+      const field = paymentData ? 'psp.payment_data' : savePaymentMethod ? 'psp.save_payment_method' : undefined;
+      if (field) return { result: 'invalid', field, description: 'is not taken for a transfer' };
       const buyer = buyerOf(rail, paymentMethod);
-      return typeof buyer === 'string' ? buyer : undefined;
+      return typeof buyer === 'string'
+        ? { result: 'invalid', field: 'psp.payment_method', description: buyer }
+        : { result: 'accepted' };
     },
     debit: (request) => transfer(rail, 'DEBIT', request),
     refund: (request) => transfer(rail, 'REFUND', request),
-    lookUp: (payment) => lookUp(rail, payment),
+    lookUp: { call: (payment) => lookUp(rail, payment), railClock: { ms: railClockMs, enquiryMs } },
   };
 }
 
@@ -98,7 +100,7 @@ async function transfer(rail: Rail, kind: 'DEBIT' | 'REFUND', request: Request<P
 }
 
 /** To leave an operation out is to say that the bank never had it, so one unclear answer fails the whole look-up. */
-async function lookUp(rail: Rail, payment: Payment<PspTender>): Promise<Finding> {
+async function lookUp(rail: Rail, payment: Payment<PspTender>): Promise<LookUpResult> {
   const doubtful = payment.operations.filter(({ inDoubt }) => inDoubt);
   const findings = await Promise.all(doubtful.map((operation) => enquire(rail, payment, operation)));
   const reports: Report[] = [];
@@ -109,7 +111,7 @@ async function lookUp(rail: Rail, payment: Payment<PspTender>): Promise<Finding>
   return { result: 'found', reports };
 }
 
-async function enquire(rail: Rail, payment: Payment<PspTender>, operation: SentOperation): Promise<Finding> {
+async function enquire(rail: Rail, payment: Payment<PspTender>, operation: SentOperation): Promise<LookUpResult> {
   const { id: operationId, kind } = operation;
   const ids = { operationId, paymentId: paymentIdOf(payment, operationId) };
   const answer = await rail.gateway(enquiryMessage(ids, rail.newId(), rail.now()));

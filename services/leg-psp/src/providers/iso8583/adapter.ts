@@ -27,10 +27,11 @@ const CONDITION = '59';
 /** DE4 has twelve digits. */
 const LIMITS = { minimum: 1, maximum: 999_999_999_999, multiple: 1 };
 
+const REVERSAL_MS = 30 * DAY;
+
 const ABILITIES: Abilities = {
   keyRetentionMs: 0,
   landingMs: 5 * MINUTE,
-  reversalWindowMs: 30 * DAY,
   holdMs: 4 * DAY,
   refundMayFailMs: 0,
   partialCapture: false,
@@ -50,20 +51,20 @@ export function createDualMessage(host: Host, clear: (record: ClearingRecord) =>
     capture: inFile('PRESENTMENT'),
     release: (call) => release(host, call),
     refund: inFile('REFUND'),
-    reverse: (call) => advise(host, '0100', call),
+    reverse: { call: (call) => advise(host, '0100', call), windowMs: REVERSAL_MS, kinds: ['AUTHORIZE'] },
   };
 }
 
 export function createSingleMessage(host: Host): Psp {
   return {
-    abilities: { ...ABILITIES, reversesRefunds: true },
+    abilities: ABILITIES,
     limits,
     debit: (call) => pay(host, '0200', call),
     refund: async (call) => {
       const sale = await firstSerial(host, call);
       return pay(host, '0200', call, { 3: RETURN, 90: originalDataOf('0200', sale, host.acquirerId) });
     },
-    reverse: (call) => advise(host, '0200', call),
+    reverse: { call: (call) => advise(host, '0200', call), windowMs: REVERSAL_MS, kinds: ['DEBIT', 'REFUND'] },
   };
 }
 

@@ -1,5 +1,5 @@
 import { HOUR, systemClock } from '@legato/machine';
-import { Account } from '@legato/operations/account';
+import { Dispatcher } from '@legato/operations/dispatcher';
 import { policyOf } from '@legato/operations/rules';
 import { createNexoModel } from '@legato/sandbox/nexo/model';
 import { describe, expect, it } from 'vitest';
@@ -54,10 +54,12 @@ describe('a terminal', () => {
     expect(await nexo.debit(request('0001'))).toMatchObject({ result: 'unknown' });
     expect(await nexo.debit(request('0002'))).toMatchObject({ result: 'not_executed', code: 'Busy', retry: false });
     expect(await nexo.refund(request('0003', { reference: 'earlier' }))).toMatchObject({ code: 'Busy', retry: true });
-    expect(await nexo.lookUp(request('0001').payment)).toMatchObject({ reports: [{ verdict: { result: 'pending' } }] });
+    expect(await nexo.lookUp.call(request('0001').payment)).toMatchObject({
+      reports: [{ verdict: { result: 'pending' } }],
+    });
 
     clock.now = 2000;
-    expect(await nexo.lookUp(request('0001').payment)).toMatchObject({
+    expect(await nexo.lookUp.call(request('0001').payment)).toMatchObject({
       reports: [{ verdict: { result: 'succeeded' } }],
     });
     expect(model.entries).toMatchObject([{ kind: 'debit', key: '0001', amount: 1999 }]);
@@ -66,10 +68,10 @@ describe('a terminal', () => {
   it('is not taken to have found nothing when it is busy, or may have forgotten', async () => {
     const { nexo, request, clock } = till('sandbox_busy');
     await nexo.debit(request('0001'));
-    expect(await nexo.lookUp(request('0001').payment)).toEqual({ result: 'unknown', code: 'Busy', local: true });
-    expect(await nexo.lookUp(request('0002').payment)).toEqual({ result: 'found', reports: [] });
+    expect(await nexo.lookUp.call(request('0001').payment)).toEqual({ result: 'unknown', code: 'Busy', local: true });
+    expect(await nexo.lookUp.call(request('0002').payment)).toEqual({ result: 'found', reports: [] });
     clock.now = 48 * HOUR;
-    expect(await nexo.lookUp(request('0002').payment)).toEqual({
+    expect(await nexo.lookUp.call(request('0002').payment)).toEqual({
       result: 'unknown',
       code: 'too_old_to_ask',
       local: true,
@@ -78,7 +80,7 @@ describe('a terminal', () => {
 
   it('that stays busy does not stop the others of its account', async () => {
     const { nexo, request, model } = till('sandbox_unattended');
-    const account = new Account(nexo, policyOf(nexo, 'nexo'), 1, systemClock);
+    const account = new Dispatcher(nexo, policyOf(nexo, 'nexo'), 1, systemClock);
     await nexo.debit(request('0001'));
     for (let count = 0; count < 25; count++) {
       await account.ask(() => nexo.refund(request('0002', { reference: 'earlier' })));
@@ -103,7 +105,7 @@ describe('a refund', () => {
     const refund = request('0002', { reference: model.entries[0]!.payment });
     const outcome = await nexo.refund(refund);
     expect(outcome).toMatchObject({ result, reference: model.entries[1]!.reference });
-    expect(await nexo.lookUp(refund.payment)).toMatchObject({ reports: [{ verdict: outcome }] });
+    expect(await nexo.lookUp.call(refund.payment)).toMatchObject({ reports: [{ verdict: outcome }] });
   });
 
   it('has no default for who tells its result', () => {
@@ -119,14 +121,14 @@ describe('reverse', () => {
     const { nexo, request, model, clock } = till('sandbox_slow');
     await nexo.debit(request('0001'));
     clock.now = at;
-    expect(await nexo.reverse(request('0001', { mayStillLand: true }))).toMatchObject({ result });
+    expect(await nexo.reverse.call(request('0001', { mayStillLand: true }))).toMatchObject({ result });
     model.advance(HOUR);
     expect(model.books('EUR').captured).toBe(captured);
   });
 
   it('believes NotFound only once the payment can no longer land', async () => {
     const { nexo, request } = till('sandbox_ok');
-    expect(await nexo.reverse(request('0001', { mayStillLand: true }))).toMatchObject({ result: 'unknown' });
-    expect(await nexo.reverse(request('0001'))).toEqual({ result: 'succeeded' });
+    expect(await nexo.reverse.call(request('0001', { mayStillLand: true }))).toMatchObject({ result: 'unknown' });
+    expect(await nexo.reverse.call(request('0001'))).toEqual({ result: 'succeeded' });
   });
 });

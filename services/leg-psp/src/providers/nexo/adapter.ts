@@ -5,7 +5,7 @@ import { exponentOf, isCurrency } from '@legato/money';
 import type {
   Abilities,
   AmountLimits,
-  Finding,
+  LookUpResult,
   NotExecuted,
   Outcome,
   Payment,
@@ -34,7 +34,6 @@ const ABILITIES: Abilities = {
   keyRetentionMs: 0,
   // For a request that outlives its time-out, and for replicas whose clocks differ.
   landingMs: 3 * MINUTE,
-  reversalWindowMs: MEMORY_MS,
   holdMs: 0,
   refundMayFailMs: 0,
   partialCapture: false,
@@ -112,7 +111,7 @@ export function createNexo(api: JsonApi, { saleId, refundsByWebhook, serials, no
     }
   }
 
-  async function lookUp(payment: Payment<PspTender>): Promise<Finding> {
+  async function lookUp(payment: Payment<PspTender>): Promise<LookUpResult> {
     const reports: Report[] = [];
     for (const { id, kind, reference } of payment.operations.filter(({ inDoubt }) => inDoubt)) {
       // The terminal has given its receipt for this refund, and will never know more.
@@ -125,7 +124,14 @@ export function createNexo(api: JsonApi, { saleId, refundsByWebhook, serials, no
     return { result: 'found', reports };
   }
 
-  return { abilities: { ...ABILITIES, refundsByWebhook }, limits, debit, refund, reverse, lookUp };
+  return {
+    abilities: ABILITIES,
+    limits,
+    debit,
+    refund,
+    reverse: { call: reverse, windowMs: MEMORY_MS, kinds: ['DEBIT'] },
+    lookUp: { call: lookUp, omitsRefunds: refundsByWebhook },
+  };
 }
 
 /** Amounts have at most eight digits before the point, so a JSON number holds them exactly. */

@@ -113,9 +113,9 @@ it('refunds once, although the reply is lost and the key forgotten', async () =>
 it('reverses an order with no authorization only once none can land', async () => {
   const { psp, order } = setUp();
   const vaulted = (await order()).request();
-  expect((await psp.reverse(vaulted)).result).toBe('unknown');
-  expect((await psp.reverse({ ...vaulted, mayStillLand: false })).result).toBe('succeeded');
-  expect((await psp.reverse((await order('paypal')).request())).result).toBe('succeeded');
+  expect((await psp.reverse.call(vaulted)).result).toBe('unknown');
+  expect((await psp.reverse.call({ ...vaulted, mayStillLand: false })).result).toBe('succeeded');
+  expect((await psp.reverse.call((await order('paypal')).request())).result).toBe('succeeded');
 });
 
 it('believes that a buyer cancelled only while the order is not approved', async () => {
@@ -124,7 +124,7 @@ it('believes that a buyer cancelled only while the order is not approved', async
   const canceled = () => psp.resume(request(), { paypal_canceled: 'true' });
   expect(await canceled()).toMatchObject({ result: 'refused', reason: 'authentication_failed' });
   model.finishChallenge(id, 'approve', START);
-  expect(await psp.lookUp(request().payment)).toEqual({ result: 'found', reports: [{ about: 'action_done' }] });
+  expect(await psp.lookUp.call(request().payment)).toEqual({ result: 'found', reports: [{ about: 'action_done' }] });
   expect((await canceled()).result).toBe('succeeded');
 });
 
@@ -136,9 +136,9 @@ it('lists three hours late, and 31 days at a time', async () => {
   const window = { from: START - 40 * DAY, to: START + HOUR };
   const first = await psp.list(window, undefined);
   const rest = () => psp.list(window, 'cursor' in first ? first.cursor : undefined);
-  expect(await rest()).toEqual({ result: 'listed', sightings: [] });
+  expect(await rest()).toEqual({ result: 'listed', records: [] });
   clock.now += 3 * HOUR;
-  expect(await rest()).toMatchObject({ sightings: [{ kind: 'CAPTURE', amount: 6000, legId: 'leg_1' }] });
+  expect(await rest()).toMatchObject({ records: [{ kind: 'CAPTURE', amount: 6000, legId: 'leg_1' }] });
 });
 
 it.for([

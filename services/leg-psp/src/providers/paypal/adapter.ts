@@ -25,7 +25,6 @@ import { authorizeBody, CANCELED, captureBody, needsApproval, orderBody, refundB
 const ABILITIES: Abilities = {
   keyRetentionMs: 6 * HOUR,
   landingMs: HOUR,
-  reversalWindowMs: 29 * DAY,
   holdMs: 3 * DAY - HOUR,
   refundMayFailMs: 30 * DAY,
   partialCapture: true,
@@ -43,7 +42,10 @@ export interface Pace {
 type Step = Outcome | (() => Promise<Reply<Outcome>>);
 type Plan = (api: PayPalApi, order: objects.Order, request: Request<PspTender>) => Step;
 
-export function createPayPal(api: PayPalApi, pace: Pace): Required<Omit<Psp, 'debit' | 'webhooks' | 'vet'>> {
+export function createPayPal(
+  api: PayPalApi,
+  pace: Pace,
+): Required<Omit<Psp, 'debit' | 'webhooks' | 'vet' | 'plainToken' | 'secretMethod'>> {
   const run = (plan: Plan, request: Request<PspTender>): Promise<Outcome> => carryOut(api, pace, plan, request);
   return {
     abilities: ABILITIES,
@@ -55,8 +57,12 @@ export function createPayPal(api: PayPalApi, pace: Pace): Required<Omit<Psp, 'de
     release: (request) => run(release, request),
     refund: (request) => run(refund, request),
     // No authorization can have been sent without the order's id.
-    reverse: async (request) => (request.payment.reference === undefined ? SUCCEEDED : run(reverse, request)),
-    lookUp: (payment) => lookUp(api, payment, pace.now()),
+    reverse: {
+      call: async (request) => (request.payment.reference === undefined ? SUCCEEDED : run(reverse, request)),
+      windowMs: 29 * DAY,
+      kinds: ['AUTHORIZE'],
+    },
+    lookUp: { call: (payment) => lookUp(api, payment, pace.now()) },
     list: (window, cursor) => list(api, window, cursor),
   };
 }

@@ -1,5 +1,5 @@
 /** The account's movements, from PayPal's transaction search. It shows what changed the balance, so no holds. */
-import type { Sighting } from '@legato/contracts/leg';
+import type { ProviderRecord } from '@legato/contracts/leg';
 import { DAY, SECOND } from '@legato/machine';
 import type { Listing, Window } from '@legato/operations/provider';
 import { z } from 'zod';
@@ -42,18 +42,18 @@ export async function list(api: PayPalApi, window: Window, cursor: string | unde
   if (reply.result !== 'read') {
     const halfMs = Math.floor((to - from) / 2 / SECOND) * SECOND;
     return reply.code === 'RESULTSET_TOO_LARGE' && halfMs > 0
-      ? { result: 'listed', sightings: [], cursor: `${from}:${halfMs}:1` }
+      ? { result: 'listed', records: [], cursor: `${from}:${halfMs}:1` }
       : { result: 'unknown', code: reply.code };
   }
   const { transaction_details: rows, total_pages: pages } = reply.value;
-  const sightings = rows.flatMap(({ transaction_info }) => sightingOf(transaction_info) ?? []);
+  const records = rows.flatMap(({ transaction_info }) => recordOf(transaction_info) ?? []);
   const next = page < pages ? `${from}:${spanMs}:${page + 1}` : to < end ? `${to}:${spanMs}:1` : undefined;
-  return { result: 'listed', sightings, cursor: next };
+  return { result: 'listed', records, cursor: next };
 }
 
 const dateOf = (at: number): string => new Date(at).toISOString().replace('.000', '');
 
-function sightingOf(row: Transaction): Sighting | undefined {
+function recordOf(row: Transaction): ProviderRecord | undefined {
   const meaning = meaningOf(row);
   return (
     meaning && {
@@ -71,7 +71,7 @@ function sightingOf(row: Transaction): Sighting | undefined {
   );
 }
 
-function meaningOf(row: Transaction): Pick<Sighting, 'kind' | 'state'> | undefined {
+function meaningOf(row: Transaction): Pick<ProviderRecord, 'kind' | 'state'> | undefined {
   const { transaction_event_code: code, transaction_status: status } = row;
   const { isDebit } = row.transaction_amount;
   const state = status === 'S' ? 'LIVE' : status === 'P' ? 'PENDING' : 'UNDONE';

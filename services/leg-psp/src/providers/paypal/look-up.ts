@@ -1,6 +1,6 @@
 /** Reading a payment back: its order, and the disputes of its capture. */
 import { HOUR } from '@legato/machine';
-import type { Finding, Payment } from '@legato/operations/provider';
+import type { LookUpResult, Payment } from '@legato/operations/provider';
 import { z } from 'zod';
 import type { PspTender } from '../psp.ts';
 import type { PayPalApi } from './api.ts';
@@ -28,7 +28,7 @@ export async function fetchOrder(
   return { result: 'read', value: { id, status: 'VOIDED', ...nothing } };
 }
 
-export async function lookUp(api: PayPalApi, payment: Payment<PspTender>, now: number): Promise<Finding> {
+export async function lookUp(api: PayPalApi, payment: Payment<PspTender>, now: number): Promise<LookUpResult> {
   if (payment.reference === undefined) return { result: 'found', reports: [] };
   const order = await fetchOrder(api, payment.reference, payment, now);
   if (order.result !== 'read') return { result: 'unknown', code: order.code };

@@ -54,6 +54,9 @@ function given(...answers: Answer[]) {
 
 type VerbName = 'prepare' | 'authorize' | 'capture' | 'release' | 'reverse' | 'refund';
 
+const send = (stripe: ReturnType<typeof createStripe>, verb: VerbName) =>
+  (verb === 'reverse' ? stripe.reverse.call : stripe[verb])(requestFor(verb));
+
 describe.for<VerbName>(['prepare', 'authorize', 'capture', 'release', 'reverse', 'refund'])('%s', (verb) => {
   const unavailable = { result: 'not_executed', reason: 'provider_unavailable', retry: true };
   test.for<[string, Answer, object]>([
@@ -70,7 +73,7 @@ describe.for<VerbName>(['prepare', 'authorize', 'capture', 'release', 'reverse',
     ['402 from a proxy', reply(402), { result: 'unknown' }],
     ['an unreadable 200', reply(200, { id: 'pi_1' }), { result: 'unknown', code: 'unreadable_reply' }],
   ])('%s', async ([, answer, outcome]) => {
-    expect(await given(answer).stripe[verb](requestFor(verb))).toMatchObject(outcome);
+    expect(await send(given(answer).stripe, verb)).toMatchObject(outcome);
   });
 });
 
@@ -148,7 +151,7 @@ test.for<[VerbName, string, Answer[], object]>([
   ['refund', 'disputed', [error(400, { code: 'charge_disputed' }), page([])], refused('provider_refused')],
 ])('%s: %s', async ([verb, , answers, outcome]) => {
   const { stripe, calls } = given(...answers);
-  expect(await stripe[verb](requestFor(verb))).toMatchObject(outcome);
+  expect(await send(stripe, verb)).toMatchObject(outcome);
   expect(calls).toHaveLength(answers.length);
 });
 
@@ -177,8 +180,8 @@ test('a payment with no intent holds nothing', async () => {
   const unprepared = { ...request, payment: { ...payment, reference: undefined } };
   const { stripe, calls } = given();
   expect(await stripe.authorize(unprepared)).toMatchObject({ result: 'not_executed' });
-  expect(await stripe.reverse(unprepared)).toEqual({ result: 'succeeded' });
-  expect(await stripe.lookUp(unprepared.payment)).toEqual({ result: 'found', reports: [] });
+  expect(await stripe.reverse.call(unprepared)).toEqual({ result: 'succeeded' });
+  expect(await stripe.lookUp.call(unprepared.payment)).toEqual({ result: 'found', reports: [] });
   expect(calls).toEqual([]);
 });
 
@@ -208,14 +211,14 @@ describe('lookUp', () => {
     ],
   ])('%s', async ([, answers, reports]) => {
     const { stripe, calls } = given(...answers);
-    expect(await stripe.lookUp(payment)).toMatchObject({ result: 'found', reports });
+    expect(await stripe.lookUp.call(payment)).toMatchObject({ result: 'found', reports });
     expect(calls).toHaveLength(answers.length);
   });
 
   test('reads every page of refunds, and reports the oldest first', async () => {
     const newest = refund('pending', { id: 're_2', ...OURS });
     const { stripe, calls } = given(CAPTURED, page([newest], true), page([refund('succeeded')]));
-    expect(await stripe.lookUp(payment)).toMatchObject({
+    expect(await stripe.lookUp.call(payment)).toMatchObject({
       reports: [
         ...PAID,
         { ...operation('REFUND', { result: 'succeeded', reference: 're_1' }), operationId: undefined },
@@ -236,7 +239,7 @@ describe('lookUp', () => {
       { result: 'unknown', code: 'too_many_pages' },
     ],
   ])('finds nothing when %s', async ([, answers, finding]) => {
-    expect(await given(...answers).stripe.lookUp(payment)).toMatchObject(finding);
+    expect(await given(...answers).stripe.lookUp.call(payment)).toMatchObject(finding);
   });
 });
 
@@ -247,13 +250,13 @@ describe('a remainder', () => {
 
   test('is reported by the capture, and by a look-up with its refunds', async () => {
     expect(await given(PARTLY).stripe.capture(request)).toMatchObject(captured);
-    expect(await given(PARTLY, page([refund('succeeded')])).stripe.lookUp(payment)).toMatchObject({
+    expect(await given(PARTLY, page([refund('succeeded')])).stripe.lookUp.call(payment)).toMatchObject({
       reports: [{ kind: 'AUTHORIZE' }, { kind: 'CAPTURE', verdict: captured }, { kind: 'REFUND' }],
     });
   });
 
   test('is reported gone by a look-up once the intent has succeeded', async () => {
-    expect(await given(CAPTURED, page([])).stripe.lookUp(payment)).toMatchObject({
+    expect(await given(CAPTURED, page([])).stripe.lookUp.call(payment)).toMatchObject({
       reports: [{ kind: 'AUTHORIZE' }, { kind: 'CAPTURE', verdict: { stillHeld: 0 } }],
     });
   });
@@ -290,17 +293,17 @@ describe('list', () => {
       page([listed('re_1', 'succeeded', { payment_intent: 'pi_1', ...OURS })]),
       page([listed('du_1', 'lost', { payment_intent: 'pi_1' })]),
     );
-    const sightings = [];
+    const records = [];
     let cursor;
     do {
       const listing = await stripe.list(window, cursor);
       assert(listing.result === 'listed');
-      sightings.push(...listing.sightings);
+      records.push(...listing.records);
       cursor = listing.cursor;
     } while (cursor);
 
     const seen = { state: 'LIVE', payment: 'pi_1', amount: 2500, currency: 'EUR', silent: false };
-    expect(sightings).toEqual([
+    expect(records).toEqual([
       { ...seen, kind: 'CAPTURE', reference: 'pi_1', legId: 'leg', operationId: '', at: 3000 },
       { ...seen, kind: 'REFUND', reference: 're_1', legId: '', operationId: 'op', at: 2000 },
       { ...seen, kind: 'CLAWBACK', reference: 'du_1', legId: '', operationId: '', at: 2000 },
@@ -333,8 +336,8 @@ describe('list', () => {
     ['refunds', 'failed', { currency: 'isk' }, [{ state: 'UNDONE', amount: 25, currency: 'ISK' }]],
     ['disputes', 'won', {}, [{ state: 'UNDONE' }]],
     ['disputes', 'warning_needs_response', {}, []],
-  ])('%s: %s (%#)', async ([cursor, status, fields, sightings]) => {
-    expect(await given(page([listed('id', status, fields)])).stripe.list(window, cursor)).toMatchObject({ sightings });
+  ])('%s: %s (%#)', async ([cursor, status, fields, records]) => {
+    expect(await given(page([listed('id', status, fields)])).stripe.list(window, cursor)).toMatchObject({ records });
   });
 
   test('refuses a strange cursor, and a page that it cannot read or follow', async () => {

@@ -25,7 +25,6 @@ const DAY_MS = 24 * HOUR_MS;
 const ABILITIES: Abilities = {
   keyRetentionMs: DAY_MS,
   landingMs: HOUR_MS,
-  reversalWindowMs: 30 * DAY_MS,
   holdMs: 4 * DAY_MS + 12 * HOUR_MS,
   refundMayFailMs: 30 * DAY_MS,
   partialCapture: true,
@@ -37,7 +36,9 @@ const NOT_PREPARED = invalid('provider_refused', 'no_payment_intent');
 type IntentVerb = (api: StripeApi, intentId: string, request: Request<PspTender>) => Promise<Outcome>;
 type Judge = (intent: objects.Intent) => Verdict | undefined;
 
-export function createStripe(api: StripeApi): Required<Omit<Psp, 'debit' | 'webhooks' | 'vet'>> {
+export function createStripe(
+  api: StripeApi,
+): Required<Omit<Psp, 'debit' | 'webhooks' | 'vet' | 'plainToken' | 'secretMethod'>> {
   function onIntent(verb: IntentVerb, withoutIntent: Outcome = NOT_PREPARED): Verb<PspTender> {
     return async (request) => {
       const intentId = request.payment.reference;
@@ -55,9 +56,11 @@ export function createStripe(api: StripeApi): Required<Omit<Psp, 'debit' | 'webh
     release: onIntent(release),
     refund: onIntent(refund),
     // Only a confirmation holds money, and none can have been sent without the intent's id.
-    reverse: onIntent(reverse, { result: 'succeeded' }),
-    lookUp: async ({ reference }) =>
-      reference === undefined ? { result: 'found', reports: [] } : lookUp(api, reference),
+    reverse: { call: onIntent(reverse, { result: 'succeeded' }), windowMs: 30 * DAY_MS, kinds: ['AUTHORIZE'] },
+    lookUp: {
+      call: async ({ reference }) =>
+        reference === undefined ? { result: 'found', reports: [] } : lookUp(api, reference),
+    },
     list: (window, cursor) => list(api, window, cursor),
   };
 }

@@ -1,5 +1,5 @@
 /** Asks Stripe what has happened to a payment. */
-import type { Finding, NotExecuted, Unknown } from '@legato/operations/provider';
+import type { LookUpResult, NotExecuted, Unknown } from '@legato/operations/provider';
 import type { Answer } from '@legato/platform/http-client';
 import type { z } from 'zod';
 import type { StripeApi } from './api.ts';
@@ -13,7 +13,7 @@ const MAX_PAGES = 10;
 
 type Fetched<Value> = Read<Value> | NotExecuted | Unknown;
 
-export async function lookUp(api: StripeApi, intentId: string): Promise<Finding> {
+export async function lookUp(api: StripeApi, intentId: string): Promise<LookUpResult> {
   const found = await fetchIntent(api, intentId);
   if (found.result !== 'read') return found;
   const reports = intentReports(found.value);

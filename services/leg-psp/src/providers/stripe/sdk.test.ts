@@ -75,8 +75,8 @@ test.for([
 
 test('each reversal has a key of its own', async () => {
   const { stripe, seen } = await stub((response) => response.end('{}'));
-  await stripe.reverse!(request);
-  await stripe.reverse!(request);
+  await stripe.reverse!.call(request);
+  await stripe.reverse!.call(request);
   const keys = seen.map(({ headers }) => Reflect.get(headers, 'idempotency-key'));
   expect(new Set([...keys, request.operationId]).size).toBe(3);
 });

@@ -20,159 +20,159 @@ import { Origin, originFromJSON, originToJSON, originToNumber } from "../../sess
 import { LegSnapshot } from "./leg.ts";
 
 /** What a movement is. */
-export const SightingKind = {
-  UNSPECIFIED: "SIGHTING_KIND_UNSPECIFIED",
+export const ProviderRecordKind = {
+  UNSPECIFIED: "PROVIDER_RECORD_KIND_UNSPECIFIED",
   /** HOLD - Of what is, or was, still held. */
-  HOLD: "SIGHTING_KIND_HOLD",
+  HOLD: "PROVIDER_RECORD_KIND_HOLD",
   /** CAPTURE - Or a debit. */
-  CAPTURE: "SIGHTING_KIND_CAPTURE",
-  REFUND: "SIGHTING_KIND_REFUND",
+  CAPTURE: "PROVIDER_RECORD_KIND_CAPTURE",
+  REFUND: "PROVIDER_RECORD_KIND_REFUND",
   /** CLAWBACK - A dispute or a take-back. */
-  CLAWBACK: "SIGHTING_KIND_CLAWBACK",
+  CLAWBACK: "PROVIDER_RECORD_KIND_CLAWBACK",
   UNRECOGNIZED: "UNRECOGNIZED",
 } as const;
 
-export type SightingKind = typeof SightingKind[keyof typeof SightingKind];
+export type ProviderRecordKind = typeof ProviderRecordKind[keyof typeof ProviderRecordKind];
 
-export namespace SightingKind {
-  export type UNSPECIFIED = typeof SightingKind.UNSPECIFIED;
-  export type HOLD = typeof SightingKind.HOLD;
-  export type CAPTURE = typeof SightingKind.CAPTURE;
-  export type REFUND = typeof SightingKind.REFUND;
-  export type CLAWBACK = typeof SightingKind.CLAWBACK;
-  export type UNRECOGNIZED = typeof SightingKind.UNRECOGNIZED;
+export namespace ProviderRecordKind {
+  export type UNSPECIFIED = typeof ProviderRecordKind.UNSPECIFIED;
+  export type HOLD = typeof ProviderRecordKind.HOLD;
+  export type CAPTURE = typeof ProviderRecordKind.CAPTURE;
+  export type REFUND = typeof ProviderRecordKind.REFUND;
+  export type CLAWBACK = typeof ProviderRecordKind.CLAWBACK;
+  export type UNRECOGNIZED = typeof ProviderRecordKind.UNRECOGNIZED;
 }
 
-export function sightingKindFromJSON(object: any): SightingKind {
+export function providerRecordKindFromJSON(object: any): ProviderRecordKind {
   switch (object) {
     case 0:
-    case "SIGHTING_KIND_UNSPECIFIED":
-      return SightingKind.UNSPECIFIED;
+    case "PROVIDER_RECORD_KIND_UNSPECIFIED":
+      return ProviderRecordKind.UNSPECIFIED;
     case 1:
-    case "SIGHTING_KIND_HOLD":
-      return SightingKind.HOLD;
+    case "PROVIDER_RECORD_KIND_HOLD":
+      return ProviderRecordKind.HOLD;
     case 2:
-    case "SIGHTING_KIND_CAPTURE":
-      return SightingKind.CAPTURE;
+    case "PROVIDER_RECORD_KIND_CAPTURE":
+      return ProviderRecordKind.CAPTURE;
     case 3:
-    case "SIGHTING_KIND_REFUND":
-      return SightingKind.REFUND;
+    case "PROVIDER_RECORD_KIND_REFUND":
+      return ProviderRecordKind.REFUND;
     case 4:
-    case "SIGHTING_KIND_CLAWBACK":
-      return SightingKind.CLAWBACK;
+    case "PROVIDER_RECORD_KIND_CLAWBACK":
+      return ProviderRecordKind.CLAWBACK;
     case -1:
     case "UNRECOGNIZED":
     default:
-      return SightingKind.UNRECOGNIZED;
+      return ProviderRecordKind.UNRECOGNIZED;
   }
 }
 
-export function sightingKindToJSON(object: SightingKind): string {
+export function providerRecordKindToJSON(object: ProviderRecordKind): string {
   switch (object) {
-    case SightingKind.UNSPECIFIED:
-      return "SIGHTING_KIND_UNSPECIFIED";
-    case SightingKind.HOLD:
-      return "SIGHTING_KIND_HOLD";
-    case SightingKind.CAPTURE:
-      return "SIGHTING_KIND_CAPTURE";
-    case SightingKind.REFUND:
-      return "SIGHTING_KIND_REFUND";
-    case SightingKind.CLAWBACK:
-      return "SIGHTING_KIND_CLAWBACK";
-    case SightingKind.UNRECOGNIZED:
+    case ProviderRecordKind.UNSPECIFIED:
+      return "PROVIDER_RECORD_KIND_UNSPECIFIED";
+    case ProviderRecordKind.HOLD:
+      return "PROVIDER_RECORD_KIND_HOLD";
+    case ProviderRecordKind.CAPTURE:
+      return "PROVIDER_RECORD_KIND_CAPTURE";
+    case ProviderRecordKind.REFUND:
+      return "PROVIDER_RECORD_KIND_REFUND";
+    case ProviderRecordKind.CLAWBACK:
+      return "PROVIDER_RECORD_KIND_CLAWBACK";
+    case ProviderRecordKind.UNRECOGNIZED:
     default:
       return "UNRECOGNIZED";
   }
 }
 
-export function sightingKindToNumber(object: SightingKind): number {
+export function providerRecordKindToNumber(object: ProviderRecordKind): number {
   switch (object) {
-    case SightingKind.UNSPECIFIED:
+    case ProviderRecordKind.UNSPECIFIED:
       return 0;
-    case SightingKind.HOLD:
+    case ProviderRecordKind.HOLD:
       return 1;
-    case SightingKind.CAPTURE:
+    case ProviderRecordKind.CAPTURE:
       return 2;
-    case SightingKind.REFUND:
+    case ProviderRecordKind.REFUND:
       return 3;
-    case SightingKind.CLAWBACK:
+    case ProviderRecordKind.CLAWBACK:
       return 4;
-    case SightingKind.UNRECOGNIZED:
+    case ProviderRecordKind.UNRECOGNIZED:
     default:
       return -1;
   }
 }
 
 /** Where a movement stands. */
-export const SightingState = {
-  UNSPECIFIED: "SIGHTING_STATE_UNSPECIFIED",
+export const ProviderRecordState = {
+  UNSPECIFIED: "PROVIDER_RECORD_STATE_UNSPECIFIED",
   /** LIVE - It holds, or has moved, the money. */
-  LIVE: "SIGHTING_STATE_LIVE",
+  LIVE: "PROVIDER_RECORD_STATE_LIVE",
   /** PENDING - A refund that is accepted but unfinished. */
-  PENDING: "SIGHTING_STATE_PENDING",
+  PENDING: "PROVIDER_RECORD_STATE_PENDING",
   /** UNDONE - A hold that ended uncaptured, a refund that failed, a dispute that was won. */
-  UNDONE: "SIGHTING_STATE_UNDONE",
+  UNDONE: "PROVIDER_RECORD_STATE_UNDONE",
   UNRECOGNIZED: "UNRECOGNIZED",
 } as const;
 
-export type SightingState = typeof SightingState[keyof typeof SightingState];
+export type ProviderRecordState = typeof ProviderRecordState[keyof typeof ProviderRecordState];
 
-export namespace SightingState {
-  export type UNSPECIFIED = typeof SightingState.UNSPECIFIED;
-  export type LIVE = typeof SightingState.LIVE;
-  export type PENDING = typeof SightingState.PENDING;
-  export type UNDONE = typeof SightingState.UNDONE;
-  export type UNRECOGNIZED = typeof SightingState.UNRECOGNIZED;
+export namespace ProviderRecordState {
+  export type UNSPECIFIED = typeof ProviderRecordState.UNSPECIFIED;
+  export type LIVE = typeof ProviderRecordState.LIVE;
+  export type PENDING = typeof ProviderRecordState.PENDING;
+  export type UNDONE = typeof ProviderRecordState.UNDONE;
+  export type UNRECOGNIZED = typeof ProviderRecordState.UNRECOGNIZED;
 }
 
-export function sightingStateFromJSON(object: any): SightingState {
+export function providerRecordStateFromJSON(object: any): ProviderRecordState {
   switch (object) {
     case 0:
-    case "SIGHTING_STATE_UNSPECIFIED":
-      return SightingState.UNSPECIFIED;
+    case "PROVIDER_RECORD_STATE_UNSPECIFIED":
+      return ProviderRecordState.UNSPECIFIED;
     case 1:
-    case "SIGHTING_STATE_LIVE":
-      return SightingState.LIVE;
+    case "PROVIDER_RECORD_STATE_LIVE":
+      return ProviderRecordState.LIVE;
     case 2:
-    case "SIGHTING_STATE_PENDING":
-      return SightingState.PENDING;
+    case "PROVIDER_RECORD_STATE_PENDING":
+      return ProviderRecordState.PENDING;
     case 3:
-    case "SIGHTING_STATE_UNDONE":
-      return SightingState.UNDONE;
+    case "PROVIDER_RECORD_STATE_UNDONE":
+      return ProviderRecordState.UNDONE;
     case -1:
     case "UNRECOGNIZED":
     default:
-      return SightingState.UNRECOGNIZED;
+      return ProviderRecordState.UNRECOGNIZED;
   }
 }
 
-export function sightingStateToJSON(object: SightingState): string {
+export function providerRecordStateToJSON(object: ProviderRecordState): string {
   switch (object) {
-    case SightingState.UNSPECIFIED:
-      return "SIGHTING_STATE_UNSPECIFIED";
-    case SightingState.LIVE:
-      return "SIGHTING_STATE_LIVE";
-    case SightingState.PENDING:
-      return "SIGHTING_STATE_PENDING";
-    case SightingState.UNDONE:
-      return "SIGHTING_STATE_UNDONE";
-    case SightingState.UNRECOGNIZED:
+    case ProviderRecordState.UNSPECIFIED:
+      return "PROVIDER_RECORD_STATE_UNSPECIFIED";
+    case ProviderRecordState.LIVE:
+      return "PROVIDER_RECORD_STATE_LIVE";
+    case ProviderRecordState.PENDING:
+      return "PROVIDER_RECORD_STATE_PENDING";
+    case ProviderRecordState.UNDONE:
+      return "PROVIDER_RECORD_STATE_UNDONE";
+    case ProviderRecordState.UNRECOGNIZED:
     default:
       return "UNRECOGNIZED";
   }
 }
 
-export function sightingStateToNumber(object: SightingState): number {
+export function providerRecordStateToNumber(object: ProviderRecordState): number {
   switch (object) {
-    case SightingState.UNSPECIFIED:
+    case ProviderRecordState.UNSPECIFIED:
       return 0;
-    case SightingState.LIVE:
+    case ProviderRecordState.LIVE:
       return 1;
-    case SightingState.PENDING:
+    case ProviderRecordState.PENDING:
       return 2;
-    case SightingState.UNDONE:
+    case ProviderRecordState.UNDONE:
       return 3;
-    case SightingState.UNRECOGNIZED:
+    case ProviderRecordState.UNRECOGNIZED:
     default:
       return -1;
   }
@@ -193,9 +193,9 @@ export interface AuditedAccount {
 }
 
 /** A movement of money as its provider lists it. */
-export interface Sighting {
-  kind: SightingKind;
-  state: SightingState;
+export interface ProviderRecord {
+  kind: ProviderRecordKind;
+  state: ProviderRecordState;
   /** The provider's id of the payment, where it gives one. */
   payment: string;
   /** Its id of this movement, as the leg's operation or clawback would have it. */
@@ -233,15 +233,15 @@ export interface ListAccountsResponse {
   accounts: AuditedAccount[];
 }
 
-export interface ListSightingsRequest {
+export interface ListRecordsRequest {
   account: string;
   from: number;
   to: number;
   cursor: string;
 }
 
-export interface ListSightingsResponse {
-  sightings: Sighting[];
+export interface ListRecordsResponse {
+  records: ProviderRecord[];
   /** Empty after the last page. */
   cursor: string;
 }
@@ -463,10 +463,10 @@ export const AuditedAccount: MessageFns<AuditedAccount> = {
   },
 };
 
-function createBaseSighting(): Sighting {
+function createBaseProviderRecord(): ProviderRecord {
   return {
-    kind: SightingKind.UNSPECIFIED,
-    state: SightingState.UNSPECIFIED,
+    kind: ProviderRecordKind.UNSPECIFIED,
+    state: ProviderRecordState.UNSPECIFIED,
     payment: "",
     reference: "",
     legId: "",
@@ -478,13 +478,13 @@ function createBaseSighting(): Sighting {
   };
 }
 
-export const Sighting: MessageFns<Sighting> = {
-  encode(message: Sighting, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
-    if (message.kind !== SightingKind.UNSPECIFIED) {
-      writer.uint32(8).int32(sightingKindToNumber(message.kind));
+export const ProviderRecord: MessageFns<ProviderRecord> = {
+  encode(message: ProviderRecord, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.kind !== ProviderRecordKind.UNSPECIFIED) {
+      writer.uint32(8).int32(providerRecordKindToNumber(message.kind));
     }
-    if (message.state !== SightingState.UNSPECIFIED) {
-      writer.uint32(16).int32(sightingStateToNumber(message.state));
+    if (message.state !== ProviderRecordState.UNSPECIFIED) {
+      writer.uint32(16).int32(providerRecordStateToNumber(message.state));
     }
     if (message.payment !== "") {
       writer.uint32(26).string(message.payment);
@@ -519,7 +519,7 @@ export const Sighting: MessageFns<Sighting> = {
     return writer;
   },
 
-  decode(input: BinaryReader | Uint8Array, length?: number): Sighting {
+  decode(input: BinaryReader | Uint8Array, length?: number): ProviderRecord {
     const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
     const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
     if (previousRecursionDepth >= 100) {
@@ -528,7 +528,7 @@ export const Sighting: MessageFns<Sighting> = {
     (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
     try {
       const end = length === undefined ? reader.len : reader.pos + length;
-      const message = createBaseSighting();
+      const message = createBaseProviderRecord();
       while (reader.pos < end) {
         const tag = reader.uint32();
         switch (tag >>> 3) {
@@ -537,7 +537,7 @@ export const Sighting: MessageFns<Sighting> = {
               break;
             }
 
-            message.kind = sightingKindFromJSON(reader.int32());
+            message.kind = providerRecordKindFromJSON(reader.int32());
             continue;
           }
           case 2: {
@@ -545,7 +545,7 @@ export const Sighting: MessageFns<Sighting> = {
               break;
             }
 
-            message.state = sightingStateFromJSON(reader.int32());
+            message.state = providerRecordStateFromJSON(reader.int32());
             continue;
           }
           case 3: {
@@ -624,10 +624,10 @@ export const Sighting: MessageFns<Sighting> = {
     }
   },
 
-  fromJSON(object: any): Sighting {
+  fromJSON(object: any): ProviderRecord {
     return {
-      kind: isSet(object.kind) ? sightingKindFromJSON(object.kind) : SightingKind.UNSPECIFIED,
-      state: isSet(object.state) ? sightingStateFromJSON(object.state) : SightingState.UNSPECIFIED,
+      kind: isSet(object.kind) ? providerRecordKindFromJSON(object.kind) : ProviderRecordKind.UNSPECIFIED,
+      state: isSet(object.state) ? providerRecordStateFromJSON(object.state) : ProviderRecordState.UNSPECIFIED,
       payment: isSet(object.payment) ? globalThis.String(object.payment) : "",
       reference: isSet(object.reference) ? globalThis.String(object.reference) : "",
       legId: isSet(object.legId)
@@ -647,13 +647,13 @@ export const Sighting: MessageFns<Sighting> = {
     };
   },
 
-  toJSON(message: Sighting): unknown {
+  toJSON(message: ProviderRecord): unknown {
     const obj: any = {};
-    if (message.kind !== SightingKind.UNSPECIFIED) {
-      obj.kind = sightingKindToJSON(message.kind);
+    if (message.kind !== ProviderRecordKind.UNSPECIFIED) {
+      obj.kind = providerRecordKindToJSON(message.kind);
     }
-    if (message.state !== SightingState.UNSPECIFIED) {
-      obj.state = sightingStateToJSON(message.state);
+    if (message.state !== ProviderRecordState.UNSPECIFIED) {
+      obj.state = providerRecordStateToJSON(message.state);
     }
     if (message.payment !== "") {
       obj.payment = message.payment;
@@ -682,13 +682,13 @@ export const Sighting: MessageFns<Sighting> = {
     return obj;
   },
 
-  create(base?: DeepPartial<Sighting>): Sighting {
-    return Sighting.fromPartial(base ?? {});
+  create(base?: DeepPartial<ProviderRecord>): ProviderRecord {
+    return ProviderRecord.fromPartial(base ?? {});
   },
-  fromPartial(object: DeepPartial<Sighting>): Sighting {
-    const message = createBaseSighting();
-    message.kind = object.kind ?? SightingKind.UNSPECIFIED;
-    message.state = object.state ?? SightingState.UNSPECIFIED;
+  fromPartial(object: DeepPartial<ProviderRecord>): ProviderRecord {
+    const message = createBaseProviderRecord();
+    message.kind = object.kind ?? ProviderRecordKind.UNSPECIFIED;
+    message.state = object.state ?? ProviderRecordState.UNSPECIFIED;
     message.payment = object.payment ?? "";
     message.reference = object.reference ?? "";
     message.legId = object.legId ?? "";
@@ -1049,12 +1049,12 @@ export const ListAccountsResponse: MessageFns<ListAccountsResponse> = {
   },
 };
 
-function createBaseListSightingsRequest(): ListSightingsRequest {
+function createBaseListRecordsRequest(): ListRecordsRequest {
   return { account: "", from: 0, to: 0, cursor: "" };
 }
 
-export const ListSightingsRequest: MessageFns<ListSightingsRequest> = {
-  encode(message: ListSightingsRequest, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+export const ListRecordsRequest: MessageFns<ListRecordsRequest> = {
+  encode(message: ListRecordsRequest, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
     if (message.account !== "") {
       writer.uint32(10).string(message.account);
     }
@@ -1076,7 +1076,7 @@ export const ListSightingsRequest: MessageFns<ListSightingsRequest> = {
     return writer;
   },
 
-  decode(input: BinaryReader | Uint8Array, length?: number): ListSightingsRequest {
+  decode(input: BinaryReader | Uint8Array, length?: number): ListRecordsRequest {
     const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
     const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
     if (previousRecursionDepth >= 100) {
@@ -1085,7 +1085,7 @@ export const ListSightingsRequest: MessageFns<ListSightingsRequest> = {
     (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
     try {
       const end = length === undefined ? reader.len : reader.pos + length;
-      const message = createBaseListSightingsRequest();
+      const message = createBaseListRecordsRequest();
       while (reader.pos < end) {
         const tag = reader.uint32();
         switch (tag >>> 3) {
@@ -1133,7 +1133,7 @@ export const ListSightingsRequest: MessageFns<ListSightingsRequest> = {
     }
   },
 
-  fromJSON(object: any): ListSightingsRequest {
+  fromJSON(object: any): ListRecordsRequest {
     return {
       account: isSet(object.account) ? globalThis.String(object.account) : "",
       from: isSet(object.from) ? globalThis.Number(object.from) : 0,
@@ -1142,7 +1142,7 @@ export const ListSightingsRequest: MessageFns<ListSightingsRequest> = {
     };
   },
 
-  toJSON(message: ListSightingsRequest): unknown {
+  toJSON(message: ListRecordsRequest): unknown {
     const obj: any = {};
     if (message.account !== "") {
       obj.account = message.account;
@@ -1159,11 +1159,11 @@ export const ListSightingsRequest: MessageFns<ListSightingsRequest> = {
     return obj;
   },
 
-  create(base?: DeepPartial<ListSightingsRequest>): ListSightingsRequest {
-    return ListSightingsRequest.fromPartial(base ?? {});
+  create(base?: DeepPartial<ListRecordsRequest>): ListRecordsRequest {
+    return ListRecordsRequest.fromPartial(base ?? {});
   },
-  fromPartial(object: DeepPartial<ListSightingsRequest>): ListSightingsRequest {
-    const message = createBaseListSightingsRequest();
+  fromPartial(object: DeepPartial<ListRecordsRequest>): ListRecordsRequest {
+    const message = createBaseListRecordsRequest();
     message.account = object.account ?? "";
     message.from = object.from ?? 0;
     message.to = object.to ?? 0;
@@ -1172,14 +1172,14 @@ export const ListSightingsRequest: MessageFns<ListSightingsRequest> = {
   },
 };
 
-function createBaseListSightingsResponse(): ListSightingsResponse {
-  return { sightings: [], cursor: "" };
+function createBaseListRecordsResponse(): ListRecordsResponse {
+  return { records: [], cursor: "" };
 }
 
-export const ListSightingsResponse: MessageFns<ListSightingsResponse> = {
-  encode(message: ListSightingsResponse, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
-    for (const v of message.sightings) {
-      Sighting.encode(v!, writer.uint32(10).fork()).join();
+export const ListRecordsResponse: MessageFns<ListRecordsResponse> = {
+  encode(message: ListRecordsResponse, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    for (const v of message.records) {
+      ProviderRecord.encode(v!, writer.uint32(10).fork()).join();
     }
     if (message.cursor !== "") {
       writer.uint32(18).string(message.cursor);
@@ -1187,7 +1187,7 @@ export const ListSightingsResponse: MessageFns<ListSightingsResponse> = {
     return writer;
   },
 
-  decode(input: BinaryReader | Uint8Array, length?: number): ListSightingsResponse {
+  decode(input: BinaryReader | Uint8Array, length?: number): ListRecordsResponse {
     const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
     const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
     if (previousRecursionDepth >= 100) {
@@ -1196,7 +1196,7 @@ export const ListSightingsResponse: MessageFns<ListSightingsResponse> = {
     (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
     try {
       const end = length === undefined ? reader.len : reader.pos + length;
-      const message = createBaseListSightingsResponse();
+      const message = createBaseListRecordsResponse();
       while (reader.pos < end) {
         const tag = reader.uint32();
         switch (tag >>> 3) {
@@ -1205,7 +1205,7 @@ export const ListSightingsResponse: MessageFns<ListSightingsResponse> = {
               break;
             }
 
-            message.sightings.push(Sighting.decode(reader, reader.uint32()));
+            message.records.push(ProviderRecord.decode(reader, reader.uint32()));
             continue;
           }
           case 2: {
@@ -1228,19 +1228,19 @@ export const ListSightingsResponse: MessageFns<ListSightingsResponse> = {
     }
   },
 
-  fromJSON(object: any): ListSightingsResponse {
+  fromJSON(object: any): ListRecordsResponse {
     return {
-      sightings: globalThis.Array.isArray(object?.sightings)
-        ? object.sightings.map((e: any) => Sighting.fromJSON(e))
+      records: globalThis.Array.isArray(object?.records)
+        ? object.records.map((e: any) => ProviderRecord.fromJSON(e))
         : [],
       cursor: isSet(object.cursor) ? globalThis.String(object.cursor) : "",
     };
   },
 
-  toJSON(message: ListSightingsResponse): unknown {
+  toJSON(message: ListRecordsResponse): unknown {
     const obj: any = {};
-    if (message.sightings?.length) {
-      obj.sightings = message.sightings.map((e) => Sighting.toJSON(e));
+    if (message.records?.length) {
+      obj.records = message.records.map((e) => ProviderRecord.toJSON(e));
     }
     if (message.cursor !== "") {
       obj.cursor = message.cursor;
@@ -1248,12 +1248,12 @@ export const ListSightingsResponse: MessageFns<ListSightingsResponse> = {
     return obj;
   },
 
-  create(base?: DeepPartial<ListSightingsResponse>): ListSightingsResponse {
-    return ListSightingsResponse.fromPartial(base ?? {});
+  create(base?: DeepPartial<ListRecordsResponse>): ListRecordsResponse {
+    return ListRecordsResponse.fromPartial(base ?? {});
   },
-  fromPartial(object: DeepPartial<ListSightingsResponse>): ListSightingsResponse {
-    const message = createBaseListSightingsResponse();
-    message.sightings = object.sightings?.map((e) => Sighting.fromPartial(e)) || [];
+  fromPartial(object: DeepPartial<ListRecordsResponse>): ListRecordsResponse {
+    const message = createBaseListRecordsResponse();
+    message.records = object.records?.map((e) => ProviderRecord.fromPartial(e)) || [];
     message.cursor = object.cursor ?? "";
     return message;
   },
@@ -2093,15 +2093,14 @@ export const AuditServiceService = {
     responseDeserialize: (value: Buffer): ListAccountsResponse => ListAccountsResponse.decode(value),
   },
   /** Fetches one page of a provider's own listing. */
-  listSightings: {
-    path: "/legato.leg.v1.AuditService/ListSightings" as const,
+  listRecords: {
+    path: "/legato.leg.v1.AuditService/ListRecords" as const,
     requestStream: false as const,
     responseStream: false as const,
-    requestSerialize: (value: ListSightingsRequest): Buffer => Buffer.from(ListSightingsRequest.encode(value).finish()),
-    requestDeserialize: (value: Buffer): ListSightingsRequest => ListSightingsRequest.decode(value),
-    responseSerialize: (value: ListSightingsResponse): Buffer =>
-      Buffer.from(ListSightingsResponse.encode(value).finish()),
-    responseDeserialize: (value: Buffer): ListSightingsResponse => ListSightingsResponse.decode(value),
+    requestSerialize: (value: ListRecordsRequest): Buffer => Buffer.from(ListRecordsRequest.encode(value).finish()),
+    requestDeserialize: (value: Buffer): ListRecordsRequest => ListRecordsRequest.decode(value),
+    responseSerialize: (value: ListRecordsResponse): Buffer => Buffer.from(ListRecordsResponse.encode(value).finish()),
+    responseDeserialize: (value: Buffer): ListRecordsResponse => ListRecordsResponse.decode(value),
   },
   /** Pages through every leg. */
   listLegs: {
@@ -2149,7 +2148,7 @@ export interface AuditServiceServer extends UntypedServiceImplementation {
   /** Says how each account is reconciled. */
   listAccounts: handleUnaryCall<ListAccountsRequest, ListAccountsResponse>;
   /** Fetches one page of a provider's own listing. */
-  listSightings: handleUnaryCall<ListSightingsRequest, ListSightingsResponse>;
+  listRecords: handleUnaryCall<ListRecordsRequest, ListRecordsResponse>;
   /** Pages through every leg. */
   listLegs: handleUnaryCall<ListLegsRequest, ListLegsResponse>;
   /** Returns a leg as it is now, with its journal. */
@@ -2178,20 +2177,20 @@ export interface AuditServiceClient extends Client {
     callback: (error: ServiceError | null, response: ListAccountsResponse) => void,
   ): ClientUnaryCall;
   /** Fetches one page of a provider's own listing. */
-  listSightings(
-    request: ListSightingsRequest,
-    callback: (error: ServiceError | null, response: ListSightingsResponse) => void,
+  listRecords(
+    request: ListRecordsRequest,
+    callback: (error: ServiceError | null, response: ListRecordsResponse) => void,
   ): ClientUnaryCall;
-  listSightings(
-    request: ListSightingsRequest,
+  listRecords(
+    request: ListRecordsRequest,
     metadata: Metadata,
-    callback: (error: ServiceError | null, response: ListSightingsResponse) => void,
+    callback: (error: ServiceError | null, response: ListRecordsResponse) => void,
   ): ClientUnaryCall;
-  listSightings(
-    request: ListSightingsRequest,
+  listRecords(
+    request: ListRecordsRequest,
     metadata: Metadata,
     options: Partial<CallOptions>,
-    callback: (error: ServiceError | null, response: ListSightingsResponse) => void,
+    callback: (error: ServiceError | null, response: ListRecordsResponse) => void,
   ): ClientUnaryCall;
   /** Pages through every leg. */
   listLegs(

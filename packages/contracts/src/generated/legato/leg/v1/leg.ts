@@ -22,6 +22,7 @@ import {
   stuckKindToNumber,
 } from "../../reconciliation/v1/reconciliation_service.ts";
 import {
+  ActionForm,
   LegKind,
   legKindFromJSON,
   legKindToJSON,
@@ -304,6 +305,21 @@ export interface Start {
   /** The vault's token for a gift card, or the PSP's for a payment method. */
   token: string;
   returnUrl: string;
+  /** Unset for a gift card, and for a plain token with no order details. */
+  checkout: Checkout | undefined;
+}
+
+/** What a checkout gave besides a token. */
+export interface Checkout {
+  /** The vault's tokens for the payment data and for the order's details. */
+  dataToken: string;
+  detailsToken: string;
+  customer: string;
+  savePaymentMethod: boolean;
+  nativeActions: boolean;
+  methodType: string;
+  /** This method has no hold, though the provider has. */
+  takesAtOnce: boolean;
 }
 
 /** Capture this much of the hold, and free the rest. */
@@ -387,6 +403,9 @@ export interface LegSnapshot {
   /** Unset when the leg is at rest. */
   concern: Concern | undefined;
   createdAt: number;
+  clientAction: string;
+  actionForm: ActionForm | undefined;
+  savedPaymentMethod: string;
 }
 
 /** What is unfinished about a leg. It is stuck once `overdue_at` has passed. */
@@ -470,17 +489,37 @@ export interface Candidate {
   /** Of the whole order. */
   minAmount: number;
   maxAmount: number;
-  /** Its payment methods are secrets, to be vaulted first. */
-  vaults: boolean;
+  /** A pattern for the tokens that need no `AcceptTender` when they come alone. Empty where all do. */
+  plainToken: string;
 }
 
-export interface VaultPaymentMethodRequest {
-  account: string;
-  paymentMethod: string;
+export interface StoreOrderDetailsRequest {
+  json: string;
 }
 
-export interface VaultPaymentMethodResponse {
+export interface StoreOrderDetailsResponse {
   token: string;
+}
+
+export interface AcceptTenderRequest {
+  account: string;
+  currency: string;
+  paymentMethod: string;
+  paymentData: string;
+  customer: string;
+  savePaymentMethod: boolean;
+  nativeActions: boolean;
+  returnUrl: string;
+  detailsToken: string;
+}
+
+export interface AcceptTenderResponse {
+  /** The payment method, or the vault's token for it. */
+  token: string;
+  dataToken: string;
+  methodType: string;
+  takesAtOnce: boolean;
+  wholeCaptureOnly: boolean;
 }
 
 /** What a session must know of an account to split an amount. */
@@ -994,6 +1033,7 @@ function createBaseStart(): Start {
     amount: 0,
     token: "",
     returnUrl: "",
+    checkout: undefined,
   };
 }
 
@@ -1025,6 +1065,9 @@ export const Start: MessageFns<Start> = {
     }
     if (message.returnUrl !== "") {
       writer.uint32(66).string(message.returnUrl);
+    }
+    if (message.checkout !== undefined) {
+      Checkout.encode(message.checkout, writer.uint32(74).fork()).join();
     }
     return writer;
   },
@@ -1106,6 +1149,14 @@ export const Start: MessageFns<Start> = {
             message.returnUrl = reader.string();
             continue;
           }
+          case 9: {
+            if (tag !== 74) {
+              break;
+            }
+
+            message.checkout = Checkout.decode(reader, reader.uint32());
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -1144,6 +1195,7 @@ export const Start: MessageFns<Start> = {
         : isSet(object.return_url)
         ? globalThis.String(object.return_url)
         : "",
+      checkout: isSet(object.checkout) ? Checkout.fromJSON(object.checkout) : undefined,
     };
   },
 
@@ -1173,6 +1225,9 @@ export const Start: MessageFns<Start> = {
     if (message.returnUrl !== "") {
       obj.returnUrl = message.returnUrl;
     }
+    if (message.checkout !== undefined) {
+      obj.checkout = Checkout.toJSON(message.checkout);
+    }
     return obj;
   },
 
@@ -1189,6 +1244,206 @@ export const Start: MessageFns<Start> = {
     message.amount = object.amount ?? 0;
     message.token = object.token ?? "";
     message.returnUrl = object.returnUrl ?? "";
+    message.checkout = (object.checkout !== undefined && object.checkout !== null)
+      ? Checkout.fromPartial(object.checkout)
+      : undefined;
+    return message;
+  },
+};
+
+function createBaseCheckout(): Checkout {
+  return {
+    dataToken: "",
+    detailsToken: "",
+    customer: "",
+    savePaymentMethod: false,
+    nativeActions: false,
+    methodType: "",
+    takesAtOnce: false,
+  };
+}
+
+export const Checkout: MessageFns<Checkout> = {
+  encode(message: Checkout, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.dataToken !== "") {
+      writer.uint32(10).string(message.dataToken);
+    }
+    if (message.detailsToken !== "") {
+      writer.uint32(18).string(message.detailsToken);
+    }
+    if (message.customer !== "") {
+      writer.uint32(26).string(message.customer);
+    }
+    if (message.savePaymentMethod !== false) {
+      writer.uint32(32).bool(message.savePaymentMethod);
+    }
+    if (message.nativeActions !== false) {
+      writer.uint32(40).bool(message.nativeActions);
+    }
+    if (message.methodType !== "") {
+      writer.uint32(50).string(message.methodType);
+    }
+    if (message.takesAtOnce !== false) {
+      writer.uint32(56).bool(message.takesAtOnce);
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): Checkout {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseCheckout();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.dataToken = reader.string();
+            continue;
+          }
+          case 2: {
+            if (tag !== 18) {
+              break;
+            }
+
+            message.detailsToken = reader.string();
+            continue;
+          }
+          case 3: {
+            if (tag !== 26) {
+              break;
+            }
+
+            message.customer = reader.string();
+            continue;
+          }
+          case 4: {
+            if (tag !== 32) {
+              break;
+            }
+
+            message.savePaymentMethod = reader.bool();
+            continue;
+          }
+          case 5: {
+            if (tag !== 40) {
+              break;
+            }
+
+            message.nativeActions = reader.bool();
+            continue;
+          }
+          case 6: {
+            if (tag !== 50) {
+              break;
+            }
+
+            message.methodType = reader.string();
+            continue;
+          }
+          case 7: {
+            if (tag !== 56) {
+              break;
+            }
+
+            message.takesAtOnce = reader.bool();
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+
+  fromJSON(object: any): Checkout {
+    return {
+      dataToken: isSet(object.dataToken)
+        ? globalThis.String(object.dataToken)
+        : isSet(object.data_token)
+        ? globalThis.String(object.data_token)
+        : "",
+      detailsToken: isSet(object.detailsToken)
+        ? globalThis.String(object.detailsToken)
+        : isSet(object.details_token)
+        ? globalThis.String(object.details_token)
+        : "",
+      customer: isSet(object.customer) ? globalThis.String(object.customer) : "",
+      savePaymentMethod: isSet(object.savePaymentMethod)
+        ? globalThis.Boolean(object.savePaymentMethod)
+        : isSet(object.save_payment_method)
+        ? globalThis.Boolean(object.save_payment_method)
+        : false,
+      nativeActions: isSet(object.nativeActions)
+        ? globalThis.Boolean(object.nativeActions)
+        : isSet(object.native_actions)
+        ? globalThis.Boolean(object.native_actions)
+        : false,
+      methodType: isSet(object.methodType)
+        ? globalThis.String(object.methodType)
+        : isSet(object.method_type)
+        ? globalThis.String(object.method_type)
+        : "",
+      takesAtOnce: isSet(object.takesAtOnce)
+        ? globalThis.Boolean(object.takesAtOnce)
+        : isSet(object.takes_at_once)
+        ? globalThis.Boolean(object.takes_at_once)
+        : false,
+    };
+  },
+
+  toJSON(message: Checkout): unknown {
+    const obj: any = {};
+    if (message.dataToken !== "") {
+      obj.dataToken = message.dataToken;
+    }
+    if (message.detailsToken !== "") {
+      obj.detailsToken = message.detailsToken;
+    }
+    if (message.customer !== "") {
+      obj.customer = message.customer;
+    }
+    if (message.savePaymentMethod !== false) {
+      obj.savePaymentMethod = message.savePaymentMethod;
+    }
+    if (message.nativeActions !== false) {
+      obj.nativeActions = message.nativeActions;
+    }
+    if (message.methodType !== "") {
+      obj.methodType = message.methodType;
+    }
+    if (message.takesAtOnce !== false) {
+      obj.takesAtOnce = message.takesAtOnce;
+    }
+    return obj;
+  },
+
+  create(base?: DeepPartial<Checkout>): Checkout {
+    return Checkout.fromPartial(base ?? {});
+  },
+  fromPartial(object: DeepPartial<Checkout>): Checkout {
+    const message = createBaseCheckout();
+    message.dataToken = object.dataToken ?? "";
+    message.detailsToken = object.detailsToken ?? "";
+    message.customer = object.customer ?? "";
+    message.savePaymentMethod = object.savePaymentMethod ?? false;
+    message.nativeActions = object.nativeActions ?? false;
+    message.methodType = object.methodType ?? "";
+    message.takesAtOnce = object.takesAtOnce ?? false;
     return message;
   },
 };
@@ -1916,6 +2171,9 @@ function createBaseLegSnapshot(): LegSnapshot {
     clawbacks: [],
     concern: undefined,
     createdAt: 0,
+    clientAction: "",
+    actionForm: undefined,
+    savedPaymentMethod: "",
   };
 }
 
@@ -2019,6 +2277,15 @@ export const LegSnapshot: MessageFns<LegSnapshot> = {
         throw new globalThis.Error("value provided for field BigInt(message.createdAt) of type int64 too large");
       }
       writer.uint32(208).int64(BigInt(message.createdAt));
+    }
+    if (message.clientAction !== "") {
+      writer.uint32(218).string(message.clientAction);
+    }
+    if (message.actionForm !== undefined) {
+      ActionForm.encode(message.actionForm, writer.uint32(226).fork()).join();
+    }
+    if (message.savedPaymentMethod !== "") {
+      writer.uint32(234).string(message.savedPaymentMethod);
     }
     return writer;
   },
@@ -2244,6 +2511,30 @@ export const LegSnapshot: MessageFns<LegSnapshot> = {
             message.createdAt = longToNumber(reader.int64());
             continue;
           }
+          case 27: {
+            if (tag !== 218) {
+              break;
+            }
+
+            message.clientAction = reader.string();
+            continue;
+          }
+          case 28: {
+            if (tag !== 226) {
+              break;
+            }
+
+            message.actionForm = ActionForm.decode(reader, reader.uint32());
+            continue;
+          }
+          case 29: {
+            if (tag !== 234) {
+              break;
+            }
+
+            message.savedPaymentMethod = reader.string();
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -2344,6 +2635,21 @@ export const LegSnapshot: MessageFns<LegSnapshot> = {
         : isSet(object.created_at)
         ? globalThis.Number(object.created_at)
         : 0,
+      clientAction: isSet(object.clientAction)
+        ? globalThis.String(object.clientAction)
+        : isSet(object.client_action)
+        ? globalThis.String(object.client_action)
+        : "",
+      actionForm: isSet(object.actionForm)
+        ? ActionForm.fromJSON(object.actionForm)
+        : isSet(object.action_form)
+        ? ActionForm.fromJSON(object.action_form)
+        : undefined,
+      savedPaymentMethod: isSet(object.savedPaymentMethod)
+        ? globalThis.String(object.savedPaymentMethod)
+        : isSet(object.saved_payment_method)
+        ? globalThis.String(object.saved_payment_method)
+        : "",
     };
   },
 
@@ -2427,6 +2733,15 @@ export const LegSnapshot: MessageFns<LegSnapshot> = {
     if (message.createdAt !== 0) {
       obj.createdAt = globalThis.Number(message.createdAt);
     }
+    if (message.clientAction !== "") {
+      obj.clientAction = message.clientAction;
+    }
+    if (message.actionForm !== undefined) {
+      obj.actionForm = ActionForm.toJSON(message.actionForm);
+    }
+    if (message.savedPaymentMethod !== "") {
+      obj.savedPaymentMethod = message.savedPaymentMethod;
+    }
     return obj;
   },
 
@@ -2463,6 +2778,11 @@ export const LegSnapshot: MessageFns<LegSnapshot> = {
       ? Concern.fromPartial(object.concern)
       : undefined;
     message.createdAt = object.createdAt ?? 0;
+    message.clientAction = object.clientAction ?? "";
+    message.actionForm = (object.actionForm !== undefined && object.actionForm !== null)
+      ? ActionForm.fromPartial(object.actionForm)
+      : undefined;
+    message.savedPaymentMethod = object.savedPaymentMethod ?? "";
     return message;
   },
 };
@@ -3506,7 +3826,16 @@ export const GetRouteResponse: MessageFns<GetRouteResponse> = {
 };
 
 function createBaseCandidate(): Candidate {
-  return { account: "", provider: "", terms: undefined, tier: 0, weight: 0, minAmount: 0, maxAmount: 0, vaults: false };
+  return {
+    account: "",
+    provider: "",
+    terms: undefined,
+    tier: 0,
+    weight: 0,
+    minAmount: 0,
+    maxAmount: 0,
+    plainToken: "",
+  };
 }
 
 export const Candidate: MessageFns<Candidate> = {
@@ -3538,8 +3867,8 @@ export const Candidate: MessageFns<Candidate> = {
       }
       writer.uint32(56).int64(BigInt(message.maxAmount));
     }
-    if (message.vaults !== false) {
-      writer.uint32(64).bool(message.vaults);
+    if (message.plainToken !== "") {
+      writer.uint32(74).string(message.plainToken);
     }
     return writer;
   },
@@ -3613,12 +3942,12 @@ export const Candidate: MessageFns<Candidate> = {
             message.maxAmount = longToNumber(reader.int64());
             continue;
           }
-          case 8: {
-            if (tag !== 64) {
+          case 9: {
+            if (tag !== 74) {
               break;
             }
 
-            message.vaults = reader.bool();
+            message.plainToken = reader.string();
             continue;
           }
         }
@@ -3650,7 +3979,11 @@ export const Candidate: MessageFns<Candidate> = {
         : isSet(object.max_amount)
         ? globalThis.Number(object.max_amount)
         : 0,
-      vaults: isSet(object.vaults) ? globalThis.Boolean(object.vaults) : false,
+      plainToken: isSet(object.plainToken)
+        ? globalThis.String(object.plainToken)
+        : isSet(object.plain_token)
+        ? globalThis.String(object.plain_token)
+        : "",
     };
   },
 
@@ -3677,8 +4010,8 @@ export const Candidate: MessageFns<Candidate> = {
     if (message.maxAmount !== 0) {
       obj.maxAmount = globalThis.Number(message.maxAmount);
     }
-    if (message.vaults !== false) {
-      obj.vaults = message.vaults;
+    if (message.plainToken !== "") {
+      obj.plainToken = message.plainToken;
     }
     return obj;
   },
@@ -3695,27 +4028,24 @@ export const Candidate: MessageFns<Candidate> = {
     message.weight = object.weight ?? 0;
     message.minAmount = object.minAmount ?? 0;
     message.maxAmount = object.maxAmount ?? 0;
-    message.vaults = object.vaults ?? false;
+    message.plainToken = object.plainToken ?? "";
     return message;
   },
 };
 
-function createBaseVaultPaymentMethodRequest(): VaultPaymentMethodRequest {
-  return { account: "", paymentMethod: "" };
+function createBaseStoreOrderDetailsRequest(): StoreOrderDetailsRequest {
+  return { json: "" };
 }
 
-export const VaultPaymentMethodRequest: MessageFns<VaultPaymentMethodRequest> = {
-  encode(message: VaultPaymentMethodRequest, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
-    if (message.account !== "") {
-      writer.uint32(10).string(message.account);
-    }
-    if (message.paymentMethod !== "") {
-      writer.uint32(18).string(message.paymentMethod);
+export const StoreOrderDetailsRequest: MessageFns<StoreOrderDetailsRequest> = {
+  encode(message: StoreOrderDetailsRequest, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.json !== "") {
+      writer.uint32(10).string(message.json);
     }
     return writer;
   },
 
-  decode(input: BinaryReader | Uint8Array, length?: number): VaultPaymentMethodRequest {
+  decode(input: BinaryReader | Uint8Array, length?: number): StoreOrderDetailsRequest {
     const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
     const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
     if (previousRecursionDepth >= 100) {
@@ -3724,7 +4054,7 @@ export const VaultPaymentMethodRequest: MessageFns<VaultPaymentMethodRequest> = 
     (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
     try {
       const end = length === undefined ? reader.len : reader.pos + length;
-      const message = createBaseVaultPaymentMethodRequest();
+      const message = createBaseStoreOrderDetailsRequest();
       while (reader.pos < end) {
         const tag = reader.uint32();
         switch (tag >>> 3) {
@@ -3733,15 +4063,7 @@ export const VaultPaymentMethodRequest: MessageFns<VaultPaymentMethodRequest> = 
               break;
             }
 
-            message.account = reader.string();
-            continue;
-          }
-          case 2: {
-            if (tag !== 18) {
-              break;
-            }
-
-            message.paymentMethod = reader.string();
+            message.json = reader.string();
             continue;
           }
         }
@@ -3756,52 +4078,41 @@ export const VaultPaymentMethodRequest: MessageFns<VaultPaymentMethodRequest> = 
     }
   },
 
-  fromJSON(object: any): VaultPaymentMethodRequest {
-    return {
-      account: isSet(object.account) ? globalThis.String(object.account) : "",
-      paymentMethod: isSet(object.paymentMethod)
-        ? globalThis.String(object.paymentMethod)
-        : isSet(object.payment_method)
-        ? globalThis.String(object.payment_method)
-        : "",
-    };
+  fromJSON(object: any): StoreOrderDetailsRequest {
+    return { json: isSet(object.json) ? globalThis.String(object.json) : "" };
   },
 
-  toJSON(message: VaultPaymentMethodRequest): unknown {
+  toJSON(message: StoreOrderDetailsRequest): unknown {
     const obj: any = {};
-    if (message.account !== "") {
-      obj.account = message.account;
-    }
-    if (message.paymentMethod !== "") {
-      obj.paymentMethod = message.paymentMethod;
+    if (message.json !== "") {
+      obj.json = message.json;
     }
     return obj;
   },
 
-  create(base?: DeepPartial<VaultPaymentMethodRequest>): VaultPaymentMethodRequest {
-    return VaultPaymentMethodRequest.fromPartial(base ?? {});
+  create(base?: DeepPartial<StoreOrderDetailsRequest>): StoreOrderDetailsRequest {
+    return StoreOrderDetailsRequest.fromPartial(base ?? {});
   },
-  fromPartial(object: DeepPartial<VaultPaymentMethodRequest>): VaultPaymentMethodRequest {
-    const message = createBaseVaultPaymentMethodRequest();
-    message.account = object.account ?? "";
-    message.paymentMethod = object.paymentMethod ?? "";
+  fromPartial(object: DeepPartial<StoreOrderDetailsRequest>): StoreOrderDetailsRequest {
+    const message = createBaseStoreOrderDetailsRequest();
+    message.json = object.json ?? "";
     return message;
   },
 };
 
-function createBaseVaultPaymentMethodResponse(): VaultPaymentMethodResponse {
+function createBaseStoreOrderDetailsResponse(): StoreOrderDetailsResponse {
   return { token: "" };
 }
 
-export const VaultPaymentMethodResponse: MessageFns<VaultPaymentMethodResponse> = {
-  encode(message: VaultPaymentMethodResponse, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+export const StoreOrderDetailsResponse: MessageFns<StoreOrderDetailsResponse> = {
+  encode(message: StoreOrderDetailsResponse, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
     if (message.token !== "") {
       writer.uint32(10).string(message.token);
     }
     return writer;
   },
 
-  decode(input: BinaryReader | Uint8Array, length?: number): VaultPaymentMethodResponse {
+  decode(input: BinaryReader | Uint8Array, length?: number): StoreOrderDetailsResponse {
     const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
     const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
     if (previousRecursionDepth >= 100) {
@@ -3810,7 +4121,7 @@ export const VaultPaymentMethodResponse: MessageFns<VaultPaymentMethodResponse> 
     (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
     try {
       const end = length === undefined ? reader.len : reader.pos + length;
-      const message = createBaseVaultPaymentMethodResponse();
+      const message = createBaseStoreOrderDetailsResponse();
       while (reader.pos < end) {
         const tag = reader.uint32();
         switch (tag >>> 3) {
@@ -3834,11 +4145,11 @@ export const VaultPaymentMethodResponse: MessageFns<VaultPaymentMethodResponse> 
     }
   },
 
-  fromJSON(object: any): VaultPaymentMethodResponse {
+  fromJSON(object: any): StoreOrderDetailsResponse {
     return { token: isSet(object.token) ? globalThis.String(object.token) : "" };
   },
 
-  toJSON(message: VaultPaymentMethodResponse): unknown {
+  toJSON(message: StoreOrderDetailsResponse): unknown {
     const obj: any = {};
     if (message.token !== "") {
       obj.token = message.token;
@@ -3846,12 +4157,392 @@ export const VaultPaymentMethodResponse: MessageFns<VaultPaymentMethodResponse> 
     return obj;
   },
 
-  create(base?: DeepPartial<VaultPaymentMethodResponse>): VaultPaymentMethodResponse {
-    return VaultPaymentMethodResponse.fromPartial(base ?? {});
+  create(base?: DeepPartial<StoreOrderDetailsResponse>): StoreOrderDetailsResponse {
+    return StoreOrderDetailsResponse.fromPartial(base ?? {});
   },
-  fromPartial(object: DeepPartial<VaultPaymentMethodResponse>): VaultPaymentMethodResponse {
-    const message = createBaseVaultPaymentMethodResponse();
+  fromPartial(object: DeepPartial<StoreOrderDetailsResponse>): StoreOrderDetailsResponse {
+    const message = createBaseStoreOrderDetailsResponse();
     message.token = object.token ?? "";
+    return message;
+  },
+};
+
+function createBaseAcceptTenderRequest(): AcceptTenderRequest {
+  return {
+    account: "",
+    currency: "",
+    paymentMethod: "",
+    paymentData: "",
+    customer: "",
+    savePaymentMethod: false,
+    nativeActions: false,
+    returnUrl: "",
+    detailsToken: "",
+  };
+}
+
+export const AcceptTenderRequest: MessageFns<AcceptTenderRequest> = {
+  encode(message: AcceptTenderRequest, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.account !== "") {
+      writer.uint32(10).string(message.account);
+    }
+    if (message.currency !== "") {
+      writer.uint32(18).string(message.currency);
+    }
+    if (message.paymentMethod !== "") {
+      writer.uint32(26).string(message.paymentMethod);
+    }
+    if (message.paymentData !== "") {
+      writer.uint32(34).string(message.paymentData);
+    }
+    if (message.customer !== "") {
+      writer.uint32(42).string(message.customer);
+    }
+    if (message.savePaymentMethod !== false) {
+      writer.uint32(48).bool(message.savePaymentMethod);
+    }
+    if (message.nativeActions !== false) {
+      writer.uint32(56).bool(message.nativeActions);
+    }
+    if (message.returnUrl !== "") {
+      writer.uint32(66).string(message.returnUrl);
+    }
+    if (message.detailsToken !== "") {
+      writer.uint32(74).string(message.detailsToken);
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): AcceptTenderRequest {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseAcceptTenderRequest();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.account = reader.string();
+            continue;
+          }
+          case 2: {
+            if (tag !== 18) {
+              break;
+            }
+
+            message.currency = reader.string();
+            continue;
+          }
+          case 3: {
+            if (tag !== 26) {
+              break;
+            }
+
+            message.paymentMethod = reader.string();
+            continue;
+          }
+          case 4: {
+            if (tag !== 34) {
+              break;
+            }
+
+            message.paymentData = reader.string();
+            continue;
+          }
+          case 5: {
+            if (tag !== 42) {
+              break;
+            }
+
+            message.customer = reader.string();
+            continue;
+          }
+          case 6: {
+            if (tag !== 48) {
+              break;
+            }
+
+            message.savePaymentMethod = reader.bool();
+            continue;
+          }
+          case 7: {
+            if (tag !== 56) {
+              break;
+            }
+
+            message.nativeActions = reader.bool();
+            continue;
+          }
+          case 8: {
+            if (tag !== 66) {
+              break;
+            }
+
+            message.returnUrl = reader.string();
+            continue;
+          }
+          case 9: {
+            if (tag !== 74) {
+              break;
+            }
+
+            message.detailsToken = reader.string();
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+
+  fromJSON(object: any): AcceptTenderRequest {
+    return {
+      account: isSet(object.account) ? globalThis.String(object.account) : "",
+      currency: isSet(object.currency) ? globalThis.String(object.currency) : "",
+      paymentMethod: isSet(object.paymentMethod)
+        ? globalThis.String(object.paymentMethod)
+        : isSet(object.payment_method)
+        ? globalThis.String(object.payment_method)
+        : "",
+      paymentData: isSet(object.paymentData)
+        ? globalThis.String(object.paymentData)
+        : isSet(object.payment_data)
+        ? globalThis.String(object.payment_data)
+        : "",
+      customer: isSet(object.customer) ? globalThis.String(object.customer) : "",
+      savePaymentMethod: isSet(object.savePaymentMethod)
+        ? globalThis.Boolean(object.savePaymentMethod)
+        : isSet(object.save_payment_method)
+        ? globalThis.Boolean(object.save_payment_method)
+        : false,
+      nativeActions: isSet(object.nativeActions)
+        ? globalThis.Boolean(object.nativeActions)
+        : isSet(object.native_actions)
+        ? globalThis.Boolean(object.native_actions)
+        : false,
+      returnUrl: isSet(object.returnUrl)
+        ? globalThis.String(object.returnUrl)
+        : isSet(object.return_url)
+        ? globalThis.String(object.return_url)
+        : "",
+      detailsToken: isSet(object.detailsToken)
+        ? globalThis.String(object.detailsToken)
+        : isSet(object.details_token)
+        ? globalThis.String(object.details_token)
+        : "",
+    };
+  },
+
+  toJSON(message: AcceptTenderRequest): unknown {
+    const obj: any = {};
+    if (message.account !== "") {
+      obj.account = message.account;
+    }
+    if (message.currency !== "") {
+      obj.currency = message.currency;
+    }
+    if (message.paymentMethod !== "") {
+      obj.paymentMethod = message.paymentMethod;
+    }
+    if (message.paymentData !== "") {
+      obj.paymentData = message.paymentData;
+    }
+    if (message.customer !== "") {
+      obj.customer = message.customer;
+    }
+    if (message.savePaymentMethod !== false) {
+      obj.savePaymentMethod = message.savePaymentMethod;
+    }
+    if (message.nativeActions !== false) {
+      obj.nativeActions = message.nativeActions;
+    }
+    if (message.returnUrl !== "") {
+      obj.returnUrl = message.returnUrl;
+    }
+    if (message.detailsToken !== "") {
+      obj.detailsToken = message.detailsToken;
+    }
+    return obj;
+  },
+
+  create(base?: DeepPartial<AcceptTenderRequest>): AcceptTenderRequest {
+    return AcceptTenderRequest.fromPartial(base ?? {});
+  },
+  fromPartial(object: DeepPartial<AcceptTenderRequest>): AcceptTenderRequest {
+    const message = createBaseAcceptTenderRequest();
+    message.account = object.account ?? "";
+    message.currency = object.currency ?? "";
+    message.paymentMethod = object.paymentMethod ?? "";
+    message.paymentData = object.paymentData ?? "";
+    message.customer = object.customer ?? "";
+    message.savePaymentMethod = object.savePaymentMethod ?? false;
+    message.nativeActions = object.nativeActions ?? false;
+    message.returnUrl = object.returnUrl ?? "";
+    message.detailsToken = object.detailsToken ?? "";
+    return message;
+  },
+};
+
+function createBaseAcceptTenderResponse(): AcceptTenderResponse {
+  return { token: "", dataToken: "", methodType: "", takesAtOnce: false, wholeCaptureOnly: false };
+}
+
+export const AcceptTenderResponse: MessageFns<AcceptTenderResponse> = {
+  encode(message: AcceptTenderResponse, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.token !== "") {
+      writer.uint32(10).string(message.token);
+    }
+    if (message.dataToken !== "") {
+      writer.uint32(18).string(message.dataToken);
+    }
+    if (message.methodType !== "") {
+      writer.uint32(26).string(message.methodType);
+    }
+    if (message.takesAtOnce !== false) {
+      writer.uint32(32).bool(message.takesAtOnce);
+    }
+    if (message.wholeCaptureOnly !== false) {
+      writer.uint32(40).bool(message.wholeCaptureOnly);
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): AcceptTenderResponse {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseAcceptTenderResponse();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.token = reader.string();
+            continue;
+          }
+          case 2: {
+            if (tag !== 18) {
+              break;
+            }
+
+            message.dataToken = reader.string();
+            continue;
+          }
+          case 3: {
+            if (tag !== 26) {
+              break;
+            }
+
+            message.methodType = reader.string();
+            continue;
+          }
+          case 4: {
+            if (tag !== 32) {
+              break;
+            }
+
+            message.takesAtOnce = reader.bool();
+            continue;
+          }
+          case 5: {
+            if (tag !== 40) {
+              break;
+            }
+
+            message.wholeCaptureOnly = reader.bool();
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+
+  fromJSON(object: any): AcceptTenderResponse {
+    return {
+      token: isSet(object.token) ? globalThis.String(object.token) : "",
+      dataToken: isSet(object.dataToken)
+        ? globalThis.String(object.dataToken)
+        : isSet(object.data_token)
+        ? globalThis.String(object.data_token)
+        : "",
+      methodType: isSet(object.methodType)
+        ? globalThis.String(object.methodType)
+        : isSet(object.method_type)
+        ? globalThis.String(object.method_type)
+        : "",
+      takesAtOnce: isSet(object.takesAtOnce)
+        ? globalThis.Boolean(object.takesAtOnce)
+        : isSet(object.takes_at_once)
+        ? globalThis.Boolean(object.takes_at_once)
+        : false,
+      wholeCaptureOnly: isSet(object.wholeCaptureOnly)
+        ? globalThis.Boolean(object.wholeCaptureOnly)
+        : isSet(object.whole_capture_only)
+        ? globalThis.Boolean(object.whole_capture_only)
+        : false,
+    };
+  },
+
+  toJSON(message: AcceptTenderResponse): unknown {
+    const obj: any = {};
+    if (message.token !== "") {
+      obj.token = message.token;
+    }
+    if (message.dataToken !== "") {
+      obj.dataToken = message.dataToken;
+    }
+    if (message.methodType !== "") {
+      obj.methodType = message.methodType;
+    }
+    if (message.takesAtOnce !== false) {
+      obj.takesAtOnce = message.takesAtOnce;
+    }
+    if (message.wholeCaptureOnly !== false) {
+      obj.wholeCaptureOnly = message.wholeCaptureOnly;
+    }
+    return obj;
+  },
+
+  create(base?: DeepPartial<AcceptTenderResponse>): AcceptTenderResponse {
+    return AcceptTenderResponse.fromPartial(base ?? {});
+  },
+  fromPartial(object: DeepPartial<AcceptTenderResponse>): AcceptTenderResponse {
+    const message = createBaseAcceptTenderResponse();
+    message.token = object.token ?? "";
+    message.dataToken = object.dataToken ?? "";
+    message.methodType = object.methodType ?? "";
+    message.takesAtOnce = object.takesAtOnce ?? false;
+    message.wholeCaptureOnly = object.wholeCaptureOnly ?? false;
     return message;
   },
 };
@@ -4643,25 +5334,11 @@ export const RoutingServiceService = {
     responseSerialize: (value: GetRouteResponse): Buffer => Buffer.from(GetRouteResponse.encode(value).finish()),
     responseDeserialize: (value: Buffer): GetRouteResponse => GetRouteResponse.decode(value),
   },
-  /** Checks a buyer's account details, and trades them for a token. */
-  vaultPaymentMethod: {
-    path: "/legato.leg.v1.RoutingService/VaultPaymentMethod" as const,
-    requestStream: false as const,
-    responseStream: false as const,
-    requestSerialize: (value: VaultPaymentMethodRequest): Buffer =>
-      Buffer.from(VaultPaymentMethodRequest.encode(value).finish()),
-    requestDeserialize: (value: Buffer): VaultPaymentMethodRequest => VaultPaymentMethodRequest.decode(value),
-    responseSerialize: (value: VaultPaymentMethodResponse): Buffer =>
-      Buffer.from(VaultPaymentMethodResponse.encode(value).finish()),
-    responseDeserialize: (value: Buffer): VaultPaymentMethodResponse => VaultPaymentMethodResponse.decode(value),
-  },
 } as const;
 
 export interface RoutingServiceServer extends UntypedServiceImplementation {
   /** Lists the accounts of a route, or the one of that name, that a merchant may use in a currency. */
   getRoute: handleUnaryCall<GetRouteRequest, GetRouteResponse>;
-  /** Checks a buyer's account details, and trades them for a token. */
-  vaultPaymentMethod: handleUnaryCall<VaultPaymentMethodRequest, VaultPaymentMethodResponse>;
 }
 
 export interface RoutingServiceClient extends Client {
@@ -4681,22 +5358,6 @@ export interface RoutingServiceClient extends Client {
     options: Partial<CallOptions>,
     callback: (error: ServiceError | null, response: GetRouteResponse) => void,
   ): ClientUnaryCall;
-  /** Checks a buyer's account details, and trades them for a token. */
-  vaultPaymentMethod(
-    request: VaultPaymentMethodRequest,
-    callback: (error: ServiceError | null, response: VaultPaymentMethodResponse) => void,
-  ): ClientUnaryCall;
-  vaultPaymentMethod(
-    request: VaultPaymentMethodRequest,
-    metadata: Metadata,
-    callback: (error: ServiceError | null, response: VaultPaymentMethodResponse) => void,
-  ): ClientUnaryCall;
-  vaultPaymentMethod(
-    request: VaultPaymentMethodRequest,
-    metadata: Metadata,
-    options: Partial<CallOptions>,
-    callback: (error: ServiceError | null, response: VaultPaymentMethodResponse) => void,
-  ): ClientUnaryCall;
 }
 
 export const RoutingServiceClient = makeGenericClientConstructor(
@@ -4705,6 +5366,85 @@ export const RoutingServiceClient = makeGenericClientConstructor(
 ) as unknown as {
   new (address: string, credentials: ChannelCredentials, options?: Partial<ClientOptions>): RoutingServiceClient;
   service: typeof RoutingServiceService;
+  serviceName: string;
+};
+
+/** Served by the leg-psp service, which alone stores what is personal about a PSP payment. */
+export type TenderServiceService = typeof TenderServiceService;
+export const TenderServiceService = {
+  /** Trades an order's details for a token. */
+  storeOrderDetails: {
+    path: "/legato.leg.v1.TenderService/StoreOrderDetails" as const,
+    requestStream: false as const,
+    responseStream: false as const,
+    requestSerialize: (value: StoreOrderDetailsRequest): Buffer =>
+      Buffer.from(StoreOrderDetailsRequest.encode(value).finish()),
+    requestDeserialize: (value: Buffer): StoreOrderDetailsRequest => StoreOrderDetailsRequest.decode(value),
+    responseSerialize: (value: StoreOrderDetailsResponse): Buffer =>
+      Buffer.from(StoreOrderDetailsResponse.encode(value).finish()),
+    responseDeserialize: (value: Buffer): StoreOrderDetailsResponse => StoreOrderDetailsResponse.decode(value),
+  },
+  /** Checks a way to pay, and trades what is secret in it for tokens. */
+  acceptTender: {
+    path: "/legato.leg.v1.TenderService/AcceptTender" as const,
+    requestStream: false as const,
+    responseStream: false as const,
+    requestSerialize: (value: AcceptTenderRequest): Buffer => Buffer.from(AcceptTenderRequest.encode(value).finish()),
+    requestDeserialize: (value: Buffer): AcceptTenderRequest => AcceptTenderRequest.decode(value),
+    responseSerialize: (value: AcceptTenderResponse): Buffer =>
+      Buffer.from(AcceptTenderResponse.encode(value).finish()),
+    responseDeserialize: (value: Buffer): AcceptTenderResponse => AcceptTenderResponse.decode(value),
+  },
+} as const;
+
+export interface TenderServiceServer extends UntypedServiceImplementation {
+  /** Trades an order's details for a token. */
+  storeOrderDetails: handleUnaryCall<StoreOrderDetailsRequest, StoreOrderDetailsResponse>;
+  /** Checks a way to pay, and trades what is secret in it for tokens. */
+  acceptTender: handleUnaryCall<AcceptTenderRequest, AcceptTenderResponse>;
+}
+
+export interface TenderServiceClient extends Client {
+  /** Trades an order's details for a token. */
+  storeOrderDetails(
+    request: StoreOrderDetailsRequest,
+    callback: (error: ServiceError | null, response: StoreOrderDetailsResponse) => void,
+  ): ClientUnaryCall;
+  storeOrderDetails(
+    request: StoreOrderDetailsRequest,
+    metadata: Metadata,
+    callback: (error: ServiceError | null, response: StoreOrderDetailsResponse) => void,
+  ): ClientUnaryCall;
+  storeOrderDetails(
+    request: StoreOrderDetailsRequest,
+    metadata: Metadata,
+    options: Partial<CallOptions>,
+    callback: (error: ServiceError | null, response: StoreOrderDetailsResponse) => void,
+  ): ClientUnaryCall;
+  /** Checks a way to pay, and trades what is secret in it for tokens. */
+  acceptTender(
+    request: AcceptTenderRequest,
+    callback: (error: ServiceError | null, response: AcceptTenderResponse) => void,
+  ): ClientUnaryCall;
+  acceptTender(
+    request: AcceptTenderRequest,
+    metadata: Metadata,
+    callback: (error: ServiceError | null, response: AcceptTenderResponse) => void,
+  ): ClientUnaryCall;
+  acceptTender(
+    request: AcceptTenderRequest,
+    metadata: Metadata,
+    options: Partial<CallOptions>,
+    callback: (error: ServiceError | null, response: AcceptTenderResponse) => void,
+  ): ClientUnaryCall;
+}
+
+export const TenderServiceClient = makeGenericClientConstructor(
+  TenderServiceService,
+  "legato.leg.v1.TenderService",
+) as unknown as {
+  new (address: string, credentials: ChannelCredentials, options?: Partial<ClientOptions>): TenderServiceClient;
+  service: typeof TenderServiceService;
   serviceName: string;
 };
 

@@ -445,7 +445,7 @@ export const NextAction = {
   UNSPECIFIED: "NEXT_ACTION_UNSPECIFIED",
   ADD_TENDER: "NEXT_ACTION_ADD_TENDER",
   SUBMIT: "NEXT_ACTION_SUBMIT",
-  /** REDIRECT - Send the buyer to the `action_url` of the leg that `requires_action`. */
+  /** REDIRECT - Send the buyer to the `action_url` of the leg that `requires_action`, or run its `client_action`. */
   REDIRECT: "NEXT_ACTION_REDIRECT",
   CAPTURE: "NEXT_ACTION_CAPTURE",
   WAIT: "NEXT_ACTION_WAIT",
@@ -1115,7 +1115,7 @@ export interface Leg {
   providerReference: string;
   /** Why the leg failed, or why its money could not go back: one of a documented list. */
   failureReason: string;
-  /** The buyer must visit `action_url`. */
+  /** The buyer must visit `action_url`, or your page must hand over `client_action`. */
   requiresAction: boolean;
   /** For the buyer alone: it is left out of events. */
   actionUrl: string;
@@ -1132,7 +1132,25 @@ export interface Leg {
     | Money
     | undefined;
   /** What an operator gave back by other means. The provider's books still show it as taken. */
-  settledOutside: Money | undefined;
+  settledOutside:
+    | Money
+    | undefined;
+  /** With `native_actions`: JSON for the provider's front-end library. It is guarded like `action_url`. */
+  clientAction: string;
+  /** With `save_payment_method`: the token to give as `payment_method` next time, beside the same `customer`. */
+  savedPaymentMethod: string;
+  /** Set where the buyer must go to `action_url` by POST. It is guarded like `action_url`. */
+  actionForm: ActionForm | undefined;
+}
+
+/** A form that the buyer's browser submits. */
+export interface ActionForm {
+  fields: { [key: string]: string };
+}
+
+export interface ActionForm_FieldsEntry {
+  key: string;
+  value: string;
 }
 
 /** One thing asked of a provider. */
@@ -1858,6 +1876,9 @@ function createBaseLeg(): Leg {
     owedToBuyer: undefined,
     clawedBack: undefined,
     settledOutside: undefined,
+    clientAction: "",
+    savedPaymentMethod: "",
+    actionForm: undefined,
   };
 }
 
@@ -1910,6 +1931,15 @@ export const Leg: MessageFns<Leg> = {
     }
     if (message.settledOutside !== undefined) {
       Money.encode(message.settledOutside, writer.uint32(130).fork()).join();
+    }
+    if (message.clientAction !== "") {
+      writer.uint32(138).string(message.clientAction);
+    }
+    if (message.savedPaymentMethod !== "") {
+      writer.uint32(146).string(message.savedPaymentMethod);
+    }
+    if (message.actionForm !== undefined) {
+      ActionForm.encode(message.actionForm, writer.uint32(154).fork()).join();
     }
     return writer;
   },
@@ -2055,6 +2085,30 @@ export const Leg: MessageFns<Leg> = {
             message.settledOutside = Money.decode(reader, reader.uint32());
             continue;
           }
+          case 17: {
+            if (tag !== 138) {
+              break;
+            }
+
+            message.clientAction = reader.string();
+            continue;
+          }
+          case 18: {
+            if (tag !== 146) {
+              break;
+            }
+
+            message.savedPaymentMethod = reader.string();
+            continue;
+          }
+          case 19: {
+            if (tag !== 154) {
+              break;
+            }
+
+            message.actionForm = ActionForm.decode(reader, reader.uint32());
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -2119,6 +2173,21 @@ export const Leg: MessageFns<Leg> = {
         : isSet(object.settled_outside)
         ? Money.fromJSON(object.settled_outside)
         : undefined,
+      clientAction: isSet(object.clientAction)
+        ? globalThis.String(object.clientAction)
+        : isSet(object.client_action)
+        ? globalThis.String(object.client_action)
+        : "",
+      savedPaymentMethod: isSet(object.savedPaymentMethod)
+        ? globalThis.String(object.savedPaymentMethod)
+        : isSet(object.saved_payment_method)
+        ? globalThis.String(object.saved_payment_method)
+        : "",
+      actionForm: isSet(object.actionForm)
+        ? ActionForm.fromJSON(object.actionForm)
+        : isSet(object.action_form)
+        ? ActionForm.fromJSON(object.action_form)
+        : undefined,
     };
   },
 
@@ -2172,6 +2241,15 @@ export const Leg: MessageFns<Leg> = {
     if (message.settledOutside !== undefined) {
       obj.settledOutside = Money.toJSON(message.settledOutside);
     }
+    if (message.clientAction !== "") {
+      obj.clientAction = message.clientAction;
+    }
+    if (message.savedPaymentMethod !== "") {
+      obj.savedPaymentMethod = message.savedPaymentMethod;
+    }
+    if (message.actionForm !== undefined) {
+      obj.actionForm = ActionForm.toJSON(message.actionForm);
+    }
     return obj;
   },
 
@@ -2206,6 +2284,195 @@ export const Leg: MessageFns<Leg> = {
     message.settledOutside = (object.settledOutside !== undefined && object.settledOutside !== null)
       ? Money.fromPartial(object.settledOutside)
       : undefined;
+    message.clientAction = object.clientAction ?? "";
+    message.savedPaymentMethod = object.savedPaymentMethod ?? "";
+    message.actionForm = (object.actionForm !== undefined && object.actionForm !== null)
+      ? ActionForm.fromPartial(object.actionForm)
+      : undefined;
+    return message;
+  },
+};
+
+function createBaseActionForm(): ActionForm {
+  return { fields: {} };
+}
+
+export const ActionForm: MessageFns<ActionForm> = {
+  encode(message: ActionForm, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    globalThis.Object.entries(message.fields).forEach(([key, value]: [string, string]) => {
+      ActionForm_FieldsEntry.encode({ key: key as any, value }, writer.uint32(10).fork()).join();
+    });
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): ActionForm {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseActionForm();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            const entry1 = ActionForm_FieldsEntry.decode(reader, reader.uint32());
+            if (entry1.value !== undefined) {
+              message.fields[entry1.key] = entry1.value;
+            }
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+
+  fromJSON(object: any): ActionForm {
+    return {
+      fields: isObject(object.fields)
+        ? (globalThis.Object.entries(object.fields) as [string, any][]).reduce(
+          (acc: { [key: string]: string }, [key, value]: [string, any]) => {
+            globalThis.Object.defineProperty(acc, key, {
+              value: globalThis.String(value),
+              enumerable: true,
+              configurable: true,
+              writable: true,
+            });
+            return acc;
+          },
+          {},
+        )
+        : {},
+    };
+  },
+
+  toJSON(message: ActionForm): unknown {
+    const obj: any = {};
+    if (message.fields) {
+      const entries = globalThis.Object.entries(message.fields) as [string, string][];
+      if (entries.length > 0) {
+        obj.fields = {};
+        entries.forEach(([k, v]) => {
+          obj.fields[k] = v;
+        });
+      }
+    }
+    return obj;
+  },
+
+  create(base?: DeepPartial<ActionForm>): ActionForm {
+    return ActionForm.fromPartial(base ?? {});
+  },
+  fromPartial(object: DeepPartial<ActionForm>): ActionForm {
+    const message = createBaseActionForm();
+    message.fields = (globalThis.Object.entries(object.fields ?? {}) as [string, string][]).reduce(
+      (acc: { [key: string]: string }, [key, value]: [string, string]) => {
+        if (value !== undefined) {
+          acc[key] = globalThis.String(value);
+        }
+        return acc;
+      },
+      {},
+    );
+    return message;
+  },
+};
+
+function createBaseActionForm_FieldsEntry(): ActionForm_FieldsEntry {
+  return { key: "", value: "" };
+}
+
+export const ActionForm_FieldsEntry: MessageFns<ActionForm_FieldsEntry> = {
+  encode(message: ActionForm_FieldsEntry, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.key !== "") {
+      writer.uint32(10).string(message.key);
+    }
+    if (message.value !== "") {
+      writer.uint32(18).string(message.value);
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): ActionForm_FieldsEntry {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseActionForm_FieldsEntry();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.key = reader.string();
+            continue;
+          }
+          case 2: {
+            if (tag !== 18) {
+              break;
+            }
+
+            message.value = reader.string();
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+
+  fromJSON(object: any): ActionForm_FieldsEntry {
+    return {
+      key: isSet(object.key) ? globalThis.String(object.key) : "",
+      value: isSet(object.value) ? globalThis.String(object.value) : "",
+    };
+  },
+
+  toJSON(message: ActionForm_FieldsEntry): unknown {
+    const obj: any = {};
+    if (message.key !== "") {
+      obj.key = message.key;
+    }
+    if (message.value !== "") {
+      obj.value = message.value;
+    }
+    return obj;
+  },
+
+  create(base?: DeepPartial<ActionForm_FieldsEntry>): ActionForm_FieldsEntry {
+    return ActionForm_FieldsEntry.fromPartial(base ?? {});
+  },
+  fromPartial(object: DeepPartial<ActionForm_FieldsEntry>): ActionForm_FieldsEntry {
+    const message = createBaseActionForm_FieldsEntry();
+    message.key = object.key ?? "";
+    message.value = object.value ?? "";
     return message;
   },
 };

@@ -192,11 +192,70 @@ export interface Psp {
   returnUrl: string;
   /** For a route: a token for each account or provider, by its name. Accounts that have none are left out. */
   paymentMethods: { [key: string]: string };
+  /**
+   * The JSON object that the provider's front-end library gave, such as Adyen's `state.data`: up to 64 KiB. With it,
+   * `payment_method` may be empty. It is stored encrypted, and deleted once the provider has answered. On a route, it
+   * and `customer` are used at the accounts of the provider that the route lists first.
+   */
+  paymentData: string;
+  /** The provider's id of the buyer, under which payment methods are saved. */
+  customer: string;
+  /** Saves the method for later orders. Its token is then the leg's `saved_payment_method`. */
+  savePaymentMethod: boolean;
+  /** Your page can give the leg's `client_action` to the provider's front-end library. */
+  nativeActions: boolean;
 }
 
 export interface Psp_PaymentMethodsEntry {
   key: string;
   value: string;
+}
+
+/** Who is paying. It is stored encrypted, goes to the PSP alone, and is in no reply, event, log or span. */
+export interface Buyer {
+  /** Your own id for the buyer. */
+  id: string;
+  email: string;
+  name: string;
+  /** The address that the buyer's browser came from. */
+  ip: string;
+  /** A language tag, such as `nl-BE`. */
+  locale: string;
+  billingAddress: Address | undefined;
+  shippingAddress:
+    | Address
+    | undefined;
+  /** With its country code, such as `+31201234567`. */
+  phone: string;
+}
+
+/** A postal address. */
+export interface Address {
+  /** The addressee, where that is not the buyer. */
+  name: string;
+  line1: string;
+  line2: string;
+  city: string;
+  /** The code of the state or province, such as `CA`. */
+  region: string;
+  postalCode: string;
+  /** Required: the ISO 3166-1 code of two letters. */
+  country: string;
+}
+
+/** A line of the order: goods, shipping or a discount. */
+export interface Line {
+  name: string;
+  quantity: number;
+  /** The price of one, tax included. Negative for a discount. */
+  unitAmount:
+    | Money
+    | undefined;
+  /** The tax in that price. */
+  unitTax: Money | undefined;
+  sku: string;
+  url: string;
+  imageUrl: string;
 }
 
 export interface PayRequest {
@@ -220,6 +279,13 @@ export interface PayRequest {
     | undefined;
   /** Up to 50 keys of 40 characters, with values of 500. It appears in events. */
   metadata: { [key: string]: string };
+  /** What was bought, for the PSP's dashboard. Like the next three fields, it is cut to the PSP's limits. */
+  description: string;
+  /** For the buyer's bank statement. */
+  statementDescriptor: string;
+  /** Up to 1,000, for the whole order. Legato adds a line for what gift cards pay, where the PSP needs the sum to match. */
+  lines: Line[];
+  buyer: Buyer | undefined;
 }
 
 export interface PayRequest_MetadataEntry {
@@ -246,6 +312,13 @@ export interface CreateSessionRequest {
     | undefined;
   /** Up to 50 keys of 40 characters, with values of 500. It appears in events. */
   metadata: { [key: string]: string };
+  /** What was bought, for the PSP's dashboard. Like the next three fields, it is cut to the PSP's limits. */
+  description: string;
+  /** For the buyer's bank statement. */
+  statementDescriptor: string;
+  /** Up to 1,000, for the whole order. Legato adds a line for what gift cards pay, where the PSP needs the sum to match. */
+  lines: Line[];
+  buyer: Buyer | undefined;
 }
 
 export interface CreateSessionRequest_MetadataEntry {
@@ -310,7 +383,10 @@ export interface ConfirmActionRequest {
   idempotencyKey: string;
   sessionId: string;
   legId: string;
-  /** The query parameters that the redirect brought back. */
+  /**
+   * The query parameters or form fields that the redirect brought back, or the details that the provider's
+   * front-end library gave.
+   */
   details: { [key: string]: string };
 }
 
@@ -583,7 +659,16 @@ export const GiftCard: MessageFns<GiftCard> = {
 };
 
 function createBasePsp(): Psp {
-  return { provider: "", paymentMethod: "", returnUrl: "", paymentMethods: {} };
+  return {
+    provider: "",
+    paymentMethod: "",
+    returnUrl: "",
+    paymentMethods: {},
+    paymentData: "",
+    customer: "",
+    savePaymentMethod: false,
+    nativeActions: false,
+  };
 }
 
 export const Psp: MessageFns<Psp> = {
@@ -600,6 +685,18 @@ export const Psp: MessageFns<Psp> = {
     globalThis.Object.entries(message.paymentMethods).forEach(([key, value]: [string, string]) => {
       Psp_PaymentMethodsEntry.encode({ key: key as any, value }, writer.uint32(34).fork()).join();
     });
+    if (message.paymentData !== "") {
+      writer.uint32(42).string(message.paymentData);
+    }
+    if (message.customer !== "") {
+      writer.uint32(50).string(message.customer);
+    }
+    if (message.savePaymentMethod !== false) {
+      writer.uint32(56).bool(message.savePaymentMethod);
+    }
+    if (message.nativeActions !== false) {
+      writer.uint32(64).bool(message.nativeActions);
+    }
     return writer;
   },
 
@@ -649,6 +746,38 @@ export const Psp: MessageFns<Psp> = {
             if (entry4.value !== undefined) {
               message.paymentMethods[entry4.key] = entry4.value;
             }
+            continue;
+          }
+          case 5: {
+            if (tag !== 42) {
+              break;
+            }
+
+            message.paymentData = reader.string();
+            continue;
+          }
+          case 6: {
+            if (tag !== 50) {
+              break;
+            }
+
+            message.customer = reader.string();
+            continue;
+          }
+          case 7: {
+            if (tag !== 56) {
+              break;
+            }
+
+            message.savePaymentMethod = reader.bool();
+            continue;
+          }
+          case 8: {
+            if (tag !== 64) {
+              break;
+            }
+
+            message.nativeActions = reader.bool();
             continue;
           }
         }
@@ -703,6 +832,22 @@ export const Psp: MessageFns<Psp> = {
           {},
         )
         : {},
+      paymentData: isSet(object.paymentData)
+        ? globalThis.String(object.paymentData)
+        : isSet(object.payment_data)
+        ? globalThis.String(object.payment_data)
+        : "",
+      customer: isSet(object.customer) ? globalThis.String(object.customer) : "",
+      savePaymentMethod: isSet(object.savePaymentMethod)
+        ? globalThis.Boolean(object.savePaymentMethod)
+        : isSet(object.save_payment_method)
+        ? globalThis.Boolean(object.save_payment_method)
+        : false,
+      nativeActions: isSet(object.nativeActions)
+        ? globalThis.Boolean(object.nativeActions)
+        : isSet(object.native_actions)
+        ? globalThis.Boolean(object.native_actions)
+        : false,
     };
   },
 
@@ -726,6 +871,18 @@ export const Psp: MessageFns<Psp> = {
         });
       }
     }
+    if (message.paymentData !== "") {
+      obj.paymentData = message.paymentData;
+    }
+    if (message.customer !== "") {
+      obj.customer = message.customer;
+    }
+    if (message.savePaymentMethod !== false) {
+      obj.savePaymentMethod = message.savePaymentMethod;
+    }
+    if (message.nativeActions !== false) {
+      obj.nativeActions = message.nativeActions;
+    }
     return obj;
   },
 
@@ -746,6 +903,10 @@ export const Psp: MessageFns<Psp> = {
       },
       {},
     );
+    message.paymentData = object.paymentData ?? "";
+    message.customer = object.customer ?? "";
+    message.savePaymentMethod = object.savePaymentMethod ?? false;
+    message.nativeActions = object.nativeActions ?? false;
     return message;
   },
 };
@@ -835,6 +996,558 @@ export const Psp_PaymentMethodsEntry: MessageFns<Psp_PaymentMethodsEntry> = {
   },
 };
 
+function createBaseBuyer(): Buyer {
+  return {
+    id: "",
+    email: "",
+    name: "",
+    ip: "",
+    locale: "",
+    billingAddress: undefined,
+    shippingAddress: undefined,
+    phone: "",
+  };
+}
+
+export const Buyer: MessageFns<Buyer> = {
+  encode(message: Buyer, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.id !== "") {
+      writer.uint32(10).string(message.id);
+    }
+    if (message.email !== "") {
+      writer.uint32(18).string(message.email);
+    }
+    if (message.name !== "") {
+      writer.uint32(26).string(message.name);
+    }
+    if (message.ip !== "") {
+      writer.uint32(34).string(message.ip);
+    }
+    if (message.locale !== "") {
+      writer.uint32(42).string(message.locale);
+    }
+    if (message.billingAddress !== undefined) {
+      Address.encode(message.billingAddress, writer.uint32(50).fork()).join();
+    }
+    if (message.shippingAddress !== undefined) {
+      Address.encode(message.shippingAddress, writer.uint32(58).fork()).join();
+    }
+    if (message.phone !== "") {
+      writer.uint32(66).string(message.phone);
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): Buyer {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseBuyer();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.id = reader.string();
+            continue;
+          }
+          case 2: {
+            if (tag !== 18) {
+              break;
+            }
+
+            message.email = reader.string();
+            continue;
+          }
+          case 3: {
+            if (tag !== 26) {
+              break;
+            }
+
+            message.name = reader.string();
+            continue;
+          }
+          case 4: {
+            if (tag !== 34) {
+              break;
+            }
+
+            message.ip = reader.string();
+            continue;
+          }
+          case 5: {
+            if (tag !== 42) {
+              break;
+            }
+
+            message.locale = reader.string();
+            continue;
+          }
+          case 6: {
+            if (tag !== 50) {
+              break;
+            }
+
+            message.billingAddress = Address.decode(reader, reader.uint32());
+            continue;
+          }
+          case 7: {
+            if (tag !== 58) {
+              break;
+            }
+
+            message.shippingAddress = Address.decode(reader, reader.uint32());
+            continue;
+          }
+          case 8: {
+            if (tag !== 66) {
+              break;
+            }
+
+            message.phone = reader.string();
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+
+  fromJSON(object: any): Buyer {
+    return {
+      id: isSet(object.id) ? globalThis.String(object.id) : "",
+      email: isSet(object.email) ? globalThis.String(object.email) : "",
+      name: isSet(object.name) ? globalThis.String(object.name) : "",
+      ip: isSet(object.ip) ? globalThis.String(object.ip) : "",
+      locale: isSet(object.locale) ? globalThis.String(object.locale) : "",
+      billingAddress: isSet(object.billingAddress)
+        ? Address.fromJSON(object.billingAddress)
+        : isSet(object.billing_address)
+        ? Address.fromJSON(object.billing_address)
+        : undefined,
+      shippingAddress: isSet(object.shippingAddress)
+        ? Address.fromJSON(object.shippingAddress)
+        : isSet(object.shipping_address)
+        ? Address.fromJSON(object.shipping_address)
+        : undefined,
+      phone: isSet(object.phone) ? globalThis.String(object.phone) : "",
+    };
+  },
+
+  toJSON(message: Buyer): unknown {
+    const obj: any = {};
+    if (message.id !== "") {
+      obj.id = message.id;
+    }
+    if (message.email !== "") {
+      obj.email = message.email;
+    }
+    if (message.name !== "") {
+      obj.name = message.name;
+    }
+    if (message.ip !== "") {
+      obj.ip = message.ip;
+    }
+    if (message.locale !== "") {
+      obj.locale = message.locale;
+    }
+    if (message.billingAddress !== undefined) {
+      obj.billingAddress = Address.toJSON(message.billingAddress);
+    }
+    if (message.shippingAddress !== undefined) {
+      obj.shippingAddress = Address.toJSON(message.shippingAddress);
+    }
+    if (message.phone !== "") {
+      obj.phone = message.phone;
+    }
+    return obj;
+  },
+
+  create(base?: DeepPartial<Buyer>): Buyer {
+    return Buyer.fromPartial(base ?? {});
+  },
+  fromPartial(object: DeepPartial<Buyer>): Buyer {
+    const message = createBaseBuyer();
+    message.id = object.id ?? "";
+    message.email = object.email ?? "";
+    message.name = object.name ?? "";
+    message.ip = object.ip ?? "";
+    message.locale = object.locale ?? "";
+    message.billingAddress = (object.billingAddress !== undefined && object.billingAddress !== null)
+      ? Address.fromPartial(object.billingAddress)
+      : undefined;
+    message.shippingAddress = (object.shippingAddress !== undefined && object.shippingAddress !== null)
+      ? Address.fromPartial(object.shippingAddress)
+      : undefined;
+    message.phone = object.phone ?? "";
+    return message;
+  },
+};
+
+function createBaseAddress(): Address {
+  return { name: "", line1: "", line2: "", city: "", region: "", postalCode: "", country: "" };
+}
+
+export const Address: MessageFns<Address> = {
+  encode(message: Address, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.name !== "") {
+      writer.uint32(10).string(message.name);
+    }
+    if (message.line1 !== "") {
+      writer.uint32(18).string(message.line1);
+    }
+    if (message.line2 !== "") {
+      writer.uint32(26).string(message.line2);
+    }
+    if (message.city !== "") {
+      writer.uint32(34).string(message.city);
+    }
+    if (message.region !== "") {
+      writer.uint32(42).string(message.region);
+    }
+    if (message.postalCode !== "") {
+      writer.uint32(50).string(message.postalCode);
+    }
+    if (message.country !== "") {
+      writer.uint32(58).string(message.country);
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): Address {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseAddress();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.name = reader.string();
+            continue;
+          }
+          case 2: {
+            if (tag !== 18) {
+              break;
+            }
+
+            message.line1 = reader.string();
+            continue;
+          }
+          case 3: {
+            if (tag !== 26) {
+              break;
+            }
+
+            message.line2 = reader.string();
+            continue;
+          }
+          case 4: {
+            if (tag !== 34) {
+              break;
+            }
+
+            message.city = reader.string();
+            continue;
+          }
+          case 5: {
+            if (tag !== 42) {
+              break;
+            }
+
+            message.region = reader.string();
+            continue;
+          }
+          case 6: {
+            if (tag !== 50) {
+              break;
+            }
+
+            message.postalCode = reader.string();
+            continue;
+          }
+          case 7: {
+            if (tag !== 58) {
+              break;
+            }
+
+            message.country = reader.string();
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+
+  fromJSON(object: any): Address {
+    return {
+      name: isSet(object.name) ? globalThis.String(object.name) : "",
+      line1: isSet(object.line1) ? globalThis.String(object.line1) : "",
+      line2: isSet(object.line2) ? globalThis.String(object.line2) : "",
+      city: isSet(object.city) ? globalThis.String(object.city) : "",
+      region: isSet(object.region) ? globalThis.String(object.region) : "",
+      postalCode: isSet(object.postalCode)
+        ? globalThis.String(object.postalCode)
+        : isSet(object.postal_code)
+        ? globalThis.String(object.postal_code)
+        : "",
+      country: isSet(object.country) ? globalThis.String(object.country) : "",
+    };
+  },
+
+  toJSON(message: Address): unknown {
+    const obj: any = {};
+    if (message.name !== "") {
+      obj.name = message.name;
+    }
+    if (message.line1 !== "") {
+      obj.line1 = message.line1;
+    }
+    if (message.line2 !== "") {
+      obj.line2 = message.line2;
+    }
+    if (message.city !== "") {
+      obj.city = message.city;
+    }
+    if (message.region !== "") {
+      obj.region = message.region;
+    }
+    if (message.postalCode !== "") {
+      obj.postalCode = message.postalCode;
+    }
+    if (message.country !== "") {
+      obj.country = message.country;
+    }
+    return obj;
+  },
+
+  create(base?: DeepPartial<Address>): Address {
+    return Address.fromPartial(base ?? {});
+  },
+  fromPartial(object: DeepPartial<Address>): Address {
+    const message = createBaseAddress();
+    message.name = object.name ?? "";
+    message.line1 = object.line1 ?? "";
+    message.line2 = object.line2 ?? "";
+    message.city = object.city ?? "";
+    message.region = object.region ?? "";
+    message.postalCode = object.postalCode ?? "";
+    message.country = object.country ?? "";
+    return message;
+  },
+};
+
+function createBaseLine(): Line {
+  return { name: "", quantity: 0, unitAmount: undefined, unitTax: undefined, sku: "", url: "", imageUrl: "" };
+}
+
+export const Line: MessageFns<Line> = {
+  encode(message: Line, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.name !== "") {
+      writer.uint32(10).string(message.name);
+    }
+    if (message.quantity !== 0) {
+      writer.uint32(16).uint32(message.quantity);
+    }
+    if (message.unitAmount !== undefined) {
+      Money.encode(message.unitAmount, writer.uint32(26).fork()).join();
+    }
+    if (message.unitTax !== undefined) {
+      Money.encode(message.unitTax, writer.uint32(34).fork()).join();
+    }
+    if (message.sku !== "") {
+      writer.uint32(42).string(message.sku);
+    }
+    if (message.url !== "") {
+      writer.uint32(50).string(message.url);
+    }
+    if (message.imageUrl !== "") {
+      writer.uint32(58).string(message.imageUrl);
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): Line {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseLine();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.name = reader.string();
+            continue;
+          }
+          case 2: {
+            if (tag !== 16) {
+              break;
+            }
+
+            message.quantity = reader.uint32();
+            continue;
+          }
+          case 3: {
+            if (tag !== 26) {
+              break;
+            }
+
+            message.unitAmount = Money.decode(reader, reader.uint32());
+            continue;
+          }
+          case 4: {
+            if (tag !== 34) {
+              break;
+            }
+
+            message.unitTax = Money.decode(reader, reader.uint32());
+            continue;
+          }
+          case 5: {
+            if (tag !== 42) {
+              break;
+            }
+
+            message.sku = reader.string();
+            continue;
+          }
+          case 6: {
+            if (tag !== 50) {
+              break;
+            }
+
+            message.url = reader.string();
+            continue;
+          }
+          case 7: {
+            if (tag !== 58) {
+              break;
+            }
+
+            message.imageUrl = reader.string();
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+
+  fromJSON(object: any): Line {
+    return {
+      name: isSet(object.name) ? globalThis.String(object.name) : "",
+      quantity: isSet(object.quantity) ? globalThis.Number(object.quantity) : 0,
+      unitAmount: isSet(object.unitAmount)
+        ? Money.fromJSON(object.unitAmount)
+        : isSet(object.unit_amount)
+        ? Money.fromJSON(object.unit_amount)
+        : undefined,
+      unitTax: isSet(object.unitTax)
+        ? Money.fromJSON(object.unitTax)
+        : isSet(object.unit_tax)
+        ? Money.fromJSON(object.unit_tax)
+        : undefined,
+      sku: isSet(object.sku) ? globalThis.String(object.sku) : "",
+      url: isSet(object.url) ? globalThis.String(object.url) : "",
+      imageUrl: isSet(object.imageUrl)
+        ? globalThis.String(object.imageUrl)
+        : isSet(object.image_url)
+        ? globalThis.String(object.image_url)
+        : "",
+    };
+  },
+
+  toJSON(message: Line): unknown {
+    const obj: any = {};
+    if (message.name !== "") {
+      obj.name = message.name;
+    }
+    if (message.quantity !== 0) {
+      obj.quantity = Math.round(message.quantity);
+    }
+    if (message.unitAmount !== undefined) {
+      obj.unitAmount = Money.toJSON(message.unitAmount);
+    }
+    if (message.unitTax !== undefined) {
+      obj.unitTax = Money.toJSON(message.unitTax);
+    }
+    if (message.sku !== "") {
+      obj.sku = message.sku;
+    }
+    if (message.url !== "") {
+      obj.url = message.url;
+    }
+    if (message.imageUrl !== "") {
+      obj.imageUrl = message.imageUrl;
+    }
+    return obj;
+  },
+
+  create(base?: DeepPartial<Line>): Line {
+    return Line.fromPartial(base ?? {});
+  },
+  fromPartial(object: DeepPartial<Line>): Line {
+    const message = createBaseLine();
+    message.name = object.name ?? "";
+    message.quantity = object.quantity ?? 0;
+    message.unitAmount = (object.unitAmount !== undefined && object.unitAmount !== null)
+      ? Money.fromPartial(object.unitAmount)
+      : undefined;
+    message.unitTax = (object.unitTax !== undefined && object.unitTax !== null)
+      ? Money.fromPartial(object.unitTax)
+      : undefined;
+    message.sku = object.sku ?? "";
+    message.url = object.url ?? "";
+    message.imageUrl = object.imageUrl ?? "";
+    return message;
+  },
+};
+
 function createBasePayRequest(): PayRequest {
   return {
     idempotencyKey: "",
@@ -845,6 +1558,10 @@ function createBasePayRequest(): PayRequest {
     captureMode: CaptureMode.UNSPECIFIED,
     ttl: undefined,
     metadata: {},
+    description: "",
+    statementDescriptor: "",
+    lines: [],
+    buyer: undefined,
   };
 }
 
@@ -874,6 +1591,18 @@ export const PayRequest: MessageFns<PayRequest> = {
     globalThis.Object.entries(message.metadata).forEach(([key, value]: [string, string]) => {
       PayRequest_MetadataEntry.encode({ key: key as any, value }, writer.uint32(66).fork()).join();
     });
+    if (message.description !== "") {
+      writer.uint32(74).string(message.description);
+    }
+    if (message.statementDescriptor !== "") {
+      writer.uint32(82).string(message.statementDescriptor);
+    }
+    for (const v of message.lines) {
+      Line.encode(v!, writer.uint32(90).fork()).join();
+    }
+    if (message.buyer !== undefined) {
+      Buyer.encode(message.buyer, writer.uint32(98).fork()).join();
+    }
     return writer;
   },
 
@@ -957,6 +1686,38 @@ export const PayRequest: MessageFns<PayRequest> = {
             }
             continue;
           }
+          case 9: {
+            if (tag !== 74) {
+              break;
+            }
+
+            message.description = reader.string();
+            continue;
+          }
+          case 10: {
+            if (tag !== 82) {
+              break;
+            }
+
+            message.statementDescriptor = reader.string();
+            continue;
+          }
+          case 11: {
+            if (tag !== 90) {
+              break;
+            }
+
+            message.lines.push(Line.decode(reader, reader.uint32()));
+            continue;
+          }
+          case 12: {
+            if (tag !== 98) {
+              break;
+            }
+
+            message.buyer = Buyer.decode(reader, reader.uint32());
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -1008,6 +1769,16 @@ export const PayRequest: MessageFns<PayRequest> = {
           {},
         )
         : {},
+      description: isSet(object.description) ? globalThis.String(object.description) : "",
+      statementDescriptor: isSet(object.statementDescriptor)
+        ? globalThis.String(object.statementDescriptor)
+        : isSet(object.statement_descriptor)
+        ? globalThis.String(object.statement_descriptor)
+        : "",
+      lines: globalThis.Array.isArray(object?.lines)
+        ? object.lines.map((e: any) => Line.fromJSON(e))
+        : [],
+      buyer: isSet(object.buyer) ? Buyer.fromJSON(object.buyer) : undefined,
     };
   },
 
@@ -1043,6 +1814,18 @@ export const PayRequest: MessageFns<PayRequest> = {
         });
       }
     }
+    if (message.description !== "") {
+      obj.description = message.description;
+    }
+    if (message.statementDescriptor !== "") {
+      obj.statementDescriptor = message.statementDescriptor;
+    }
+    if (message.lines?.length) {
+      obj.lines = message.lines.map((e) => Line.toJSON(e));
+    }
+    if (message.buyer !== undefined) {
+      obj.buyer = Buyer.toJSON(message.buyer);
+    }
     return obj;
   },
 
@@ -1069,6 +1852,10 @@ export const PayRequest: MessageFns<PayRequest> = {
       },
       {},
     );
+    message.description = object.description ?? "";
+    message.statementDescriptor = object.statementDescriptor ?? "";
+    message.lines = object.lines?.map((e) => Line.fromPartial(e)) || [];
+    message.buyer = (object.buyer !== undefined && object.buyer !== null) ? Buyer.fromPartial(object.buyer) : undefined;
     return message;
   },
 };
@@ -1235,6 +2022,10 @@ function createBaseCreateSessionRequest(): CreateSessionRequest {
     captureMode: CaptureMode.UNSPECIFIED,
     ttl: undefined,
     metadata: {},
+    description: "",
+    statementDescriptor: "",
+    lines: [],
+    buyer: undefined,
   };
 }
 
@@ -1258,6 +2049,18 @@ export const CreateSessionRequest: MessageFns<CreateSessionRequest> = {
     globalThis.Object.entries(message.metadata).forEach(([key, value]: [string, string]) => {
       CreateSessionRequest_MetadataEntry.encode({ key: key as any, value }, writer.uint32(50).fork()).join();
     });
+    if (message.description !== "") {
+      writer.uint32(58).string(message.description);
+    }
+    if (message.statementDescriptor !== "") {
+      writer.uint32(66).string(message.statementDescriptor);
+    }
+    for (const v of message.lines) {
+      Line.encode(v!, writer.uint32(74).fork()).join();
+    }
+    if (message.buyer !== undefined) {
+      Buyer.encode(message.buyer, writer.uint32(82).fork()).join();
+    }
     return writer;
   },
 
@@ -1325,6 +2128,38 @@ export const CreateSessionRequest: MessageFns<CreateSessionRequest> = {
             }
             continue;
           }
+          case 7: {
+            if (tag !== 58) {
+              break;
+            }
+
+            message.description = reader.string();
+            continue;
+          }
+          case 8: {
+            if (tag !== 66) {
+              break;
+            }
+
+            message.statementDescriptor = reader.string();
+            continue;
+          }
+          case 9: {
+            if (tag !== 74) {
+              break;
+            }
+
+            message.lines.push(Line.decode(reader, reader.uint32()));
+            continue;
+          }
+          case 10: {
+            if (tag !== 82) {
+              break;
+            }
+
+            message.buyer = Buyer.decode(reader, reader.uint32());
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -1370,6 +2205,16 @@ export const CreateSessionRequest: MessageFns<CreateSessionRequest> = {
           {},
         )
         : {},
+      description: isSet(object.description) ? globalThis.String(object.description) : "",
+      statementDescriptor: isSet(object.statementDescriptor)
+        ? globalThis.String(object.statementDescriptor)
+        : isSet(object.statement_descriptor)
+        ? globalThis.String(object.statement_descriptor)
+        : "",
+      lines: globalThis.Array.isArray(object?.lines)
+        ? object.lines.map((e: any) => Line.fromJSON(e))
+        : [],
+      buyer: isSet(object.buyer) ? Buyer.fromJSON(object.buyer) : undefined,
     };
   },
 
@@ -1399,6 +2244,18 @@ export const CreateSessionRequest: MessageFns<CreateSessionRequest> = {
         });
       }
     }
+    if (message.description !== "") {
+      obj.description = message.description;
+    }
+    if (message.statementDescriptor !== "") {
+      obj.statementDescriptor = message.statementDescriptor;
+    }
+    if (message.lines?.length) {
+      obj.lines = message.lines.map((e) => Line.toJSON(e));
+    }
+    if (message.buyer !== undefined) {
+      obj.buyer = Buyer.toJSON(message.buyer);
+    }
     return obj;
   },
 
@@ -1423,6 +2280,10 @@ export const CreateSessionRequest: MessageFns<CreateSessionRequest> = {
       },
       {},
     );
+    message.description = object.description ?? "";
+    message.statementDescriptor = object.statementDescriptor ?? "";
+    message.lines = object.lines?.map((e) => Line.fromPartial(e)) || [];
+    message.buyer = (object.buyer !== undefined && object.buyer !== null) ? Buyer.fromPartial(object.buyer) : undefined;
     return message;
   },
 };
@@ -4811,7 +5672,10 @@ export const SessionServiceService = {
     responseSerialize: (value: AddGiftCardResponse): Buffer => Buffer.from(AddGiftCardResponse.encode(value).finish()),
     responseDeserialize: (value: Buffer): AddGiftCardResponse => AddGiftCardResponse.decode(value),
   },
-  /** Sets the payment method that takes what the gift cards leave, in place of any earlier one. */
+  /**
+   * Sets the payment method that takes what the gift cards leave, in place of any earlier one. While the
+   * buyer is at an action, that leg is abandoned and the session collects again.
+   */
   setPspLeg: {
     path: "/legato.session.v1.SessionService/SetPspLeg" as const,
     requestStream: false as const,
@@ -4821,7 +5685,10 @@ export const SessionServiceService = {
     responseSerialize: (value: SetPspLegResponse): Buffer => Buffer.from(SetPspLegResponse.encode(value).finish()),
     responseDeserialize: (value: Buffer): SetPspLegResponse => SetPspLegResponse.decode(value),
   },
-  /** Withdraws a leg while the session is collecting. A gift card that was debited is credited. */
+  /**
+   * Withdraws a leg while the session is collecting, or the leg whose action the buyer has left.
+   * A gift card that was debited is credited.
+   */
   removeLeg: {
     path: "/legato.session.v1.SessionService/RemoveLeg" as const,
     requestStream: false as const,
@@ -4981,9 +5848,15 @@ export interface SessionServiceServer extends UntypedServiceImplementation {
   createSession: handleUnaryCall<CreateSessionRequest, CreateSessionResponse>;
   /** Adds a gift card for the least of its balance, what other gift cards leave, and `max_amount`. */
   addGiftCard: handleUnaryCall<AddGiftCardRequest, AddGiftCardResponse>;
-  /** Sets the payment method that takes what the gift cards leave, in place of any earlier one. */
+  /**
+   * Sets the payment method that takes what the gift cards leave, in place of any earlier one. While the
+   * buyer is at an action, that leg is abandoned and the session collects again.
+   */
   setPspLeg: handleUnaryCall<SetPspLegRequest, SetPspLegResponse>;
-  /** Withdraws a leg while the session is collecting. A gift card that was debited is credited. */
+  /**
+   * Withdraws a leg while the session is collecting, or the leg whose action the buyer has left.
+   * A gift card that was debited is credited.
+   */
   removeLeg: handleUnaryCall<RemoveLegRequest, RemoveLegResponse>;
   /** Changes the amount while the session is collecting, down to what is already debited. */
   updateAmount: handleUnaryCall<UpdateAmountRequest, UpdateAmountResponse>;
@@ -5059,7 +5932,10 @@ export interface SessionServiceClient extends Client {
     options: Partial<CallOptions>,
     callback: (error: ServiceError | null, response: AddGiftCardResponse) => void,
   ): ClientUnaryCall;
-  /** Sets the payment method that takes what the gift cards leave, in place of any earlier one. */
+  /**
+   * Sets the payment method that takes what the gift cards leave, in place of any earlier one. While the
+   * buyer is at an action, that leg is abandoned and the session collects again.
+   */
   setPspLeg(
     request: SetPspLegRequest,
     callback: (error: ServiceError | null, response: SetPspLegResponse) => void,
@@ -5075,7 +5951,10 @@ export interface SessionServiceClient extends Client {
     options: Partial<CallOptions>,
     callback: (error: ServiceError | null, response: SetPspLegResponse) => void,
   ): ClientUnaryCall;
-  /** Withdraws a leg while the session is collecting. A gift card that was debited is credited. */
+  /**
+   * Withdraws a leg while the session is collecting, or the leg whose action the buyer has left.
+   * A gift card that was debited is credited.
+   */
   removeLeg(
     request: RemoveLegRequest,
     callback: (error: ServiceError | null, response: RemoveLegResponse) => void,

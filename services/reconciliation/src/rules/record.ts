@@ -1,7 +1,7 @@
-import type { Sighting } from '@legato/contracts/leg';
+import type { ProviderRecord } from '@legato/contracts/leg';
 import type { Line, LineKind } from '../settlement/line.ts';
 
-const MEANINGS: Readonly<Partial<Record<LineKind, Pick<Sighting, 'kind' | 'state'>>>> = {
+const MEANINGS: Readonly<Partial<Record<LineKind, Pick<ProviderRecord, 'kind' | 'state'>>>> = {
   capture: { kind: 'CAPTURE', state: 'LIVE' },
   refund: { kind: 'REFUND', state: 'LIVE' },
   refund_reversal: { kind: 'REFUND', state: 'UNDONE' },
@@ -10,7 +10,7 @@ const MEANINGS: Readonly<Partial<Record<LineKind, Pick<Sighting, 'kind' | 'state
 };
 
 /** What a settlement line says of a payment, so that it is examined as a listing's row is. */
-export function sightingOf({ id, kind, reference, movement, paid, bookedAt }: Line): Sighting | undefined {
+export function recordOf({ id, kind, reference, movement, paid, bookedAt }: Line): ProviderRecord | undefined {
   const meaning = MEANINGS[kind];
   return (
     meaning && {

@@ -1,7 +1,7 @@
 import { SECOND, systemClock } from '@legato/machine';
 import { afterEach, beforeEach, describe, expect, it, vi } from 'vitest';
 import { GIFT_CARD_LIFE } from '../../../services/gift-card/src/life.ts';
-import { Account } from './account.ts';
+import { Dispatcher } from './dispatcher.ts';
 import type { Outcome, Provider, Verb } from './provider.ts';
 import { AMOUNT, eur, given, ISSUER, lookAgain, REFUSED, SUCCEEDED, succeeds } from './rules/leg.fixture.ts';
 
@@ -15,12 +15,12 @@ function setUp(verb: Verb<string>, { maxCalls = 2, endpoint = ISSUER.endpoint } 
     limits: () => undefined,
     debit,
     refund: never,
-    lookUp: () => Promise.resolve({ result: 'found', reports: [] }),
+    lookUp: { call: () => Promise.resolve({ result: 'found', reports: [] }) },
   };
   const { leg, now } = given(GIFT_CARD_LIFE, ISSUER);
   vi.setSystemTime(now);
   const clock = { ...systemClock, now: () => Date.now() };
-  const account = new Account(provider, { ...ISSUER, endpoint }, maxCalls, clock);
+  const account = new Dispatcher(provider, { ...ISSUER, endpoint }, maxCalls, clock);
   return { account, debit, leg, send: () => account.call(leg, leg.call!, 'card') };
 }
 

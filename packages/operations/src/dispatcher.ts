@@ -2,17 +2,27 @@
 import type { Clock } from '@legato/machine';
 import { Breaker } from './breaker.ts';
 import type { NotExecuted, Payment, Provider, Request, SentOperation, Unknown, Verb } from './provider.ts';
-import { type Answer, type Call, type Deferred, isOpen, type Leg, type Operation, type Policy } from './rules/index.ts';
+import {
+  type CallResult,
+  type Call,
+  type Deferred,
+  isOpen,
+  type Leg,
+  type Operation,
+  type Policy,
+} from './rules/index.ts';
 
 /** A call is not made unless it can time out this long before its lease ends. */
 const MIN_LEASE_LEFT_MS = 250;
 
-export class Account<Tender> {
+export class Dispatcher<Tender> {
   readonly provider: Provider<Tender>;
   readonly policy: Policy;
   readonly breaker = new Breaker();
   pausedBy: string | undefined;
   callsUnderWay = 0;
+  /** Told what the adapter threw, and what that may quote but no log may show. */
+  onThrow: ((error: unknown, secrets: unknown) => void) | undefined;
   readonly #maxCalls: number;
   readonly #clock: Clock;
 
@@ -24,35 +34,45 @@ export class Account<Tender> {
   }
 
   /** Makes the call that a leg has marked. Never rejects. */
-  call(leg: Leg, call: Call, tender: Tender): Promise<Answer> {
+  call(leg: Leg, call: Call, tender: Tender): Promise<CallResult> {
     const leaseLeftMs = call.leaseUntil - this.#clock.now() - this.policy.timeoutMs;
     if (leg.endpoint !== this.policy.endpoint) return defer('endpoint_changed');
     if (this.pausedBy !== undefined && call.type !== 'lookUp') return defer('paused');
     // This process has stalled since it committed the mark, and another may be about to take over.
     if (leaseLeftMs < MIN_LEASE_LEFT_MS) return defer('lease_too_short');
-    return this.ask(() => dispatch(this.provider, leg, call, tender));
+    return this.ask(() => dispatch(this.provider, leg, call, tender), tender);
   }
 
   /** Asks the provider anything. Never rejects. */
-  ask<Reply extends { readonly result: string }>(question: () => Promise<Reply>): Promise<Reply | NoReply> {
+  ask<Reply extends { readonly result: string }>(
+    question: () => Promise<Reply>,
+    secrets?: unknown,
+  ): Promise<Reply | NoReply> {
     if (this.callsUnderWay >= this.#maxCalls) return defer('too_many_calls');
     if (!this.breaker.admits(this.#clock.now())) return Promise.resolve(BREAKER_OPEN);
+    return this.consult(question, secrets).then((reply) => {
+      this.breaker.record('local' in reply || (reply.result !== 'unknown' && !('retry' in reply && reply.retry)));
+      return reply;
+    });
+  }
 
+  /** For a question that the adapter may answer by itself, and so says nothing of the provider's health. */
+  consult<Reply>(question: () => Promise<Reply>, secrets?: unknown): Promise<Reply | Unknown> {
     this.callsUnderWay++;
     return new Promise((resolve) => {
       let ended = false;
-      const end = (reply: Reply | NoReply): void => {
+      const end = (reply: Reply | Unknown): void => {
         if (ended) return;
         ended = true;
         cancel();
         this.callsUnderWay--;
-        this.breaker.record('local' in reply || (reply.result !== 'unknown' && !('retry' in reply && reply.retry)));
         resolve(reply);
       };
       const cancel = this.#clock.after(this.policy.timeoutMs, () => end({ result: 'unknown', code: 'timeout' }));
-      new Promise<Reply>((answer) => answer(question())).then(end, () =>
-        end({ result: 'unknown', code: 'adapter_error' }),
-      );
+      new Promise<Reply>((answer) => answer(question())).then(end, (error: unknown) => {
+        this.onThrow?.(error, secrets);
+        end({ result: 'unknown', code: 'adapter_error' });
+      });
     });
   }
 }
@@ -70,7 +90,7 @@ function defer(code: string): Promise<Deferred> {
   return Promise.resolve({ result: 'deferred', code });
 }
 
-async function dispatch<Tender>(provider: Provider<Tender>, leg: Leg, call: Call, tender: Tender): Promise<Answer> {
+async function dispatch<Tender>(provider: Provider<Tender>, leg: Leg, call: Call, tender: Tender): Promise<CallResult> {
   const { sessionId, orderReference, amount, currency } = leg.order;
   const payment: Payment<Tender> = {
     legId: leg.id,
@@ -83,7 +103,7 @@ async function dispatch<Tender>(provider: Provider<Tender>, leg: Leg, call: Call
     operations: leg.operations.filter(({ sends }) => sends > 0).map(sentOperation),
   };
   const operation = leg.operations.find(({ id }) => id === call.operationId);
-  if (!operation) return (await provider.lookUp?.(payment)) ?? UNSUPPORTED;
+  if (!operation) return (await provider.lookUp?.call(payment)) ?? UNSUPPORTED;
 
   const request: Request<Tender> = {
     operationId: operation.id,
@@ -92,7 +112,7 @@ async function dispatch<Tender>(provider: Provider<Tender>, leg: Leg, call: Call
     mayStillLand: call.type === 'reverse' && call.startedAt < operation.landsBy,
   };
   if (call.type === 'resume') return (await provider.resume?.(request, operation.details ?? {})) ?? UNSUPPORTED;
-  const verb = call.type === 'reverse' ? provider.reverse : verbFor(provider, operation);
+  const verb = call.type === 'reverse' ? provider.reverse?.call : verbFor(provider, operation);
   return (await verb?.(request)) ?? UNSUPPORTED;
 }
 
@@ -101,7 +121,12 @@ function sentOperation(operation: Operation): SentOperation {
   return { id, kind, amount, reference, sentAt, inDoubt: isOpen(operation) || operation.presumed };
 }
 
-const UNSUPPORTED: Answer = { result: 'not_executed', reason: 'provider_refused', code: 'unsupported', retry: false };
+const UNSUPPORTED: CallResult = {
+  result: 'not_executed',
+  reason: 'provider_refused',
+  code: 'unsupported',
+  retry: false,
+};
 
 const VERBS = {
   PREPARE: 'prepare',

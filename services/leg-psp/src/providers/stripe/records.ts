@@ -1,11 +1,11 @@
 /** What a listed Stripe object shows of money that is held or has moved. */
-import type { Sighting } from '@legato/contracts/leg';
+import type { ProviderRecord } from '@legato/contracts/leg';
 import type { Money } from '@legato/money';
 import { z } from 'zod';
 import { dispute, intent, ownership, refund, type Dispute, type Intent, type Refund } from './objects.ts';
 import { disputeState, remainderOf } from './reports.ts';
 
-type Movement = Pick<Sighting, 'kind' | 'state'> & { readonly amount: Money };
+type Movement = Pick<ProviderRecord, 'kind' | 'state'> & { readonly amount: Money };
 
 const stamps = ownership.extend({
   created: z.int(),
@@ -17,7 +17,7 @@ type Stamps = z.infer<typeof stamps>;
 function sighted<Item extends { readonly id: string }>(
   schema: z.ZodType<Item>,
   movementsOf: (item: Item, stamped: Stamps) => Movement[],
-): z.ZodType<{ id: string; sightings: Sighting[] }> {
+): z.ZodType<{ id: string; records: ProviderRecord[] }> {
   return z
     .intersection(
       schema.transform((item) => ({ item })),
@@ -25,11 +25,11 @@ function sighted<Item extends { readonly id: string }>(
     )
     .transform(({ item, stamped }) => ({
       id: item.id,
-      sightings: movementsOf(item, stamped).map((movement) => sighting(item.id, stamped, movement)),
+      records: movementsOf(item, stamped).map((movement) => record(item.id, stamped, movement)),
     }));
 }
 
-function sighting(id: string, stamped: Stamps, { kind, state, amount }: Movement): Sighting {
+function record(id: string, stamped: Stamps, { kind, state, amount }: Movement): ProviderRecord {
   return {
     kind,
     state,
@@ -83,6 +83,6 @@ function disputeMovements(listed: Dispute): Movement[] {
   return state ? [{ kind: 'CLAWBACK', state: state === 'WON' ? 'UNDONE' : 'LIVE', amount: listed.amount }] : [];
 }
 
-export const intentSightings = sighted(intent, intentMovements);
-export const refundSightings = sighted(refund, refundMovements);
-export const disputeSightings = sighted(dispute, disputeMovements);
+export const intentRecords = sighted(intent, intentMovements);
+export const refundRecords = sighted(refund, refundMovements);
+export const disputeRecords = sighted(dispute, disputeMovements);
