@@ -1,84 +1,48 @@
 /** What the items of Adyen's standard webhook say. */
-import { SECOND } from '@legato/machine';
-import type { Money } from '@legato/money';
-import type { FailureReason, Report, Verdict } from '@legato/operations/provider';
-import type { Notice, WebhookEvent } from '@legato/operations/webhooks';
+import { DAY, SECOND } from '@legato/machine';
+import type { FailureReason, Refused, Report, Succeeded } from '@legato/operations/provider';
+import type { Notice } from '@legato/operations/webhooks';
 import { z } from 'zod';
-import { fromWire, wireAmount } from './amounts.ts';
-import { type Echo, type Product, readReference } from './references.ts';
+import { DISPUTES } from './disputes.ts';
+import { amountOf, EARLIEST, END_OF_SECOND_MS, ifSo, type Item, type Reader, storedItem } from './items.ts';
+import { type Product, readReference } from './references.ts';
 import { isExpired, isNotFound, isTooMuch, paymentRefusal } from './refusals.ts';
-import { pspReference } from './replies.ts';
 
-const wireItem = z.object({
-  eventCode: z.string(),
-  success: z.enum(['true', 'false']).transform((text) => text === 'true'),
-  pspReference,
-  originalReference: z.string().optional(),
-  merchantReference: z.string().default(''),
-  amount: wireAmount,
-  eventDate: z.iso.datetime({ offset: true }).transform(Date.parse),
-  reason: z.string().default(''),
-});
-/** All that is kept of `additionalData`, and of the `reason` of a success. */
-const schema = wireItem.extend({
-  action: z.string().optional(),
-  retried: z.boolean().optional(),
-  won: z.boolean().optional(),
-});
-type Item = z.output<typeof schema>;
-type Reader = (item: Item, echo: Echo | undefined) => Report[];
+export { trimItem } from './items.ts';
+
 type Clawback = Extract<Report, { about: 'clawback' }>;
 
-/** Adyen's times are whole seconds. A failure follows its success, so it is dated at the end of its second. */
-const END_OF_SECOND_MS = 999;
-/** For an event that can only come first. A redelivery may bear a later `eventDate`, and must overturn nothing. */
-const EARLIEST = 0;
 const MAX_CODE_LENGTH = 100;
-
-/** Keeps the fields that are read. The `reason` of a success goes too: it can hold a card's digits and expiry. */
-export function trimItem(item: Readonly<Record<string, unknown>>): WebhookEvent {
-  const { eventCode, success, pspReference: id } = item;
-  const extra = item.additionalData as Readonly<Record<string, unknown>> | undefined;
-  const kept = Object.keys(wireItem.shape).filter((field) => field !== 'reason' || success !== 'true');
-  const fields = Object.fromEntries(kept.map((field) => [field, item[field] ?? undefined]));
-  // These can be all that tells an event from an earlier one, so they are part of its id.
-  const marks = {
-    ...(success === 'true' && /transaction (auto-)?recaptured/i.test(String(item.reason)) && { retried: true }),
-    ...(extra?.disputeStatus === 'Won' && { won: true }),
-  };
-  return {
-    id: [eventCode, id, success, ...Object.keys(marks)].map(String).join(':'),
-    body: JSON.stringify({ ...fields, ...marks, action: extra?.['modification.action'] ?? undefined }),
-  };
-}
+/** Adyen gives itself 10 days to retry what a scheme has rejected. One more is for the webhook that tells of it. */
+const RETRY_WINDOW_MS = 11 * DAY;
 
 export function eventReader(product: Product): (body: string) => Notice | undefined {
   return (body) => {
-    const json = JSON.parse(body) as { readonly eventCode?: unknown };
-    const read = READERS[product].get(String(json.eventCode));
+    const json = JSON.parse(body) as { readonly eventCode?: unknown; readonly merchantReference?: unknown };
+    const echo = readReference(String(json.merchantReference));
+    const readers = product === 'card' && echo?.operationId('DEBIT') ? DEBITS : READERS[product];
+    const read = readers.get(String(json.eventCode));
     if (!read) return undefined;
-    const { data: item, error } = schema.safeParse(json);
+    const { data: item, error } = storedItem.safeParse(json);
     if (!item) throw new Error(`Unreadable Adyen ${String(json.eventCode)}: ${z.prettifyError(error)}`);
-    const echo = readReference(item.merchantReference);
     if (echo && !echo.isFor(product)) return undefined;
-    // A terminal names a payment by more than Adyen's id, so only our reference finds the leg.
-    if (product === 'terminal') return echo && { legId: echo.legId, reports: read(item, echo) };
+    // A terminal names a payment by more than Adyen's id, so that id would contradict the leg's.
+    if (echo && product === 'terminal') return { legId: echo.legId, reports: read(item, echo) };
     // Without `originalReference`, `pspReference` may be the payment's id or the event's own: enough to look, not to check.
     const reference = item.originalReference || (echo ? undefined : item.pspReference);
     return { legId: echo?.legId, reference, reports: read(item, echo) };
   };
 }
 
-function amountOf({ amount, eventCode }: Item): Money {
-  const money = fromWire(amount);
-  if (!money) throw new Error(`Adyen's ${eventCode} is for ${amount.value} ${amount.currency}, which is no ISO amount`);
-  return money;
+function refusalOf(item: Item, reason: FailureReason): Refused {
+  const code = item.reason.slice(0, MAX_CODE_LENGTH) || item.eventCode;
+  return { result: 'refused', reason, code, reference: item.pspReference, amount: amountOf(item) };
 }
 
-function verdictOf(item: Item, reason: FailureReason, failed: boolean = !item.success): Verdict {
-  const facts = { reference: item.pspReference, amount: amountOf(item) };
-  if (!failed) return { result: 'succeeded', ...facts };
-  return { result: 'refused', reason, code: item.reason.slice(0, MAX_CODE_LENGTH) || item.eventCode, ...facts };
+function verdictOf(item: Item, reason: FailureReason): Succeeded | Refused {
+  if (!item.success) return refusalOf(item, reason);
+  const saved = item.saved && { savedPaymentMethod: item.saved };
+  return { result: 'succeeded', reference: item.pspReference, amount: amountOf(item), ...saved };
 }
 
 const payment =
@@ -88,10 +52,12 @@ const payment =
     return [{ about: 'operation', kind, operationId: echo?.operationId(kind), verdict }];
   };
 
-const offerClosed: Reader = (item, echo) => {
-  const verdict = { result: 'refused', reason: 'action_expired', code: item.eventCode } as const;
-  return [{ about: 'operation', kind: 'AUTHORIZE', operationId: echo?.operationId('AUTHORIZE'), verdict }];
-};
+const offerClosed =
+  (kind: 'AUTHORIZE' | 'DEBIT'): Reader =>
+  (item, echo) => {
+    const verdict = { result: 'refused', reason: 'action_expired', code: item.eventCode } as const;
+    return [{ about: 'operation', kind, operationId: echo?.operationId(kind), verdict }];
+  };
 
 /** It is named after the payment, which has one capture, since a re-capture may have a `pspReference` of its own. */
 function takeBack(item: Item, state: Clawback['state']): Report {
@@ -130,9 +96,11 @@ const refund: Reader = (item, echo) => {
   return [{ about: 'operation', kind: 'REFUND', operationId, verdict, at: item.eventDate }];
 };
 
+/** Adyen retries only what failed for a technical reason, but its webhook need not say which that was. */
 const refundFailure: Reader = (item, echo) => {
-  const verdict = verdictOf(item, 'provider_refused', true);
   const at = item.eventDate + END_OF_SECOND_MS;
+  const retry = item.eventCode !== 'REFUNDED_REVERSED' && { mayBeRetriedUntil: at + RETRY_WINDOW_MS };
+  const verdict = { ...refusalOf(item, 'provider_refused'), ...retry };
   return [{ about: 'operation', kind: 'REFUND', operationId: echo?.operationId('REFUND'), verdict, at }];
 };
 
@@ -144,60 +112,45 @@ const refundOrRetry: Reader = (item, echo) => {
 };
 
 const cancelOrRefund: Reader = (item, echo) => {
-  if (item.action === 'refund') return refundOrRetry(item, echo);
+  // Legato reverses only debits, so its own reversal gives money back whichever Adyen makes of it.
+  if (item.action === 'refund' || echo?.operationId('REFUND')) return refundOrRetry(item, echo);
+  if (!item.success) return [];
   if (item.action === 'cancel') return [{ about: 'hold_ended' }];
   throw new Error(`Adyen's CANCEL_OR_REFUND has ${item.action ?? 'nothing'} as its modification.action`);
 };
 
-function dispute(state: Clawback['state'], at?: number): Reader {
-  return ifSo((item) => {
-    const facts = { reference: item.pspReference, amount: amountOf(item), at: at ?? item.eventDate };
-    return [{ about: 'clawback', kind: 'DISPUTE', state, ...facts }];
-  });
-}
-
-/** The issuer may yet reopen what it has withdrawn, unless Adyen calls the dispute won. */
-const withdrawal: Reader = (item, echo) => (item.won ? dispute('WON')(item, echo) : []);
-
-/** For events whose `success` says that they took place, even where what took place is a failure. */
-function ifSo(read: Reader): Reader {
-  return (item, echo) => (item.success ? read(item, echo) : []);
-}
-
-const SHARED: [string, Reader][] = [
+const SHARED: readonly [string, Reader][] = [
+  ...DISPUTES,
   ['REFUND', refundOrRetry],
   ['REFUND_FAILED', ifSo(refundFailure)],
   ['REFUNDED_REVERSED', ifSo(refundFailure)],
   ['CAPTURE_FAILED', ifSo((item) => [takeBack(item, 'LOST')])],
 ];
 
+const HOLDS: ReadonlyMap<string, Reader> = new Map([
+  ...SHARED,
+  ['AUTHORISATION', payment('AUTHORIZE')],
+  ['OFFER_CLOSED', ifSo(offerClosed('AUTHORIZE'))],
+  ['CAPTURE', capture],
+  ['CANCEL_OR_REFUND', cancelOrRefund],
+  ['CANCELLATION', cancellation],
+  ['TECHNICAL_CANCEL', technicalCancel],
+  ['EXPIRE', ifSo(() => [{ about: 'hold_ended' }])],
+]);
+
+const DEBITS: ReadonlyMap<string, Reader> = new Map([
+  ...SHARED,
+  ['AUTHORISATION', payment('DEBIT')],
+  ['OFFER_CLOSED', ifSo(offerClosed('DEBIT'))],
+  ['CAPTURE', recapture],
+  // There is no hold, so a cancel that comes before Adyen's own capture also gives money back.
+  ['CANCEL_OR_REFUND', refundOrRetry],
+  ['CANCELLATION', ifSo(refund)],
+  ['TECHNICAL_CANCEL', technicalCancel],
+]);
+
 const READERS: Readonly<Record<Product, ReadonlyMap<string, Reader>>> = {
-  card: new Map([
-    ...SHARED,
-    ['AUTHORISATION', payment('AUTHORIZE')],
-    ['OFFER_CLOSED', ifSo(offerClosed)],
-    ['CAPTURE', capture],
-    ['CANCEL_OR_REFUND', ifSo(cancelOrRefund)],
-    ['CANCELLATION', cancellation],
-    ['TECHNICAL_CANCEL', technicalCancel],
-    ['EXPIRE', ifSo(() => [{ about: 'hold_ended' }])],
-    ['NOTIFICATION_OF_CHARGEBACK', dispute('OPEN', EARLIEST)],
-    ['CHARGEBACK', dispute('OPEN')],
-    ['CHARGEBACK_REVERSED', dispute('WON')],
-    ['ISSUER_RESPONSE_TIMEFRAME_EXPIRED', dispute('WON')],
-    ['PREARBITRATION_ISSUER_WITHDRAWN', withdrawal],
-    ['PREARBITRATION_WON', dispute('WON')],
-    ['SCHEME_ARBITRATION_WON', dispute('WON')],
-    ['SECOND_CHARGEBACK', dispute('LOST')],
-    ['PREARBITRATION_LOST', dispute('LOST')],
-    ['SCHEME_ARBITRATION_LOST', dispute('LOST')],
-  ]),
-  gift: new Map([
-    ...SHARED,
-    ['AUTHORISATION', payment('DEBIT')],
-    ['CAPTURE', recapture],
-    // A gift card has no hold, so a cancel also puts money back on it.
-    ['CANCEL_OR_REFUND', ifSo(refundOrRetry)],
-  ]),
+  card: HOLDS,
+  gift: DEBITS,
   terminal: new Map([...SHARED, ['CAPTURE', recapture], ['CANCEL_OR_REFUND', refundOrRetry]]),
 };

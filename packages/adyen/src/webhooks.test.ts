@@ -110,8 +110,45 @@ it.for(['gift', 'terminal'] as const)(
   },
 );
 
+it.for([
+  ['REFUND_FAILED', 'true', AT + 999 + 11 * 86_400_000],
+  ['REFUNDED_REVERSED', 'true', undefined],
+  ['REFUND', 'false', undefined],
+] as const)('expects a retry by Adyen only of what the scheme rejected: %s %s', async ([eventCode, success, until]) => {
+  const [report] = (await notice({ eventCode, success }))?.reports ?? [];
+  expect(report).toMatchObject({ verdict: { result: 'refused' } });
+  expect((report as { verdict: { mayBeRetriedUntil?: number } }).verdict.mayBeRetriedUntil).toBe(until);
+});
+
+it('names no dispute for a stage that names only the payment, and passes its currency on', async () => {
+  const bare = { eventCode: 'SECOND_CHARGEBACK', merchantReference: 'x', pspReference: 'PAY', originalReference: '' };
+  const found = await notice({ ...bare, amount: { value: 4949, currency: 'USD' } });
+  expect(found).toMatchObject({ reference: 'PAY', reports: [{ amount: { minorUnits: 4949, currency: 'USD' } }] });
+  expect(found?.reports[0]).not.toHaveProperty('reference');
+  expect(await notice({ eventCode: 'CHARGEBACK' })).toMatchObject({ reports: [{ reference: 'MOD' }] });
+
+  const two = await deliver(signed(bare), signed({ ...bare, amount: { value: 1, currency: 'EUR' } }));
+  expect(new Set(two?.map(({ id }) => id)).size).toBe(2);
+});
+
+it.for(['card', 'gift', 'terminal'] as const)('keeps a %s chargeback whose leg it cannot tell', async (product) => {
+  const events = await deliver(signed({ eventCode: 'CHARGEBACK', merchantReference: 'x' }));
+  expect(eventReader(product)(events?.[0]?.body ?? '')).toMatchObject({ reference: 'PAY', reports: [{}] });
+});
+
+it.for([
+  ['AUTHORISATION', [{ kind: 'DEBIT', operationId: 'op-1' }]],
+  ['OFFER_CLOSED', [{ kind: 'DEBIT', operationId: 'op-1' }]],
+  ['CAPTURE', []],
+  ['CANCELLATION', [{ kind: 'REFUND', operationId: undefined }]],
+] as const)('reads %s of a payment that has no hold', async ([eventCode, reports]) => {
+  expect(await notice({ eventCode, merchantReference: 'leg_1.CD.op-1' })).toMatchObject({ reports });
+});
+
 it('names what it cannot read', async () => {
-  await expect(notice({ eventCode: 'CANCEL_OR_REFUND' })).rejects.toThrow(/modification.action/);
+  await expect(notice({ eventCode: 'CANCEL_OR_REFUND', merchantReference: 'x' })).rejects.toThrow(
+    /modification.action/,
+  );
   await expect(notice({ eventDate: 'soon' })).rejects.toThrow(/eventDate/);
   await expect(notice({ amount: { value: 150, currency: 'ISK' } })).rejects.toThrow(/150 ISK/);
 });

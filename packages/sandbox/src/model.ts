@@ -114,6 +114,8 @@ export interface PspModel extends Model {
   expireHold(payment: string, now: number): Outcome;
   /** `reference` is a refund, or a payment for its latest one. A refund that succeeded can still fail. */
   finishRefund(reference: string, status: 'succeeded' | 'failed', now: number): Outcome;
+  /** The provider's own retry of a refund that failed, where it makes one, and while its time for that lasts. */
+  retryRefund?(reference: string, now: number): Outcome;
   dispute(payment: string, amount: number | undefined, now: number, habits?: DisputeHabits): Outcome;
   /** `reference` is a dispute, or a payment for its latest one. */
   closeDispute(reference: string, status: 'won' | 'lost', now: number): Outcome;

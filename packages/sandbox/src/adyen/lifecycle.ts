@@ -42,9 +42,8 @@ export function capture(state: AdyenState, payment: Payment, modification: Modif
   if (rest > 0) book(state, 'release', payment, { ...modification, amount: rest });
   emit(state, 'CAPTURE', payment, modification);
   if (!payment.captureFails) return;
-  state.failedCaptures.add(modification.id);
   payment.disputes.push({ ...modification, status: 'lost' });
-  book(state, 'dispute', payment, { ...modification, key: undefined });
+  state.disputeTypes.set(book(state, 'dispute', payment, { ...modification, key: undefined }), 'CaptureFailed');
   emit(state, 'CAPTURE_FAILED', payment, modification);
 }
 

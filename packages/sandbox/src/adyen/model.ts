@@ -62,7 +62,8 @@ export function createAdyenModel(options: AdyenOptions = {}): PspModel {
     dashboardCapture: (payment, amount, now) => outOfBand.captureInCustomerArea(at(now), payment, amount),
     dashboardRefund: (payment, amount, now) => refundInCustomerArea(at(now), payment, amount),
     finishRefund: (reference, status, now) => outOfBand.finishRefund(at(now), reference, status),
-    dispute: (payment, amount, now) => outOfBand.dispute(at(now), payment, amount),
+    retryRefund: (reference, now) => outOfBand.retryRefund(at(now), reference),
+    dispute: (payment, amount, now, habits) => outOfBand.dispute(at(now), payment, amount, habits),
     closeDispute: (reference, status, now) => outOfBand.closeDispute(at(now), reference, status),
   };
 }

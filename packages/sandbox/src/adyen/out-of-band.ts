@@ -1,9 +1,12 @@
 // What the buyer, the card's issuer and the Customer Area do to a card payment.
-import { done, notFound, notPossible, type Outcome } from '../model.ts';
-import { authorize, capture, endHold, refuse, unasked, undisputed, withPayment } from './lifecycle.ts';
-import { type AdyenState, book, emit, type Modification, type Payment, type Refusal } from './state.ts';
+import { exponentOf } from '@legato/money';
+import { type DisputeHabits, done, notFound, notPossible, type Outcome } from '../model.ts';
+import { authorize, capture, endHold, refundable, refuse, unasked, undisputed, withPayment } from './lifecycle.ts';
+import { type AdyenState, book, type Dispute, emit, type Modification, type Payment, type Refusal } from './state.ts';
 
 const NOT_AUTHENTICATED: Refusal = ['11', '3D Not Authenticated'];
+const RETRY_WINDOW_MS = 10 * 24 * 60 * 60 * 1000;
+const EXCHANGE_RATE = 0.8248;
 
 export function finishChallenge(state: AdyenState, id: string, outcome: 'approve' | 'fail'): Outcome {
   return withPayment(state, id, (payment) => {
@@ -44,35 +47,73 @@ export function finishRefund(state: AdyenState, id: string, status: 'succeeded' 
   const [payment, refund] = locate(state, id, ({ refunds }) => refunds) ?? [];
   if (!payment || !refund) return notFound('No refund has this reference');
   if (refund.status === 'failed' || refund.status === status) return notPossible(`The refund has ${refund.status}`);
+  if (refund.failedAt !== undefined) return notPossible('Adyen has retried the refund');
   if (refund.status === 'pending') emit(state, 'REFUND', payment, refund);
   refund.status = status;
   if (status === 'failed') {
+    refund.failedAt = state.now;
     book(state, 'refund_failed', payment, refund);
     emit(state, 'REFUND_FAILED', payment, refund);
   }
   return done(refund.id);
 }
 
-export function dispute(state: AdyenState, id: string, asked: number | undefined): Outcome {
+/** Adyen does not know whether the merchant has sent another refund in its place. */
+export function retryRefund(state: AdyenState, id: string): Outcome {
+  const [payment, refund] = locate(state, id, ({ refunds }) => refunds) ?? [];
+  if (!payment || !refund) return notFound('No refund has this reference');
+  const { status, failedAt = 0 } = refund;
+  if (status !== 'failed') return notPossible('The refund has not failed');
+  if (state.now >= failedAt + RETRY_WINDOW_MS) return notPossible('Adyen retries a refund for 10 days');
+  if (refund.amount > refundable(payment)) return notPossible('Less than that is left to refund');
+  refund.status = 'succeeded';
+  book(state, 'refund', payment, refund);
+  // Events are dated in whole seconds, and a real retry never shares one with its failure.
+  const later = { events: state.events, now: Math.max(state.now, failedAt + 1000) };
+  emit(later, 'REFUND', payment, refund, undefined, { reason: 'Transaction Recaptured' });
+  return done(refund.id);
+}
+
+export function dispute(state: AdyenState, id: string, asked: number | undefined, habits?: DisputeHabits): Outcome {
   return withPayment(state, id, (payment) => {
     const amount = asked ?? undisputed(payment);
     if (amount <= 0 || amount > undisputed(payment)) return notPossible('Less than that is left to dispute');
-    const chargeback = unasked(state, payment, amount);
-    payment.disputes.push({ ...chargeback, status: 'open' });
+    const chargeback: Dispute = { ...unasked(state, payment, amount), ...habits, status: 'open' };
+    payment.disputes.push(chargeback);
     book(state, 'dispute', payment, chargeback);
-    emit(state, 'CHARGEBACK', payment, chargeback);
+    emitStage(state, 'CHARGEBACK', payment, chargeback);
     return done(chargeback.id);
   });
 }
 
+/** A dispute that was won can still be lost, by a second chargeback. */
 export function closeDispute(state: AdyenState, id: string, status: 'won' | 'lost'): Outcome {
   const [payment, chargeback] = locate(state, id, ({ disputes }) => disputes) ?? [];
   if (!payment || !chargeback) return notFound('No dispute has this reference');
-  if (chargeback.status !== 'open') return notPossible(`The dispute is already ${chargeback.status}`);
+  if (chargeback.status === 'lost' || chargeback.status === status) {
+    return notPossible(`The dispute is already ${chargeback.status}`);
+  }
+  if (status === 'won') {
+    book(state, 'dispute_won', payment, chargeback);
+    emitStage(state, 'CHARGEBACK_REVERSED', payment, chargeback);
+  } else if (chargeback.status === 'won') {
+    if (chargeback.amount > undisputed(payment)) return notPossible('Less than that is left to dispute');
+    state.disputeTypes.set(book(state, 'dispute', payment, chargeback), 'SecondChargeback');
+    emitStage(state, 'SECOND_CHARGEBACK', payment, chargeback);
+  } else {
+    emitStage(state, 'PREARBITRATION_LOST', payment, chargeback);
+  }
   chargeback.status = status;
-  if (status === 'won') book(state, 'dispute_won', payment, chargeback);
-  emit(state, status === 'won' ? 'CHARGEBACK_REVERSED' : 'PREARBITRATION_LOST', payment, chargeback);
   return done(chargeback.id);
+}
+
+/** A bare stage has the payment's id as its `pspReference`, and no `originalReference`. */
+function emitStage(state: AdyenState, eventCode: string, payment: Payment, chargeback: Dispute): void {
+  const { currency = payment.currency, bareStages } = chargeback;
+  const id = bareStages && eventCode !== 'CHARGEBACK' ? payment.id : chargeback.id;
+  const scale = 10 ** (exponentOf(currency) - exponentOf(payment.currency));
+  const amount = Math.ceil(chargeback.amount * (currency === payment.currency ? 1 : EXCHANGE_RATE * scale));
+  emit(state, eventCode, { id: payment.id, currency }, { ...chargeback, id, amount });
 }
 
 /** `id` is a modification's, or a payment's for its latest. */

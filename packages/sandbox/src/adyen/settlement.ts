@@ -52,8 +52,8 @@ export function settle(state: AdyenState, omit: readonly string[]): string {
   return toCsv(HEADER, rows);
 }
 
-function typeOf(state: AdyenState, { kind, reference }: Entry): string {
-  return kind === 'dispute' && state.failedCaptures.has(reference) ? 'CaptureFailed' : (TYPES[kind] ?? 'Settled');
+function typeOf(state: AdyenState, entry: Entry): string {
+  return state.disputeTypes.get(entry) ?? TYPES[entry.kind] ?? 'Settled';
 }
 
 function feeOf({ kind, amount }: Entry): number {

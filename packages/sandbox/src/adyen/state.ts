@@ -1,7 +1,8 @@
 // What Adyen remembers. Amounts are ISO minor units, and become Adyen's own only on the wire.
 import { exponentOf } from '@legato/money';
-import { type Books, type EntryKind, record } from '../books.ts';
+import { type Books, type Entry, type EntryKind, record } from '../books.ts';
 import type { Card } from '../gift-cards.ts';
+import type { DisputeHabits } from '../model.ts';
 import type { Params, WireEvent } from '../wire.ts';
 
 export const MERCHANT_ACCOUNT = 'SandboxMerchant';
@@ -17,9 +18,11 @@ export interface Modification {
 
 export interface Refund extends Modification {
   status: 'pending' | 'succeeded' | 'failed';
+  /** When the scheme rejected it, even if Adyen has retried it since. */
+  failedAt?: number;
 }
 
-export interface Dispute extends Modification {
+export interface Dispute extends Modification, DisputeHabits {
   status: 'open' | 'won' | 'lost';
 }
 
@@ -52,8 +55,8 @@ export interface AdyenState {
   readonly holds: Map<Payment, number>;
   /** Payments that were redirected, with the time at which the buyer can no longer finish. */
   readonly offers: Map<Payment, number>;
-  /** The ids of captures that failed afterwards. The books show them as disputes. */
-  readonly failedCaptures: Set<string>;
+  /** What a settlement file calls those of the books' disputes that are not a first chargeback. */
+  readonly disputeTypes: Map<Entry, 'CaptureFailed' | 'SecondChargeback'>;
   readonly events: WireEvent[];
   serial: number;
   now: number;
@@ -61,7 +64,7 @@ export interface AdyenState {
 
 export function openState(books: Books, idPrefix: string): AdyenState {
   const indexes = { payments: new Map(), byReference: new Map(), holds: new Map(), offers: new Map() };
-  return { idPrefix, books, ...indexes, failedCaptures: new Set(), events: [], serial: 0, now: 0 };
+  return { idPrefix, books, ...indexes, disputeTypes: new Map(), events: [], serial: 0, now: 0 };
 }
 
 export function nextId(state: AdyenState): string {
@@ -79,11 +82,13 @@ export function showAmount(minorUnits: number, currency: string): { currency: st
   return { currency, value: shift < 0 ? Math.floor(minorUnits / 10 ** -shift) : minorUnits * 10 ** shift };
 }
 
-export function book(state: AdyenState, kind: EntryKind, payment: Payment, { id, amount, key }: Modification): void {
+export function book(state: AdyenState, kind: EntryKind, payment: Payment, { id, amount, key }: Modification): Entry {
   const { currency, metadata, card } = payment;
   if (card) card.balance += kind === 'refund' ? amount : -amount;
   const entry = { at: state.now, kind, payment: payment.id, reference: id, amount, currency, key, metadata };
-  record(state.books, card ? { ...entry, card: card.label } : entry);
+  const booked = card ? { ...entry, card: card.label } : entry;
+  record(state.books, booked);
+  return booked;
 }
 
 /** With a `failure`, `success` is "false". `payment` is missing where Adyen found none. */
@@ -93,6 +98,7 @@ export function emit(
   payment: Pick<Payment, 'id' | 'currency'> | undefined,
   { id, reference, amount }: Modification,
   failure?: string,
+  more?: Params,
 ): void {
   const item: Params = {
     amount: showAmount(amount, payment?.currency ?? 'EUR'),
@@ -104,6 +110,7 @@ export function emit(
     pspReference: id,
     reason: failure ?? '',
     success: String(failure === undefined),
+    ...more,
   };
   state.events.push({ id: `${eventCode}:${id}`, type: eventCode, item });
 }

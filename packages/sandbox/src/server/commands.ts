@@ -14,7 +14,7 @@ export type Command =
   | { readonly kind: 'issue_card'; readonly card: NewCard }
   | { readonly kind: 'expire_card'; readonly number: string }
   | AboutAmount<'refund' | 'capture' | 'dispute'>
-  | { readonly kind: 'expire_hold' | 'forget'; readonly reference: string }
+  | { readonly kind: 'expire_hold' | 'forget' | 'retry_refund'; readonly reference: string }
   | { readonly kind: 'stray_credit'; readonly amount: number; readonly currency: string }
   | { readonly kind: 'finish_refund'; readonly reference: string; readonly status: 'succeeded' | 'failed' }
   | { readonly kind: 'close_dispute'; readonly reference: string; readonly status: 'won' | 'lost' }
@@ -45,6 +45,10 @@ export function apply(model: ProviderModel, command: Command, now: number): Outc
       return onPsp((psp) => psp.expireHold(command.reference, now));
     case 'finish_refund':
       return onPsp((psp) => psp.finishRefund(command.reference, command.status, now));
+    case 'retry_refund':
+      return onPsp(
+        (psp) => psp.retryRefund?.(command.reference, now) ?? notPossible('This provider retries no refunds'),
+      );
     case 'close_dispute':
       return onPsp((psp) => psp.closeDispute(command.reference, command.status, now));
     case 'finish_challenge':

@@ -137,6 +137,7 @@ export function controlApi(providers: Providers): Hono<Env> {
   command('/expire-hold', OfPayment, (body) => ({ kind: 'expire_hold', ...body }));
   command('/refunds', PartOfPayment, (body) => ({ kind: 'refund', ...body }));
   command('/refunds/finish', RefundEnd, (body) => ({ kind: 'finish_refund', ...body }));
+  command('/refunds/retry', OfPayment, (body) => ({ kind: 'retry_refund', ...body }));
   command('/disputes', PartOfPayment, (body) => ({ kind: 'dispute', ...body }));
   command('/disputes/close', DisputeEnd, (body) => ({ kind: 'close_dispute', ...body }));
 
