@@ -24,6 +24,11 @@ export function toWire({ minorUnits, currency }: Money): WireAmount | undefined 
   return value === undefined ? undefined : { value, currency };
 }
 
+/** For a price on an invoice, which moves no money and may be negative. */
+export function roundToWire({ minorUnits, currency }: Money): number {
+  return Math.round(minorUnits * 10 ** (wireExponent(currency) - exponentOf(currency)));
+}
+
 /** Undefined for an amount that ISO 4217 cannot express. */
 export function fromWire({ value, currency }: WireAmount): Money | undefined {
   const minorUnits = isCurrency(currency) ? rescale(value, wireExponent(currency), exponentOf(currency)) : undefined;

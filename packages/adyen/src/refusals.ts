@@ -27,6 +27,8 @@ export function paymentRefusal(text: string, otherwise: FailureReason = 'card_de
   return PAYMENT_REASONS.get(text.toLowerCase()) ?? otherwise;
 }
 
+/** By `errorCode`: the account does not take this brand or method, in this currency. Adyen sends it as a 500. */
+export const isNotEnabled = (code: string): boolean => /^905(_\d+)?$/.test(code);
 export const isExpired = (reason: string): boolean => /transaction is expired/i.test(reason);
 export const isNotFound = (reason: string): boolean => /transaction not found/i.test(reason);
 export const isTooMuch = (reason: string): boolean =>

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { readPayment } from './replies.ts';
+import { readDetails, readPayment } from './replies.ts';
 
 const reply = (status: number, body: unknown) => ({ kind: 'reply', status, body }) as const;
 
@@ -9,6 +9,8 @@ it.for([
   [422, { errorCode: '803' }, { result: 'not_executed', reason: 'invalid_payment_method', retry: false }],
   [422, { errorCode: '704' }, { result: 'unknown' }],
   [500, { errorCode: '903' }, { result: 'unknown' }],
+  [500, { errorCode: '905' }, { result: 'not_executed', reason: 'invalid_payment_method', retry: false }],
+  [500, { errorCode: '905_1' }, { result: 'not_executed', reason: 'invalid_payment_method', retry: false }],
   [400, undefined, { result: 'unknown' }],
   [200, { resultCode: 'Authorised' }, { result: 'unknown' }],
   [200, { resultCode: 'Received' }, { result: 'pending' }],
@@ -22,7 +24,20 @@ it.for([
 });
 
 it("does not take another payment's result for this one's", () => {
-  const answer = reply(200, { resultCode: 'Authorised', pspReference: 'PAY', merchantReference: 'theirs' });
-  expect(readPayment(answer, 'ours')).toEqual({ result: 'unknown', code: 'another_payment' });
-  expect(readPayment(answer, 'theirs')).toMatchObject({ result: 'succeeded', reference: 'PAY' });
+  const paid = { resultCode: 'Authorised', pspReference: 'PAY' };
+  const useless = { result: 'not_executed', code: 'another_payment', retry: false };
+  const answer = reply(200, { ...paid, merchantReference: 'theirs' });
+  expect(readDetails(answer, 'ours')).toMatchObject(useless);
+  expect(readDetails(reply(200, paid), 'ours')).toMatchObject(useless);
+  expect(readDetails(answer, 'theirs')).toMatchObject({ result: 'succeeded', reference: 'PAY' });
+});
+
+it('fails at once on an action that the checkout cannot show', () => {
+  const action = { type: 'threeDS2', subtype: 'challenge', token: 'abc' };
+  const answer = reply(200, { resultCode: 'ChallengeShopper', action });
+  expect(readPayment(answer)).toMatchObject({ result: 'refused', reason: 'action_unavailable' });
+  expect(readPayment(answer, { nativeActions: true })).toEqual({
+    result: 'pending',
+    clientAction: JSON.stringify(action),
+  });
 });

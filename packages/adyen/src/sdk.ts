@@ -71,6 +71,8 @@ export function adyenApi(apiKey: string, http: HttpClient): AdyenApi {
       ),
     refund: (payment, params, idempotencyKey) =>
       send((client) => modifications(client).refundCapturedPayment(payment, params, { idempotencyKey })),
+    cancelOrRefund: (payment, params, idempotencyKey) =>
+      send((client) => modifications(client).refundOrCancelPayment(payment, params, { idempotencyKey })),
     cancelByReference: (params) => send((client) => modifications(client).cancelAuthorisedPayment(params)),
     checkBalance: (params) => send((client) => orders(client).getBalanceOfGiftCard(params)),
   };

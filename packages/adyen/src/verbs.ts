@@ -5,7 +5,7 @@ import type { Answer } from '@legato/platform/http-client';
 import { toWire, type WireAmount } from './amounts.ts';
 import type { AdyenApi, NewPayment } from './api.ts';
 import { ourReference, type Product } from './references.ts';
-import { readModification, readPayment } from './replies.ts';
+import { type Checkout, readModification, readPayment } from './replies.ts';
 
 export interface Merchant {
   readonly merchantAccount: string;
@@ -25,16 +25,23 @@ const NO_PAYMENT: NotExecuted = {
   retry: false,
 };
 
+/** Never between the two halves of a character. */
+export function cut(text: string, max: number): string {
+  return text.slice(0, max).replace(/\p{Surrogate}$/u, '');
+}
+
 export async function pay(
   api: AdyenApi,
   request: Request<unknown>,
-  params: Omit<NewPayment, 'amount' | 'metadata'>,
+  params: Omit<NewPayment, 'amount'>,
+  checkout?: Checkout,
 ): Promise<Outcome> {
   const amount = toWire(request.amount);
   if (!amount) return INEXACT;
   const { sessionId, orderReference } = request.payment;
-  const metadata = { legato_session_id: sessionId, legato_order: orderReference.slice(0, MAX_METADATA_LENGTH) };
-  return readPayment(await api.pay({ ...params, amount, metadata }, request.operationId));
+  const texts = Object.entries({ ...params.metadata, legato_session_id: sessionId, legato_order: orderReference });
+  const metadata = Object.fromEntries(texts.map(([key, text]) => [key, cut(text, MAX_METADATA_LENGTH)]));
+  return readPayment(await api.pay({ ...params, amount, metadata }, request.operationId), checkout);
 }
 
 export async function modify(
@@ -47,7 +54,11 @@ export async function modify(
   return reference === undefined ? NO_PAYMENT : readModification(await send(reference, amount));
 }
 
-export function refund(
+/**
+ * For a payment that Adyen captures by itself, and without a word. A refund fails until it has, so the whole of it goes
+ * back by a reversal, which cancels or refunds as the case may be. A reversal cannot be for a part.
+ */
+export function giveBack(
   api: AdyenApi,
   merchantAccount: string,
   product: Product,
@@ -55,6 +66,12 @@ export function refund(
 ): Promise<Outcome> {
   const reference = ourReference(product, 'REFUND', request);
   return modify(request, (payment, amount) =>
-    api.refund(payment, { merchantAccount, amount, reference }, request.operationId),
+    isWhole(request)
+      ? api.cancelOrRefund(payment, { merchantAccount, reference }, request.operationId)
+      : api.refund(payment, { merchantAccount, amount, reference }, request.operationId),
   );
+}
+
+export function isWhole({ amount, payment }: Request<unknown>): boolean {
+  return amount.minorUnits === payment.amount.minorUnits;
 }

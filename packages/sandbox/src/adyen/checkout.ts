@@ -4,9 +4,9 @@ import type { KeyStore } from '../idempotency.ts';
 import type { Operation, Twist } from '../model.ts';
 import { asInteger, asObject, asText, InvalidRequest, ok, replyToInvalid } from '../wire.ts';
 import type { Params, WireReply, WireRequest } from '../wire.ts';
-import { NO_BALANCE, NOT_AVAILABLE, refund, refundable } from './lifecycle.ts';
-import { decimalsOf, emit, MERCHANT_ACCOUNT, nextId, showAmount } from './state.ts';
-import type { AdyenState, Modification, Payment } from './state.ts';
+import { endHold, NO_BALANCE, NOT_AVAILABLE, refund, refundable } from './lifecycle.ts';
+import { book, decimalsOf, emit, MERCHANT_ACCOUNT, nextId, showAmount } from './state.ts';
+import type { AdyenState, Course, Modification, Payment } from './state.ts';
 
 export const KEY_RETENTION_MS = 7 * 24 * 60 * 60 * 1000;
 const MAX_KEY_LENGTH = 64;
@@ -82,7 +82,12 @@ export function readReference(params: Params, otherwise?: string): string {
   return reference.length > MAX_REFERENCE_LENGTH ? reject('702', 'The reference is too long') : reference;
 }
 
-export function newPayment(state: AdyenState, { params, key }: Call, manualCapture: boolean): Payment {
+export function newPayment(
+  state: AdyenState,
+  { params, key }: Call,
+  manualCapture: boolean,
+  course: Course = {},
+): Payment {
   const payment: Payment = {
     ...readAmount(params),
     reference: readReference(params),
@@ -92,6 +97,7 @@ export function newPayment(state: AdyenState, { params, key }: Call, manualCaptu
     createdAt: state.now,
     metadata: asObject(params.metadata) as Payment['metadata'],
     manualCapture,
+    course,
     status: 'challenged',
     captured: 0,
     refunds: [],
@@ -103,10 +109,10 @@ export function newPayment(state: AdyenState, { params, key }: Call, manualCaptu
 }
 
 /** A refusal is a 200 too. */
-export function showResult({ id, reference, refusal, amount, currency }: Payment): WireReply {
+export function showResult({ id, reference, refusal, amount, currency, additionalData }: Payment): WireReply {
   const result = refusal
     ? { resultCode: 'Refused', refusalReasonCode: refusal[0], refusalReason: refusal[1] }
-    : { resultCode: 'Authorised', amount: showAmount(amount, currency) };
+    : { resultCode: 'Authorised', amount: showAmount(amount, currency), ...(additionalData && { additionalData }) };
   return ok({ pspReference: id, merchantReference: reference, ...result });
 }
 
@@ -114,18 +120,19 @@ export function showResult({ id, reference, refusal, amount, currency }: Payment
 export function modify(
   state: AdyenState,
   { id, params, key, twist }: Call,
-  eventCode: 'CAPTURE' | 'CANCELLATION' | 'REFUND',
+  eventCode: 'CAPTURE' | 'CANCELLATION' | 'REFUND' | 'CANCEL_OR_REFUND',
   act: (payment: Payment, modification: Modification) => string | void,
 ): WireReply {
   const payment = state.payments.get(id) ?? reject('167', 'Original pspReference required for this operation');
-  const { amount, currency } = eventCode === 'CANCELLATION' ? payment : readAmount(params);
+  const isWhole = eventCode === 'CANCELLATION' || eventCode === 'CANCEL_OR_REFUND';
+  const { amount, currency } = isWhole ? payment : readAmount(params);
   const modification = { reference: readReference(params, payment.reference), id: nextId(state), amount, key };
   const refused = twist === 'refuse' || currency !== payment.currency;
   const failure = refused ? NOT_AVAILABLE : act(payment, modification);
   if (failure) emit(state, eventCode, payment, modification, failure);
   return received(modification, {
     paymentPspReference: id,
-    ...(eventCode !== 'CANCELLATION' && { amount: params.amount }),
+    ...(!isWhole && { amount: params.amount }),
   });
 }
 
@@ -136,8 +143,28 @@ export function received({ id, reference }: Modification, more: Params): WireRep
   };
 }
 
+function isUncaptured(state: AdyenState, { status, manualCapture, course, createdAt }: Payment): boolean {
+  return status === 'held' || (!manualCapture && !course.hasNoHold && state.now < createdAt + state.captureLagMs);
+}
+
+/** Always of the whole payment. */
+export function serveReversal(state: AdyenState, call: Call): WireReply {
+  return modify(state, call, 'CANCEL_OR_REFUND', (payment, modification) => {
+    if (payment.status === 'held') return endHold(state, payment, 'CANCEL_OR_REFUND', modification, actionIs('cancel'));
+    if (modification.amount > refundable(payment)) return NO_BALANCE;
+    if (payment.card?.expired) return 'Expired Card';
+    payment.refunds.push({ ...modification, status: 'succeeded' });
+    book(state, 'refund', payment, modification);
+    const action = actionIs(isUncaptured(state, payment) ? 'cancel' : 'refund');
+    return emit(state, 'CANCEL_OR_REFUND', payment, modification, undefined, action);
+  });
+}
+
+const actionIs = (action: string): Params => ({ additionalData: { 'modification.action': action } });
+
 export function serveRefund(state: AdyenState, call: Call): WireReply {
   return modify(state, call, 'REFUND', (payment, modification) => {
+    if (isUncaptured(state, payment)) return "Transaction hasn't been captured, refund not possible";
     if (modification.amount > refundable(payment)) return NO_BALANCE;
     if (payment.card?.expired) return 'Expired Card';
     return refund(state, payment, modification, call.twist === 'pending' && !payment.card);

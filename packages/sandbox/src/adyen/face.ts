@@ -34,7 +34,9 @@ function signedDelivery(event: WireEvent): Params {
     .digest('base64');
   return {
     live: 'false',
-    notificationItems: [{ NotificationRequestItem: { additionalData: { hmacSignature }, ...item } }],
+    notificationItems: [
+      { NotificationRequestItem: { ...item, additionalData: { ...asObject(item.additionalData), hmacSignature } } },
+    ],
   };
 }
 
@@ -63,7 +65,7 @@ export const adyen: Face<typeof credentials> = {
   ...shared,
   account: (baseUrl) => ({ kind: 'psp', provider: 'adyen', settings: settings(baseUrl), timing: { landingMs: 5000 } }),
   operations: { authorize: TWISTS, capture: TWISTS, release: TWISTS, refund: [...TWISTS, 'pending'] },
-  createModel: createAdyenModel,
+  createModel: (options) => createAdyenModel({ ...options, collectionMs: 5000 }),
 };
 
 export const adyenGift: Face<typeof credentials> = {

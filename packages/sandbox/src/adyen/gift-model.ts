@@ -3,7 +3,15 @@ import { type Card, issuerModel, move, openCards } from '../gift-cards.ts';
 import { createKeyStore } from '../idempotency.ts';
 import type { IssuerModel, ModelOptions } from '../model.ts';
 import { asObject, asText, ok, type Params, type WireReply } from '../wire.ts';
-import { type Call, checkoutApi, KEY_RETENTION_MS, newPayment, serveRefund, showResult } from './checkout.ts';
+import {
+  type Call,
+  checkoutApi,
+  KEY_RETENTION_MS,
+  newPayment,
+  serveRefund,
+  serveReversal,
+  showResult,
+} from './checkout.ts';
 import { authorize, refundInCustomerArea, refuse } from './lifecycle.ts';
 import { settle } from './settlement.ts';
 import { type AdyenState, nextId, openState, type Payment, type Refusal, showAmount } from './state.ts';
@@ -11,9 +19,14 @@ import { type AdyenState, nextId, openState, type Payment, type Refusal, showAmo
 const UNKNOWN_CARD: Refusal = ['8', 'Invalid Card Number'];
 const EXPIRED: Refusal = ['6', 'Expired Card'];
 
-export function createAdyenGiftModel({ idPrefix = '' }: ModelOptions = {}): IssuerModel {
+export interface AdyenGiftOptions extends ModelOptions {
+  /** For this long a debit can be reversed, but not refunded. None by default. */
+  readonly captureLagMs?: number;
+}
+
+export function createAdyenGiftModel({ idPrefix = '', captureLagMs }: AdyenGiftOptions = {}): IssuerModel {
   const cards = openCards();
-  const state = openState(cards.books, `${idPrefix}G`);
+  const state = openState(cards.books, `${idPrefix}G`, captureLagMs);
 
   function at(now: number): AdyenState {
     state.now = Math.max(state.now, now);
@@ -52,6 +65,7 @@ export function createAdyenGiftModel({ idPrefix = '' }: ModelOptions = {}): Issu
       '/v72/paymentMethods/balance': { operation: 'look_up', serve: checkBalance },
       '/v72/payments': { operation: 'debit', serve: pay },
       '/v72/payments/{id}/refunds': { operation: 'credit', serve: (call) => serveRefund(state, call) },
+      '/v72/payments/{id}/reversals': { operation: 'credit', serve: (call) => serveReversal(state, call) },
     },
     createKeyStore(KEY_RETENTION_MS),
   );

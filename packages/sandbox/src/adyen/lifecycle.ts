@@ -1,13 +1,31 @@
 // What happens to a payment, whether the API, the Customer Area, the buyer or the clock is behind it.
 import { sum } from '@legato/money';
 import { done, notFound, notPossible, type Outcome } from '../model.ts';
+import type { Params } from '../wire.ts';
 import { type AdyenState, book, emit, type Modification, nextId, type Payment, type Refusal } from './state.ts';
 
 export const NOT_AVAILABLE = 'Operation not available';
 export const NO_BALANCE = 'Insufficient balance on payment';
 
+/** The issuer's answer, once nothing more is asked of the buyer. */
+export function conclude(state: AdyenState, payment: Payment): void {
+  const { refusal, cardToStore } = payment.course;
+  if (refusal) return refuse(state, payment, refusal);
+  if (cardToStore) {
+    const id = nextId(state);
+    state.storedCards.set(id, cardToStore);
+    payment.additionalData = {
+      'tokenization.shopperReference': cardToStore.shopper,
+      'tokenization.storedPaymentMethodId': id,
+      'tokenization.store.operationType': 'created',
+    };
+  }
+  authorize(state, payment);
+}
+
 export function authorize(state: AdyenState, payment: Payment): void {
-  emit(state, 'AUTHORISATION', payment, payment);
+  const { additionalData } = payment;
+  emit(state, 'AUTHORISATION', payment, payment, undefined, additionalData && { additionalData });
   if (payment.manualCapture) {
     payment.status = 'held';
     state.holds.set(payment, state.now);
@@ -26,8 +44,9 @@ export function refuse(state: AdyenState, payment: Payment, refusal: Refusal): v
 }
 
 /** Why a payment cannot be captured or cancelled, if it cannot. */
-export function whyNotHeld({ status }: Payment): string | undefined {
+export function whyNotHeld({ status, course }: Payment): string | undefined {
   if (status === 'held') return undefined;
+  if (status === 'challenged' && course.step === 'collection') return NOT_AVAILABLE;
   if (status === 'expired') return 'Transaction is expired';
   return status === 'captured' || status === 'cancelled' ? NO_BALANCE : 'Transaction not found';
 }
@@ -41,7 +60,7 @@ export function capture(state: AdyenState, payment: Payment, modification: Modif
   const rest = payment.amount - modification.amount;
   if (rest > 0) book(state, 'release', payment, { ...modification, amount: rest });
   emit(state, 'CAPTURE', payment, modification);
-  if (!payment.captureFails) return;
+  if (!payment.course.captureFails) return;
   payment.disputes.push({ ...modification, status: 'lost' });
   state.disputeTypes.set(book(state, 'dispute', payment, { ...modification, key: undefined }), 'CaptureFailed');
   emit(state, 'CAPTURE_FAILED', payment, modification);
@@ -50,13 +69,14 @@ export function capture(state: AdyenState, payment: Payment, modification: Modif
 export function endHold(
   state: AdyenState,
   payment: Payment,
-  eventCode: 'CANCELLATION' | 'TECHNICAL_CANCEL' | 'EXPIRE',
+  eventCode: 'CANCELLATION' | 'TECHNICAL_CANCEL' | 'CANCEL_OR_REFUND' | 'EXPIRE',
   modification: Modification,
+  more?: Params,
 ): void {
   payment.status = eventCode === 'EXPIRE' ? 'expired' : 'cancelled';
   state.holds.delete(payment);
   book(state, 'release', payment, modification);
-  emit(state, eventCode, payment, modification);
+  emit(state, eventCode, payment, modification, undefined, more);
 }
 
 export function undisputed({ captured, disputes }: Payment): number {

@@ -1,29 +1,40 @@
 import { openBooks, totalsOf } from '../books.ts';
 import { createKeyStore } from '../idempotency.ts';
 import { type Challenge, done, type ModelOptions, type PspModel } from '../model.ts';
-import { cardRoutes, redirectResultOf } from './cards.ts';
+import { wayBack } from './actions.ts';
 import { checkoutApi, KEY_RETENTION_MS } from './checkout.ts';
 import { refundInCustomerArea, withPayment } from './lifecycle.ts';
 import * as outOfBand from './out-of-band.ts';
+import { paymentRoutes } from './payments.ts';
 import { settle } from './settlement.ts';
 import { type AdyenState, openState } from './state.ts';
 
 export interface AdyenOptions extends ModelOptions {
   /** 28 days by default. */
   readonly holdLifeMs?: number;
+  /** How long a direct debit stays pending, unless its challenge is finished first. 3 days by default. */
+  readonly collectionMs?: number;
   /** A challenge's address is this, a slash, and the payment's id. */
   readonly challengeUrl?: string;
 }
 
 const HOLD_LIFE_MS = 28 * 24 * 60 * 60 * 1000;
+const COLLECTION_MS = 3 * 24 * 60 * 60 * 1000;
 
 export function createAdyenModel(options: AdyenOptions = {}): PspModel {
   const { idPrefix = '', holdLifeMs = HOLD_LIFE_MS, challengeUrl = 'https://sandbox.invalid/challenge' } = options;
+  const { collectionMs = COLLECTION_MS } = options;
   const state = openState(openBooks(), idPrefix);
-  const api = checkoutApi(cardRoutes(state, challengeUrl), createKeyStore(KEY_RETENTION_MS));
+  const api = checkoutApi(paymentRoutes(state, challengeUrl), createKeyStore(KEY_RETENTION_MS));
 
-  /** Holds lapse at their own deadline, so the books do not depend on when somebody looked. */
+  /** Debits end and holds lapse at their own deadline, so the books do not depend on when somebody looked. */
   function at(now: number): AdyenState {
+    for (const payment of state.collections) {
+      if (payment.createdAt + collectionMs > now) break;
+      state.collections.delete(payment);
+      state.now = Math.max(state.now, payment.createdAt + collectionMs);
+      outOfBand.finishChallenge(state, payment.id, 'approve');
+    }
     for (const [payment, since] of state.holds) {
       if (since + holdLifeMs > now) break;
       state.now = Math.max(state.now, since + holdLifeMs);
@@ -37,9 +48,7 @@ export function createAdyenModel(options: AdyenOptions = {}): PspModel {
   function challenge(id: string): Challenge | undefined {
     const payment = state.payments.get(id);
     if (payment?.status !== 'challenged') return undefined;
-    const back = new URL(payment.returnUrl);
-    back.searchParams.set('redirectResult', redirectResultOf(payment));
-    return { amount: { minorUnits: payment.amount, currency: payment.currency }, returnUrl: back.href };
+    return { amount: { minorUnits: payment.amount, currency: payment.currency }, returnUrl: wayBack(payment) };
   }
 
   return {

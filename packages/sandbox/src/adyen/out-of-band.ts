@@ -1,7 +1,8 @@
 // What the buyer, the card's issuer and the Customer Area do to a card payment.
 import { exponentOf } from '@legato/money';
 import { type DisputeHabits, done, notFound, notPossible, type Outcome } from '../model.ts';
-import { authorize, capture, endHold, refundable, refuse, unasked, undisputed, withPayment } from './lifecycle.ts';
+import { capture, conclude, endHold, refundable, refuse, unasked, undisputed, withPayment } from './lifecycle.ts';
+import { REFUSED } from './methods.ts';
 import { type AdyenState, book, type Dispute, emit, type Modification, type Payment, type Refusal } from './state.ts';
 
 const NOT_AUTHENTICATED: Refusal = ['11', '3D Not Authenticated'];
@@ -11,8 +12,9 @@ const EXCHANGE_RATE = 0.8248;
 export function finishChallenge(state: AdyenState, id: string, outcome: 'approve' | 'fail'): Outcome {
   return withPayment(state, id, (payment) => {
     if (payment.status !== 'challenged') return notPossible('The payment is not waiting for a challenge');
-    if (outcome === 'fail') refuse(state, payment, NOT_AUTHENTICATED);
-    else if (payment.authorizesUnasked) authorize(state, payment);
+    const isCard = (payment.course.type ?? 'scheme') === 'scheme';
+    if (outcome === 'fail') refuse(state, payment, isCard ? NOT_AUTHENTICATED : REFUSED);
+    else if (payment.course.authorizesUnasked) conclude(state, payment);
     else payment.status = 'authenticated';
     return done(id);
   });

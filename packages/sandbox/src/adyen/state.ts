@@ -26,6 +26,28 @@ export interface Dispute extends Modification, DisputeHabits {
   status: 'open' | 'won' | 'lost';
 }
 
+export interface StoredCard {
+  readonly shopper: string;
+  readonly number: string;
+}
+
+/** How a payment will go, as its method and its test values decide. */
+export interface Course {
+  /** Of the payment method. */
+  readonly type?: string | undefined;
+  /** What it waits for first: the buyer, or for a `collection` the buyer's bank. */
+  readonly step?: 'redirect' | 'post' | 'qrCode' | 'fingerprint' | 'challenge' | 'collection';
+  /** Passing that step authorizes it, whether or not the merchant hears from the buyer again. */
+  readonly authorizesUnasked?: boolean;
+  readonly refusal?: Refusal;
+  /** It is captured at once, whatever the merchant asks. */
+  readonly hasNoHold?: boolean;
+  readonly needsLines?: boolean;
+  /** The scheme will reject its capture, after Adyen has reported success. */
+  readonly captureFails?: boolean;
+  readonly cardToStore?: StoredCard;
+}
+
 export interface Payment extends Modification {
   readonly currency: string;
   readonly createdAt: number;
@@ -37,10 +59,9 @@ export interface Payment extends Modification {
   card?: Card;
   status: 'challenged' | 'authenticated' | 'refused' | 'held' | 'captured' | 'cancelled' | 'expired';
   refusal?: Refusal;
-  /** Passing the challenge authorizes it, whether or not the merchant hears from the buyer again. */
-  authorizesUnasked?: boolean;
-  /** The scheme will reject its capture, after Adyen has reported success. */
-  captureFails?: boolean;
+  course: Course;
+  /** What its reply and its webhook say of the card that it stored. */
+  additionalData?: Params;
   captured: number;
 }
 
@@ -49,12 +70,17 @@ export type Refusal = readonly [code: string, reason: string];
 export interface AdyenState {
   readonly idPrefix: string;
   readonly books: Books;
+  /** How long after its request an automatic capture takes place. */
+  readonly captureLagMs: number;
   readonly payments: Map<string, Payment>;
   readonly byReference: Map<string, Payment>;
   /** Oldest first, with the time of their authorization. */
   readonly holds: Map<Payment, number>;
   /** Payments that were redirected, with the time at which the buyer can no longer finish. */
   readonly offers: Map<Payment, number>;
+  /** Direct debits that the buyer's bank has yet to answer, oldest first. */
+  readonly collections: Set<Payment>;
+  readonly storedCards: Map<string, StoredCard>;
   /** What a settlement file calls those of the books' disputes that are not a first chargeback. */
   readonly disputeTypes: Map<Entry, 'CaptureFailed' | 'SecondChargeback'>;
   readonly events: WireEvent[];
@@ -62,9 +88,10 @@ export interface AdyenState {
   now: number;
 }
 
-export function openState(books: Books, idPrefix: string): AdyenState {
+export function openState(books: Books, idPrefix: string, captureLagMs: number = 0): AdyenState {
   const indexes = { payments: new Map(), byReference: new Map(), holds: new Map(), offers: new Map() };
-  return { idPrefix, books, ...indexes, disputeTypes: new Map(), events: [], serial: 0, now: 0 };
+  const others = { collections: new Set<Payment>(), storedCards: new Map(), disputeTypes: new Map() };
+  return { idPrefix, books, captureLagMs, ...indexes, ...others, events: [], serial: 0, now: 0 };
 }
 
 export function nextId(state: AdyenState): string {

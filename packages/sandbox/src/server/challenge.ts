@@ -17,7 +17,9 @@ export function challengePages(providers: Providers): Hono<{ Bindings: HttpBindi
     if (!provider || !challenge) {
       return c.html(page('No challenge', html`<p>Payment ${reference} is not waiting for one.</p>`), 404);
     }
-    if (c.req.method !== 'POST') return c.html(page('Confirm your payment', question(formatMoney(challenge.amount))));
+    // A redirect by POST arrives with the provider's own fields.
+    if (c.req.method !== 'POST' || form.has('PaReq'))
+      return c.html(page('Confirm your payment', question(formatMoney(challenge.amount))));
 
     const outcome = form.get('outcome');
     if (outcome !== 'approve' && outcome !== 'fail') {

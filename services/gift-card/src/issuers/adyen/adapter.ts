@@ -1,10 +1,10 @@
-/** Gift cards that Adyen processes. A debit is a payment that is captured at once, and a credit is its refund. */
+/** Gift cards that Adyen processes. A debit is a payment that is captured at once, and a credit is its reversal or refund. */
 import { fromWire, limits, wireAmount } from '@legato/adyen/amounts';
 import type { AdyenApi } from '@legato/adyen/api';
 import { ourReference } from '@legato/adyen/references';
-import { paymentRefusal } from '@legato/adyen/refusals';
+import { isNotEnabled, paymentRefusal } from '@legato/adyen/refusals';
 import { readReply, UNREADABLE } from '@legato/adyen/replies';
-import { type Merchant, pay, refund, SHARED_ABILITIES } from '@legato/adyen/verbs';
+import { giveBack, type Merchant, pay, SHARED_ABILITIES } from '@legato/adyen/verbs';
 import type { Abilities } from '@legato/operations/provider';
 import { z } from 'zod';
 import type { Issuer, Reading } from '../issuer.ts';
@@ -34,7 +34,8 @@ export function createAdyenGift(api: AdyenApi, { merchantAccount, returnUrl, bra
       const paymentMethod = { type: brand, number, ...(pin && { cvc: pin }) };
       const answer = await api.checkBalance({ merchantAccount, paymentMethod, amount: { value: 1, currency } });
       const reading = readReply(answer, balanceCheck, (body) => readBalance(body, currency));
-      const isWrong = reading.result === 'not_executed' && reading.reason === 'invalid_payment_method';
+      const isWrong =
+        reading.result === 'not_executed' && reading.reason === 'invalid_payment_method' && !isNotEnabled(reading.code);
       return isWrong ? { result: 'not_found' } : reading;
     },
     debit(request) {
@@ -47,7 +48,7 @@ export function createAdyenGift(api: AdyenApi, { merchantAccount, returnUrl, bra
         captureDelayHours: 0,
       });
     },
-    refund: (request) => refund(api, merchantAccount, 'gift', request),
+    refund: (request) => giveBack(api, merchantAccount, 'gift', request),
   };
 }
 

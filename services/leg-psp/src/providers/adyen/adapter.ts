@@ -1,13 +1,16 @@
 /** Legato's verbs, in Adyen's calls. Adyen cannot be asked about a payment, so there is no look-up and no listing. */
 import { createHash } from 'node:crypto';
-import { limits } from '@legato/adyen/amounts';
+import { limits, type WireAmount } from '@legato/adyen/amounts';
 import type { AdyenApi, NewPayment } from '@legato/adyen/api';
 import { ourReference } from '@legato/adyen/references';
-import { readModification, readPayment } from '@legato/adyen/replies';
-import { type Merchant, modify, pay, refund, SHARED_ABILITIES } from '@legato/adyen/verbs';
+import { type Checkout, readDetails, readModification } from '@legato/adyen/replies';
+import { giveBack, isWhole, type Merchant, modify, pay, SHARED_ABILITIES } from '@legato/adyen/verbs';
 import { DAY, HOUR, MINUTE } from '@legato/machine';
-import type { Abilities, Serials } from '@legato/operations/provider';
-import type { Psp } from '../psp.ts';
+import type { Abilities, NotExecuted, Outcome, Request, Serials } from '@legato/operations/provider';
+import type { Psp, PspTender } from '../psp.ts';
+import { checkoutFields, PLAIN_TOKEN, vet } from './checkout.ts';
+import { methodOf } from './methods.ts';
+import { plainLine } from './order.ts';
 
 const ABILITIES: Abilities = {
   ...SHARED_ABILITIES,
@@ -19,6 +22,25 @@ const ABILITIES: Abilities = {
 /** For a buyer who finishes at the last moment, and for clocks that differ. */
 const REDIRECT_MARGIN_MS = 5 * MINUTE;
 
+/** Of all that a redirect or Drop-in brings back, Adyen takes these. */
+const DETAILS = new Set([
+  'redirectResult',
+  'MD',
+  'PaRes',
+  'threeDSResult',
+  'threeds2.fingerprint',
+  'threeds2.challengeResult',
+  'payload',
+  'authorization_token',
+]);
+
+const unusable = (code: string): NotExecuted => ({
+  result: 'not_executed',
+  reason: 'invalid_payment_method',
+  code,
+  retry: false,
+});
+
 export interface AdyenOptions extends Merchant {
   /** How long Adyen is told to keep a redirect open. */
   readonly redirectMs: number;
@@ -28,62 +50,89 @@ export interface AdyenOptions extends Merchant {
 export function createAdyen(api: AdyenApi, { merchantAccount, returnUrl, redirectMs, serials }: AdyenOptions): Psp {
   // A cancel finds only what has been authorized, so finding nothing is no proof while the buyer can still finish.
   const landingMs = Math.max(ABILITIES.landingMs, redirectMs + REDIRECT_MARGIN_MS);
+
+  async function open(request: Request<PspTender>, capture: Partial<NewPayment>): Promise<Outcome> {
+    const { tender } = request.payment;
+    const fields = checkoutFields(request);
+    if (!fields) return unusable('no_payment_data');
+    // The same for every resend, and unlike the leg's start not spent while the account was paused.
+    const { at: firstSentAt } = await serials(request.operationId);
+    const description = tender.order?.description;
+    const params = {
+      ...fields,
+      ...capture,
+      merchantAccount,
+      reference: paymentReference(request),
+      returnUrl: tender.returnUrl || returnUrl,
+      sessionValidity: new Date(firstSentAt + redirectMs).toISOString(),
+      metadata: description ? { legato_description: description } : undefined,
+    };
+    return pay(api, request, params, checkoutOf(tender));
+  }
+
   return {
     abilities: { ...ABILITIES, landingMs },
     limits,
-    async authorize(request) {
-      // The same for every resend, and unlike the leg's start not spent while the account was paused.
-      const { at: firstSentAt } = await serials(request.operationId);
-      return pay(api, request, {
-        merchantAccount,
-        reference: ourReference('card', 'AUTHORIZE', request),
-        returnUrl: request.payment.tender.returnUrl || returnUrl,
-        sessionValidity: new Date(firstSentAt + redirectMs).toISOString(),
-        additionalData: { manualCapture: 'true' },
-        shopperInteraction: 'ContAuth',
-        recurringProcessingModel: 'CardOnFile',
-        ...storedCard(request.payment.tender.paymentMethod),
-      });
-    },
-    async resume(request, { redirectResult }) {
-      if (!redirectResult) {
-        return { result: 'not_executed', reason: 'provider_refused', code: 'no_redirect_result', retry: false };
-      }
-      // The key follows the details, so that wrong ones do not use it up.
-      const digest = createHash('sha256').update(redirectResult).digest('hex').slice(0, 16);
-      const answer = await api.submitDetails({ details: { redirectResult } }, `${request.operationId}-${digest}`);
-      // The buyer supplies the details, and could bring those of another payment.
-      return readPayment(answer, ourReference('card', 'AUTHORIZE', request));
+    plainToken: PLAIN_TOKEN,
+    vet: async (offer, currency) => vet(offer, currency),
+    authorize: (request) => open(request, { additionalData: { manualCapture: 'true' } }),
+    debit: (request) => open(request, { captureDelayHours: 0 }),
+    async resume(request, given) {
+      const details = Object.entries(given).filter(([name, value]) => DETAILS.has(name) && value);
+      if (details.length === 0) return unusable('no_details');
+      const params = { details: Object.fromEntries(details), paymentData: given.paymentData || undefined };
+      // The key follows the details, so that neither wrong ones nor an earlier step use it up.
+      const values = [...details.map(([, value]) => value).toSorted(), params.paymentData].join('');
+      const digest = createHash('sha256').update(values).digest('hex').slice(0, 16);
+      const answer = await api.submitDetails(params, `${request.operationId}-${digest}`);
+      return readDetails(answer, paymentReference(request), checkoutOf(request.payment.tender));
     },
     capture(request) {
       const reference = ourReference('card', 'CAPTURE', request);
       return modify(request, (payment, amount) =>
-        api.capture(payment, { merchantAccount, amount, reference }, request.operationId),
+        api.capture(payment, { merchantAccount, reference, ...part(request, amount) }, request.operationId),
       );
     },
     release(request) {
       const reference = ourReference('card', 'RELEASE', request);
       return modify(request, (payment) => api.cancel(payment, { merchantAccount, reference }, request.operationId));
     },
-    refund: (request) => refund(api, merchantAccount, 'card', request),
+    refund(request) {
+      if (methodOf(request.payment.tender).capturedLater) return giveBack(api, merchantAccount, 'card', request);
+      const reference = ourReference('card', 'REFUND', request);
+      return modify(request, (payment, amount) =>
+        api.refund(payment, { merchantAccount, reference, ...part(request, amount) }, request.operationId),
+      );
+    },
     reverse: {
       // Adyen allows 24 hours; the rest is for a request that lands late.
       windowMs: 23 * HOUR,
-      kinds: ['AUTHORIZE'],
+      // A debit that has been paid cannot be cancelled, but the answer tells whether it was.
+      kinds: ['AUTHORIZE', 'DEBIT'],
       async call(request) {
-        const paymentReference = ourReference('card', 'AUTHORIZE', request);
+        // Only a direct debit has an id while it is pending. It may succeed for days, whatever a cancel finds today.
+        if (request.payment.reference)
+          return { result: 'refused', reason: 'provider_refused', code: 'being_collected' };
+        const params = { merchantAccount, paymentReference: paymentReference(request) };
         const reference = ourReference('card', 'REVERSAL', request);
-        return readModification(await api.cancelByReference({ merchantAccount, paymentReference, reference }));
+        return readModification(await api.cancelByReference({ ...params, reference }));
       },
     },
   };
 }
 
-/** The token is `SHOPPER_REFERENCE:STORED_PAYMENT_METHOD_ID`, as Adyen finds a stored card by both. */
-function storedCard(token: string): Pick<NewPayment, 'paymentMethod' | 'shopperReference'> {
-  const colon = token.lastIndexOf(':');
-  return {
-    paymentMethod: { type: 'scheme', storedPaymentMethodId: token.slice(colon + 1) },
-    ...(colon > 0 && { shopperReference: token.slice(0, colon) }),
-  };
+function paymentReference(request: Request<PspTender>): string {
+  return ourReference('card', methodOf(request.payment.tender).takesAtOnce ? 'DEBIT' : 'AUTHORIZE', request);
+}
+
+function checkoutOf(tender: PspTender): Checkout {
+  const { nativeActions, savePaymentMethod } = tender;
+  return { nativeActions, savePaymentMethod, mayTakeMs: methodOf(tender).mayTakeMs };
+}
+
+/** Klarna wants lines for a part of a payment. Legato is told only its amount, so that is the one line. */
+function part(request: Request<PspTender>, amount: WireAmount): Pick<NewPayment, 'amount' | 'lineItems'> {
+  const { tender, orderReference } = request.payment;
+  if (!methodOf(tender).needsLines || isWhole(request)) return { amount };
+  return { amount, lineItems: [plainLine(`Part of order ${orderReference}`, amount.value)] };
 }
