@@ -190,6 +190,13 @@ export class Providers {
     const twist = this.#twist(account, model, request);
     const { status, body } = model.handle(request, world.now, twist);
     if (model.kind === 'psp') {
+      const actsAfterMs = rigOf(account).actsAfterMs?.(request);
+      if (actsAfterMs) {
+        world.scheduler.after(actsAfterMs, () => {
+          model.advance(world.now);
+          this.notify(account);
+        });
+      }
       const refund = twist === 'pending' ? model.entries.at(-1) : undefined;
       if (refund?.kind === 'refund') {
         world.scheduler.after(world.random.ms(SECOND, 600 * MINUTE), () => {

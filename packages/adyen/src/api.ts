@@ -2,7 +2,6 @@
 import type { BalanceCheckRequest } from '@adyen/api-library/lib/src/typings/checkout/balanceCheckRequest.js';
 import type { PaymentCancelRequest } from '@adyen/api-library/lib/src/typings/checkout/paymentCancelRequest.js';
 import type { PaymentCaptureRequest } from '@adyen/api-library/lib/src/typings/checkout/paymentCaptureRequest.js';
-import type { PaymentDetailsRequest } from '@adyen/api-library/lib/src/typings/checkout/paymentDetailsRequest.js';
 import type { PaymentRefundRequest } from '@adyen/api-library/lib/src/typings/checkout/paymentRefundRequest.js';
 import type { PaymentRequest } from '@adyen/api-library/lib/src/typings/checkout/paymentRequest.js';
 import type { PaymentReversalRequest } from '@adyen/api-library/lib/src/typings/checkout/paymentReversalRequest.js';
@@ -24,9 +23,14 @@ export type NewPayment = Omit<PaymentRequest, Enumerated | keyof Loosened> & {
   readonly [Field in Enumerated]?: `${NonNullable<PaymentRequest[Field]>}`;
 } & Loosened;
 
+export interface Details {
+  readonly details: Readonly<Record<string, string>>;
+  readonly paymentData?: string | undefined;
+}
+
 export interface AdyenApi {
   readonly pay: (params: NewPayment, key: string) => Promise<Answer>;
-  readonly submitDetails: (params: PaymentDetailsRequest, key: string) => Promise<Answer>;
+  readonly submitDetails: (params: Details, key: string) => Promise<Answer>;
   readonly capture: (payment: string, params: PaymentCaptureRequest, key: string) => Promise<Answer>;
   readonly cancel: (payment: string, params: PaymentCancelRequest, key: string) => Promise<Answer>;
   readonly refund: (payment: string, params: PaymentRefundRequest, key: string) => Promise<Answer>;

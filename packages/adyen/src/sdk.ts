@@ -61,8 +61,12 @@ export function adyenApi(apiKey: string, http: HttpClient): AdyenApi {
   return {
     pay: (params, idempotencyKey) =>
       send((client) => payments(client).payments(params as PaymentRequest, { idempotencyKey })),
-    submitDetails: (params, idempotencyKey) =>
-      send((client) => payments(client).paymentsDetails(params, { idempotencyKey })),
+    submitDetails({ details, paymentData }, idempotencyKey) {
+      // The SDK has an underscore where Adyen has a dot, and silently drops a name that it does not know.
+      const named = Object.entries(details).map(([name, value]) => [name.replace('.', '_'), value] as const);
+      const params = { details: Object.fromEntries(named), paymentData };
+      return send((client) => payments(client).paymentsDetails(params, { idempotencyKey }));
+    },
     capture: (payment, params, idempotencyKey) =>
       send((client) => modifications(client).captureAuthorisedPayment(payment, params, { idempotencyKey })),
     cancel: (payment, params, idempotencyKey) =>

@@ -4,7 +4,7 @@ import type { Product } from '@legato/adyen/references';
 import { createAdyenGift } from '@legato/gift-card/issuers/adyen/adapter';
 import { createAdyen } from '@legato/leg-psp/providers/adyen/adapter';
 import type { Offer } from '@legato/leg-psp/providers/psp';
-import { MINUTE } from '@legato/machine';
+import { DAY, MINUTE } from '@legato/machine';
 import type { Answer } from '@legato/platform/http-client';
 import { createAdyenGiftModel } from '@legato/sandbox/adyen/gift-model';
 import { createAdyenModel } from '@legato/sandbox/adyen/model';
@@ -14,6 +14,7 @@ import type { Method, Rig, Send } from './rig.ts';
 
 type NativeAction = Readonly<Record<'subtype' | 'paymentData' | 'authorisationToken', string>>;
 
+const COLLECTION_MS = 7 * DAY;
 const MERCHANT = { merchantAccount: MERCHANT_ACCOUNT, returnUrl: 'https://shop.invalid/back' };
 
 const webhooks = (product: Product): Rig['webhooks'] => ({
@@ -76,13 +77,14 @@ const act: Rig['act'] = (model, { actionUrl, clientAction = '' }, outcome, now):
 export const rigs: Readonly<Record<string, Rig>> = {
   adyen: {
     kind: 'psp',
-    createModel: ({ holdLifeMs }) => createAdyenModel({ holdLifeMs }),
+    createModel: ({ holdLifeMs }) => createAdyenModel({ holdLifeMs, collectionMs: COLLECTION_MS }),
     connect: (send, { serials }) => createAdyen(adyenApi(send), { ...MERCHANT, redirectMs: 15 * MINUTE, serials }),
     webhooks: webhooks('card'),
     showsMeddling: true,
     challengeToken: 'sandbox_redirect',
     methods: METHODS,
     act,
+    actsAfterMs: ({ params }) => ((params.paymentMethod as Params | undefined)?.iban ? COLLECTION_MS : undefined),
     finishPending: (model, payment, outcome, now) =>
       void model.finishChallenge(payment, outcome === 'succeeded' ? 'approve' : 'fail', now),
     twists: ['cached_error', 'cached_error_applied'],

@@ -46,6 +46,8 @@ export interface Rig {
   ) => Record<string, string>;
   /** Ends a payment whose pending verdict gave `mayTakeMs` and a reference, some days later. */
   readonly finishPending?: (model: PspModel, payment: string, outcome: 'succeeded' | 'failed', now: number) => void;
+  /** How long after this request the model will act on it by itself, even if Legato never heard the reply. */
+  readonly actsAfterMs?: (request: WireRequest) => number | undefined;
   /** What the model may be made to do, besides refusing. */
   readonly twists?: readonly Twist[];
 }

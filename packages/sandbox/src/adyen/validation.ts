@@ -70,7 +70,6 @@ const paymentRequest = z
     captureDelayHours: z.int().min(0).max(672),
     channel: z.enum(['iOS', 'Android', 'Web']),
     countryCode: z.string().regex(/^[A-Z]{2}$/),
-    dateOfBirth: z.iso.date(),
     installments: z.looseObject({ value: z.int() }),
     lineItems: z.array(lineItem),
     merchantOrderReference: text(1000),

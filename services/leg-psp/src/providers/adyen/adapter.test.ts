@@ -10,11 +10,14 @@ import { MERCHANT_ACCOUNT } from '@legato/sandbox/adyen/state';
 import type { Params } from '@legato/sandbox/models';
 import { expect, it } from 'vitest';
 import { PSP_LIFE } from '../../life.ts';
+import type { PspTender } from '../psp.ts';
 import { createAdyen } from './adapter.ts';
 
 const TENDER = { paymentMethod: 'sandbox_redirect_unasked', returnUrl: '' };
 
-async function redirected(lostEvent: string) {
+const IDEAL = { ...TENDER, paymentData: '{"paymentMethod":{"type":"ideal"}}', methodType: 'ideal' };
+
+async function redirected(lostEvent: string, tender: PspTender = TENDER) {
   const model = createAdyenModel();
   const post = async (path: string, params: object, idempotencyKey?: string) => {
     const request = { method: 'POST', path: `/v72${path}`, params: params as Params, idempotencyKey };
@@ -23,6 +26,7 @@ async function redirected(lostEvent: string) {
   const api: Partial<AdyenApi> = {
     pay: (params, key) => post('/payments', params, key),
     cancel: (payment, params, key) => post(`/payments/${payment}/cancels`, params, key),
+    refund: (payment, params, key) => post(`/payments/${payment}/refunds`, params, key),
     cancelByReference: (params) => post('/cancels', params),
   };
   const adyen = createAdyen(api as AdyenApi, {
@@ -31,7 +35,7 @@ async function redirected(lostEvent: string) {
     redirectMs: 15 * MINUTE,
     serials: async () => ({ number: 1, at: start, repeat: false }),
   });
-  const scenario = given(PSP_LIFE, policyOf(adyen, 'adyen'));
+  const scenario = given(PSP_LIFE, { ...policyOf(adyen, 'adyen'), holds: tender !== IDEAL });
   const start = scenario.now;
   const account = new Dispatcher(adyen, scenario.policy, 1, { now: () => scenario.now, after: () => () => {} });
 
@@ -40,7 +44,7 @@ async function redirected(lostEvent: string) {
     const until = scenario.now + durationMs;
     for (;;) {
       const { call } = scenario.leg;
-      if (call) scenario.feed({ type: 'answer', call, answer: await account.call(scenario.leg, call, TENDER) });
+      if (call) scenario.feed({ type: 'answer', call, answer: await account.call(scenario.leg, call, tender) });
       for (const { type, item } of model.takeEvents?.() ?? []) {
         const notice = type === lostEvent ? undefined : eventReader('card')(trimItem(item as Params).body);
         if (notice) scenario.when(webhook(...notice.reports));
@@ -89,4 +93,25 @@ it('holds for a buyer who passes the challenge and never comes back', async () =
   pass();
   await runFor(HOUR);
   expect([scenario.leg.status, model.books('EUR').held]).toEqual(['HELD', 6000]);
+});
+
+it.for([TENDER, IDEAL])('frees an abandoned order as soon as its offer has closed: %#', async (tender) => {
+  const { model, scenario, runFor, pass } = await redirected('', tender);
+  scenario.when(undo);
+  await runFor(13 * MINUTE);
+  expect(scenario.snapshot).toMatchObject({ mayHold: true });
+  await runFor(MINUTE);
+  model.advance(scenario.now);
+  await runFor(0);
+  expect(scenario.snapshot).toMatchObject({ mayHold: false });
+  pass();
+  expect(model.entries).toEqual([]);
+});
+
+it('ends an abandoned iDEAL payment without OFFER_CLOSED, once nobody can pay it', async () => {
+  const { model, scenario, runFor, pass } = await redirected('OFFER_CLOSED', IDEAL);
+  scenario.when(undo);
+  await runFor(HOUR);
+  pass();
+  expect([scenario.snapshot.mayHold, model.entries]).toEqual([false, []]);
 });

@@ -87,7 +87,7 @@ export function checkoutFields({ amount, payment }: Request<PspTender>): Fields 
   // A buyer who was asked, and left the box unticked, is not overruled.
   const saves = !isStored && tender.savePaymentMethod && data.storePaymentMethod !== false;
   const person = shopperFields(order?.buyer, data);
-  const { riskData, installments, dateOfBirth, socialSecurityNumber } = data;
+  const { riskData, installments, socialSecurityNumber } = data;
   return {
     paymentMethod,
     // Some accounts store every card that comes with a shopper.
@@ -103,7 +103,6 @@ export function checkoutFields({ amount, payment }: Request<PspTender>): Fields 
     ...authenticationFields(data, person, tender),
     riskData: riskData?.clientData ? riskData : undefined,
     installments,
-    dateOfBirth,
     socialSecurityNumber,
   };
 }

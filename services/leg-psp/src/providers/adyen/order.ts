@@ -7,7 +7,7 @@ import { type Money, sum } from '@legato/money';
 import type { StateData } from './payment-data.ts';
 
 type LineItem = NonNullable<NewPayment['lineItems']>[number];
-type WireAddress = NonNullable<NewPayment['billingAddress']>;
+type WireAddress = Readonly<NonNullable<NewPayment['billingAddress']>>;
 
 /** Klarna takes 1,000, and two may be added here. */
 const MAX_LINES = 998;
@@ -74,7 +74,7 @@ export function shopperFields(buyer: Buyer | undefined, data: StateData): Partia
   };
 }
 
-function nameOf(name: string = ''): NewPayment['shopperName'] {
+function nameOf(name: string = ''): Readonly<NewPayment['shopperName']> {
   const [first, ...others] = name.split(/\s+/);
   return first ? { firstName: cut(first, MAX_NAME), lastName: cut(others.join(' ') || first, MAX_NAME) } : undefined;
 }

@@ -6,7 +6,7 @@ import { METHODS } from './methods.ts';
 
 const text = (max: number): z.ZodString => z.string().max(max);
 /** Drop-in gives an empty text, or null, for what the buyer left out. */
-const optional = <Type extends z.ZodType>(type: Type): z.ZodType<z.output<Type> | undefined> =>
+const optional = <Type extends z.ZodType>(type: Type): z.ZodOptional<z.ZodType<z.output<Type> | undefined>> =>
   z.preprocess((value) => (value === '' || value === null ? undefined : value), type.optional()).optional();
 
 const ANALYTICS = ['checkoutAttemptId', 'sdkData'];
@@ -74,7 +74,6 @@ const stateData = z.object({
   shopperName: optional(z.object({ firstName: text(80), lastName: text(80) })),
   shopperEmail: optional(text(256).includes('@')),
   telephoneNumber: optional(text(64)),
-  dateOfBirth: optional(z.iso.date()),
   socialSecurityNumber: optional(text(50)),
 });
 
