@@ -151,7 +151,8 @@ export class Providers {
           late ? random.ms(SECOND, rigOf(account).maxLatenessMs ?? MAX_LATENESS_MS) : random.int(2, 30),
           () => {
             const reply = this.#execute(account, model, request);
-            if (process.alive && world.strikes('crash_in_call')) return world.crash(process, `in a call to ${account}`);
+            if (process !== world.outside && process.alive && world.strikes('crash_in_call'))
+              return world.crash(process, `in a call to ${account}`);
             if (this.#beginsOutage(account) || world.strikes('provider_reply_lost')) return answer(LOST);
             if (!cut) answer(reply, world.strikes('provider_reply_late') ? random.ms(SECOND, 2 * HOUR) : 5);
           },
