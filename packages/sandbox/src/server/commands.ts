@@ -16,7 +16,11 @@ export type Command =
   | AboutAmount<'refund' | 'capture' | 'dispute'>
   | { readonly kind: 'expire_hold' | 'forget' | 'retry_refund'; readonly reference: string }
   | { readonly kind: 'stray_credit'; readonly amount: number; readonly currency: string }
-  | { readonly kind: 'finish_refund'; readonly reference: string; readonly status: 'succeeded' | 'failed' }
+  | {
+      readonly kind: 'finish_payment' | 'finish_refund';
+      readonly reference: string;
+      readonly status: 'succeeded' | 'failed';
+    }
   | { readonly kind: 'close_dispute'; readonly reference: string; readonly status: 'won' | 'lost' }
   | { readonly kind: 'finish_challenge'; readonly reference: string; readonly outcome: 'approve' | 'fail' };
 
@@ -43,6 +47,12 @@ export function apply(model: ProviderModel, command: Command, now: number): Outc
       return onPsp((psp) => psp.dispute(command.reference, command.amount, now));
     case 'expire_hold':
       return onPsp((psp) => psp.expireHold(command.reference, now));
+    case 'finish_payment':
+      return onPsp(
+        (psp) =>
+          psp.finishPayment?.(command.reference, command.status, now) ??
+          notPossible('This provider takes no direct debits'),
+      );
     case 'finish_refund':
       return onPsp((psp) => psp.finishRefund(command.reference, command.status, now));
     case 'retry_refund':

@@ -19,7 +19,7 @@ const MAX_DELAY_MS = 24 * 60 * 60 * 1000;
 const OfProvider = z.strictObject({ provider: z.string() });
 const OfPayment = OfProvider.extend({ reference: z.string().min(1) });
 const PartOfPayment = OfPayment.extend({ amount: z.int().min(1).max(MAX_MINOR_UNITS).optional() });
-const RefundEnd = OfPayment.extend({ status: z.enum(['succeeded', 'failed']) });
+const PendingEnd = OfPayment.extend({ status: z.enum(['succeeded', 'failed']) });
 const DisputeEnd = OfPayment.extend({ status: z.enum(['won', 'lost']) });
 const CardOrder = OfProvider.extend({
   balance: z.int().min(0).max(MAX_MINOR_UNITS),
@@ -135,8 +135,9 @@ export function controlApi(providers: Providers): Hono<Env> {
   command('/stray-credits', StrayCredit, (body) => ({ kind: 'stray_credit', ...body }));
   command('/captures', PartOfPayment, (body) => ({ kind: 'capture', ...body }));
   command('/expire-hold', OfPayment, (body) => ({ kind: 'expire_hold', ...body }));
+  command('/payments/finish', PendingEnd, (body) => ({ kind: 'finish_payment', ...body }));
   command('/refunds', PartOfPayment, (body) => ({ kind: 'refund', ...body }));
-  command('/refunds/finish', RefundEnd, (body) => ({ kind: 'finish_refund', ...body }));
+  command('/refunds/finish', PendingEnd, (body) => ({ kind: 'finish_refund', ...body }));
   command('/refunds/retry', OfPayment, (body) => ({ kind: 'retry_refund', ...body }));
   command('/disputes', PartOfPayment, (body) => ({ kind: 'dispute', ...body }));
   command('/disputes/close', DisputeEnd, (body) => ({ kind: 'close_dispute', ...body }));

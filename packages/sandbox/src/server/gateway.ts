@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import qs from 'qs';
 import type { Face } from '../face.ts';
 import { asText, type Params, type WireReply, type WireRequest } from '../wire.ts';
-import { readBody } from './body.ts';
+import { MAX_CALL_BYTES, readBody } from './body.ts';
 import type { Provider } from './provider.ts';
 
 /** `url` is the path and query as the real provider would see them. */
@@ -17,7 +17,7 @@ export async function serveCall(
 ): Promise<void> {
   const { face } = provider;
   const { method = 'GET', headers } = incoming;
-  const body = await readBody(incoming);
+  const body = await readBody(incoming, MAX_CALL_BYTES);
   if (!face.isAuthenticated(headers)) return send(outgoing, face, face.rejections.unauthorized);
   if (body === undefined) return send(outgoing, face, face.rejections.too_large);
 
