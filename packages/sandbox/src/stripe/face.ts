@@ -11,6 +11,9 @@ const credentials = { secretKey: 'sk_test_sandbox', webhookSecret: 'whsec_sandbo
 /** The SDKs send a bearer token, and `curl -u KEY:` a basic one. */
 const AUTHORIZATIONS = [`Bearer ${credentials.secretKey}`, `Basic ${btoa(`${credentials.secretKey}:`)}`];
 
+/** Room for more line items than Stripe takes, so that the model gets to refuse them. */
+const FORM_LIMITS = { arrayLimit: 1000, parameterLimit: 10_000 };
+
 const TWISTS = ['refuse', 'cached_error', 'cached_error_applied'] as const;
 
 export const stripe: Face<typeof credentials> = {
@@ -41,7 +44,7 @@ export const stripe: Face<typeof credentials> = {
   }),
   createModel: createStripeModel,
   isAuthenticated: (headers) => AUTHORIZATIONS.includes(headers.authorization ?? ''),
-  parseBody: (text) => (text.startsWith('{') ? undefined : qs.parse(text)),
+  parseBody: (text) => (text.startsWith('{') ? undefined : qs.parse(text, FORM_LIMITS)),
   garbleWebhook: (event) => ({
     ...event,
     data: { object: { ...asObject(asObject(event.data)?.object), currency: null } },

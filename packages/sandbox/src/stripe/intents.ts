@@ -1,12 +1,26 @@
 // The endpoints under /v1/payment_intents. Each reads all its parameters before it changes anything.
 import type { Twist } from '../model.ts';
 import { ok, type Params, type WireReply } from '../wire.ts';
+import { type Confirmation, readConfirmation, readMethod, readTerms } from './confirmation.ts';
 import { currencyOf } from './currencies.ts';
 import { refusal, rejectParam } from './errors.ts';
-import { authorize, cancel, capture, capturePart, challenge, fail } from './lifecycle.ts';
+import { approve, cancel, capture, capturePart, challenge, declineOf, fail } from './lifecycle.ts';
+import { DECLINED, kindOf } from './methods.ts';
 import { showIntent } from './objects.ts';
-import { find, readAmount, readChoice, readExpand, readInteger, readMetadata, readText, required } from './params.ts';
-import { add, capturable, type CardError, type Intent, nextId, seconds, type StripeState } from './state.ts';
+import { checkDescriptors, checkLinesTotal, checkShipping, readLinesTotal } from './order-params.ts';
+import {
+  find,
+  readAmount,
+  readChoice,
+  readExpand,
+  readFlag,
+  readInteger,
+  readMetadata,
+  readObject,
+  readText,
+  required,
+} from './params.ts';
+import { add, capturable, type Intent, nextId, type PaymentError, seconds, type StripeState } from './state.ts';
 
 export interface Call {
   /** The id in the path, if it has one. */
@@ -15,23 +29,7 @@ export interface Call {
   readonly twist: Twist | undefined;
 }
 
-const DECLINED: CardError = {
-  type: 'card_error',
-  code: 'card_declined',
-  decline_code: 'generic_decline',
-  message: 'The card was declined.',
-};
-
-const PAYMENT_METHODS = new Map<string, 'approve' | 'challenge' | CardError>([
-  ['sandbox_ok', 'approve'],
-  ['sandbox_refused', DECLINED],
-  ['pm_card_visa', 'approve'],
-  ['pm_card_chargeDeclined', DECLINED],
-  ['pm_card_chargeDeclinedInsufficientFunds', { ...DECLINED, decline_code: 'insufficient_funds' }],
-  ['pm_card_threeDSecure2Required', 'challenge'],
-]);
-
-const CAPTURE_METHODS = ['automatic', 'automatic_async', 'manual'];
+const ONLY_WHEN_CONFIRMING = ['return_url', 'confirmation_token', 'mandate_data'];
 const CANCELLATION_REASONS = ['abandoned', 'duplicate', 'fraudulent', 'requested_by_customer'];
 
 export function isConfirming(params: Params): boolean {
@@ -46,30 +44,41 @@ export function createIntent(state: StripeState, { params, twist }: Call): WireR
   if (amount < currency.minimum) rejectParam('amount', 'amount_too_small', `The least amount is ${currency.minimum}.`);
   if (amount > currency.maximum)
     rejectParam('amount', 'amount_too_large', `The greatest amount is ${currency.maximum}.`);
-  const captureMethod = readChoice(params, 'capture_method', CAPTURE_METHODS) ?? 'automatic_async';
-  const description = readText(params, 'description') ?? null;
+  const terms = readTerms(state, params, currency);
+  const description = readText(params, 'description', 1000) ?? null;
   const metadata = readMetadata(params);
   const expand = readExpand(params, 'latest_charge');
-  const paymentMethod = readPaymentMethod(params);
-  const returnUrl = readReturnUrl(params);
-  const confirmWith = isConfirming(params) ? required(paymentMethod, 'payment_method') : undefined;
-  if (!confirmWith && returnUrl) rejectParam('return_url', undefined, 'return_url needs confirm=true.');
-  if (!confirmWith && twist === 'refuse') return refusal('testmode_charges_only', 'This account cannot take payments.');
+  const linesTotal = readLinesTotal(params);
+  checkLinesTotal(linesTotal, amount);
+  checkDescriptors(params, terms.types.includes('card'));
+  checkShipping(params);
+  readObject(params, 'payment_details', ['order_reference', 'customer_reference']);
+  const method = readMethod(state, params, terms);
+  const confirmation = isConfirming(params) ? readConfirmation(state, params, terms) : undefined;
+  if (!confirmation) {
+    const early = ONLY_WHEN_CONFIRMING.find((name) => params[name] !== undefined);
+    if (early) rejectParam(early, undefined, `${early} needs confirm=true.`);
+    if (twist === 'refuse') return refusal('testmode_charges_only', 'This account cannot take payments.');
+  }
 
+  const { shipping, statement_descriptor, statement_descriptor_suffix } = params;
   const intent: Intent = {
     id: nextId(state, 'pi'),
     serial: state.serial,
     created: seconds(state.now),
     amount,
     currency,
-    captureMethod,
+    terms,
     description,
+    shown: { shipping, statement_descriptor, statement_descriptor_suffix },
+    linesTotal,
     refunds: [],
     disputes: [],
     metadata,
-    status: paymentMethod ? 'requires_confirmation' : 'requires_payment_method',
-    paymentMethod: paymentMethod ?? null,
-    returnUrl,
+    status: method ? 'requires_confirmation' : 'requires_payment_method',
+    method,
+    returnUrl: null,
+    usesSdk: false,
     confirmationKey: undefined,
     lastError: null,
     charge: undefined,
@@ -80,37 +89,42 @@ export function createIntent(state: StripeState, { params, twist }: Call): WireR
     forgotten: false,
   };
   add(state.intents, intent);
-  return confirmWith ? attempt(state, intent, confirmWith, twist, expand) : ok(showIntent(state, intent, expand));
+  return confirmation ? attempt(state, intent, confirmation, twist, expand) : ok(showIntent(state, intent, expand));
 }
 
 export function confirmIntent(state: StripeState, { id, params, twist }: Call): WireReply {
   const intent = find(state.intents, id);
   const expand = readExpand(params, 'latest_charge');
-  const given = readPaymentMethod(params);
-  const returnUrl = readReturnUrl(params);
-  if (intent.status === 'requires_capture' || isOver(intent)) return unexpectedState(state, intent, 'confirmed');
-  const paymentMethod = required(given ?? intent.paymentMethod ?? undefined, 'payment_method');
-  intent.returnUrl = returnUrl;
-  return attempt(state, intent, paymentMethod, twist, expand);
+  if (!intent.status.startsWith('requires_') || intent.status === 'requires_capture') {
+    return unexpectedState(state, intent, 'confirmed');
+  }
+  const confirmation = readConfirmation(state, params, intent.terms, intent.method);
+  if (params.shipping) intent.shown = { ...intent.shown, shipping: params.shipping };
+  return attempt(state, intent, confirmation, twist, expand);
 }
 
 function attempt(
   state: StripeState,
   intent: Intent,
-  method: string,
+  { method, token, returnUrl, usesSdk }: Confirmation,
   twist: Twist | undefined,
   expand: boolean,
 ): WireReply {
-  intent.paymentMethod = method;
+  intent.method = method;
+  intent.returnUrl = returnUrl;
+  intent.usesSdk = usesSdk;
   intent.confirmationKey = state.key;
   intent.lastError = null;
-  const answer = twist === 'refuse' ? DECLINED : (PAYMENT_METHODS.get(method) ?? DECLINED);
-  if (answer === 'approve') authorize(state, intent);
-  else if (answer === 'challenge') challenge(state, intent);
-  else {
+  if (token) token.intent = intent.id;
+  method.isSpent = method.customer === null;
+  const { type, answer: usual } = method.instrument;
+  const answer = twist === 'refuse' ? declineOf(type) : usual;
+  if (typeof answer === 'object') {
     fail(state, intent, answer);
     return declined(state, intent, answer);
   }
+  if (answer === 'challenge' || kindOf(type).redirects) challenge(state, intent);
+  else approve(state, intent);
   return ok(showIntent(state, intent, expand));
 }
 
@@ -121,11 +135,13 @@ export function captureIntent(state: StripeState, { id, params, twist }: Call): 
   const amount = freesRemainder ? 0 : (readAmount(params, 'amount_to_capture', intent.currency) ?? held);
   const metadata = readMetadata(params, intent.metadata);
   const expand = readExpand(params, 'latest_charge');
-  if (params.final_capture === false || params.final_capture === 'false') {
+  if (readFlag(params, 'final_capture') === false) {
     rejectParam('final_capture', undefined, 'In the sandbox, only the fault keep_remainder leaves a remainder.');
   }
   if (intent.status !== 'requires_capture') return unexpectedState(state, intent, 'captured');
   if (amount > held) return refusal('amount_too_large', `Only ${held} is held.`);
+  const linesTotal = readLinesTotal(params, intent.linesTotal);
+  if (intent.captured === 0) checkLinesTotal(linesTotal, amount);
   // The hold stays, so that a caller who forgets to void it shows in the books.
   if (twist === 'refuse') return declined(state, intent, DECLINED);
   intent.metadata = metadata;
@@ -138,7 +154,9 @@ export function cancelIntent(state: StripeState, { id, params, twist }: Call): W
   const intent = find(state.intents, id);
   const reason = readChoice(params, 'cancellation_reason', CANCELLATION_REASONS) ?? null;
   const expand = readExpand(params, 'latest_charge');
-  if (isOver(intent) || intent.captured > 0 || twist === 'refuse') return unexpectedState(state, intent, 'canceled');
+  // A direct debit that is `processing` has gone to the bank.
+  const isOpen = intent.status.startsWith('requires_') && intent.captured === 0;
+  if (!isOpen || twist === 'refuse') return unexpectedState(state, intent, 'canceled');
   cancel(state, intent, reason);
   return ok(showIntent(state, intent, expand));
 }
@@ -147,11 +165,7 @@ export function retrieveIntent(state: StripeState, { id, params }: Call): WireRe
   return ok(showIntent(state, find(state.intents, id), readExpand(params, 'latest_charge')));
 }
 
-function isOver({ status }: Intent): boolean {
-  return status === 'succeeded' || status === 'canceled';
-}
-
-function declined(state: StripeState, intent: Intent, error: CardError): WireReply {
+function declined(state: StripeState, intent: Intent, error: PaymentError): WireReply {
   return {
     status: 402,
     body: { error: { ...error, charge: intent.charge?.id, payment_intent: showIntent(state, intent) } },
@@ -161,16 +175,4 @@ function declined(state: StripeState, intent: Intent, error: CardError): WireRep
 function unexpectedState(state: StripeState, intent: Intent, verb: string): WireReply {
   const message = `This PaymentIntent cannot be ${verb} now. Its status is ${intent.status}.`;
   return refusal('payment_intent_unexpected_state', message, { payment_intent: showIntent(state, intent) });
-}
-
-function readPaymentMethod(params: Params): string | undefined {
-  const method = readText(params, 'payment_method');
-  if (method === undefined || PAYMENT_METHODS.has(method)) return method;
-  const known = [...PAYMENT_METHODS.keys()].join(', ');
-  return rejectParam('payment_method', 'resource_missing', `No such PaymentMethod. The sandbox has ${known}.`);
-}
-
-function readReturnUrl(params: Params): string | null {
-  const url = readText(params, 'return_url') ?? null;
-  return url === null || URL.canParse(url) ? url : rejectParam('return_url', 'url_invalid', 'return_url is not a URL.');
 }

@@ -1,23 +1,78 @@
 // What happens to a payment intent, whether the API, the dashboard, the buyer or the clock is behind it.
+import { DECLINED, kindOf, type MethodType } from './methods.ts';
 import { showIntent } from './objects.ts';
-import { book, type CardError, emit, type Intent, nextId, seconds, type StripeState } from './state.ts';
+import {
+  book,
+  type Charge,
+  emit,
+  type Intent,
+  type Method,
+  nextId,
+  type PaymentError,
+  seconds,
+  type StripeState,
+} from './state.ts';
+import { addMethod } from './tokens.ts';
 
-export function authorize(state: StripeState, intent: Intent): void {
-  const manual = intent.captureMethod === 'manual';
-  const id = nextId(state, 'ch');
-  const captureBefore = manual ? seconds(state.now + state.holdLifeMs) : undefined;
-  intent.charge = {
-    id,
-    created: seconds(state.now),
-    paymentMethod: intent.paymentMethod,
-    failure: undefined,
-    captureBefore,
-  };
+const PROVIDER_DECLINED: PaymentError = {
+  type: 'card_error',
+  code: 'payment_method_provider_decline',
+  decline_code: 'generic_decline',
+  message: 'The bank or the lender declined.',
+};
+
+export function declineOf(type: MethodType): PaymentError {
+  return type === 'card' ? DECLINED : PROVIDER_DECLINED;
+}
+
+export function methodOf({ id, method }: Intent): Method {
+  if (!method) throw new Error(`${id} was never confirmed`);
+  return method;
+}
+
+/** The buyer has nothing more to do. */
+export function approve(state: StripeState, intent: Intent): void {
+  const { type } = methodOf(intent).instrument;
+  const { holds, isDirectDebit } = kindOf(type);
+  saveMethod(state, intent);
+  const charge = openCharge(state, intent);
+  if (isDirectDebit) {
+    intent.status = 'processing';
+    return emit(state, 'payment_intent.processing', showIntent(state, intent));
+  }
+  if (!holds) return debit(state, intent, charge);
   intent.status = 'requires_capture';
-  book(state, 'hold', intent, { id, amount: intent.amount, key: intent.confirmationKey });
-  if (!manual) return capture(state, intent, intent.amount);
+  book(state, 'hold', intent, { id: charge.id, amount: intent.amount, key: intent.confirmationKey });
+  const { options, captureMethod } = intent.terms;
+  if ((options[type]?.capture_method ?? captureMethod) !== 'manual') return capture(state, intent, intent.amount);
+  charge.captureBefore = seconds(state.now + state.holdLifeMs);
   state.holds.push(intent);
   emit(state, 'payment_intent.amount_capturable_updated', showIntent(state, intent));
+}
+
+function saveMethod(state: StripeState, intent: Intent): void {
+  const method = methodOf(intent);
+  const { customer, options, futureUsage } = intent.terms;
+  const usage = options[method.instrument.type]?.setup_future_usage ?? futureUsage ?? 'none';
+  if (!customer || usage === 'none') return;
+  // A test token is everybody's, so the customer gets a method of their own.
+  intent.method = state.methods.has(method.id) ? method : addMethod(state, method.instrument);
+  intent.method.customer = customer;
+  intent.method.isSpent = false;
+}
+
+function openCharge(state: StripeState, intent: Intent): Charge {
+  const method = methodOf(intent);
+  const id = nextId(state, method.instrument.type === 'card' ? 'ch' : 'py');
+  intent.charge = { id, created: seconds(state.now), method, failure: undefined, captureBefore: undefined };
+  return intent.charge;
+}
+
+export function debit(state: StripeState, intent: Intent, { id }: Charge): void {
+  intent.status = 'succeeded';
+  intent.captured = intent.amount;
+  book(state, 'debit', intent, { id, amount: intent.amount, key: intent.confirmationKey });
+  emit(state, 'payment_intent.succeeded', showIntent(state, intent));
 }
 
 export function challenge(state: StripeState, intent: Intent): void {
@@ -25,20 +80,14 @@ export function challenge(state: StripeState, intent: Intent): void {
   emit(state, 'payment_intent.requires_action', showIntent(state, intent));
 }
 
-export function fail(state: StripeState, intent: Intent, failure: CardError): void {
+export function fail(state: StripeState, intent: Intent, failure: PaymentError): void {
   // A failed challenge never reaches the card's issuer, so it leaves no charge.
   if (failure.type === 'card_error') {
-    const id = nextId(state, 'ch');
-    intent.charge = {
-      id,
-      created: seconds(state.now),
-      paymentMethod: intent.paymentMethod,
-      failure,
-      captureBefore: undefined,
-    };
+    const pending = intent.status === 'processing' ? intent.charge : undefined;
+    (pending ?? openCharge(state, intent)).failure = failure;
   }
   intent.status = 'requires_payment_method';
-  intent.paymentMethod = null;
+  intent.method = undefined;
   intent.lastError = failure;
   emit(state, 'payment_intent.payment_failed', showIntent(state, intent));
 }

@@ -30,6 +30,9 @@ export function createStripeModel(options: StripeOptions = {}): PspModel {
     holdLifeMs: options.holdLifeMs ?? WEEK_MS,
     challengeUrl: options.challengeUrl ?? 'https://sandbox.invalid/challenge',
     books: openBooks(),
+    customers: new Set(),
+    methods: new Map(),
+    tokens: new Map(),
     intents: collection(),
     refunds: collection(),
     disputes: collection(),
@@ -62,11 +65,12 @@ export function createStripeModel(options: StripeOptions = {}): PspModel {
     forget: (payment) => outOfBand.forget(state, payment),
     challenge: (payment) => outOfBand.challengeOf(state, payment),
     finishChallenge: (payment, outcome, now) => outOfBand.finishChallenge(at(now), payment, outcome),
+    finishPayment: (payment, status, now) => outOfBand.finishPayment(at(now), payment, status),
     expireHold: (payment, now) => outOfBand.expireHold(at(now), payment),
     dashboardCapture: (payment, amount, now) => outOfBand.dashboardCapture(at(now), payment, amount),
     dashboardRefund: (payment, amount, now) => outOfBand.dashboardRefund(at(now), payment, amount),
     finishRefund: (reference, status, now) => outOfBand.finishRefund(at(now), reference, status),
-    dispute: (payment, amount, now) => outOfBand.dispute(at(now), payment, amount),
+    dispute: (payment, amount, now, habits) => outOfBand.dispute(at(now), payment, amount, habits),
     closeDispute: (reference, status, now) => outOfBand.closeDispute(at(now), reference, status),
   };
 }

@@ -1,13 +1,24 @@
 // Stripe's objects as they appear on the wire, each built afresh.
+import { sum } from '@legato/money';
 import type { Params } from '../wire.ts';
-import { capturable, type Charge, type Dispute, type Intent, type Refund, type StripeState } from './state.ts';
+import type { Instrument } from './methods.ts';
+import {
+  capturable,
+  type Charge,
+  type Dispute,
+  type Intent,
+  type Method,
+  type Refund,
+  type StripeState,
+  type Token,
+} from './state.ts';
 
 export function clientSecret(intent: Intent): string {
   return `${intent.id}_secret_sandbox`;
 }
 
 export function showIntent(state: StripeState, intent: Intent, expandCharge: boolean = false): Params {
-  const { charge } = intent;
+  const { charge, terms } = intent;
   return {
     id: intent.id,
     object: 'payment_intent',
@@ -16,38 +27,76 @@ export function showIntent(state: StripeState, intent: Intent, expandCharge: boo
     amount_received: intent.captured,
     canceled_at: intent.canceledAt,
     cancellation_reason: intent.cancellationReason,
-    capture_method: intent.captureMethod,
+    capture_method: terms.captureMethod,
     client_secret: clientSecret(intent),
     confirmation_method: 'automatic',
     created: intent.created,
     currency: intent.currency.wire,
+    customer: terms.customer,
     description: intent.description,
     last_payment_error: intent.lastError && { ...intent.lastError },
     latest_charge: charge && expandCharge ? showCharge(intent, charge) : (charge?.id ?? null),
     livemode: false,
     metadata: intent.metadata,
-    next_action: intent.status === 'requires_action' ? showRedirect(state, intent) : null,
-    payment_method: intent.paymentMethod,
-    payment_method_types: ['card'],
+    next_action: intent.status === 'requires_action' ? showAction(state, intent) : null,
+    payment_method: intent.method?.id ?? null,
+    payment_method_options: terms.options,
+    payment_method_types: terms.types,
+    setup_future_usage: terms.futureUsage,
     status: intent.status,
+    ...intent.shown,
   };
 }
 
-function showRedirect(state: StripeState, intent: Intent): Params {
+function showAction(state: StripeState, intent: Intent): Params {
+  if (intent.usesSdk && intent.method?.instrument.type === 'card') {
+    return { type: 'use_stripe_sdk', use_stripe_sdk: { type: 'stripe_3ds2_fingerprint' } };
+  }
   return {
     type: 'redirect_to_url',
     redirect_to_url: { url: `${state.challengeUrl}/${intent.id}`, return_url: intent.returnUrl },
   };
 }
 
+const NO_BILLING_DETAILS = { address: null, email: null, name: null, phone: null, tax_id: null };
+
+function showInstrument({ type, wallet }: Instrument, more?: Params): Params {
+  if (type !== 'card') return { type, [type]: {} };
+  const card = { brand: 'visa', last4: '4242', exp_month: 12, exp_year: 2099, funding: 'credit' };
+  return { type, card: { ...card, wallet: wallet ? { type: wallet } : null, ...more } };
+}
+
+function showPreview({ instrument, customer }: Method): Params {
+  return { billing_details: NO_BILLING_DETAILS, customer, ...showInstrument(instrument) };
+}
+
+export function showMethod(method: Method): Params {
+  return { id: method.id, object: 'payment_method', created: 0, livemode: false, ...showPreview(method) };
+}
+
+export function showToken(token: Token): Params {
+  return {
+    id: token.id,
+    object: 'confirmation_token',
+    created: token.created,
+    expires_at: token.intent ? null : token.expiresAt,
+    livemode: false,
+    payment_intent: token.intent,
+    payment_method_preview: showPreview(token.method),
+    use_stripe_sdk: true,
+  };
+}
+
 export function showCharge(intent: Intent, charge: Charge): Params {
+  const refunded = intent.refunded + sum(intent.disputes, ({ refund }) => refund?.amount ?? 0);
+  const status = charge.failure ? 'failed' : intent.status === 'processing' ? 'pending' : 'succeeded';
   return {
     id: charge.id,
     object: 'charge',
     amount: intent.amount,
     amount_captured: intent.captured,
-    amount_refunded: intent.refunded,
-    billing_details: { address: null, email: null, name: null, phone: null, tax_id: null },
+    amount_refunded: refunded,
+    billing_details: NO_BILLING_DETAILS,
     captured: intent.captured > 0,
     created: charge.created,
     currency: intent.currency.wire,
@@ -57,15 +106,12 @@ export function showCharge(intent: Intent, charge: Charge): Params {
     failure_message: charge.failure?.message ?? null,
     livemode: false,
     metadata: intent.metadata,
-    paid: !charge.failure,
+    paid: status === 'succeeded',
     payment_intent: intent.id,
-    payment_method: charge.paymentMethod,
-    payment_method_details: {
-      type: 'card',
-      card: { brand: 'visa', last4: '4242', exp_month: 12, exp_year: 2099, capture_before: charge.captureBefore },
-    },
-    refunded: intent.status === 'succeeded' && intent.refunded === intent.captured,
-    status: charge.failure ? 'failed' : 'succeeded',
+    payment_method: charge.method.id,
+    payment_method_details: showInstrument(charge.method.instrument, { capture_before: charge.captureBefore }),
+    refunded: intent.status === 'succeeded' && refunded === intent.captured,
+    status,
   };
 }
 
@@ -74,6 +120,7 @@ export function showRefund(refund: Refund): Params {
     id: refund.id,
     object: 'refund',
     amount: refund.amount,
+    balance_transaction: `txn_${refund.id}`,
     charge: refund.intent.charge?.id,
     created: refund.created,
     currency: refund.intent.currency.wire,
@@ -86,15 +133,39 @@ export function showRefund(refund: Refund): Params {
   };
 }
 
+function showWithdrawal(dispute: Dispute, sign: 1 | -1): Params {
+  const { id, refund, amount, created, intent } = dispute;
+  const source = refund?.id ?? id;
+  return {
+    id: `txn_${source}${sign > 0 ? '_back' : ''}`,
+    object: 'balance_transaction',
+    amount: sign * amount,
+    available_on: created,
+    balance_type: 'payments',
+    created,
+    currency: intent.currency.wire,
+    fee: 0,
+    fee_details: [],
+    net: sign * amount,
+    reporting_category: sign > 0 ? 'dispute_reversal' : 'dispute',
+    source,
+    status: 'available',
+    type: refund ? 'refund' : 'adjustment',
+  };
+}
+
 export function showDispute(dispute: Dispute): Params {
   return {
     id: dispute.id,
     object: 'dispute',
-    amount: dispute.amount,
-    balance_transactions: [],
+    amount: dispute.claim.amount,
+    balance_transactions: [
+      showWithdrawal(dispute, -1),
+      ...(dispute.status === 'won' ? [showWithdrawal(dispute, 1)] : []),
+    ],
     charge: dispute.intent.charge?.id,
     created: dispute.created,
-    currency: dispute.intent.currency.wire,
+    currency: dispute.claim.currency.wire,
     enhanced_eligibility_types: [],
     evidence: { enhanced_evidence: {} },
     evidence_details: {

@@ -1,19 +1,28 @@
 // What happens at Stripe without a call to its API: the dashboard, the buyer, the card's issuer.
-import { type Challenge, done, notFound, notPossible, type Outcome } from '../model.ts';
+import { type Challenge, type DisputeHabits, done, notFound, notPossible, type Outcome } from '../model.ts';
 import { unlist } from '../sorted.ts';
-import { fromIso, toIso } from './currencies.ts';
+import { currencyOf, fromIso, toIso } from './currencies.ts';
 import { decideDispute, openDispute, undisputed } from './disputes.ts';
-import { authorize, capture, fail, lapse } from './lifecycle.ts';
+import { approve, capture, debit, declineOf, fail, lapse, methodOf } from './lifecycle.ts';
 import { clientSecret } from './objects.ts';
 import { NO_METADATA } from './params.ts';
 import { obstacleToRefund, refundable, settleRefund, startRefund } from './refunds.ts';
-import { capturable, type CardError, type Intent, type StripeState } from './state.ts';
+import { capturable, type PaymentError, type Intent, type StripeState } from './state.ts';
 
-const CHALLENGE_FAILED: CardError = {
+const CHALLENGE_FAILED: PaymentError = {
   type: 'invalid_request_error',
   code: 'payment_intent_authentication_failure',
   message: 'The buyer failed authentication.',
 };
+
+const DEBIT_RETURNED: PaymentError = {
+  type: 'card_error',
+  code: 'insufficient_funds',
+  message: 'The bank returned the debit.',
+};
+
+/** A dispute may be for more than was paid, where the exchange rate has moved since. */
+const LARGEST_DISPUTE = 1.25;
 
 export function challengeOf(state: StripeState, payment: string): Challenge | undefined {
   const intent = state.intents.byId.get(payment);
@@ -27,8 +36,17 @@ export function challengeOf(state: StripeState, payment: string): Challenge | un
 
 export function finishChallenge(state: StripeState, payment: string, outcome: 'approve' | 'fail'): Outcome {
   return withIntent(state, payment, 'requires_action', (intent) => {
-    if (outcome === 'approve') authorize(state, intent);
-    else fail(state, intent, CHALLENGE_FAILED);
+    const { type } = methodOf(intent).instrument;
+    if (outcome === 'approve') approve(state, intent);
+    else fail(state, intent, type === 'card' ? CHALLENGE_FAILED : declineOf(type));
+    return done(intent.id);
+  });
+}
+
+export function finishPayment(state: StripeState, payment: string, status: 'succeeded' | 'failed'): Outcome {
+  return withIntent(state, payment, 'processing', (intent) => {
+    if (status === 'succeeded' && intent.charge) debit(state, intent, intent.charge);
+    else fail(state, intent, DEBIT_RETURNED);
     return done(intent.id);
   });
 }
@@ -62,6 +80,7 @@ export function dashboardRefund(state: StripeState, payment: string, minorUnits:
 export function finishRefund(state: StripeState, reference: string, status: 'succeeded' | 'failed'): Outcome {
   const refund = state.refunds.byId.get(reference) ?? state.intents.byId.get(reference)?.refunds.at(-1);
   if (!refund) return notFound('No refund, and no payment with a refund, has this reference');
+  if (refund.mirrorsDispute) return notPossible('This refund is the money of a dispute');
   if (refund.status === 'failed' || refund.status === status) {
     return notPossible(`The refund has already ${refund.status}`);
   }
@@ -69,10 +88,25 @@ export function finishRefund(state: StripeState, reference: string, status: 'suc
   return done(refund.id);
 }
 
-export function dispute(state: StripeState, payment: string, minorUnits: number | undefined): Outcome {
-  return withIntent(state, payment, 'succeeded', (intent) =>
-    withAmount(intent, minorUnits, undisputed(intent), (amount) => done(openDispute(state, intent, amount).id)),
-  );
+export function dispute(
+  state: StripeState,
+  payment: string,
+  minorUnits: number | undefined,
+  habits: DisputeHabits = {},
+): Outcome {
+  return withIntent(state, payment, 'succeeded', (intent) => {
+    const currency = currencyOf(habits.currency ?? intent.currency.iso);
+    if (!currency) return notPossible('Stripe has no such currency');
+    const asRefund = habits.alsoAsRefund === true;
+    const left = asRefund ? refundable(intent) : undisputed(intent);
+    const mayExceed = minorUnits !== undefined && !asRefund && left === intent.captured;
+    const available = mayExceed
+      ? Math.floor((left * LARGEST_DISPUTE) / intent.currency.step) * intent.currency.step
+      : left;
+    return withAmount(intent, minorUnits, available, (amount) =>
+      done(openDispute(state, intent, amount, { currency, asRefund }).id),
+    );
+  });
 }
 
 export function closeDispute(state: StripeState, reference: string, status: 'won' | 'lost'): Outcome {

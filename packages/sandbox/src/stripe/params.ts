@@ -18,15 +18,43 @@ export function rejectUnknown(params: Params, known: ReadonlySet<string>): void 
   }
 }
 
-export function readText(params: Params, name: string): string | undefined {
+export function readText(params: Params, name: string, longest: number = 5000): string | undefined {
   if (params[name] === undefined) return undefined;
-  return asText(params[name]) ?? rejectParam(name, 'parameter_invalid_empty', `${name} must be a non-empty string.`);
+  const text =
+    asText(params[name]) ?? rejectParam(name, 'parameter_invalid_empty', `${name} must be a non-empty string.`);
+  const fits = text.length <= longest || Array.from(text).length <= longest;
+  return fits ? text : rejectParam(name, undefined, `${name} has at most ${longest} characters.`);
 }
 
-export function readChoice(params: Params, name: string, choices: readonly string[]): string | undefined {
-  const choice = readText(params, name);
-  if (choice === undefined || choices.includes(choice)) return choice;
-  return rejectParam(name, undefined, `${name} must be one of ${choices.join(', ')}.`);
+export function readFlag(params: Params, name: string): boolean | undefined {
+  const flag = typeof params[name] === 'boolean' ? String(params[name]) : readChoice(params, name, ['true', 'false']);
+  return flag === undefined ? undefined : flag === 'true';
+}
+
+export function readObject(params: Params, name: string, known: readonly string[]): Params | undefined {
+  if (params[name] === undefined) return undefined;
+  const object = asObject(params[name]) ?? rejectParam(name, undefined, `${name} must be an object.`);
+  rejectUnknown(object, new Set(known));
+  return object;
+}
+
+export function readList(params: Params, name: string, known: readonly string[]): Params[] {
+  const list: unknown = params[name];
+  if (!Array.isArray(list)) return rejectParam(name, undefined, `${name} must be a list.`);
+  return list.map((item: unknown) => required(readObject({ [name]: item }, name, known), name));
+}
+
+export function readChoice<Choice extends string>(
+  params: Params,
+  name: string,
+  choices: readonly Choice[],
+): Choice | undefined {
+  const text = readText(params, name);
+  if (text === undefined) return undefined;
+  return (
+    choices.find((choice) => choice === text) ??
+    rejectParam(name, undefined, `${name} must be one of ${choices.join(', ')}.`)
+  );
 }
 
 export function readInteger(params: Params, name: string): number | undefined {
@@ -65,9 +93,11 @@ export function readExpand({ expand }: Params, field: string): boolean {
   return rejectParam('expand', undefined, `The sandbox can expand only ${field} here.`);
 }
 
-/** An id in the path that matches nothing is a 404; in a parameter it is a 400. */
 export function find<T extends Listed>({ byId }: Collection<T>, id: string, param: string = 'id'): T {
-  return (
-    byId.get(id) ?? rejectParam(param, 'resource_missing', `Nothing has the id ${id}.`, param === 'id' ? 404 : 400)
-  );
+  return byId.get(id) ?? missing(id, param);
+}
+
+/** An id in the path that matches nothing is a 404; in a parameter it is a 400. */
+export function missing(id: string, param: string): never {
+  return rejectParam(param, 'resource_missing', `Nothing has the id ${id}.`, param === 'id' ? 404 : 400);
 }

@@ -4,6 +4,14 @@ import { type Call, cancelIntent, captureIntent, confirmIntent, createIntent, re
 import { listDisputes, listIntents, listRefunds } from './lists.ts';
 import { createRefund, retrieveRefund } from './refunds.ts';
 import type { StripeState } from './state.ts';
+import {
+  createCustomer,
+  createMethod,
+  createToken,
+  retrieveCustomer,
+  retrieveMethod,
+  retrieveToken,
+} from './tokens.ts';
 
 export interface Route {
   readonly method: string;
@@ -21,13 +29,15 @@ function route(pattern: string, operation: Operation, serve: Route['serve'], par
   return { method, before, after, operation, serve, accepts: new Set(params.split(' ')) };
 }
 
-/** Real parameters that make no difference in the sandbox. */
 const DESCRIPTORS = 'statement_descriptor statement_descriptor_suffix';
-const CHECKOUT = 'allowed_payment_method_types payment_method_options receipt_email shipping use_stripe_sdk';
+const ORDER = `description metadata amount_details payment_details ${DESCRIPTORS}`;
+const METHODS = 'allowed_payment_method_types automatic_payment_methods payment_method_options';
+const TERMS = `capture_method customer setup_future_usage ${METHODS}`;
 
-const CONFIRM = `payment_method return_url expand ${CHECKOUT}`;
-const CREATE = `amount currency capture_method confirm description metadata automatic_payment_methods ${CONFIRM} ${DESCRIPTORS}`;
-const CAPTURE = `amount_to_capture final_capture metadata expand ${DESCRIPTORS}`;
+const CONFIRM =
+  'payment_method confirmation_token mandate_data return_url use_stripe_sdk shipping receipt_email expand';
+const CREATE = `amount currency confirm ${ORDER} ${TERMS} ${CONFIRM}`;
+const CAPTURE = `amount_to_capture amount_details final_capture metadata expand ${DESCRIPTORS}`;
 const PAGING = 'created limit starting_after';
 
 const ROUTES: readonly Route[] = [
@@ -36,6 +46,12 @@ const ROUTES: readonly Route[] = [
   route('POST /v1/payment_intents/ID/capture', 'capture', captureIntent, CAPTURE),
   route('POST /v1/payment_intents/ID/cancel', 'release', cancelIntent, 'cancellation_reason expand'),
   route('POST /v1/refunds', 'refund', createRefund, 'payment_intent amount metadata reason'),
+  route('POST /v1/customers', 'prepare', createCustomer, 'email name'),
+  route('POST /v1/payment_methods', 'prepare', createMethod, 'type card sepa_debit billing_details'),
+  route('POST /v1/test_helpers/confirmation_tokens', 'prepare', createToken, 'payment_method payment_method_data'),
+  route('GET /v1/customers/ID', 'look_up', retrieveCustomer, ''),
+  route('GET /v1/payment_methods/ID', 'look_up', retrieveMethod, ''),
+  route('GET /v1/confirmation_tokens/ID', 'look_up', retrieveToken, ''),
   route('GET /v1/payment_intents/ID', 'look_up', retrieveIntent, 'expand client_secret'),
   route('GET /v1/payment_intents', 'look_up', listIntents, `${PAGING} expand`),
   route('GET /v1/refunds/ID', 'look_up', retrieveRefund, ''),

@@ -10,6 +10,7 @@ const HEADER = [
 
 const CATEGORIES: Partial<Record<EntryKind, string>> = {
   capture: 'charge',
+  debit: 'charge',
   refund_failed: 'refund_failure',
   dispute_won: 'dispute_reversal',
 };
@@ -49,7 +50,7 @@ export function settle(state: StripeState, omit: readonly string[]): string {
 }
 
 function feeOf({ kind, amount }: Entry): number {
-  return kind === 'capture' ? Math.round((amount * FEE_PER_THOUSAND) / 1000) : 0;
+  return CATEGORIES[kind] === 'charge' ? Math.round((amount * FEE_PER_THOUSAND) / 1000) : 0;
 }
 
 function timeCell(at: number): string {

@@ -2,6 +2,7 @@
 import { type Books, type EntryKind, record } from '../books.ts';
 import type { Params, WireEvent } from '../wire.ts';
 import { type Currency, toIso } from './currencies.ts';
+import type { Instrument, MethodType } from './methods.ts';
 
 export const API_VERSION = '2026-12-16.endive';
 
@@ -14,18 +15,57 @@ export interface Listed {
   readonly created: number;
 }
 
-export interface CardError {
+export interface PaymentError {
   readonly type: 'card_error' | 'invalid_request_error';
   readonly code: string;
   readonly decline_code?: string;
   readonly message: string;
 }
 
+export interface Method {
+  readonly id: string;
+  readonly instrument: Instrument;
+  customer: string | null;
+  /** It paid once without being saved to a customer, and cannot again. */
+  isSpent: boolean;
+}
+
+export interface Token {
+  readonly id: string;
+  readonly method: Method;
+  readonly created: number;
+  readonly expiresAt: number;
+  /** The one that it has confirmed. */
+  intent: string | null;
+}
+
+export interface MethodOptions {
+  readonly capture_method: string | undefined;
+  readonly setup_future_usage: string | undefined;
+}
+
+/** Which payment methods an intent takes, and how. */
+export interface Terms {
+  readonly captureMethod: string;
+  readonly types: readonly MethodType[];
+  /** The caller listed the types, where Stripe would otherwise choose them. */
+  readonly isListed: boolean;
+  readonly needsReturnUrl: boolean;
+  readonly customer: string | null;
+  readonly futureUsage: string | null;
+  /** For one type, these win over the settings above. */
+  readonly options: Readonly<Partial<Record<MethodType, MethodOptions>>>;
+}
+
 export interface Intent extends Listed {
   readonly amount: number;
   readonly currency: Currency;
-  readonly captureMethod: string;
+  readonly terms: Terms;
   readonly description: string | null;
+  /** As the caller gave them, for the intent to show. */
+  shown: Params;
+  /** What its line items add up to. */
+  linesTotal: number | undefined;
   readonly refunds: Refund[];
   readonly disputes: Dispute[];
   metadata: Metadata;
@@ -33,14 +73,16 @@ export interface Intent extends Listed {
     | 'requires_payment_method'
     | 'requires_confirmation'
     | 'requires_action'
+    | 'processing'
     | 'requires_capture'
     | 'succeeded'
     | 'canceled';
-  paymentMethod: string | null;
+  method: Method | undefined;
   returnUrl: string | null;
+  usesSdk: boolean;
   /** That of the confirmation, for a hold that is placed only after a challenge. */
   confirmationKey: string | undefined;
-  lastError: CardError | null;
+  lastError: PaymentError | null;
   charge: Charge | undefined;
   canceledAt: number | null;
   cancellationReason: string | null;
@@ -52,9 +94,9 @@ export interface Intent extends Listed {
 export interface Charge {
   readonly id: string;
   readonly created: number;
-  readonly paymentMethod: string | null;
-  readonly failure: CardError | undefined;
-  readonly captureBefore: number | undefined;
+  readonly method: Method;
+  failure: PaymentError | undefined;
+  captureBefore: number | undefined;
 }
 
 export interface Refund extends Listed {
@@ -63,13 +105,18 @@ export interface Refund extends Listed {
   readonly metadata: Metadata;
   readonly reason: string | null;
   readonly key: string | undefined;
+  /** It only shows the money of a dispute, and moved none of its own. */
+  readonly mirrorsDispute?: true;
   status: 'pending' | 'succeeded' | 'failed';
 }
 
 export interface Dispute extends Listed {
   readonly intent: Intent;
   readonly amount: number;
-  status: 'needs_response' | 'won' | 'lost';
+  /** What the card network claims, which may be in the cardholder's currency. */
+  readonly claim: { readonly amount: number; readonly currency: Currency };
+  refund: Refund | undefined;
+  status: 'needs_response' | 'won' | 'lost' | 'prevented';
 }
 
 export interface Collection<T extends Listed> {
@@ -83,6 +130,9 @@ export interface StripeState {
   readonly holdLifeMs: number;
   readonly challengeUrl: string;
   readonly books: Books;
+  readonly customers: Set<string>;
+  readonly methods: Map<string, Method>;
+  readonly tokens: Map<string, Token>;
   readonly intents: Collection<Intent>;
   readonly refunds: Collection<Refund>;
   readonly disputes: Collection<Dispute>;
