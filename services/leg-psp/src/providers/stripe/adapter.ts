@@ -5,18 +5,20 @@ import { limits } from './amounts.ts';
 import type { StripeApi } from './api.ts';
 import { list } from './listing.ts';
 import { fetchIntent, fetchRefunds, lookUp } from './look-up.ts';
+import { METHOD_ID } from './methods.ts';
 import * as objects from './objects.ts';
 import { failureOf, invalid, readReply, type Reply } from './replies.ts';
 import {
-  authorizeVerdict,
   cancelVerdict,
   captureVerdict,
+  confirmVerdict,
   decline,
   isCaptured,
   refundVerdict,
   remainderVerdict,
 } from './reports.ts';
 import { captureParams, confirmParams, createParams, FREE_REMAINDER, refundParams } from './requests.ts';
+import { vet } from './vetting.ts';
 
 const HOUR_MS = 3_600_000;
 const DAY_MS = 24 * HOUR_MS;
@@ -38,7 +40,8 @@ type Judge = (intent: objects.Intent) => Verdict | undefined;
 
 export function createStripe(
   api: StripeApi,
-): Required<Omit<Psp, 'debit' | 'webhooks' | 'vet' | 'plainToken' | 'secretMethod'>> {
+  now: () => number = Date.now,
+): Required<Omit<Psp, 'webhooks' | 'secretMethod'>> {
   function onIntent(verb: IntentVerb, withoutIntent: Outcome = NOT_PREPARED): Verb<PspTender> {
     return async (request) => {
       const intentId = request.payment.reference;
@@ -49,17 +52,21 @@ export function createStripe(
   return {
     abilities: ABILITIES,
     limits,
+    plainToken: METHOD_ID,
+    vet: (offer, currency) => vet(api, offer, currency, now()),
     prepare: (request) => prepare(api, request),
-    authorize: onIntent(authorize),
+    // The intent already says whether its confirmation holds the money or takes it.
+    authorize: onIntent(confirm),
+    debit: onIntent(confirm),
     resume: onIntent(resume),
     capture: onIntent(capture),
     release: onIntent(release),
     refund: onIntent(refund),
     // Only a confirmation holds money, and none can have been sent without the intent's id.
-    reverse: { call: onIntent(reverse, { result: 'succeeded' }), windowMs: 30 * DAY_MS, kinds: ['AUTHORIZE'] },
+    reverse: { call: onIntent(reverse, { result: 'succeeded' }), windowMs: 30 * DAY_MS, kinds: ['AUTHORIZE', 'DEBIT'] },
     lookUp: {
-      call: async ({ reference }) =>
-        reference === undefined ? { result: 'found', reports: [] } : lookUp(api, reference),
+      call: async ({ reference, tender }) =>
+        reference === undefined ? { result: 'found', reports: [] } : lookUp(api, reference, tender),
     },
     list: (window, cursor) => list(api, window, cursor),
   };
@@ -73,15 +80,15 @@ async function prepare(api: StripeApi, request: Request<PspTender>): Promise<Out
   return reply.result === 'read' ? { result: 'succeeded', reference: reply.value.id } : failureOf(reply);
 }
 
-async function authorize(api: StripeApi, intentId: string, request: Request<PspTender>): Promise<Outcome> {
+async function confirm(api: StripeApi, intentId: string, request: Request<PspTender>): Promise<Outcome> {
   const answer = await api.confirmIntent(intentId, confirmParams(request), request.operationId);
   const reply = readReply(answer, objects.intent);
   if (reply.result === 'rejected' && reply.cause === 'declined') return decline(reply.error, intentId);
-  return conclude(api, intentId, reply, authorizeVerdict);
+  return conclude(api, intentId, reply, (intent) => confirmVerdict(intent, request.payment.tender));
 }
 
-function resume(api: StripeApi, intentId: string): Promise<Outcome> {
-  return judgeAfresh(api, intentId, authorizeVerdict);
+function resume(api: StripeApi, intentId: string, { payment }: Request<PspTender>): Promise<Outcome> {
+  return judgeAfresh(api, intentId, (intent) => confirmVerdict(intent, payment.tender));
 }
 
 async function capture(api: StripeApi, intentId: string, request: Request<PspTender>): Promise<Outcome> {

@@ -9,6 +9,9 @@ export interface StripeApi {
   /** With no key, each send is a new request. */
   readonly cancelIntent: (id: string, key?: string) => Promise<Answer>;
   readonly retrieveIntent: (id: string, params: Stripe.PaymentIntentRetrieveParams) => Promise<Answer>;
+  readonly retrieveConfirmationToken: (id: string) => Promise<Answer>;
+  readonly retrievePaymentMethod: (id: string) => Promise<Answer>;
+  readonly retrieveCustomer: (id: string) => Promise<Answer>;
   readonly createRefund: (params: Stripe.RefundCreateParams, key: string) => Promise<Answer>;
   readonly listIntents: (params: Stripe.PaymentIntentListParams) => Promise<Answer>;
   readonly listRefunds: (params: Stripe.RefundListParams) => Promise<Answer>;

@@ -2,17 +2,20 @@
 import type { Report } from '@legato/operations/provider';
 import { z } from 'zod';
 import type { Notice, WebhookEvent } from '@legato/operations/webhooks';
-import { charge, dispute, intent, ownership, refund } from './objects.ts';
+import { charge, dispute, type Intent, intent, ownership, refund } from './objects.ts';
 import { chargeReports, disputeReports, intentReports, refundReports } from './reports.ts';
 
 /** Given to JSON.stringify, this drops every other key at every depth, and fixes the order of these. */
 const KEPT_KEYS = [
-  ['type', 'created', 'data', 'object', 'id', 'status', 'payment_intent', 'captured'],
-  ['currency', 'amount', 'amount_received', 'amount_refunded', 'balance_transactions'],
-  ['metadata', 'legato_leg_id', 'legato_operation_id'],
+  ['type', 'created', 'data', 'object', 'id', 'status', 'payment_intent', 'charge', 'latest_charge', 'captured'],
+  ['currency', 'amount', 'amount_received', 'amount_refunded', 'balance_transactions', 'source'],
+  ['metadata', 'legato_leg_id', 'legato_operation_id', 'legato_method', 'legato_saves_method', 'payment_method'],
   ['last_payment_error', 'code', 'decline_code', 'failure_reason'],
   ['next_action', 'redirect_to_url', 'url'],
 ].flat();
+
+const MOVES_MONEY = ['payment_intent.amount_capturable_updated', 'payment_intent.succeeded'];
+const CHANGED: Report = { about: 'changed' };
 
 const delivered = z.object({
   id: z.string().min(1),
@@ -44,26 +47,36 @@ export function readEvent(body: string): Notice | undefined {
   const subject = subjectOf(type);
   if (!subject) return undefined;
   const object = data?.object;
-  const { metadata, payment_intent } = parse(ownership, object);
-  const legId = metadata?.legato_leg_id;
+  const owner = parse(ownership, object);
+  const legId = owner.metadata?.legato_leg_id;
+  const reference = owner.payment_intent ?? owner.charge ?? undefined;
   const at = created * 1000;
 
-  if (subject === 'intent') {
-    // Every intent of ours has the leg's id; the account may take other payments too.
-    if (legId === undefined) return undefined;
-    const ours = parse(intent, object);
-    return notice(legId, ours.id, intentReports(ours, at));
-  }
-  if (!payment_intent && legId === undefined) return undefined;
-  const reference = payment_intent ?? undefined;
   switch (subject) {
+    case 'intent': {
+      // The account may take other payments too. Those concern Legato only once they hold or have taken money.
+      if (legId === undefined && !MOVES_MONEY.includes(type)) return undefined;
+      const read = parse(intent, object);
+      return notice(legId, read.id, intentEventReports(read, at));
+    }
     case 'refund':
       return notice(legId, reference, refundReports(parse(refund, object), at));
-    case 'charge':
-      return notice(legId, reference, chargeReports(parse(charge, object)));
-    case 'dispute':
-      return notice(legId, reference, disputeReports(parse(dispute, object), at));
+    case 'charge': {
+      const read = parse(charge, object);
+      return notice(legId, reference ?? read.id, chargeReports(read));
+    }
+    case 'dispute': {
+      const read = parse(dispute, object);
+      // Only a look-up has the refunds, one of which may be this same money.
+      const more = read.status === 'prevented' && read.isWithdrawn ? [CHANGED] : [];
+      return notice(legId, reference, [...disputeReports(read, [], at), ...more]);
+    }
   }
+}
+
+/** The client secret is not kept, so an action with no address is left to a look-up. */
+function intentEventReports(read: Intent, at: number): Report[] {
+  return read.status === 'requires_action' && !read.actionUrl ? [CHANGED] : intentReports(read, {}, at);
 }
 
 function notice(legId: string | undefined, reference: string | undefined, reports: Report[]): Notice | undefined {

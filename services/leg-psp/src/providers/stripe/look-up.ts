@@ -5,7 +5,7 @@ import type { z } from 'zod';
 import type { StripeApi } from './api.ts';
 import { disputePage, intent, refundPage, type Intent, type Page, type Refund } from './objects.ts';
 import { failureOf, readReply, type Read } from './replies.ts';
-import { disputeReports, intentReports, isCaptured, refundReports } from './reports.ts';
+import { type Checkout, disputeReports, intentReports, isCaptured, refundReports } from './reports.ts';
 import { WITH_CHARGE } from './requests.ts';
 
 const PAGE_SIZE = 100;
@@ -13,10 +13,10 @@ const MAX_PAGES = 10;
 
 type Fetched<Value> = Read<Value> | NotExecuted | Unknown;
 
-export async function lookUp(api: StripeApi, intentId: string): Promise<LookUpResult> {
+export async function lookUp(api: StripeApi, intentId: string, checkout: Checkout): Promise<LookUpResult> {
   const found = await fetchIntent(api, intentId);
   if (found.result !== 'read') return found;
-  const reports = intentReports(found.value);
+  const reports = intentReports(found.value, checkout);
   if (!isCaptured(found.value)) return { result: 'found', reports };
 
   const refunds = await fetchRefunds(api, intentId);
@@ -26,7 +26,7 @@ export async function lookUp(api: StripeApi, intentId: string): Promise<LookUpRe
 
   const disputes = await fetchAll(api.listDisputes, disputePage, intentId);
   if (disputes.result !== 'read') return disputes;
-  reports.push(...disputes.value.flatMap((dispute) => disputeReports(dispute)));
+  reports.push(...disputes.value.flatMap((dispute) => disputeReports(dispute, refunds.value)));
   return { result: 'found', reports };
 }
 

@@ -35,6 +35,8 @@ const STATE_CODES = new Set([
   'refund_disputed_payment',
 ]);
 
+const ABOUT_METHOD = /payment_?method\b|payment_method_|confirmation_?token|^customer /i;
+
 export function readReply<Value>(answer: Answer, schema: z.ZodType<Value>): Reply<Value> {
   switch (answer.kind) {
     case 'not_sent':
@@ -73,10 +75,11 @@ export function failureOf(reply: Rejected | NotExecuted | Unknown): NotExecuted 
   return reply.result === 'rejected' ? invalid(reasonOf(reply), reply.code) : reply;
 }
 
-function reasonOf({ code, error: { type, param } }: Rejected): FailureReason {
+function reasonOf({ code, error: { type, param, message } }: Rejected): FailureReason {
   if (code.startsWith('amount_too_') || param?.startsWith('amount') || param === 'currency') {
     return 'amount_not_supported';
   }
-  const aboutMethod = type === 'card_error' || param === 'payment_method' || code.includes('payment_method');
+  // Only its message tells that a PaymentMethod was used before.
+  const aboutMethod = type === 'card_error' || ABOUT_METHOD.test(`${param} ${code} ${message}`);
   return aboutMethod ? 'invalid_payment_method' : 'provider_refused';
 }

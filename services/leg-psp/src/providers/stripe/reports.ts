@@ -1,5 +1,6 @@
 /** What the state of a Stripe object means. Replies, look-ups and webhooks are all read through here. */
 import type { FailureReason, Refused, Report, Verdict } from '@legato/operations/provider';
+import type { PspTender } from '../psp.ts';
 import type { Charge, Dispute, Intent, Refund, StripeError } from './objects.ts';
 
 const REASONS: ReadonlyMap<string | undefined, FailureReason> = new Map([
@@ -14,10 +15,12 @@ const REASONS: ReadonlyMap<string | undefined, FailureReason> = new Map([
   ['merchant_blacklist', 'fraud_suspected'],
   ['incorrect_number', 'invalid_payment_method'],
   ['invalid_account', 'invalid_payment_method'],
+  ['account_closed', 'invalid_payment_method'],
   ['card_not_supported', 'invalid_payment_method'],
   ['currency_not_supported', 'amount_not_supported'],
   ['authentication_required', 'authentication_failed'],
   ['payment_intent_authentication_failure', 'authentication_failed'],
+  ['payment_method_customer_decline', 'authentication_failed'],
   ['payment_intent_payment_attempt_expired', 'action_expired'],
 ]);
 
@@ -27,32 +30,56 @@ const REFUND_REASONS: ReadonlyMap<string | undefined, FailureReason> = new Map([
   ['lost_or_stolen_card', 'card_blocked'],
 ]);
 
+const REFUND_ID = /^(?:re|pyr)_/;
+
 export function decline({ code, decline_code }: StripeError, reference: string): Refused {
   const reason = REASONS.get(decline_code) ?? REASONS.get(code) ?? 'card_declined';
   return { result: 'refused', reason, code: decline_code ?? code, reference };
 }
 
-/** Undefined for an intent that was never confirmed. */
-export function authorizeVerdict(intent: Intent): Verdict | undefined {
-  const { id: reference, amount } = intent;
+/** What the checkout can do for a buyer who has to act. */
+export type Checkout = Pick<PspTender, 'nativeActions'>;
+
+/** Of the AUTHORIZE or DEBIT. Undefined for an intent that was never confirmed. */
+export function confirmVerdict(intent: Intent, checkout: Checkout): Verdict | undefined {
+  const { id: reference, amount, method, chargeId } = intent;
   switch (intent.status) {
     case 'requires_confirmation':
       return undefined;
     case 'requires_payment_method':
       return intent.lastError && decline(intent.lastError, reference);
     case 'requires_action':
-      return { result: 'pending', reference, actionUrl: intent.actionUrl };
+      return actionVerdict(intent, checkout);
     case 'processing':
-      return { result: 'pending', reference };
-    case 'requires_capture': {
+      return { result: 'pending', reference, mayTakeMs: method.mayTakeMs };
+    case 'requires_capture':
+    case 'succeeded': {
       const endsAtSeconds = intent.charge?.payment_method_details?.card?.capture_before;
-      return { result: 'succeeded', reference, amount, holdEndsAt: endsAtSeconds ? endsAtSeconds * 1000 : undefined };
+      return {
+        result: 'succeeded',
+        reference,
+        amount,
+        holdEndsAt: endsAtSeconds && intent.status === 'requires_capture' ? endsAtSeconds * 1000 : undefined,
+        aliases: chargeId ? [chargeId] : undefined,
+        savedPaymentMethod: intent.savedMethod,
+      };
     }
-    case 'succeeded':
-      return { result: 'succeeded', reference, amount };
     case 'canceled':
-      return { result: 'refused', reason: 'hold_expired', code: 'canceled', reference };
+      return {
+        result: 'refused',
+        reason: method.takesAtOnce ? 'action_expired' : 'hold_expired',
+        code: 'canceled',
+        reference,
+      };
   }
+}
+
+/** With neither an address nor the client secret handed out, nobody can finish the action, so it is over. */
+function actionVerdict({ id: reference, actionUrl, clientSecret }: Intent, { nativeActions }: Checkout): Verdict {
+  const clientAction = nativeActions && clientSecret ? JSON.stringify({ clientSecret }) : undefined;
+  return actionUrl || clientAction
+    ? { result: 'pending', reference, actionUrl, clientAction }
+    : { result: 'refused', reason: 'action_unavailable', code: 'requires_action', reference };
 }
 
 /** What a capture that was not the final one has left held, in ISO minor units. Undefined for any other intent. */
@@ -86,6 +113,9 @@ export function cancelVerdict(intent: Intent): Verdict | undefined {
   const { id: reference, status } = intent;
   if (isCaptured(intent))
     return { result: 'refused', reason: 'captured_elsewhere', code: 'already_captured', reference };
+  // A direct debit that has gone to the bank can only be awaited, and then refunded.
+  if (status === 'processing' && intent.method.takesAtOnce)
+    return { result: 'refused', reason: 'provider_refused', code: status, reference };
   return status === 'canceled' ? { result: 'succeeded', reference } : undefined;
 }
 
@@ -112,12 +142,14 @@ export function refundVerdict({ id: reference, status, amount, failureReason }: 
   }
 }
 
-export function intentReports(intent: Intent, at?: number): Report[] {
+export function intentReports(intent: Intent, checkout: Checkout, at?: number): Report[] {
+  const confirmed = confirmVerdict(intent, checkout);
+  if (intent.method.takesAtOnce)
+    return confirmed ? [{ about: 'operation', kind: 'DEBIT', verdict: confirmed, at }] : [];
   if (intent.status === 'canceled') return [{ about: 'hold_ended' }];
-  const authorized = authorizeVerdict(intent);
   const captured = isCaptured(intent) ? captureVerdict(intent) : undefined;
   const reports: Report[] = [];
-  if (authorized) reports.push({ about: 'operation', kind: 'AUTHORIZE', verdict: authorized, at });
+  if (confirmed) reports.push({ about: 'operation', kind: 'AUTHORIZE', verdict: confirmed, at });
   if (captured) reports.push({ about: 'operation', kind: 'CAPTURE', verdict: captured, at });
   return reports;
 }
@@ -140,8 +172,21 @@ export function disputeState({ status, isWithdrawn }: Dispute): 'OPEN' | 'LOST' 
   return status === 'won' ? 'WON' : status === 'lost' ? 'LOST' : 'OPEN';
 }
 
-export function disputeReports(dispute: Dispute, at?: number): Report[] {
+export function disputeReports(dispute: Dispute, refunds: readonly Refund[], at?: number): Report[] {
   const { id: reference, amount } = dispute;
   const state = disputeState(dispute);
-  return state ? [{ about: 'clawback', kind: 'DISPUTE', reference, amount, state, at }] : [];
+  if (!state) return [];
+  return [
+    { about: 'clawback', kind: 'DISPUTE', reference, refundReferences: refundsOf(dispute, refunds), amount, state, at },
+  ];
+}
+
+/**
+ * No field links a prevented dispute to the refund that paid it, but the balance moves once for the same money. Equal
+ * amounts prove nothing: a refund with a balance transaction of its own paid the buyer a second time.
+ */
+function refundsOf({ transactions }: Dispute, refunds: readonly Refund[]): string[] {
+  const sources = transactions.flatMap(({ source }) => (source && REFUND_ID.test(source) ? [source] : []));
+  const sharing = refunds.filter(({ transaction }) => transaction && transactions.some(({ id }) => id === transaction));
+  return [...new Set([...sources, ...sharing.map(({ id }) => id)])];
 }

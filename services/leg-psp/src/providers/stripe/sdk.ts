@@ -4,7 +4,7 @@ import Stripe from 'stripe';
 import type { StripeApi } from './api.ts';
 
 export function stripeApi(secretKey: string, client: HttpClient): StripeApi {
-  const { paymentIntents, refunds, disputes } = new Stripe(secretKey, {
+  const { paymentIntents, refunds, disputes, confirmationTokens, paymentMethods, customers } = new Stripe(secretKey, {
     httpClient: transport(client),
     maxNetworkRetries: 0,
     telemetry: false,
@@ -15,6 +15,9 @@ export function stripeApi(secretKey: string, client: HttpClient): StripeApi {
     captureIntent: (id, params, idempotencyKey) => answerOf(paymentIntents.capture(id, params, { idempotencyKey })),
     cancelIntent: (id, idempotencyKey) => answerOf(paymentIntents.cancel(id, {}, { idempotencyKey })),
     retrieveIntent: (id, params) => answerOf(paymentIntents.retrieve(id, params)),
+    retrieveConfirmationToken: (id) => answerOf(confirmationTokens.retrieve(id)),
+    retrievePaymentMethod: (id) => answerOf(paymentMethods.retrieve(id)),
+    retrieveCustomer: (id) => answerOf(customers.retrieve(id)),
     createRefund: (params, idempotencyKey) => answerOf(refunds.create(params, { idempotencyKey })),
     listIntents: (params) => answerOf(paymentIntents.list(params)),
     listRefunds: (params) => answerOf(refunds.list(params)),

@@ -50,7 +50,7 @@ describe('verify', () => {
     expect(JSON.parse(body)).toEqual({
       type: 'payment_intent.payment_failed',
       created: 900,
-      data: { object: { ...INTENT, last_payment_error: { code: 'card_declined' } } },
+      data: { object: { ...INTENT, last_payment_error: { code: 'card_declined', payment_method: { id: 'pm_1' } } } },
     });
     const reordered = Object.fromEntries(Object.entries(object).reverse());
     expect(await stored(event('payment_intent.payment_failed', reordered, { pending_webhooks: 1 }))).toBe(body);
@@ -117,11 +117,31 @@ describe('read', () => {
     ['another kind of object', 'customer.created', { id: 'cus_1' }],
     ['an intent made by another program', 'payment_intent.canceled', { ...INTENT, status: 'canceled', metadata: {} }],
     ['an intent never confirmed', 'payment_intent.created', { ...INTENT, status: 'requires_payment_method' }],
-    ['a refund with no intent', 'refund.created', { ...OF_INTENT, payment_intent: null }],
     ['a void', 'charge.refunded', { ...OF_INTENT, captured: false, amount_refunded: 2500 }],
     ['an inquiry', 'charge.dispute.created', dispute('warning_needs_response')],
   ])('ignores %s', async ([, type, object]) => {
     expect(webhooks.read(await stored(event(type, object)))).toBeUndefined();
+  });
+
+  const OF_CHARGE = { ...OF_INTENT, payment_intent: null, charge: 'ch_1', metadata: {} };
+  test.for<[string, object, string]>([
+    ['refund.created', { ...OF_CHARGE, id: 're_1', status: 'succeeded' }, 'ch_1'],
+    ['charge.dispute.created', { ...OF_CHARGE, id: 'dp_1', status: 'lost' }, 'ch_1'],
+    ['charge.refunded', { ...OF_CHARGE, charge: null, id: 'ch_1', captured: true, amount_refunded: 1 }, 'ch_1'],
+    ['payment_intent.succeeded', { ...INTENT, status: 'succeeded', amount_received: 1, metadata: {} }, 'pi_1'],
+  ])('passes on a %s that names no leg', async ([type, object, reference]) => {
+    expect(webhooks.read(await stored(event(type, object)))).toMatchObject({ legId: undefined, reference });
+  });
+
+  test('leaves an action that needs the client secret to a look-up', async () => {
+    const object = {
+      ...INTENT,
+      status: 'requires_action',
+      client_secret: 'x',
+      next_action: { type: 'use_stripe_sdk' },
+    };
+    const notice = webhooks.read(await stored(event('payment_intent.requires_action', object)));
+    expect(notice?.reports).toEqual([{ about: 'changed' }]);
   });
 
   test('counts a prevented dispute as lost only if it took money', async () => {
@@ -134,7 +154,7 @@ describe('read', () => {
       };
       return webhooks.read(await stored(event('charge.dispute.created', dispute)))?.reports;
     };
-    expect(await prevented(-2500)).toMatchObject([{ about: 'clawback', state: 'LOST' }]);
+    expect(await prevented(-2500)).toMatchObject([{ about: 'clawback', state: 'LOST' }, { about: 'changed' }]);
     expect([await prevented(), await prevented(-2500, 2500)]).toEqual([undefined, undefined]);
   });
 
