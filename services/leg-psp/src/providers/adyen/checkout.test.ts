@@ -87,6 +87,7 @@ it.for<[string, Offer, string]>([
   ["another shopper's token", offer({ paymentMethod: 'one:ABC', customer: 'other' }), 'psp.customer'],
   ['saving for nobody', dropIn(CARD, { savePaymentMethod: true }), 'psp.customer'],
   ['saving iDEAL', dropIn({ type: 'ideal' }, { savePaymentMethod: true, customer: 'one' }), 'psp.save_payment_method'],
+  ['Bancontact without a browser', dropIn({ ...CARD, type: 'bcmc' }), 'psp.payment_data'],
   ['a QR code that nobody shows', dropIn({ type: 'bcmc_mobile' }), 'psp.native_actions'],
   ['Klarna without lines', dropIn({ type: 'klarna' }, { order: { buyer: BUYER } }), 'lines'],
   ['Klarna without a country', dropIn({ type: 'klarna' }, { order: { lines: [line(1)] } }), 'buyer.billing_address'],
@@ -98,7 +99,10 @@ it.for<[string, Offer, string]>([
 
 it('takes iDEAL in euros alone, and knows a Bancontact card in the card form', () => {
   expect(vet(dropIn({ type: 'ideal' }), 'USD').result).toBe('invalid');
-  expect(vet(dropIn({ ...CARD, brand: 'bcmc' }), 'EUR')).toMatchObject({ methodType: 'bcmc', takesAtOnce: true });
+  expect(vet(dropIn({ ...CARD, brand: 'bcmc' }, {}, BROWSER), 'EUR')).toMatchObject({
+    methodType: 'bcmc',
+    takesAtOnce: true,
+  });
 });
 
 it('adds nothing to a bare token', () => {

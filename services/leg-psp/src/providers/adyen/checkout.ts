@@ -62,6 +62,7 @@ export function vet(offer: Offer, currency: string): Vetting {
   if (offer.returnUrl.length > MAX_RETURN_URL) {
     return invalid('psp.return_url', `must have at most ${MAX_RETURN_URL} characters`);
   }
+  if (method.needsBrowser && !data.browserInfo) return invalid('psp.payment_data', `${methodType} needs browserInfo`);
   if (method.eurosOnly && currency !== 'EUR') return invalid('psp.payment_data', `${methodType} takes only EUR`);
   if ((method.needsNativeActions || subtype === 'sdk') && !offer.nativeActions) {
     return invalid('psp.native_actions', `is required, as only Drop-in can show the action of ${methodType}`);

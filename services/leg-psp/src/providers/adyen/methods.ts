@@ -12,6 +12,8 @@ export interface Method {
   readonly capturedLater?: true;
   readonly eurosOnly?: true;
   readonly needsLines?: true;
+  /** 3-D Secure is mandatory. */
+  readonly needsBrowser?: true;
   /** Only Drop-in can show its action. */
   readonly needsNativeActions?: true;
   /** How long it may stay pending with nothing asked of the buyer. */
@@ -48,7 +50,10 @@ export const METHODS: ReadonlyMap<string, Method> = new Map([
     },
   ],
   ['ideal', { ...IN_EUROS_AT_ONCE, fields: ['issuer'] }],
-  ['bcmc', { ...IN_EUROS_AT_ONCE, fields: [...CARD_FIELDS, 'holderName', 'brand'], required: CARD_FIELDS }],
+  [
+    'bcmc',
+    { ...IN_EUROS_AT_ONCE, fields: [...CARD_FIELDS, 'holderName', 'brand'], required: CARD_FIELDS, needsBrowser: true },
+  ],
   ['bcmc_mobile', { ...IN_EUROS_AT_ONCE, fields: [], needsNativeActions: true }],
   ['klarna', KLARNA],
   ['klarna_account', KLARNA],
