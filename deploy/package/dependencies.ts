@@ -6,9 +6,9 @@ type Manifest = { dependencies?: Record<string, string> };
 const read = (path: string): Manifest => JSON.parse(readFileSync(path, 'utf8')) as Manifest;
 const versions = new Map<string, string>();
 
-for (const folder of ['packages', 'services'].flatMap((parent) =>
-  readdirSync(parent).map((name) => `${parent}/${name}`),
-)) {
+const folders = ['packages', 'services'].flatMap((parent) => readdirSync(parent).map((name) => `${parent}/${name}`));
+
+for (const folder of [...folders, 'examples/shop']) {
   for (const [name, version] of Object.entries(read(`${folder}/package.json`).dependencies ?? {})) {
     if ((versions.get(name) ?? version) !== version)
       throw new Error(`${folder} wants ${name} ${version}, but another workspace wants ${versions.get(name)}`);

@@ -95,6 +95,22 @@ describe('with a stack', () => {
     expect((await fetch(`${stack.console}/console.css`)).headers.get('content-type')).toContain('text/css');
   });
 
+  it('serves the shop, which takes an order', async () => {
+    const html = await (await fetch(`${stack.shop}/`)).text();
+    const fields = [...html.matchAll(/<input[^>]*name="(\w+)"[^>]*value="([^"]*)"/g)].map(([, name, value]) => [
+      name,
+      value,
+    ]);
+    const body = new URLSearchParams({ ...Object.fromEntries(fields), country: 'NL' });
+    const headers = { origin: stack.shop!, cookie: 'shop_buyer=one' };
+    const order = await fetch(`${stack.shop}/orders`, { method: 'POST', body, headers });
+    expect(await order.text()).toContain('Pay €100.00');
+  });
+
+  it('passes "npx legato verify"', async () => {
+    expect(await run('npx', ['--no', 'legato', 'verify', 'adyen'])).toContain(' 0 failed, 0 could not be checked');
+  });
+
   it('takes a payment from TypeScript', () => expectOnePayment('node', 'checkout.js', 'order-ts'));
 
   it('gives TypeScript the reason of an error', async () => {

@@ -7,6 +7,12 @@ export interface Endpoints {
   readonly grpc: string;
   readonly sandbox: string;
   readonly console: string;
+  /** The example shop. Null for a stack that serves none, such as a throw-away one. */
+  readonly shop: string | null;
+  /** Where each account's provider is to send its webhooks. */
+  readonly webhooks: Readonly<Record<string, string>>;
+  /** The absolute path that `--accounts` named. */
+  readonly accountsFile?: string | undefined;
   /** Null in the one-process mode, which has no broker. */
   readonly kafka: string | null;
   readonly merchantKey: string;
@@ -32,9 +38,7 @@ export function removeEndpoints(dir: string): void {
   rmSync(fileIn(dir), { force: true });
 }
 
-export function readEndpoints(dir: string): Endpoints {
+export function readEndpoints(dir: string, otherwise = 'set LEGATO_ADDRESS and LEGATO_API_KEY'): Endpoints {
   if (existsSync(fileIn(dir))) return JSON.parse(readFileSync(fileIn(dir), 'utf8')) as Endpoints;
-  throw new Error(
-    `No stack is running in ${dir}. Start one with "legato up", or set LEGATO_ADDRESS and LEGATO_API_KEY.`,
-  );
+  throw new Error(`No stack is running in ${dir}. Start one with "legato up", or ${otherwise}.`);
 }

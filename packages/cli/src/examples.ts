@@ -111,7 +111,7 @@ export async function* runExamples(endpoints: Endpoints): AsyncIterable<ExampleR
 
 /** By the order's own entries, since the stack may be taking other payments at the same time. */
 async function chargedFor(sandbox: SandboxControl, { id }: Session): Promise<number> {
-  const { entries } = await sandbox.call<{ entries: Entry[] }>('GET', 'entries/stripe');
+  const entries = await sandbox.entries('stripe');
   const total = (kind: Entry['kind']): number =>
     sum(entries, (entry) => (entry.kind === kind && entry.metadata?.legato_session_id === id ? entry.amount : 0));
   return total('hold') - total('release') - total('refund');

@@ -10,10 +10,12 @@ import { addPaymentCommands } from './commands/payments.ts';
 import { addReconcilingCommands } from './commands/reconciling.ts';
 import { addRunningCommands } from './commands/running.ts';
 import { addSettlementCommands } from './commands/settlement.ts';
+import { addVerifyCommand } from './commands/verify.ts';
 import { say } from './output.ts';
 
 const program = new Command('legato').description('One order, paid with several gift cards and a card.');
 addRunningCommands(program);
+addVerifyCommand(program);
 addPaymentCommands(program);
 addExplainCommand(program);
 addEventsCommand(program);

@@ -58,7 +58,13 @@ export function describeSession(session: Session): string {
     `${leg.provider}${leg.lastFour && ` …${leg.lastFour}`}`,
     money(leg.amount),
     bare(leg.status),
-    [leg.failureReason, unlessZero('refunded', leg.refunded), unlessZero('owes', leg.owedToBuyer), leg.actionUrl]
+    [
+      leg.failureReason,
+      unlessZero('refunded', leg.refunded),
+      unlessZero('owes', leg.owedToBuyer),
+      leg.savedPaymentMethod && `saved as ${leg.savedPaymentMethod}`,
+      leg.actionUrl || leg.clientAction,
+    ]
       .filter(Boolean)
       .join(', '),
   ]);

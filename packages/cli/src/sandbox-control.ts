@@ -1,5 +1,5 @@
 /** A client for the sandbox's control API. */
-import type { Totals } from '@legato/sandbox';
+import type { Entry, Totals } from '@legato/sandbox';
 
 export interface IssuedCard {
   readonly provider: string;
@@ -14,6 +14,7 @@ export interface SandboxControl {
   readonly balance: (card: IssuedCard) => Promise<number>;
   readonly expire: (card: IssuedCard) => Promise<unknown>;
   readonly books: (provider: string, currency?: string) => Promise<Totals>;
+  readonly entries: (provider: string) => Promise<Entry[]>;
   readonly fault: (provider: string, operation: string, fault: string, more?: object) => Promise<unknown>;
 }
 
@@ -29,6 +30,7 @@ export function sandboxControl(url: string): SandboxControl {
     balance: async ({ number }) => (await call<{ balance: number }>('GET', `gift-cards/${number}`)).balance,
     expire: ({ number }) => call('POST', `gift-cards/${number}/expire`),
     books: (provider, currency = 'EUR') => call('GET', `books/${provider}/${currency}`),
+    entries: async (provider) => (await call<{ entries: Entry[] }>('GET', `entries/${provider}`)).entries,
     resume: (provider) => call('POST', 'faults/resume', { provider }),
     fault: (provider, operation, fault, more) => call('POST', 'faults', { provider, operation, fault, ...more }),
   };

@@ -35,6 +35,8 @@ export interface Face<Credentials = unknown> {
   readonly rootSegment?: string;
   /** The header that carries the idempotency key, in lower case, where it is not `idempotency-key`. */
   readonly keyHeader?: string;
+  /** The field of the body that carries it, where no header does. */
+  readonly keyField?: string;
   /** The answer to a call whose idempotency key is still in progress, where the provider has one. */
   readonly keyInUse?: WireReply;
   readonly createModel: (options: { idPrefix: string; challengeUrl: string }) => ProviderModel;

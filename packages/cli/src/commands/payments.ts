@@ -1,9 +1,6 @@
 /** The payment API from a shell. */
-import { randomUUID } from 'node:crypto';
 import {
-  CaptureMode,
   type Client,
-  type GiftCard,
   OperationOutcome,
   Party,
   PreviewRefundResponse,
@@ -12,21 +9,10 @@ import {
   SessionStatus,
 } from '@legato/client';
 import { type Command, Option } from 'commander';
-import { DEFAULT_DIR, readEndpoints } from '../endpoints.ts';
-import { LEGATO, money, print, table } from '../output.ts';
-import { sandboxControl } from '../sandbox-control.ts';
+import { money, print, table } from '../output.ts';
 import { change, changingCommand, type Keyed, parseMoney, repeatable, withClient } from './connection.ts';
+import { addPayCommand } from './pay.ts';
 import { addSessionCommands } from './sessions.ts';
-
-interface PayOptions extends Keyed {
-  readonly order?: string;
-  readonly giftCard?: string[];
-  readonly newGiftCard?: string[];
-  readonly psp: string;
-  readonly card?: string;
-  readonly returnUrl?: string;
-  readonly manual?: boolean;
-}
 
 interface RefundOptions extends Keyed {
   readonly all?: boolean;
@@ -58,20 +44,7 @@ const UNPAID: ReadonlySet<SessionStatus> = new Set([
 const OUTCOMES = { succeeded: OperationOutcome.SUCCEEDED, 'not-executed': OperationOutcome.NOT_EXECUTED };
 
 export function addPaymentCommands(program: Command): void {
-  changingCommand(program, 'pay <amount> <currency>', 'Pay an order. It exits with 1 if the payment is refused.')
-    .option('--order <reference>', 'your reference for the order (default: made from the key)')
-    .option('--gift-card <issuer:number[:pin]>', 'a gift card; repeat it for several', repeatable)
-    .option(
-      '--new-gift-card <balance>',
-      "a gift card that the local stack's sandbox issues now; repeatable, but not with --key",
-      repeatable,
-    )
-    .option('--card <token>', 'the payment method for the rest, such as pm_card_visa')
-    .option('--psp <account>', 'the account that takes it', 'stripe')
-    .option('--return-url <url>', 'where the buyer returns after 3-D Secure')
-    .option('--manual', 'authorize, and leave the capture for later')
-    .action(pay);
-
+  addPayCommand(program);
   addSessionCommands(program);
 
   changingCommand(
@@ -118,50 +91,6 @@ export function addPaymentCommands(program: Command): void {
     .addOption(new Option('--outcome <outcome>', 'what the provider confirmed about it').choices(Object.keys(OUTCOMES)))
     .option('--reference <id>', "with a success, the provider's id for it")
     .action(resolve);
-}
-
-async function pay(amount: string, currency: string, options: PayOptions): Promise<void> {
-  if (options.key !== undefined && options.newGiftCard) {
-    throw new Error(
-      '--new-gift-card issues another card each time, so the payment cannot be repeated under --key. ' +
-        'Leave --key out, or name a card with --gift-card.',
-    );
-  }
-  const request = {
-    amount: parseMoney(amount, currency),
-    giftCards: [...(options.giftCard ?? []).map(parseGiftCard), ...(await newGiftCards(currency, options))],
-    psp: options.card
-      ? { provider: options.psp, paymentMethod: options.card, returnUrl: options.returnUrl }
-      : undefined,
-    captureMode: options.manual ? CaptureMode.MANUAL : CaptureMode.AUTOMATIC,
-  };
-  const key = options.key ?? randomUUID();
-  const orderReference = options.order ?? `order-${key}`.slice(0, 255);
-  const advice = options.newGiftCard && `Before you pay again, look with: ${LEGATO} sessions --order ${orderReference}`;
-  await withClient(options, 'merchantKey', async (client) => {
-    const { status } = await change(client, { ...options, key, advice }, (idempotencyKey) =>
-      client.pay({ idempotencyKey, orderReference, ...request }),
-    );
-    if (status !== SessionStatus.COMPLETED && status !== SessionStatus.PROCESSING) process.exitCode = 1;
-  });
-}
-
-function parseGiftCard(text: string): Partial<GiftCard> {
-  const [provider, number, ...pin] = text.split(':');
-  if (!number) throw new Error('Write a gift card as issuer:number, or issuer:number:pin.');
-  return { provider, number, pin: pin.join(':') };
-}
-
-function newGiftCards(
-  currency: string,
-  { newGiftCard = [], dir = DEFAULT_DIR }: PayOptions,
-): Promise<Partial<GiftCard>[]> {
-  return Promise.all(
-    newGiftCard.map((text) => {
-      const balance = parseMoney(text, currency);
-      return sandboxControl(readEndpoints(dir).sandbox).issue('square', Number(balance.minorUnits), balance.currency);
-    }),
-  );
 }
 
 async function currencyOf(client: Client, sessionId: string): Promise<string> {

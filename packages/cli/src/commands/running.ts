@@ -1,5 +1,5 @@
-import { setFlagsFromString } from 'node:v8';
 /** The commands that run Legato. Each loads its code only when it is called, so the client commands start quickly. */
+import { setFlagsFromString } from 'node:v8';
 import { Session } from '@legato/client';
 import { Argument, type Command } from 'commander';
 import { DEFAULT_DIR } from '../endpoints.ts';
@@ -14,6 +14,7 @@ interface UpOptions extends Printing {
   readonly mesh?: boolean;
   readonly randomPorts?: boolean;
   readonly examples: boolean;
+  readonly accounts?: string;
 }
 
 const MESH = 'one process a service, on PostgreSQL and Apache Kafka (needs PostgreSQL, Java 17 and Maven)';
@@ -22,9 +23,14 @@ export function addRunningCommands(program: Command): void {
   const serviceName = (...more: string[]): Argument =>
     new Argument('<name>', 'the service').choices([...SERVICE_NAMES, ...more]);
 
-  withJson(program.command('up').description('Run a local stack with the sandbox, until you interrupt it.'))
+  withJson(
+    program
+      .command('up')
+      .description('Run a local stack with the sandbox and an example shop, until you interrupt it.'),
+  )
     .option('--mesh', MESH)
     .option('--dir <dir>', 'where it keeps its data', DEFAULT_DIR)
+    .option('--accounts <file>', "providers' test accounts, to serve beside the sandbox's; live ones are refused")
     .option('--random-ports', 'choose free ports')
     .option('--no-examples', 'take no example payments at the first start')
     .action(up);
@@ -71,15 +77,22 @@ function interruption(): Promise<void> {
 
 async function up(options: UpOptions): Promise<void> {
   if (process.env.LEGATO_ACCOUNTS || process.env.LEGATO_ACCOUNTS_FILE) {
-    throw new Error('A local stack talks to the sandbox alone. Unset LEGATO_ACCOUNTS, or use "legato serve".');
+    throw new Error(
+      'A local stack ignores LEGATO_ACCOUNTS. Unset it, and give test accounts with --accounts, or use "legato serve".',
+    );
   }
   const interrupted = interruption();
   say('Starting Legato…');
-  const stack = await (await import('../local/stack.ts')).startStack({ ...options, onProgress: say });
+  const { startStack } = await import('../local/stack.ts');
+  const stack = await startStack({ ...options, accountsFile: options.accounts, shop: true, onProgress: say });
+  // The examples are judged on the sandbox's books, and a file may have replaced their accounts.
+  const examples = options.examples && options.accounts === undefined;
   try {
-    if (stack.isNew && options.examples) await showExamples(stack, options);
-    const { grpc, sandbox, kafka } = stack.endpoints;
-    print(options, { grpc, sandbox, console: stack.endpoints.console, kafka }, () => welcome(stack, options));
+    if (stack.isNew && examples) await showExamples(stack, options);
+    const { shop, grpc, sandbox, kafka, webhooks, console: web } = stack.endpoints;
+    print(options, { shop, grpc, sandbox, console: web, kafka, webhooks }, () =>
+      welcome(stack, { ...options, examples }),
+    );
     await interrupted;
   } finally {
     await stack.stop();
@@ -87,13 +100,16 @@ async function up(options: UpOptions): Promise<void> {
   process.exit();
 }
 
-function welcome({ endpoints: { grpc, sandbox, kafka, console: web } }: Stack, { dir, examples }: UpOptions): string {
+function welcome({ endpoints, testAccounts }: Stack, { dir, examples }: UpOptions): string {
+  const { shop, grpc, sandbox, kafka, webhooks, console: web } = endpoints;
   const where = dir === DEFAULT_DIR ? '' : ` --dir ${dir}`;
   const addresses = [
+    ['Shop', `${shop} (open it, and pay with a gift card and a card)`],
     ['Console', `${web} (sign in with the operatorKey in ${dir}/endpoints.json)`],
     ['gRPC', grpc],
     ['Sandbox', sandbox],
     ...(kafka ? [['Kafka', kafka]] : []),
+    ...testAccounts.flatMap((name) => (webhooks[name] ? [['Webhooks', webhooks[name]]] : [])),
     ['Keys', `${dir}/endpoints.json`],
     ['Logs', `${dir}/logs`],
   ];
@@ -101,6 +117,7 @@ function welcome({ endpoints: { grpc, sandbox, kafka, console: web } }: Stack, {
     ...(examples ? ['explain example-4'] : []),
     'pay 100.00 EUR --new-gift-card 40.00 --card pm_card_visa',
     'events',
+    `verify ${testAccounts[0] ?? 'stripe'}`,
   ];
   return [
     'Legato is serving. Ctrl-C stops it.',

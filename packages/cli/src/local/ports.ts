@@ -16,6 +16,7 @@ const USUAL_PORTS = {
   'issuer-webhooks': 7411,
   sandbox: 7420,
   console: 7430,
+  shop: 7431,
   postgres: 7440,
   kafka: 7450,
   controller: 7451,

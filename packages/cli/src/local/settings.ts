@@ -1,6 +1,7 @@
 /** The environment of each service of a local stack. */
 import type { Environment } from '@legato/platform/config';
 import type { Sandbox } from '@legato/sandbox';
+import type { TestAccount } from '../accounts/file.ts';
 import type { ServiceName } from '../services.ts';
 import { loopback, type Ports } from './ports.ts';
 import type { Secrets } from './secrets.ts';
@@ -24,6 +25,8 @@ export interface Layout {
   readonly ports: Ports;
   readonly secrets: Secrets;
   readonly accounts: Sandbox['accounts'];
+  /** From `--accounts`. */
+  readonly testAccounts: readonly TestAccount[];
   /** Replaces parts of the sandbox accounts' timing. */
   readonly timing?: Readonly<Record<string, number>> | undefined;
 }
@@ -37,21 +40,46 @@ function timingOf(own: Layout['timing'], asked: Layout['timing']): object {
   return { ...timing, timeoutMs: Math.max(timing.timeoutMs, own?.timeoutMs ?? 0) };
 }
 
-function accountsOf(wanted: 'psp' | 'issuer', { accounts, timing }: Layout): string {
-  const entries = Object.entries(accounts)
-    .filter(([, { kind }]) => kind === wanted)
-    .map(([name, { provider, settings, refundsAwaitSettlement, timing: own }]) => [
+/** The sandbox's accounts, as `LEGATO_ACCOUNTS` has them. */
+export function sandboxAccounts(accounts: Sandbox['accounts'], timing?: Layout['timing']): Record<string, object> {
+  return Object.fromEntries(
+    Object.entries(accounts).map(([name, { provider, settings, refundsAwaitSettlement, timing: own }]) => [
       name,
       // The same endpoint, whichever port the sandbox has this time.
-      {
-        provider,
-        settings,
-        refundsAwaitSettlement,
-        endpoint: 'sandbox',
-        timing: timingOf(own, timing),
-      },
-    ]);
-  return JSON.stringify(Object.fromEntries(entries));
+      { provider, settings, refundsAwaitSettlement, endpoint: 'sandbox', timing: timingOf(own, timing) },
+    ]),
+  );
+}
+
+function accountsOf(wanted: 'psp' | 'issuer', { accounts, testAccounts, timing }: Layout): string {
+  const ofSandbox = Object.fromEntries(Object.entries(accounts).filter(([, { kind }]) => kind === wanted));
+  const own = testAccounts.filter(({ kind }) => kind === wanted).map(({ name, written }) => [name, written]);
+  return JSON.stringify({ ...sandboxAccounts(ofSandbox, timing), ...Object.fromEntries(own) });
+}
+
+/** A test account may replace the sandbox's account of the same name, but a name keeps its provider. */
+export function checkNames({ accounts, testAccounts }: Pick<Layout, 'accounts' | 'testAccounts'>): void {
+  for (const { name, parsed } of testAccounts) {
+    const isTaken = Object.hasOwn(accounts, name)
+      ? accounts[name]?.provider !== parsed.provider
+      : Object.hasOwn(ROUTES, name);
+    if (isTaken) throw new Error(`The local stack has another use for the name ${name}. Rename that account.`);
+  }
+}
+
+/** Each account that takes webhooks, with the URL at which it does. */
+export function webhookUrls({ ports, accounts, testAccounts }: Omit<Layout, 'secrets'>): Record<string, string> {
+  const providers = [
+    ...Object.entries(accounts).map(([name, { provider }]) => ({ name, provider })),
+    ...testAccounts.map(({ name, parsed: { provider } }) => ({ name, provider })),
+  ];
+  return Object.fromEntries(
+    providers.flatMap(({ name, provider }) => {
+      const { kind, sendsWebhooks } = accounts[provider] ?? {};
+      const [port] = ports[kind === 'psp' ? 'webhooks' : 'issuer-webhooks'];
+      return sendsWebhooks ? [[name, `http://${loopback(port)}/webhooks/${name}`]] : [];
+    }),
+  );
 }
 
 export function settingsFor(name: ServiceName, replica: number, layout: Layout): Environment {

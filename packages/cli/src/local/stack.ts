@@ -13,13 +13,14 @@ import { storedKeys } from '@legato/session/keys';
 import { lock } from 'proper-lockfile';
 import { withDatabase } from '../databases.ts';
 import { type Endpoints, removeEndpoints, writeEndpoints } from '../endpoints.ts';
+import { sandboxControl } from '../sandbox-control.ts';
 import { SERVICE_NAMES, type ServiceName } from '../services.ts';
 import type { Mesh } from './mesh.ts';
 import type { ModeOptions } from './mode.ts';
 import { choosePorts, loopback, type PortName, type Ports } from './ports.ts';
 import { removePostgres } from './postgres.ts';
 import { loadSecrets, saveSecrets, type Secrets } from './secrets.ts';
-import { type Layout, settingsFor } from './settings.ts';
+import { checkNames, type Layout, settingsFor, webhookUrls } from './settings.ts';
 import type { LocalTls } from './tls.ts';
 
 export interface StackOptions {
@@ -28,6 +29,10 @@ export interface StackOptions {
   readonly mesh?: boolean | undefined;
   readonly randomPorts?: boolean | undefined;
   readonly webhooks?: boolean;
+  /** A file of providers' test accounts, to serve beside the sandbox's. */
+  readonly accountsFile?: string | undefined;
+  /** Serves the example shop too. */
+  readonly shop?: boolean;
   /** For the mesh: how many of each service, and of `kafka`. */
   readonly replicas?: Partial<Record<ServiceName | 'kafka', number>>;
   /** For the mesh: Node's arguments for running another build of the `legato` command than this one. */
@@ -46,6 +51,8 @@ export interface Stack {
   readonly endpoints: Endpoints;
   /** True unless the folder already held a stack. */
   readonly isNew: boolean;
+  /** The names of the accounts from `accountsFile`. */
+  readonly testAccounts: readonly string[];
   readonly mesh: Mesh | undefined;
   readonly stop: () => Promise<void>;
 }
@@ -66,6 +73,10 @@ export async function startStack(options: StackOptions): Promise<Stack> {
 }
 
 async function assemble(options: StackOptions, defer: ModeOptions['defer']): Promise<Omit<Stack, 'stop'>> {
+  const { accountsFile, timing } = options;
+  // First, so that a file that is refused leaves nothing behind.
+  const testAccounts =
+    accountsFile === undefined ? [] : (await import('../accounts/file.ts')).readAccountsFile(accountsFile);
   const dir = await claimFolder(options, defer);
   const count = options.replicas ?? {};
   const companions: Partial<Record<PortName, number>> = {
@@ -80,6 +91,8 @@ async function assemble(options: StackOptions, defer: ModeOptions['defer']): Pro
 
   const sandbox = await startSandbox({ port: ports.sandbox[0], dir: options.dir && join(dir, 'sandbox') });
   defer(() => sandbox.close());
+  const layout = { ports, accounts: sandbox.accounts, testAccounts, timing };
+  checkNames(layout);
 
   let publish = (): void => undefined;
   const modeOptions: ModeOptions = {
@@ -87,7 +100,7 @@ async function assemble(options: StackOptions, defer: ModeOptions['defer']): Pro
     ports,
     defer,
     envOf: (name, replica) => ({
-      ...settingsFor(name, replica, { ports, secrets, accounts: sandbox.accounts, timing: options.timing }),
+      ...settingsFor(name, replica, { ...layout, secrets }),
       ...options.env,
     }),
     onChange: () => publish(),
@@ -105,10 +118,11 @@ async function assemble(options: StackOptions, defer: ModeOptions['defer']): Pro
     });
   }
   await mode.startServices();
-  for (const [name, { kind, sendsWebhooks }] of Object.entries(sandbox.accounts)) {
-    const [port] = ports[kind === 'psp' ? 'webhooks' : 'issuer-webhooks'];
-    if (sendsWebhooks && options.webhooks !== false)
-      sandbox.setWebhookTarget(name, `http://${loopback(port)}/webhooks/${name}`);
+  const webhooks = webhookUrls(layout);
+  const isOfSandbox = (account: string): boolean =>
+    Object.hasOwn(sandbox.accounts, account) && !testAccounts.some(({ name }) => name === account);
+  for (const [name, url] of Object.entries(webhooks)) {
+    if (isOfSandbox(name) && options.webhooks !== false) sandbox.setWebhookTarget(name, url);
   }
 
   const web = await startConsole(
@@ -122,10 +136,26 @@ async function assemble(options: StackOptions, defer: ModeOptions['defer']): Pro
   );
   defer(web.stop);
 
+  const shop = options.shop
+    ? await (
+        await import('@legato/shop')
+      ).startShop({
+        port: ports.shop[0],
+        legato: { address: loopback(ports.session[0]), apiKey: secrets.merchantKey ?? '' },
+        issueTestCard: isOfSandbox('square')
+          ? (balance) => sandboxControl(sandbox.url).issue('square', balance)
+          : undefined,
+      })
+    : undefined;
+  if (shop) defer(shop.stop);
+
   const endpoints = (): Endpoints => ({
     grpc: loopback(ports.session[0]),
     sandbox: sandbox.url,
     console: web.url,
+    shop: shop?.url ?? null,
+    webhooks,
+    accountsFile: accountsFile && resolve(accountsFile),
     kafka: mode.kafka,
     merchantKey: secrets.merchantKey ?? '',
     operatorKey: secrets.operatorKey ?? '',
@@ -137,7 +167,7 @@ async function assemble(options: StackOptions, defer: ModeOptions['defer']): Pro
     publish = () => undefined;
     removeEndpoints(dir);
   });
-  return { dir, ports, endpoints: endpoints(), isNew, mesh };
+  return { dir, ports, endpoints: endpoints(), isNew, testAccounts: testAccounts.map(({ name }) => name), mesh };
 }
 
 async function claimFolder({ dir: given, mesh }: StackOptions, defer: ModeOptions['defer']): Promise<string> {

@@ -35,9 +35,10 @@ const FaultOrder = OfProvider.extend({
 });
 const WebhookTarget = z.strictObject({
   url: z.string().refine(isLoopbackUrl, 'not an HTTP address on loopback').nullable(),
+  containing: z.string().min(1).max(255).optional(),
 });
 
-export function controlApi(providers: Providers): Hono<Env> {
+export function controlApi(providers: Providers, accounts: object): Hono<Env> {
   const app = new Hono<Env>();
 
   function named(name: string, status: 400 | 404): Provider {
@@ -62,6 +63,8 @@ export function controlApi(providers: Providers): Hono<Env> {
       return c.json({ reference: perform(named(body.provider, 400), make(body)) });
     });
   }
+
+  app.get('/accounts', (c) => c.json(accounts));
 
   app.post('/gift-cards', async (c) => {
     const { provider, balance, currency } = await read(c, CardOrder);
@@ -116,9 +119,10 @@ export function controlApi(providers: Providers): Hono<Env> {
 
   app.put('/webhooks/:provider', async (c) => {
     const { name, webhooks } = named(c.req.param('provider'), 404);
-    const { url } = await read(c, WebhookTarget);
+    const { url, containing } = await read(c, WebhookTarget);
     if (!webhooks) fail(400, `${name} sends no webhooks`);
-    webhooks.setTarget(url ?? undefined);
+    if (containing) webhooks.divert(containing, url ?? undefined);
+    else webhooks.setTarget(url ?? undefined);
     return c.json({});
   });
 

@@ -4,7 +4,10 @@ import { type Operation, TWISTS } from '../model.ts';
 const TRANSPORT_FAULTS = ['error', 'lose_reply', 'rate_limit', 'delay', 'stall'] as const;
 const WEBHOOK_FAULTS = ['drop', 'duplicate', 'delay'] as const;
 
-export const FAULTS = [...TWISTS, ...TRANSPORT_FAULTS, 'drop', 'duplicate', 'garble'] as const;
+/** A provider that breaks its own rules, to show that a check of them can fail. */
+const BREACHES = ['ignore_key', 'wrong_units'] as const;
+
+export const FAULTS = [...TWISTS, ...TRANSPORT_FAULTS, ...BREACHES, 'drop', 'duplicate', 'garble'] as const;
 
 export type Target = Operation | 'webhook';
 
@@ -54,5 +57,12 @@ export function possibleFaults(face: Face, target: Target): readonly Fault['kind
     return face.garbleWebhook ? [...WEBHOOK_FAULTS, 'garble'] : WEBHOOK_FAULTS;
   }
   const twists = face.operations[target];
-  return twists ? [...twists, ...TRANSPORT_FAULTS] : [];
+  return twists ? [...twists, ...TRANSPORT_FAULTS, ...possibleBreaches(face, target)] : [];
+}
+
+function possibleBreaches(face: Face, operation: Operation): readonly Fault['kind'][] {
+  if (operation === 'look_up') return [];
+  const hasKeys = face.keyInUse ?? face.keyField;
+  const hasNamedAmounts = !face.converse && !face.replyFormat && operation !== 'release';
+  return BREACHES.filter((breach) => (breach === 'ignore_key' ? hasKeys : hasNamedAmounts));
 }

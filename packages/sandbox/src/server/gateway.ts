@@ -5,6 +5,7 @@ import qs from 'qs';
 import type { Face } from '../face.ts';
 import { asText, type Params, type WireReply, type WireRequest } from '../wire.ts';
 import { MAX_CALL_BYTES, readBody } from './body.ts';
+import { underNewKey, withAmountsTenfold } from './breaches.ts';
 import type { Provider } from './provider.ts';
 
 /** `url` is the path and query as the real provider would see them. */
@@ -51,6 +52,10 @@ export function answer(
     case 'lose_reply':
       provider.call(request, undefined);
       return undefined;
+    case 'ignore_key':
+      return provider.call(underNewKey(request, face), undefined);
+    case 'wrong_units':
+      return provider.call(withAmountsTenfold(request), undefined);
     case 'delay':
       return callLate(provider, request, sleep(fault.delayMs, undefined, { signal: closing }));
     case 'stall':

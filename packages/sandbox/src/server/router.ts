@@ -7,9 +7,9 @@ import { serveCall } from './gateway.ts';
 import type { Providers } from './provider.ts';
 
 /** Sends each request, by the first segment of its path, to a provider or to the sandbox's own pages. */
-export function createRouter(providers: Providers, closing: AbortSignal): RequestListener {
+export function createRouter(providers: Providers, accounts: object, closing: AbortSignal): RequestListener {
   const app = new Hono()
-    .route('/control', controlApi(providers))
+    .route('/control', controlApi(providers, accounts))
     .route('/challenge', challengePages(providers))
     .notFound((c) => c.json({ error: 'The sandbox has no such path, or not for this method' }, 404));
   // The sandbox may share its process, so the global Request and Response are left as they are.

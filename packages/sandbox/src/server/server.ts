@@ -46,9 +46,16 @@ export async function startSandbox({ port, dir }: SandboxOptions): Promise<Sandb
     );
     journal.replay((input) => providers.get(input.provider)?.replay(input));
 
+    const accounts = Object.fromEntries(
+      Object.entries<Face>(FACES).map(([name, face]) => [
+        name,
+        { ...face.account(`${url}/${name}`, listeners.get(name)?.url), sendsWebhooks: !!face.signWebhook },
+      ]),
+    );
+
     const closing = new AbortController();
     setMaxListeners(0, closing.signal);
-    server.on('request', createRouter(providers, closing.signal));
+    server.on('request', createRouter(providers, accounts, closing.signal));
     for (const [name, provider] of providers) listeners.get(name)?.serve(provider, closing.signal);
     const ticker = setInterval(() => providers.forEach((provider) => provider.tick()), TICK_MS);
 
@@ -65,12 +72,7 @@ export async function startSandbox({ port, dir }: SandboxOptions): Promise<Sandb
 
     return {
       url,
-      accounts: Object.fromEntries(
-        Object.entries<Face>(FACES).map(([name, face]) => [
-          name,
-          { ...face.account(`${url}/${name}`, listeners.get(name)?.url), sendsWebhooks: !!face.signWebhook },
-        ]),
-      ),
+      accounts,
       setWebhookTarget(provider, target) {
         const webhooks = providers.get(provider)?.webhooks;
         if (!webhooks) throw new RangeError(`The sandbox sends no webhooks for ${provider}`);

@@ -16,6 +16,7 @@ export const square: Face<typeof credentials> = {
     error: squareError(500, 'API_ERROR', 'INTERNAL_SERVER_ERROR', 'Something went wrong.'),
     rate_limit: squareError(429, 'RATE_LIMIT_ERROR', 'RATE_LIMITED', 'Too many requests.'),
   },
+  keyField: 'idempotency_key',
   createModel: ({ idPrefix }) => createSquareModel({ idPrefix, locationId: credentials.locationId }),
   isAuthenticated: (headers) => headers.authorization === `Bearer ${credentials.accessToken}`,
   parseBody: parseJsonObject,

@@ -1,0 +1,35 @@
+/** What the shop sells, and what it takes. Prices are cents, tax included. */
+export const CURRENCY = 'EUR';
+export const TAX_PERCENT = 21;
+export const MAX_QUANTITY = 9;
+
+export const PRODUCTS = [
+  { sku: 'record', picture: '🎷', name: 'Late Set', about: 'Vinyl, 180 g', price: 3200, usualQuantity: 1 },
+  { sku: 'headphones', picture: '🎧', name: 'Studio headphones', about: 'Closed back', price: 6800, usualQuantity: 1 },
+  { sku: 'songbook', picture: '🎼', name: 'Songbook', about: 'Forty standards', price: 1450, usualQuantity: 0 },
+] as const;
+
+export const COUNTRIES = { NL: 'Netherlands', BE: 'Belgium', FR: 'France', DE: 'Germany' } as const;
+
+export const GIFT_CARD_ISSUER = 'square';
+export const TEST_CARD_BALANCE = 2500;
+
+/** A real page gets its token from the PSP's own card form. These are Stripe's test tokens, so no form is needed. */
+export const METHODS = {
+  card: { name: 'Card', about: 'Is approved', provider: 'stripe', paymentMethod: 'pm_card_visa' },
+  challenge: {
+    name: 'Card with 3-D Secure',
+    about: 'The bank asks you to confirm',
+    provider: 'stripe',
+    paymentMethod: 'pm_card_threeDSecure2Required',
+  },
+  declined: {
+    name: 'Card that is declined',
+    about: 'The bank says no',
+    provider: 'stripe',
+    paymentMethod: 'pm_card_chargeDeclined',
+  },
+  paypal: { name: 'PayPal', about: 'You approve it there', provider: 'paypal', paymentMethod: 'paypal' },
+} as const;
+
+export type Method = keyof typeof METHODS;
