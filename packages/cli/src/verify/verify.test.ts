@@ -42,7 +42,7 @@ it.for(Object.keys(FACES))('passes on %s, and leaves nothing on its books', asyn
   expect({ held, kept: captured - refunded }).toEqual({ held: 0, kept: 0 });
 });
 
-it.for(['stripe'])("passes with the test methods that %s's own system has", async (name) => {
+it.for(Object.keys(TEST_METHODS))("passes with the test methods that %s's own system has", async (name) => {
   expect((await run(name, TEST_METHODS[name])).checks.filter(({ result }) => result !== 'held')).toEqual([]);
 });
 
