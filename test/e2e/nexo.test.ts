@@ -56,6 +56,13 @@ describe('a gift card and a terminal', () => {
     expect(await shop.sandbox.books('nexo')).toEqual(before);
   });
 
+  it('ask for another tender at once when the terminal is offline', async () => {
+    const { card, session } = await payAt('sandbox_offline');
+    expect([session.status, pspLeg(session).failureReason]).toEqual([SessionStatus.COLLECTING, 'provider_unavailable']);
+    await giveUp(session);
+    expect(await shop.balances(card)).toEqual([4000]);
+  });
+
   it('charge once when the reply is lost and the terminal then says Busy', async () => {
     const before = await shop.entries('nexo');
     await shop.sandbox.fault('nexo', 'authorize', 'lose_reply');

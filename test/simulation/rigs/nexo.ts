@@ -15,11 +15,13 @@ const AWKWARD = [
   'sandbox_slow',
   'sandbox_slow',
   'sandbox_unattended',
+  'sandbox_offline',
+  'sandbox_unplugged',
 ];
 
 /** Sends some of the buyers with a good card to an awkward terminal, by the last digit of their leg's id. */
 function seat(payment: Payment<PspTender>): Payment<PspTender> {
-  const paymentMethod = AWKWARD[payment.legId.charCodeAt(payment.legId.length - 1) % 12];
+  const paymentMethod = AWKWARD[payment.legId.charCodeAt(payment.legId.length - 1) % 16];
   if (!paymentMethod || payment.tender.paymentMethod !== 'sandbox_ok') return payment;
   return { ...payment, tender: { ...payment.tender, paymentMethod } };
 }

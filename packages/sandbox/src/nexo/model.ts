@@ -64,6 +64,7 @@ export function createNexoModel({ idPrefix = '' }: ModelOptions = {}): PspModel 
   const transactions = new Map<string, Transaction>();
   /** By terminal. */
   const underWay = new Map<string, UnderWay>();
+  const offlineUntil = new Map<string, number>();
   let count = 0;
   const nextId = (): string => `POS${idPrefix}${++count}`;
   const acquirer = openAcquirer(books, nextId);
@@ -109,9 +110,10 @@ export function createNexoModel({ idPrefix = '' }: ModelOptions = {}): PspModel 
     };
     underWay.set(header.POIID, { transaction, endsAt: now + habit.takesMs, end });
     advance(now);
-    return transaction.response
+    if (habit.dropsForMs) offlineUntil.set(header.POIID, now + habit.dropsForMs);
+    return transaction.response && !habit.dropsForMs
       ? respond(header, transaction.response)
-      : reject('The terminal has not answered', now, header);
+      : reject('Did not receive a response from the POI.', now, header);
   }
 
   /** `Success` is a receipt: the acquirer checks the refund afterwards. */
@@ -141,6 +143,9 @@ export function createNexoModel({ idPrefix = '' }: ModelOptions = {}): PspModel 
     const { MessageCategory: category, POIID: terminal } = header;
     const habit = habitOf(terminal);
     if (!habit) return respond(header, failure('UnavailableDevice'));
+    if (habit.isOffline || now < (offlineUntil.get(terminal) ?? 0)) {
+      return reject('Failed to send message to POI.', now, header);
+    }
     const refuses = twist === 'refuse';
 
     if (category === 'Payment' && message.PaymentRequest) {

@@ -10,6 +10,9 @@ export interface Habit {
   readonly approvesHalf?: boolean;
   /** How many status requests about each transaction are answered Busy. */
   readonly busyEnquiries?: number;
+  readonly isOffline?: boolean;
+  /** It loses its connection once a payment has reached it, for this long. The payment goes on. */
+  readonly dropsForMs?: number;
 }
 
 const HABITS = new Map<string, Habit>([
@@ -18,6 +21,8 @@ const HABITS = new Map<string, Habit>([
   ['sandbox_aac', { takesMs: 0, cryptogram: '00' }],
   ['sandbox_partial', { takesMs: 0, approvesHalf: true }],
   ['sandbox_busy', { takesMs: 0, busyEnquiries: 2 }],
+  ['sandbox_offline', { takesMs: 0, isOffline: true }],
+  ['sandbox_unplugged', { takesMs: 0, dropsForMs: 30 * 60_000 }],
   ['sandbox_slow', { takesMs: 2000 }],
   ['sandbox_unattended', { takesMs: 120_000, fails: 'Cancel' }],
 ]);

@@ -1,22 +1,27 @@
-import { HOUR, systemClock } from '@legato/machine';
+import { HOUR, MINUTE, systemClock } from '@legato/machine';
 import { Dispatcher } from '@legato/operations/dispatcher';
 import { policyOf } from '@legato/operations/rules';
+import * as s from '@legato/operations/rules/leg.fixture';
 import { createNexoModel } from '@legato/sandbox/nexo/model';
 import { describe, expect, it } from 'vitest';
+import { PSP_LIFE } from '../../life.ts';
 import type { Psp } from '../psp.ts';
 import { createNexo } from './adapter.ts';
-import { connect, settings } from './index.ts';
+import { connect, settings, timing } from './index.ts';
 
 const serials = async (key: string) => ({ number: Number(key.slice(-1)), at: 0, repeat: false });
 
 function till(terminal: string, refundsByWebhook = true) {
   const model = createNexoModel();
-  const clock = { now: 0 };
+  const clock = { now: 0, callMs: 0 };
+  const sent: unknown[] = [];
   const nexo = createNexo(
-    async ({ method, path, params }) => ({
-      kind: 'reply',
-      ...model.handle({ method, path, params: { ...params } }, clock.now),
-    }),
+    async ({ method, path, params }) => {
+      const message = { method, path, params: { ...params } };
+      sent.push(model.operationOf(message));
+      clock.now += clock.callMs;
+      return { kind: 'reply', ...model.handle(message, clock.now) };
+    },
     { saleId: 'Till', refundsByWebhook, serials, now: () => clock.now },
   ) as Required<Psp>;
   function request(operationId: string, more: { mayStillLand?: boolean; reference?: string } = {}) {
@@ -45,7 +50,7 @@ function till(terminal: string, refundsByWebhook = true) {
     };
     return { operationId, amount, payment, mayStillLand };
   }
-  return { model, clock, nexo, request };
+  return { model, clock, sent, nexo, request };
 }
 
 describe('a terminal', () => {
@@ -92,6 +97,46 @@ describe('a terminal', () => {
   it('must be given its whole time', () => {
     const account = settings.parse({ baseUrl: 'http://127.0.0.1', apiKey: 'key', refundResults: 'terminal' });
     expect(() => connect(account, { timeoutMs: 10_000, serials })).toThrow(/below its terminalClockMs/);
+  });
+});
+
+describe('an offline terminal', () => {
+  it('is sent no payment', async () => {
+    const { nexo, request, sent } = till('sandbox_offline');
+    const outcome = await nexo.debit(request('0001'));
+    expect(outcome).toMatchObject({ result: 'not_executed', code: 'terminal_offline', retry: false, local: true });
+    expect(sent).toEqual(['look_up']);
+  });
+
+  it('is sent none after a check that took long, since the call may be over by then', async () => {
+    const { nexo, request, clock, model } = till('sandbox_ok');
+    clock.callMs = 11_000;
+    expect(await nexo.debit(request('0001'))).toMatchObject({ result: 'not_executed', code: 'terminal_slow' });
+    expect(model.entries).toEqual([]);
+  });
+
+  it('is not taken to have declined a payment that it had been sent, and tells of it once it is back', async () => {
+    const { nexo, request, clock } = till('sandbox_unplugged');
+    const offline = { result: 'unknown', code: 'terminal_offline', local: true };
+    expect((await nexo.debit(request('0001'))).result).toBe('unknown');
+    expect(await nexo.reverse.call(request('0001'))).toEqual(offline);
+    expect(await nexo.lookUp.call(request('0001').payment)).toEqual(offline);
+    clock.now = HOUR;
+    expect(await nexo.lookUp.call(request('0001').payment)).toMatchObject({
+      reports: [{ verdict: { result: 'succeeded' } }],
+    });
+  });
+
+  it('brings such a payment to an operator within a quarter of an hour', () => {
+    const leg = s.given(PSP_LIFE, policyOf(till('sandbox_ok').nexo, 'nexo', timing));
+    const startedAt = leg.now;
+    while (leg.snapshot.waitingOn !== 'OPERATOR' && leg.now - startedAt < HOUR) {
+      const { call } = leg.leg;
+      if (call) leg.feed({ type: 'answer', call, answer: { result: 'unknown', code: 'terminal_offline' } });
+      else leg.when(s.nextTimer);
+    }
+    expect(leg.asked).toContain('reverse DEBIT');
+    expect(leg.now - startedAt).toBeLessThan(15 * MINUTE);
   });
 });
 

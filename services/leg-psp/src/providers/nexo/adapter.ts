@@ -1,6 +1,6 @@
 /** A payment terminal that speaks nexo Retailer. It has no idempotency keys, so silence is settled by asking. */
 import { ourReference } from '@legato/adyen/references';
-import { HOUR, MINUTE } from '@legato/machine';
+import { HOUR, MINUTE, SECOND } from '@legato/machine';
 import { exponentOf, isCurrency } from '@legato/money';
 import type {
   Abilities,
@@ -25,10 +25,19 @@ import {
   serviceId,
   statusOf,
 } from './messages.ts';
-import { local, readOutcome, readStatus, type Status, type Subject, unknown } from './replies.ts';
+import { isOffline, local, readOutcome, readStatus, type Status, type Subject, unknown } from './replies.ts';
 
 /** A ServiceID is reserved for this long. After that, a terminal that does not know one may have forgotten it. */
 const MEMORY_MS = 48 * HOUR;
+
+/**
+ * A terminal ends a payment by itself after two minutes, so a later abort stops nothing. Aborts end with this window,
+ * less a time-out. A payment that is still unknown then goes to an operator, while its status is asked for.
+ */
+const ABORT_WINDOW_MS = 7 * MINUTE;
+
+/** A payment that is sent later than this after its check might outlast the call. */
+const CHECK_MS = 10 * SECOND;
 
 const ABILITIES: Abilities = {
   keyRetentionMs: 0,
@@ -79,9 +88,20 @@ export function createNexo(api: JsonApi, { saleId, refundsByWebhook, serials, no
     return status.result === 'not_found' && now() >= subject.at + MEMORY_MS ? local(unknown('too_old_to_ask')) : status;
   }
 
+  /** An offline terminal cannot say whether a payment reached it, so none is sent to one. */
+  async function checkTerminal({ address }: Sent): Promise<NotExecuted | undefined> {
+    const startedAt = now();
+    const offline = isOffline(await send(statusOf(address)));
+    if (!offline && now() - startedAt <= CHECK_MS) return undefined;
+    const code = offline ? 'terminal_offline' : 'terminal_slow';
+    return local({ result: 'not_executed', reason: 'provider_unavailable', code, retry: false });
+  }
+
   async function debit(request: Request<PspTender>): Promise<Outcome> {
     if (!TERMINAL_ID.test(request.payment.tender.paymentMethod)) return unsendable('not_a_terminal_id');
     const subject = await subjectOf('Payment', request.operationId, request.payment);
+    const unreachable = await checkTerminal(subject);
+    if (unreachable) return unreachable;
     return readOutcome(await send({ address: subject.address, body: paymentBody(request, subject.sale) }), subject);
   }
 
@@ -129,7 +149,7 @@ export function createNexo(api: JsonApi, { saleId, refundsByWebhook, serials, no
     limits,
     debit,
     refund,
-    reverse: { call: reverse, windowMs: MEMORY_MS, kinds: ['DEBIT'] },
+    reverse: { call: reverse, windowMs: ABORT_WINDOW_MS, kinds: ['DEBIT'] },
     lookUp: { call: lookUp, omitsRefunds: refundsByWebhook },
   };
 }

@@ -65,6 +65,17 @@ const rejectEvent = z.object({
   SaleToPOIRequest: z.object({ EventNotification: z.object({ EventToNotify: z.literal('Reject') }) }),
 });
 
+const offlineEvent = z.object({
+  SaleToPOIRequest: z.object({
+    EventNotification: z.object({ EventDetails: z.string().regex(/Failed.to.send.message.to.POI/) }),
+  }),
+});
+
+/** The gateway has no connection to the terminal. Adyen does not promise that the message had no effect. */
+export function isOffline(answer: Answer): boolean {
+  return answer.kind === 'reply' && offlineEvent.safeParse(answer.body).success;
+}
+
 /** The terminal began the transaction, and ended it with nothing taken. */
 const REFUSALS = new Map<string, FailureReason>([
   ['Refusal', 'card_declined'],
@@ -128,6 +139,7 @@ function open(answer: Answer, address: Address): Reply | NotExecuted | Unknown {
   if (TURNED_AWAY.has(answer.status)) return undelivered(`http_${answer.status}`);
   if (answer.status !== 200) return unknown(`http_${answer.status}`);
   const opened = reply.safeParse(answer.body).data?.SaleToPOIResponse;
+  if (isOffline(answer)) return local(unknown('terminal_offline'));
   if (!opened && rejectEvent.safeParse(answer.body).success) return local(unknown('no_terminal_response'));
   if (!opened) return unknown('unreadable_reply');
   return names(opened.MessageHeader, address) ? opened : unknown('reply_to_another');
