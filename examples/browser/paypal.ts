@@ -21,6 +21,7 @@ export async function showPayPalButtons(shop: Shop, clientId: string, currency: 
   }
 
   const buttons = paypal.Buttons({
+    fundingSource: 'paypal',
     async createOrder() {
       const action: { orderId: string } = JSON.parse(await shop.pay({ paymentMethod: 'paypal', nativeActions: true }));
       return action.orderId;

@@ -15,6 +15,20 @@ const paypal: Rig = {
   webhooks: { trim: (event) => [trimEvent(event) ?? []].flat(), read: readEvent },
   showsMeddling: true,
   challengeToken: 'paypal',
+  methods: [
+    { name: 'buttons', offer: () => ({ paymentMethod: 'paypal', nativeActions: true, returnUrl: '' }) },
+    { name: 'redirect', offer: () => ({ paymentMethod: 'paypal' }) },
+    { name: 'saved_wallet', offer: () => ({ paymentMethod: 'sandbox_ok' }) },
+  ],
+  act(model, { actionUrl = '', clientAction }, outcome, now): Record<string, string> {
+    const orderId = clientAction
+      ? (JSON.parse(clientAction) as { orderId: string }).orderId
+      : actionUrl.split('/').at(-1);
+    // Half of the buyers who do not pay close PayPal's window. The others approve with a card that is declined.
+    if (outcome === 'fail' && now % 2 < 1) return { paypal_canceled: 'true' };
+    model.finishChallenge(orderId ?? '', outcome, now);
+    return {};
+  },
   twists: ['keep_remainder'],
 };
 

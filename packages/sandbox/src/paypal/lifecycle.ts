@@ -1,7 +1,18 @@
 // Every change to an order, with its book entry and its event.
+import { exponentOf, type Money } from '@legato/money';
 import { type EntryKind, record } from '../books.ts';
+import type { DisputeHabits } from '../model.ts';
 import type { Params } from '../wire.ts';
-import { authorizationOf, captureOf, dateOf, disputeOf, orderOf, refundOf } from './objects.ts';
+import {
+  authorizationOf,
+  captureOf,
+  dateOf,
+  disputeOf,
+  orderOf,
+  refundOf,
+  reversalOf,
+  WITHOUT_DECIMALS,
+} from './objects.ts';
 import { type Dispute, type Movement, newId, type Order, type PayPalState, type Refund } from './state.ts';
 
 function book(state: PayPalState, order: Order, kind: EntryKind, reference: string, amount: number): void {
@@ -27,6 +38,7 @@ export function authorize(state: PayPalState, order: Order): void {
   order.status = 'COMPLETED';
   order.authorization = { id: newId(state, 'A', order), amount, at: state.now, status: 'CREATED', held: amount };
   state.holding.add(order);
+  if (order.invoiceId) state.invoices.add(order.invoiceId);
   book(state, order, 'hold', order.authorization.id, amount);
   const resource = { ...authorizationOf(state, order, order.authorization), ...related(order) };
   emit(state, 'PAYMENT.AUTHORIZATION.CREATED', 'authorization', resource);
@@ -89,11 +101,40 @@ export function setRefund(state: PayPalState, order: Order, refund: Refund, stat
   emit(state, type, 'refund', refundOf(order, refund));
 }
 
-export function openDispute(state: PayPalState, order: Order, amount: number): Dispute {
-  const dispute = { id: newId(state, 'D', order), amount, at: state.now, updatedAt: state.now };
+/** The same for every pair of currencies. */
+const EXCHANGE_RATE = 0.825;
+
+function converted(amount: number, from: string, currency = from): Money {
+  if (currency === from) return { minorUnits: amount, currency };
+  const major = 10 ** exponentOf(currency);
+  const step = WITHOUT_DECIMALS.has(currency) ? major : 1;
+  const exact = (amount / 10 ** exponentOf(from)) * EXCHANGE_RATE * major;
+  return { minorUnits: Math.ceil(exact / step) * step, currency };
+}
+
+/** With `alsoAsRefund` or `bareStages` it is lost at once, and PayPal reverses the capture. */
+export function openDispute(state: PayPalState, order: Order, amount: number, habits: DisputeHabits = {}): Dispute {
+  const { currency, alsoAsRefund = false, bareStages = false } = habits;
+  const reversal = alsoAsRefund || bareStages ? { id: newId(state, 'R', order), isListed: alsoAsRefund } : undefined;
+  const dispute: Dispute = {
+    id: newId(state, 'D', order),
+    amount,
+    reported: converted(amount, order.currency, currency),
+    at: state.now,
+    updatedAt: state.now,
+    reversal,
+    outcome: reversal && 'lost',
+  };
   order.disputes.push(dispute);
-  book(state, order, 'dispute', dispute.id, amount);
-  emit(state, 'CUSTOMER.DISPUTE.CREATED', 'dispute', disputeOf(order, dispute));
+  book(state, order, 'dispute', reversal?.id ?? dispute.id, amount);
+  if (!bareStages) {
+    emit(state, `CUSTOMER.DISPUTE.${reversal ? 'RESOLVED' : 'CREATED'}`, 'dispute', disputeOf(order, dispute));
+  }
+  if (reversal) {
+    const whole = reversalOf(order, dispute, reversal.id);
+    const bare = { id: whole.id, status: whole.status, amount: whole.amount, links: whole.links };
+    emit(state, 'PAYMENT.CAPTURE.REVERSED', 'refund', bareStages ? bare : whole);
+  }
   return dispute;
 }
 

@@ -20,6 +20,7 @@ export interface PayPalOptions extends ModelOptions {
 }
 
 const HOUR_MS = 60 * 60 * 1000;
+const MAX_KEY_LENGTH = 108;
 
 export function createPayPalModel(options: PayPalOptions = {}): PspModel {
   const keys = createKeyStore(6 * HOUR_MS);
@@ -31,6 +32,7 @@ export function createPayPalModel(options: PayPalOptions = {}): PspModel {
     books: openBooks(),
     orders: new Map(),
     holding: new Set(),
+    invoices: new Set(),
     forgotten: new Set(),
     events: [],
     serial: 0,
@@ -65,10 +67,10 @@ export function createPayPalModel(options: PayPalOptions = {}): PspModel {
       }),
     challenge(payment) {
       const order = state.orders.get(payment);
-      if (order?.status !== 'PAYER_ACTION_REQUIRED' || !order.returnUrl) return undefined;
-      const url = new URL(order.returnUrl);
-      url.searchParams.set('token', order.id);
-      return { amount: { minorUnits: order.amount, currency: order.currency }, returnUrl: url.href };
+      if (order?.status !== 'PAYER_ACTION_REQUIRED') return undefined;
+      const url = URL.parse(order.returnUrl ?? '');
+      url?.searchParams.set('token', order.id);
+      return { amount: { minorUnits: order.amount, currency: order.currency }, returnUrl: url?.href };
     },
     finishChallenge: (payment, outcome, now) =>
       withOrder(payment, now, (order) => {
@@ -105,11 +107,11 @@ export function createPayPalModel(options: PayPalOptions = {}): PspModel {
         lifecycle.setRefund(state, order, refund, status);
         return done(refund.id);
       }),
-    dispute: (payment, wanted, now) =>
+    dispute: (payment, wanted, now, habits) =>
       withOrder(payment, now, (order) => {
         const disputed = sum(order.disputes, ({ outcome, amount }) => (outcome === 'won' ? 0 : amount));
         return withAmount(order, wanted, refundable(order) - disputed, (amount) =>
-          lifecycle.openDispute(state, order, amount),
+          lifecycle.openDispute(state, order, amount, habits),
         );
       }),
     closeDispute: (reference, outcome, now) =>
@@ -127,6 +129,7 @@ function handle(state: PayPalState, keys: KeyStore, request: WireRequest, twist:
   const route = routeOf(request);
   if (!route) return paypalError(404);
   const key = request.idempotencyKey;
+  if (key && key.length > MAX_KEY_LENGTH) return paypalError(400, 'INVALID_STRING_LENGTH');
   const first = key === undefined ? undefined : keys.recall(key, request, state.now);
   if (first) return first === 'changed' ? paypalError(422, 'DUPLICATE_REQUEST_ID') : first;
   try {

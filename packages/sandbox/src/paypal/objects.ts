@@ -3,6 +3,9 @@ import { toDecimal } from '@legato/money';
 import type { Params, WireReply } from '../wire.ts';
 import type { Authorization, Dispute, Movement, Order, PayPalState, Refund } from './state.ts';
 
+export const CURRENCIES = new Set(
+  'AUD BRL CAD CHF CNY CZK DKK EUR GBP HKD HUF ILS JPY MXN MYR NOK NZD PHP PLN SEK SGD THB TWD USD'.split(' '),
+);
 export const WITHOUT_DECIMALS = new Set(['HUF', 'JPY', 'TWD']);
 
 /** PayPal's specification allows one message for each of these names, but for that of 429. */
@@ -35,7 +38,13 @@ export function moneyOf(minorUnits: number, currency: string): Params {
 }
 
 function movementOf(order: Order, { id, amount, at }: Movement): Params {
-  return { id, amount: moneyOf(amount, order.currency), custom_id: order.customId, create_time: dateOf(at) };
+  return {
+    id,
+    amount: moneyOf(amount, order.currency),
+    custom_id: order.customId,
+    invoice_id: order.invoiceId,
+    create_time: dateOf(at),
+  };
 }
 
 export function authorizationOf(state: PayPalState, order: Order, authorization: Authorization): Params {
@@ -54,16 +63,26 @@ export function captureOf(order: Order, capture: Movement): Params {
 }
 
 export function refundOf(order: Order, refund: Refund): Params {
-  return { ...movementOf(order, refund), status: refund.status, invoice_id: refund.invoiceId };
+  const { status, invoiceId = order.invoiceId } = refund;
+  const up = { href: `https://sandbox.invalid/v2/payments/captures/${order.capture?.id}`, rel: 'up', method: 'GET' };
+  return { ...movementOf(order, refund), status, invoice_id: invoiceId, links: [up] };
 }
 
-export function disputeSummaryOf(order: Order, { id, amount, at, updatedAt, outcome }: Dispute): Params {
+export function reversalOf(order: Order, { amount, at, reported }: Dispute, id: string): Params {
+  return {
+    ...refundOf(order, { id, amount, at, status: 'COMPLETED', invoiceId: undefined }),
+    amount: moneyOf(reported.minorUnits, reported.currency),
+    note_to_payer: 'Payment reversed',
+  };
+}
+
+export function disputeSummaryOf({ id, reported, at, updatedAt, outcome }: Dispute): Params {
   return {
     dispute_id: id,
     create_time: dateOf(at),
     update_time: dateOf(updatedAt),
     status: outcome ? 'RESOLVED' : 'WAITING_FOR_SELLER_RESPONSE',
-    dispute_amount: moneyOf(amount, order.currency),
+    dispute_amount: moneyOf(reported.minorUnits, reported.currency),
     dispute_life_cycle_stage: 'CHARGEBACK',
   };
 }
@@ -71,18 +90,22 @@ export function disputeSummaryOf(order: Order, { id, amount, at, updatedAt, outc
 export function disputeOf(order: Order, dispute: Dispute): Params {
   const outcome_code = dispute.outcome === 'won' ? 'RESOLVED_SELLER_FAVOUR' : 'RESOLVED_BUYER_FAVOUR';
   return {
-    ...disputeSummaryOf(order, dispute),
+    ...disputeSummaryOf(dispute),
     disputed_transactions: [{ seller_transaction_id: order.capture?.id, custom: order.customId }],
     ...(dispute.outcome && { dispute_outcome: { outcome_code } }),
   };
 }
 
 export function orderOf(state: PayPalState, order: Order): Params {
-  const { id, status, authorization, capture, refunds } = order;
+  const { id, status, authorization, capture } = order;
+  const refunds = [
+    ...order.refunds.map((refund) => refundOf(order, refund)),
+    ...order.disputes.flatMap((one) => (one.reversal?.isListed ? [reversalOf(order, one, one.reversal.id)] : [])),
+  ];
   const payments = authorization && {
     authorizations: [authorizationOf(state, order, authorization)],
     ...(capture && { captures: [captureOf(order, capture)] }),
-    ...(refunds.length > 0 && { refunds: refunds.map((refund) => refundOf(order, refund)) }),
+    ...(refunds.length > 0 && { refunds }),
   };
   const link = { href: `${state.challengeUrl}/${id}`, rel: 'payer-action', method: 'GET' };
   return {
@@ -90,7 +113,7 @@ export function orderOf(state: PayPalState, order: Order): Params {
     intent: 'AUTHORIZE',
     status,
     create_time: dateOf(order.createdAt),
-    purchase_units: [{ amount: moneyOf(order.amount, order.currency), custom_id: order.customId, payments }],
+    purchase_units: [{ ...order.unit, payments }],
     ...(status === 'PAYER_ACTION_REQUIRED' && { links: [link] }),
   };
 }

@@ -29,6 +29,10 @@ const orderIn = (state: PayPalState, { payment }: Entry): Order => state.orders.
 const originOf = (order: Order, { kind }: Entry): string =>
   (kind === 'capture' ? order.authorization : order.capture)?.id ?? '';
 
+function codeOf({ disputes }: Order, { kind, reference }: Entry): string {
+  return disputes.some(({ reversal }) => reversal?.id === reference) ? 'T1106' : (CODES[kind] ?? '');
+}
+
 export function searchTransactions(state: PayPalState, { params }: Call): WireReply {
   const from = Date.parse(asText(params.start_date) ?? '');
   const to = Date.parse(asText(params.end_date) ?? '');
@@ -38,6 +42,10 @@ export function searchTransactions(state: PayPalState, { params }: Call): WireRe
   if (!valid) return paypalError(400, 'INVALID_PARAMETER_VALUE');
 
   const refreshedAt = state.now - state.listingLagMs;
+  if (from > refreshedAt) {
+    const message = 'Data for the given start date is not available.';
+    return { status: 404, body: { ...paypalError(400).body, message } };
+  }
   const found = state.books.entries.filter(
     ({ kind, at, payment }) =>
       CODES[kind] &&
@@ -65,13 +73,13 @@ function transactionOf(order: Order, entry: Entry): Params {
     transaction_id: reference,
     paypal_reference_id: originOf(order, entry),
     paypal_reference_id_type: 'TXN',
-    transaction_event_code: CODES[kind],
+    transaction_event_code: codeOf(order, entry),
     transaction_initiation_date: dateOf(at),
     transaction_updated_date: dateOf(at),
     transaction_amount: moneyOf(kind === 'refund' || kind === 'dispute' ? -amount : amount, currency),
     transaction_status: reversed ? 'V' : refund?.status === 'PENDING' ? 'P' : 'S',
     custom_field: order.customId,
-    invoice_id: refund?.invoiceId,
+    invoice_id: refund?.invoiceId ?? order.invoiceId,
   };
 }
 
@@ -99,8 +107,8 @@ export function settle(state: PayPalState, omit: readonly string[]): string {
 }
 
 function rowOf(order: Order, { entry, gross, fee }: Line): string[] {
-  const { kind, reference, currency, at } = entry;
-  const what = [reference, originOf(order, entry), CODES[kind] ?? '', timeCell(at), timeCell(at)];
+  const { reference, currency, at } = entry;
+  const what = [reference, originOf(order, entry), codeOf(order, entry), timeCell(at), timeCell(at)];
   const amounts = [gross < 0 ? 'DR' : 'CR', hundredths(gross, currency), currency, 'DR', hundredths(fee, currency)];
   return ['SB', ...what, ...amounts, currency, order.customId ?? ''];
 }

@@ -41,7 +41,7 @@ function issueToken(): WireReply {
 
 function listDisputes(state: PayPalState, { params }: payments.Call): WireReply {
   const order = state.orders.get(asText(params.disputed_transaction_id) ?? '');
-  return ok(order?.disputes.length ? { items: order.disputes.map((one) => disputeSummaryOf(order, one)) } : {});
+  return ok(order?.disputes.length ? { items: order.disputes.map(disputeSummaryOf) } : {});
 }
 
 function getDispute(state: PayPalState, { id }: payments.Call): WireReply {

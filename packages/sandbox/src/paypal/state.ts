@@ -1,12 +1,16 @@
 // What PayPal keeps. Amounts are ISO minor units.
+import type { Money } from '@legato/money';
 import type { Books } from '../books.ts';
-import type { WireEvent } from '../wire.ts';
+import type { Params, WireEvent } from '../wire.ts';
 
 export interface Order {
   readonly id: string;
   readonly amount: number;
   readonly currency: string;
+  /** The purchase unit, as it was sent. */
+  readonly unit: Params;
   readonly customId: string | undefined;
+  readonly invoiceId: string | undefined;
   readonly returnUrl: string | undefined;
   readonly createdAt: number;
   status: 'CREATED' | 'PAYER_ACTION_REQUIRED' | 'APPROVED' | 'COMPLETED';
@@ -37,6 +41,10 @@ export interface Refund extends Movement {
 export interface Dispute extends Movement {
   outcome?: 'won' | 'lost';
   updatedAt: number;
+  /** As PayPal reports it, which may be in another currency. */
+  readonly reported: Money;
+  /** The refund by which PayPal took the money back, and whether the order lists it. */
+  readonly reversal: { readonly id: string; readonly isListed: boolean } | undefined;
 }
 
 export interface PayPalState {
@@ -49,6 +57,8 @@ export interface PayPalState {
   readonly orders: Map<string, Order>;
   /** Those that may still hold money, oldest first. */
   readonly holding: Set<Order>;
+  /** The invoice ids of orders that were authorized. */
+  readonly invoices: Set<string>;
   readonly forgotten: Set<string>;
   events: WireEvent[];
   serial: number;

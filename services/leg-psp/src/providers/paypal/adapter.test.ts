@@ -1,61 +1,10 @@
-// The adapter and the real SDK, on the sandbox's model.
 import { DAY, HOUR } from '@legato/machine';
 import { CURRENCIES } from '@legato/money';
-import type { Outcome } from '@legato/operations/provider';
-import type { Exchange, HttpRequest } from '@legato/platform/http-client';
 import { paypal as face } from '@legato/sandbox/paypal/face';
-import { createPayPalModel } from '@legato/sandbox/paypal/model';
 import { describe, expect, it } from 'vitest';
-import { createPayPal } from './adapter.ts';
 import { limits } from './amounts.ts';
 import { readEvent, trimEvent } from './events.ts';
-import { paypalApi } from './sdk.ts';
-import { createWebhooks } from './webhooks.ts';
-
-const START = Date.UTC(2026, 0, 1);
-const reply = (status: number, body: object): Exchange => ({
-  kind: 'reply',
-  status,
-  headers: {},
-  text: JSON.stringify(body),
-});
-
-function setUp() {
-  const model = createPayPalModel();
-  const clock = { now: START };
-  const sent: string[] = [];
-  const faults = new Map<string, Exchange>();
-  async function exchange({ method, path: target, headers, body = '' }: HttpRequest): Promise<Exchange> {
-    const { pathname: path, searchParams } = new URL(target, 'https://paypal.invalid');
-    const last = path.split('/').at(-1) ?? '';
-    const fault = faults.get(last);
-    faults.delete(last);
-    sent.push(last);
-    if (fault && fault.kind !== 'lost') return fault;
-    const params = method === 'GET' ? Object.fromEntries(searchParams) : (face.parseBody(body) ?? {});
-    const idempotencyKey = new Headers(headers).get('paypal-request-id') ?? undefined;
-    const answer = model.handle({ method, path, params, idempotencyKey }, clock.now);
-    return fault ?? reply(answer.status, answer.body);
-  }
-  const api = paypalApi(face.credentials, { exchange, close: async () => {} });
-  const psp = createPayPal(api, { now: () => clock.now, timeoutMs: 10_000 });
-  const webhooks = createWebhooks(face.credentials.webhookId, api.verifySignature);
-
-  async function order(paymentMethod = 'sandbox_ok', amount = { minorUnits: 6000, currency: 'EUR' }) {
-    const tender = { paymentMethod, returnUrl: 'https://shop.example/back' };
-    const payment = { legId: 'leg_1', sessionId: 's', orderReference: 'o', amount, tender, startedAt: START };
-    const request = (reference?: string, minorUnits = amount.minorUnits) => ({
-      operationId: crypto.randomUUID(),
-      amount: { ...amount, minorUnits },
-      payment: { ...payment, reference, operations: [] },
-      mayStillLand: true,
-    });
-    const prepared: Outcome = await psp.prepare(request());
-    const id = prepared.result === 'succeeded' ? (prepared.reference ?? '') : '';
-    return { id, prepared, request: (minorUnits?: number) => request(id, minorUnits) };
-  }
-  return { model, clock, sent, faults, psp, webhooks, order };
-}
+import { reply, setUp, START } from './paypal.fixture.ts';
 
 describe('the access token', () => {
   it('is fetched again after a fetch that failed', async () => {
@@ -139,6 +88,66 @@ it('lists three hours late, and 31 days at a time', async () => {
   expect(await rest()).toEqual({ result: 'listed', records: [] });
   clock.now += 3 * HOUR;
   expect(await rest()).toMatchObject({ records: [{ kind: 'CAPTURE', amount: 6000, legId: 'leg_1' }] });
+});
+
+it('takes a range after the last refresh as empty, unless the refresh is overdue', async () => {
+  const { psp, faults } = setUp();
+  expect(await psp.list({ from: START - HOUR, to: START }, undefined)).toEqual({ result: 'listed', records: [] });
+  const message = 'Data for the given start date is not available.';
+  faults.set('transactions', reply(404, { name: 'INVALID_REQUEST', message }));
+  expect(await psp.list({ from: START - 4 * HOUR, to: START }, undefined)).toMatchObject({ code: 'listing_is_late' });
+  faults.set('transactions', reply(404, { name: 'RESOURCE_NOT_FOUND' }));
+  expect((await psp.list({ from: START - HOUR, to: START }, undefined)).result).toBe('unknown');
+});
+
+describe('after the capture', () => {
+  async function captured() {
+    const { model, psp, order } = setUp();
+    const { id, request } = await order();
+    await psp.authorize(request());
+    await psp.capture(request());
+    model.takeEvents();
+    const notices = () => model.takeEvents().map((event) => readEvent(trimEvent(event)!.body));
+    async function lookUp() {
+      const found = await psp.lookUp.call(request().payment);
+      // The first three are the authorization, the capture and the end of the hold.
+      return found.result === 'found' ? found.reports.slice(3) : found;
+    }
+    return { model, id, notices, lookUp, captureId: model.entries[1]!.reference };
+  }
+  const amount = { minorUnits: 2000, currency: 'EUR' };
+
+  it("a reversal that names only the capture is a notice under the capture's id", async () => {
+    const { model, id, notices, captureId } = await captured();
+    model.dispute(id, 2000, START, { bareStages: true });
+    expect(notices()).toMatchObject([
+      { legId: undefined, reference: captureId, reports: [{ kind: 'TAKE_BACK', amount }] },
+    ]);
+  });
+
+  it('a reversal that the order lists as a refund is one take-back, by webhook and by look-up', async () => {
+    const { model, id, notices, lookUp } = await captured();
+    model.dispute(id, 2000, START, { alsoAsRefund: true });
+    const takeBack = { about: 'clawback', kind: 'TAKE_BACK', reference: model.entries[2]!.reference, amount };
+    expect(notices().at(-1)?.reports).toMatchObject([takeBack]);
+    expect(await lookUp()).toMatchObject([takeBack, { kind: 'DISPUTE', state: 'LOST', amount }]);
+    expect(model.entries.slice(2)).toMatchObject([{ kind: 'dispute', amount: 2000 }]);
+  });
+
+  it('a dispute in another currency is passed on as it is', async () => {
+    const { model, id, notices, lookUp } = await captured();
+    model.dispute(id, 2000, START, { currency: 'GBP' });
+    const reports = [{ kind: 'DISPUTE', amount: { minorUnits: 1650, currency: 'GBP' } }];
+    expect(notices()).toMatchObject([{ legId: 'leg_1', reports }]);
+    expect(await lookUp()).toMatchObject(reports);
+    expect(model.entries.slice(2)).toMatchObject([{ amount: 2000, currency: 'EUR' }]);
+  });
+
+  it("a refund from the dashboard has the order's invoice id, which is not taken for an operation's", async () => {
+    const { model, id, lookUp } = await captured();
+    model.dashboardRefund(id, 2000, START);
+    expect(await lookUp()).toMatchObject([{ kind: 'REFUND', operationId: undefined, verdict: { amount } }]);
+  });
 });
 
 it.for([

@@ -9,6 +9,8 @@ import type { PayPalApi } from './api.ts';
 import { list } from './listing.ts';
 import { fetchOrder, lookUp } from './look-up.ts';
 import * as objects from './objects.ts';
+import { canApprove, needsApproval, VAULT_ID, vet } from './offer.ts';
+import { CANCELED, orderBody } from './order.ts';
 import { invalid, readReply, refusal, type Reply, unavailable } from './replies.ts';
 import {
   authorizeVerdict,
@@ -19,7 +21,7 @@ import {
   refundVerdict,
   verdictOn,
 } from './reports.ts';
-import { authorizeBody, CANCELED, captureBody, needsApproval, orderBody, refundBody } from './requests.ts';
+import { authorizeBody, captureBody, refundBody } from './requests.ts';
 
 /** docs/providers/paypal.md gives the reason for each. */
 const ABILITIES: Abilities = {
@@ -42,14 +44,13 @@ export interface Pace {
 type Step = Outcome | (() => Promise<Reply<Outcome>>);
 type Plan = (api: PayPalApi, order: objects.Order, request: Request<PspTender>) => Step;
 
-export function createPayPal(
-  api: PayPalApi,
-  pace: Pace,
-): Required<Omit<Psp, 'debit' | 'webhooks' | 'vet' | 'plainToken' | 'secretMethod'>> {
+export function createPayPal(api: PayPalApi, pace: Pace): Required<Omit<Psp, 'debit' | 'webhooks' | 'secretMethod'>> {
   const run = (plan: Plan, request: Request<PspTender>): Promise<Outcome> => carryOut(api, pace, plan, request);
   return {
     abilities: ABILITIES,
     limits,
+    plainToken: VAULT_ID,
+    vet: async (offer) => vet(offer),
     prepare: (request) => prepare(api, request),
     authorize: (request) => run(authorize, request),
     resume: (request, details) => run(details[CANCELED] ? giveUp : authorize, request),
@@ -63,17 +64,15 @@ export function createPayPal(
       kinds: ['AUTHORIZE'],
     },
     lookUp: { call: (payment) => lookUp(api, payment, pace.now()) },
-    list: (window, cursor) => list(api, window, cursor),
+    list: (window, cursor) => list(api, window, cursor, pace.now()),
   };
 }
 
 /** PayPal cannot search orders, so the order's id is learnt while no money is at stake. */
 async function prepare(api: PayPalApi, request: Request<PspTender>): Promise<Outcome> {
   const { tender } = request.payment;
-  if (needsApproval(tender) && !URL.canParse(tender.returnUrl)) {
-    return invalid('invalid_payment_method', 'return_url_required');
-  }
-  const body = orderBody(request);
+  if (needsApproval(tender) && !canApprove(tender)) return invalid('action_unavailable', 'return_url_required');
+  const body = orderBody(request.payment);
   if (!body) return INEXACT;
   const reply = readReply(await api.createOrder(body, request.operationId), z.object({ id: objects.id }));
   if (reply.result === 'read') return { result: 'succeeded', reference: reply.value.id };
@@ -110,8 +109,18 @@ function awaitsBuyer({ status }: objects.Order, { payment }: Request<PspTender>)
   return needsApproval(payment.tender) && (status === 'PAYER_ACTION_REQUIRED' || status === 'CREATED');
 }
 
+/** PayPal's page has nowhere to send the buyer without a return URL. Its buttons need only the order's id. */
+function approvalOf({ id, actionUrl }: objects.Order, { returnUrl, nativeActions }: PspTender): Verdict {
+  return {
+    result: 'pending',
+    reference: id,
+    actionUrl: returnUrl ? actionUrl : undefined,
+    clientAction: nativeActions ? JSON.stringify({ orderId: id }) : undefined,
+  };
+}
+
 function authorize(api: PayPalApi, order: objects.Order, request: Request<PspTender>): Step {
-  if (awaitsBuyer(order, request)) return { result: 'pending', reference: order.id, actionUrl: order.actionUrl };
+  if (awaitsBuyer(order, request)) return approvalOf(order, request.payment.tender);
   return (
     authorizeVerdict(order) ??
     call(
@@ -122,7 +131,7 @@ function authorize(api: PayPalApi, order: objects.Order, request: Request<PspTen
   );
 }
 
-/** PayPal keeps no trace of a buyer who cancels. The redirect's word will do, as only Legato authorizes the order. */
+/** PayPal keeps no trace of a buyer who cancels. The browser's word will do, as only Legato authorizes the order. */
 function giveUp(api: PayPalApi, order: objects.Order, request: Request<PspTender>): Step {
   return awaitsBuyer(order, request)
     ? { result: 'refused', reason: 'authentication_failed', code: 'buyer_canceled' }

@@ -3,7 +3,7 @@ import type { Notice, WebhookEvent } from '@legato/operations/webhooks';
 import { z } from 'zod';
 import { money } from './amounts.ts';
 import { dispute, id, legIdOf } from './objects.ts';
-import { disputeReport } from './reports.ts';
+import { disputeReport, reversalReport } from './reports.ts';
 
 const envelope = z.object({ id, event_type: z.string(), resource: z.record(z.string(), z.unknown()) });
 
@@ -11,7 +11,7 @@ const envelope = z.object({ id, event_type: z.string(), resource: z.record(z.str
 const KEPT = [
   'id event_type resource status custom_id purchase_units amount currency_code value supplementary_data related_ids',
   'order_id dispute_id dispute_amount dispute_outcome outcome_code update_time disputed_transactions custom',
-  'seller_transaction_id amount_refunded',
+  'seller_transaction_id amount_refunded links rel href',
 ].flatMap((names) => names.split(' '));
 
 const custom = z.object({ custom_id: z.string().optional() });
@@ -20,8 +20,13 @@ const payment = custom.extend({
   id,
   amount: money.optional(),
   supplementary_data: z.object({ related_ids: z.object({ order_id: id.optional() }).optional() }).optional(),
+  links: z.array(z.object({ rel: z.string(), href: z.string() })).default([]),
 });
-const disputed = dispute.extend({ disputed_transactions: z.array(z.object({ custom: z.string().optional() })) });
+const disputed = dispute.extend({
+  disputed_transactions: z
+    .array(z.object({ custom: z.string().optional(), seller_transaction_id: id.optional() }))
+    .default([]),
+});
 
 export function trimEvent(event: unknown): WebhookEvent | undefined {
   const { data } = envelope.safeParse(event);
@@ -36,15 +41,26 @@ export function readEvent(body: string): Notice | undefined {
   }
   if (type.startsWith('CUSTOMER.DISPUTE.')) {
     const read = parse(disputed, resource);
-    return { legId: legIdOf(read.disputed_transactions[0]?.custom), reports: [disputeReport(read)] };
+    const [capture] = read.disputed_transactions;
+    return { ...whose(capture?.custom, undefined, capture?.seller_transaction_id), reports: [disputeReport(read)] };
   }
   if (!/^PAYMENT\.(AUTHORIZATION|CAPTURE|REFUND)\./.test(type)) return undefined;
 
-  const { custom_id, supplementary_data } = parse(payment, resource);
-  const leg = { legId: legIdOf(custom_id), reference: supplementary_data?.related_ids?.order_id };
+  const { custom_id, supplementary_data, links } = parse(payment, resource);
+  // A refund or reversal may name nothing but its capture, at the end of this link.
+  const parent = links
+    .find(({ rel }) => rel === 'up')
+    ?.href.split('/')
+    .at(-1);
+  const leg = whose(custom_id, supplementary_data?.related_ids?.order_id, parent);
   if (type !== 'PAYMENT.CAPTURE.REVERSED') return { ...leg, reports: [{ about: 'changed' }] };
-  const { id: reference, amount } = parse(payment.extend({ amount: money }), resource);
-  return { ...leg, reports: [{ about: 'clawback', kind: 'TAKE_BACK', reference, amount, state: 'LOST' }] };
+  return { ...leg, reports: [reversalReport(parse(payment.extend({ amount: money }), resource))] };
+}
+
+/** A capture's id is the last resort, since the leg may not have heard of its capture yet. */
+function whose(customId?: string, orderId?: string, captureId?: string): Omit<Notice, 'reports'> {
+  const legId = legIdOf(customId);
+  return { legId, reference: orderId ?? (legId ? undefined : captureId) };
 }
 
 function parse<Value>(schema: z.ZodType<Value>, value: unknown): Value {

@@ -1,9 +1,9 @@
-import { HOUR, MINUTE } from '@legato/machine';
 import type { Overrides } from '@legato/operations/rules';
 import { baseUrlSetting, createHttpClient, secretSetting } from '@legato/platform/http-client';
 import { z } from 'zod';
 import type { Psp } from '../psp.ts';
 import { createPayPal } from './adapter.ts';
+import { LAG_MS } from './listing.ts';
 import { paypalApi } from './sdk.ts';
 import { createWebhooks } from './webhooks.ts';
 
@@ -14,8 +14,7 @@ export const settings = z.strictObject({
   baseUrl: baseUrlSetting.default('https://api-m.paypal.com'),
 });
 
-/** A transaction takes up to three hours to be listed. */
-export const timing: Overrides = { lagMs: 3 * HOUR + 15 * MINUTE };
+export const timing: Overrides = { lagMs: LAG_MS };
 
 export function connect(
   { webhookId, baseUrl, ...credentials }: z.infer<typeof settings>,

@@ -1,12 +1,15 @@
 /** The account's movements, from PayPal's transaction search. It shows what changed the balance, so no holds. */
 import type { ProviderRecord } from '@legato/contracts/leg';
-import { DAY, SECOND } from '@legato/machine';
+import { DAY, HOUR, MINUTE, SECOND } from '@legato/machine';
 import type { Listing, Window } from '@legato/operations/provider';
 import { z } from 'zod';
 import { money } from './amounts.ts';
 import type { PayPalApi } from './api.ts';
 import { id, legIdOf, time } from './objects.ts';
 import { readReply } from './replies.ts';
+
+/** A transaction takes up to three hours to be listed. */
+export const LAG_MS = 3 * HOUR + 15 * MINUTE;
 
 const MAX_SPAN_MS = 31 * DAY;
 const PAGE_SIZE = 500;
@@ -30,14 +33,21 @@ const results = z.object({
   total_pages: z.int(),
 });
 
+const notRefreshed = z.object({ message: z.string().startsWith('Data for the given start date is not available') });
+
 /** The cursor is the start and the length of one query's range, and a page of it. */
-export async function list(api: PayPalApi, window: Window, cursor: string | undefined): Promise<Listing> {
+export async function list(api: PayPalApi, window: Window, cursor: string | undefined, now: number): Promise<Listing> {
   const start = Math.floor(window.from / SECOND) * SECOND;
   const end = Math.ceil(window.to / SECOND) * SECOND;
   const [from = start, spanMs = MAX_SPAN_MS, page = 1] = cursor?.split(':').map(Number) ?? [];
   const to = Math.min(from + spanMs, end);
   const range = { startDate: dateOf(from), endDate: dateOf(to) };
-  const reply = readReply(await api.searchTransactions({ ...range, page, pageSize: PAGE_SIZE }), results);
+  const answer = await api.searchTransactions({ ...range, page, pageSize: PAGE_SIZE });
+  // The range starts after PayPal's last refresh. Within the usual lag, that only means that nothing is listed yet.
+  if (answer.kind === 'reply' && notRefreshed.safeParse(answer.body).success) {
+    return from >= now - LAG_MS ? { result: 'listed', records: [] } : { result: 'unknown', code: 'listing_is_late' };
+  }
+  const reply = readReply(answer, results);
 
   if (reply.result !== 'read') {
     const halfMs = Math.floor((to - from) / 2 / SECOND) * SECOND;

@@ -24,7 +24,13 @@ export async function fetchOrder(
   const missing = reply.result === 'rejected' && ['INVALID_RESOURCE_ID', 'RESOURCE_NOT_FOUND'].includes(reply.code);
   const unused = operations.every(({ reference = id }) => reference === id);
   if (!missing || !unused || now - startedAt < ORDER_LIFE_MS) return reply;
-  const nothing = { actionUrl: undefined, authorization: undefined, capture: undefined, refunds: [] };
+  const nothing = {
+    invoiceId: undefined,
+    actionUrl: undefined,
+    authorization: undefined,
+    capture: undefined,
+    refunds: [],
+  };
   return { result: 'read', value: { id, status: 'VOIDED', ...nothing } };
 }
 

@@ -38,7 +38,9 @@ export const refund = z.object({
   status: z.enum(['COMPLETED', 'PENDING', 'FAILED', 'CANCELLED']),
   status_details: details,
   amount: money,
+  /** A refund that was given none has the order's. */
   invoice_id: z.string().optional(),
+  note_to_payer: z.string().optional(),
 });
 export type Refund = z.infer<typeof refund>;
 
@@ -52,12 +54,13 @@ export const order = z
   .object({
     id,
     status: z.enum(['CREATED', 'SAVED', 'APPROVED', 'PAYER_ACTION_REQUIRED', 'COMPLETED', 'VOIDED']),
-    purchase_units: z.tuple([z.object({ payments: payments.prefault({}) })]),
+    purchase_units: z.tuple([z.object({ invoice_id: z.string().optional(), payments: payments.prefault({}) })]),
     links: z.array(z.object({ rel: z.string(), href: z.string() })).default([]),
   })
-  .transform(({ id: orderId, status, links, purchase_units: [{ payments: made }] }) => ({
+  .transform(({ id: orderId, status, links, purchase_units: [{ invoice_id: invoiceId, payments: made }] }) => ({
     id: orderId,
     status,
+    invoiceId,
     actionUrl: links.find(({ rel }) => rel === 'payer-action' || rel === 'approve')?.href,
     authorization: made.authorizations.at(-1),
     // One that failed matters only while there is no other.

@@ -23,6 +23,7 @@ const REASONS: ReadonlyMap<string, FailureReason> = new Map([
   ['PAYER_ACCOUNT_RESTRICTED', 'card_blocked'],
   ['PAYER_ACTION_REQUIRED', 'authentication_failed'],
   ['ORDER_EXPIRED', 'action_expired'],
+  ['PAYMENT_SOURCE_CANNOT_BE_USED', 'invalid_payment_method'],
   ['TOKEN_EXPIRED', 'invalid_payment_method'],
   ['TOKEN_ID_NOT_FOUND', 'invalid_payment_method'],
   ['MISMATCHED_VAULT_ID_TO_PAYMENT_SOURCE', 'invalid_payment_method'],

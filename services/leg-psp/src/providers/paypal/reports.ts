@@ -61,15 +61,21 @@ export function orderReports(order: Order): Report[] {
   const captured = captureVerdict(order);
   if (captured) reports.push({ about: 'operation', kind: 'CAPTURE', verdict: captured });
   if (captured?.result === 'succeeded' && !isHolding(authorization)) reports.push({ about: 'hold_ended' });
-  for (const refund of refunds) {
-    reports.push({
-      about: 'operation',
-      kind: 'REFUND',
-      operationId: refund.invoice_id,
-      verdict: refundVerdict(refund),
-    });
-  }
-  return reports;
+  return [...reports, ...refunds.map((refund) => refundReport(refund, order))];
+}
+
+/** PayPal gives a reversal the shape of a refund, and only this note tells them apart. */
+const REVERSAL_NOTE = 'Payment reversed';
+
+function refundReport(refund: Refund, order: Order): Report {
+  if (refund.note_to_payer === REVERSAL_NOTE && refund.status === 'COMPLETED') return reversalReport(refund);
+  const operationId = refund.invoice_id === order.invoiceId ? undefined : refund.invoice_id;
+  return { about: 'operation', kind: 'REFUND', operationId, verdict: refundVerdict(refund) };
+}
+
+/** Its reference is the id that it has as a refund, so it counts once under either name. */
+export function reversalReport({ id: reference, amount }: Pick<Refund, 'id' | 'amount'>): Report {
+  return { about: 'clawback', kind: 'TAKE_BACK', reference, amount, state: 'LOST' };
 }
 
 /** With a payout, PayPal covers the buyer from its own money. NONE closes a dispute that another has replaced. */
