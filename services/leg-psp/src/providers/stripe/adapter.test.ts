@@ -179,6 +179,15 @@ test.for(['prepare', 'capture', 'refund'] as const)('%s sends no amount that wou
   expect(calls).toEqual([]);
 });
 
+test('a SEPA debit may take days, and cannot be called back', async () => {
+  const processing = intent('processing', { metadata: { legato_method: 'sepa_debit' } });
+  expect(await given(processing).stripe.debit(request)).toMatchObject({
+    result: 'pending',
+    mayTakeMs: 23 * 86_400_000,
+  });
+  expect(await given(WRONG_STATE, processing).stripe.reverse.call(request)).toMatchObject({ result: 'refused' });
+});
+
 test('a payment with no intent holds nothing', async () => {
   const unprepared = { ...request, payment: { ...payment, reference: undefined } };
   const { stripe, calls } = given();
@@ -194,7 +203,7 @@ describe('lookUp', () => {
     operation('AUTHORIZE', { result: 'succeeded', amount: eur(6000) }),
     operation('CAPTURE', { result: 'succeeded', amount: eur(2500) }),
   ];
-  const DISPUTED = intent('succeeded', { amount_received: 2500, latest_charge: { disputed: true } });
+  const DISPUTED = intent('succeeded', { amount_received: 2500, latest_charge: { id: 'ch_1', disputed: true } });
   const dispute = (status: string) => ({ id: 'dp_1', status, amount: 2500, currency: 'eur' });
 
   test.for<[string, Answer[], object[]]>([
@@ -216,6 +225,27 @@ describe('lookUp', () => {
     const { stripe, calls } = given(...answers);
     expect(await stripe.lookUp.call(payment)).toMatchObject({ result: 'found', reports });
     expect(calls).toHaveLength(answers.length);
+  });
+
+  const withdrawn = (id: string, source: string) => ({ balance_transactions: [{ id, source, amount: -2500 }] });
+
+  test.for<[string, object, object]>([
+    ['paid by a refund', withdrawn('txn_2', 're_1'), { refundReferences: ['re_1'] }],
+    ["with a refund's balance transaction", withdrawn('txn_1', 'du_1'), { refundReferences: ['re_1'] }],
+    ['beside a refund of the same amount', withdrawn('txn_2', 'du_1'), { refundReferences: [] }],
+    ['in another currency', { status: 'lost', currency: 'usd' }, { amount: { minorUnits: 2500, currency: 'USD' } }],
+    ['of more than was paid', { status: 'lost', amount: 7000 }, { amount: eur(7000) }],
+  ])('a dispute %s', async ([, fields, clawback]) => {
+    const refunds = page([refund('succeeded', { balance_transaction: 'txn_1' })]);
+    const disputes = page([refund('prevented', { id: 'du_1', ...fields })]);
+    expect(await given(DISPUTED, refunds, disputes).stripe.lookUp.call(payment)).toMatchObject({
+      reports: [
+        { verdict: { aliases: ['ch_1'] } },
+        {},
+        { kind: 'REFUND' },
+        { reference: 'du_1', state: 'LOST', ...clawback },
+      ],
+    });
   });
 
   test('reads every page of refunds, and reports the oldest first', async () => {
