@@ -110,7 +110,7 @@ export interface PspModel extends Model {
   /** The challenge that a payment is waiting on, if any. */
   challenge(payment: string): Challenge | undefined;
   finishChallenge(payment: string, outcome: 'approve' | 'fail', now: number): Outcome;
-  /** Ends a direct debit that is waiting for the bank, at a provider that takes those. */
+  /** Ends a direct debit that is waiting for the bank. */
   finishPayment?(payment: string, status: 'succeeded' | 'failed', now: number): Outcome;
   dashboardCapture(payment: string, amount: number | undefined, now: number): Outcome;
   expireHold(payment: string, now: number): Outcome;

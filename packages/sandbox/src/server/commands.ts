@@ -51,7 +51,7 @@ export function apply(model: ProviderModel, command: Command, now: number): Outc
       return onPsp(
         (psp) =>
           psp.finishPayment?.(command.reference, command.status, now) ??
-          notPossible('This provider takes no direct debits'),
+          notPossible('This provider finishes no payments this way'),
       );
     case 'finish_refund':
       return onPsp((psp) => psp.finishRefund(command.reference, command.status, now));
