@@ -4,9 +4,9 @@ export const TAX_PERCENT = 21;
 export const MAX_QUANTITY = 9;
 
 export const PRODUCTS = [
-  { sku: 'record', picture: '🎷', name: 'Late Set', about: 'Vinyl, 180 g', price: 3200, usualQuantity: 1 },
-  { sku: 'headphones', picture: '🎧', name: 'Studio headphones', about: 'Closed back', price: 6800, usualQuantity: 1 },
-  { sku: 'songbook', picture: '🎼', name: 'Songbook', about: 'Forty standards', price: 1450, usualQuantity: 0 },
+  { sku: 'record', name: 'Late Set', about: 'Vinyl, 180 g', price: 3200, usualQuantity: 1 },
+  { sku: 'headphones', name: 'Headphones', about: 'Closed back', price: 6800, usualQuantity: 1 },
+  { sku: 'songbook', name: 'Songbook', about: 'Forty tunes', price: 1450, usualQuantity: 0 },
 ] as const;
 
 export const COUNTRIES = { NL: 'Netherlands', BE: 'Belgium', FR: 'France', DE: 'Germany' } as const;

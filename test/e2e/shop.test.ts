@@ -183,7 +183,7 @@ describe.skipIf(!CHROMIUM && !process.env.CI)('the example shop', () => {
   it('refuses an empty basket, and keeps what was typed as text', async () => {
     const name = `"><img src=x> & Zoë`;
     await page.getByLabel('Name').fill(name);
-    for (const product of ['Late Set', 'Studio headphones']) await page.getByLabel(product).fill('0');
+    for (const product of ['Late Set', 'Headphones']) await page.getByLabel(product).fill('0');
     await press(page, 'Check out');
     expect(await sees('Your basket')).toContain('Your basket is empty');
     expect(await page.getByLabel('Name').inputValue()).toBe(name);

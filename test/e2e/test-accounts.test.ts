@@ -6,14 +6,13 @@ import { mkdtemp, readdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
-import { fileURLToPath } from 'node:url';
 import { type Endpoints, readEndpoints } from '@legato/cli/endpoints';
 import { type SandboxControl, sandboxControl } from '@legato/cli/sandbox-control';
 import { type Sandbox, startSandbox } from '@legato/sandbox';
 import { afterAll, beforeAll, expect, it } from 'vitest';
+import { compileCommand } from './compiled.ts';
 
-const LEGATO = ['--import', 'tsx', fileURLToPath(new URL('../../packages/cli/src/main.ts', import.meta.url))];
-
+let command: Awaited<ReturnType<typeof compileCommand>>;
 let root: string;
 let providers: Sandbox;
 let control: SandboxControl;
@@ -23,7 +22,7 @@ const welcome: string[] = [];
 
 function legato(...args: string[]): Promise<{ code: unknown; stdout: string; stderr: string }> {
   return new Promise((resolve) => {
-    execFile(process.execPath, [...LEGATO, ...args], { env: {} }, (error, stdout, stderr) =>
+    execFile(process.execPath, [...command.main, ...args], { env: {} }, (error, stdout, stderr) =>
       resolve({ code: error ? error.code : 0, stdout, stderr }),
     );
   });
@@ -43,10 +42,11 @@ function accountAt(name: string, more = {}) {
 
 beforeAll(async () => {
   [root, providers] = await Promise.all([mkdtemp(join(tmpdir(), 'legato-accounts-')), startSandbox({ port: 0 })]);
+  command = await compileCommand();
   control = sandboxControl(providers.url);
   const file = await fileOf('test.json', { 'my-adyen': accountAt('adyen'), titreo: accountAt('titreo') });
   const options = ['--accounts', file, '--random-ports', '--dir', join(root, 'stack')];
-  up = spawn(process.execPath, [...LEGATO, 'up', ...options], { env: {}, stdio: ['ignore', 'pipe', 'ignore'] });
+  up = spawn(process.execPath, [...command.main, 'up', ...options], { env: {}, stdio: ['ignore', 'pipe', 'ignore'] });
   for await (const line of createInterface(up.stdout!)) if (welcome.push(line) && line.includes(' verify ')) break;
   endpoints = readEndpoints(join(root, 'stack'));
   providers.setWebhookTarget('adyen', endpoints.webhooks['my-adyen']);
@@ -54,7 +54,7 @@ beforeAll(async () => {
 
 afterAll(async () => {
   if (up.kill('SIGINT')) await once(up, 'exit');
-  await providers.close();
+  await Promise.all([providers.close(), command.remove()]);
   await rm(root, { recursive: true });
 });
 
@@ -105,10 +105,10 @@ it.concurrent('verify exits with 1 and gives the reason, and leaves the stack no
   expect(cases.stdout).toMatch(/^stripe +0 +0 /m);
 });
 
-it.concurrent.for(['up', 'verify mine'])('%s refuses a live key, and does not print it', async (command) => {
+it.concurrent.for(['up', 'verify mine'])('%s refuses a live key, and does not print it', async (line) => {
   const dir = join(root, 'never');
-  const file = await fileOf(`live-${command}.json`, { mine: accountAt('stripe', { secretKey: 'sk_live_hunter2' }) });
-  const { code, stdout, stderr } = await legato(...command.split(' '), '--accounts', file, '--dir', dir);
+  const file = await fileOf(`live-${line}.json`, { mine: accountAt('stripe', { secretKey: 'sk_live_hunter2' }) });
+  const { code, stdout, stderr } = await legato(...line.split(' '), '--accounts', file, '--dir', dir);
 
   expect([code, stderr]).toEqual([1, expect.stringContaining('mine: settings.secretKey is a live key')]);
   expect(stdout + stderr).not.toContain('hunter2');

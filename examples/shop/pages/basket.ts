@@ -10,6 +10,12 @@ const FIELDS = {
   city: { label: 'City', autocomplete: 'address-level2', usual: 'Amsterdam' },
 } as const;
 
+const DRAWINGS = {
+  record: 'M3 12a9 9 0 1 0 18 0a9 9 0 1 0-18 0M10 12a2 2 0 1 0 4 0a2 2 0 1 0-4 0M6 12a6 6 0 0 1 6-6',
+  headphones: 'M4 14v-2a8 8 0 0 1 16 0v2M4 14h4v6H4zM16 14h4v6h-4z',
+  songbook: 'M12 7Q8 4 3 5v13q5-1 9 2q4-3 9-2V5q-5-1-9 2v13',
+} as const;
+
 /** `typed` is a form that was refused, and `wrong` names its fields at fault. */
 export function basketPage(typed: Readonly<Record<string, unknown>> = {}, wrong: readonly string[] = []): Html {
   function field(name: keyof typeof FIELDS): Html {
@@ -29,9 +35,9 @@ export function basketPage(typed: Readonly<Record<string, unknown>> = {}, wrong:
   }
 
   const products = PRODUCTS.map(
-    ({ sku, picture, name, about, price: cents, usualQuantity }) =>
+    ({ sku, name, about, price: cents, usualQuantity }) =>
       html`<label class="row">
-        <span class="picture" aria-hidden="true">${picture}</span>
+        <svg class="picture" viewBox="0 0 24 24" aria-hidden="true"><path d="${DRAWINGS[sku]}" /></svg>
         <span class="grow"><b>${name}</b><small>${about} · ${price(cents)}</small></span>
         <input name="${sku}" type="number" min="0" max="${MAX_QUANTITY}" value="${typed[sku] ?? usualQuantity}" />
       </label>`,

@@ -25,10 +25,11 @@ input, select { width: 100%; min-height: 2.75rem; padding: 0 .65rem; font: 1rem 
 .row input[type=number] { flex: none; width: 3.5rem; text-align: center; }
 .row input[type=radio] { flex: none; width: 1.25rem; margin: 0; accent-color: var(--accent); }
 .grow { flex: 1; }
-.picture { display: grid; place-items: center; flex: none; width: 3.25rem; height: 3.25rem; font-size: 1.75rem;
-  background: var(--page); border-radius: .7rem; }
+.picture { flex: none; width: 3rem; height: 3rem; padding: .55rem; fill: none; stroke: var(--accent); stroke-width: 1.5;
+  stroke-linecap: round; stroke-linejoin: round; background: var(--page); border-radius: .7rem; }
 .pair { display: grid; grid-template-columns: 2fr 3fr; gap: .65rem; }
-.gift-card { display: grid; grid-template-columns: 7fr 4fr; gap: .65rem; }
+.gift-card { display: grid; grid-template-columns: 9fr 5fr; gap: .65rem .4rem; }
+.gift-card input { padding: 0 .4rem; }
 .gift-card button { grid-column: 1 / -1; margin: 0; }
 .line { display: flex; justify-content: space-between; gap: 1rem; font-variant-numeric: tabular-nums; }
 .line > :last-child { white-space: nowrap; }

@@ -32,7 +32,7 @@ export async function verifyAccount(account: TestAccount, options: RunOptions = 
   const { adapter, parsed } = account;
   const { timeoutMs, lagMs } = { ...DEFAULT_TIMING, ...adapter.timing, ...parsed.timing };
   const provider = adapter.connect(parsed.settings as never, { timeoutMs, serials: serialsInMemory() });
-  const sandbox = controlOf(account, options);
+  const sandbox = await controlOf(account, options);
   const mark = randomBytes(5).toString('hex');
   const sendWebhooksTo = (url: string | null): Promise<unknown> | undefined =>
     sandbox?.call('PUT', `webhooks/${parsed.provider}`, { url, containing: `leg_${mark}` });
@@ -62,11 +62,13 @@ export async function verifyAccount(account: TestAccount, options: RunOptions = 
   }
 }
 
-function controlOf({ parsed }: TestAccount, options: RunOptions): SandboxControl | undefined {
+/** Undefined too where the sandbox's control API does not answer, as behind a proxy for one provider. */
+async function controlOf({ parsed }: TestAccount, options: RunOptions): Promise<SandboxControl | undefined> {
   if (!isSandbox(parsed)) return undefined;
   const address = (Reflect.get(parsed.settings, 'clearingUrl') as string | undefined) ?? parsed.settings.baseUrl;
   const url = address.startsWith('http') ? new URL(address).origin : options.sandbox;
-  return url ? sandboxControl(url) : undefined;
+  const control = url ? sandboxControl(url) : undefined;
+  return (await control?.call('GET', 'accounts').catch(() => undefined)) ? control : undefined;
 }
 
 async function tendersFor(

@@ -1,8 +1,12 @@
+import { once } from 'node:events';
+import { createServer, request as forward } from 'node:http';
+import type { AddressInfo } from 'node:net';
 import type { Outcome, Provider } from '@legato/operations/provider';
 import { type Sandbox, startSandbox } from '@legato/sandbox';
 import { FACES } from '@legato/sandbox/providers';
 import { afterAll, afterEach, beforeAll, describe, expect, it } from 'vitest';
 import { parseAccounts, type TestAccount } from '../accounts/file.ts';
+import { freePort } from '../local/ports.ts';
 import { sandboxAccounts } from '../local/settings.ts';
 import { type SandboxControl, sandboxControl } from '../sandbox-control.ts';
 import { type RunOptions, verifyAccount } from './account.ts';
@@ -44,6 +48,34 @@ it.for(Object.keys(FACES))('passes on %s, and leaves nothing on its books', asyn
 
 it.for(Object.keys(TEST_METHODS))("passes with the test methods that %s's own system has", async (name) => {
   expect((await run(name, TEST_METHODS[name])).checks.filter(({ result }) => result !== 'held')).toEqual([]);
+});
+
+it("takes forwarded webhooks, and a test key that is not the sandbox's", async () => {
+  const stripe = createServer((incoming, outgoing) => {
+    const headers = { ...incoming.headers, authorization: `Bearer ${FACES.stripe.credentials.secretKey}` };
+    const onward = forward(`${sandbox.url}/stripe${incoming.url}`, { method: incoming.method, headers }, (reply) =>
+      reply.pipe(outgoing.writeHead(reply.statusCode!, reply.headers)),
+    );
+    incoming.pipe(onward);
+  }).listen(0, '127.0.0.1');
+  await once(stripe, 'listening');
+  const webhookPort = await freePort();
+  sandbox.setWebhookTarget('stripe', `http://127.0.0.1:${webhookPort}/webhooks/mine`);
+  const settings = { secretKey: 'sk_test_mine', baseUrl: `http://127.0.0.1:${(stripe.address() as AddressInfo).port}` };
+
+  const verification = await run('stripe', { webhookPort }, settings).finally(() => {
+    sandbox.setWebhookTarget('stripe', undefined);
+    stripe.close();
+  });
+  expect(verification.checks.filter(({ result }) => result !== 'held')).toMatchObject([
+    { id: 'units', result: 'not_checked' },
+  ]);
+});
+
+it('claims no release of a method that has no hold', async () => {
+  const card = JSON.stringify({ paymentMethod: { type: 'ideal' } });
+  const { checks } = await run('adyen', { card });
+  expect(checks.map(({ id }) => id)).not.toContain('release');
 });
 
 it('checks only what an adapter claims', async () => {

@@ -36,7 +36,8 @@ function question(amount: string): Html {
     <form method="post">
       <button name="outcome" value="approve">Approve</button>
       <button name="outcome" value="fail">Fail</button>
-    </form>`;
+    </form>
+    <p>To leave it unanswered, use your browser's Back button.</p>`;
 }
 
 function page(title: string, content: Html): Html {
