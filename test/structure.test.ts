@@ -68,7 +68,7 @@ it("declares every import in its workspace's package.json", () => {
 
 it('keeps I/O out of the rules', () => {
   const PURE =
-    /^@legato\/(money|machine|machine\/step|contracts\/.+)$|\/rules\/|^packages\/operations\/src\/provider\.ts$/;
+    /^@legato\/(money|money\/.+|machine|machine\/step|contracts\/.+)$|\/rules\/|^packages\/operations\/src\/provider\.ts$/;
   const runsInRules = ({ file, typeOnly }: Import) => file.includes('/rules/') && !typeOnly;
   expect(violations(runsInRules, ({ path }) => PURE.test(path))).toEqual([]);
 });

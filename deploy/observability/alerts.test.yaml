@@ -48,6 +48,48 @@ tests:
               summary: 'A buyer has been owed EUR for over a day'
               runbook: docs/runbook.md#legatomoneyowedforaday
 
+  - name: LegatoMoneyInDoubt is quiet
+    interval: 1m
+    input_series:
+      - { series: 'legato_in_doubt_amount{currency="EUR",instance="a"}', values: 0x60 }
+    alert_rule_test:
+      - alertname: LegatoMoneyInDoubt
+        eval_time: 45m
+        exp_alerts: []
+  - name: LegatoMoneyInDoubt fires
+    interval: 1m
+    input_series:
+      - { series: 'legato_in_doubt_amount{currency="EUR",instance="a"}', values: 4000x60 }
+    alert_rule_test:
+      - alertname: LegatoMoneyInDoubt
+        eval_time: 45m
+        exp_alerts:
+          - exp_labels: { severity: ticket, currency: EUR }
+            exp_annotations:
+              summary: '4000 minor units of EUR may or may not have moved'
+              runbook: docs/runbook.md#legatomoneyindoubt
+
+  - name: LegatoMoneyStillHeld is quiet
+    interval: 1m
+    input_series:
+      - { series: 'legato_still_held_amount{currency="EUR",instance="a"}', values: 0x60 }
+    alert_rule_test:
+      - alertname: LegatoMoneyStillHeld
+        eval_time: 45m
+        exp_alerts: []
+  - name: LegatoMoneyStillHeld fires
+    interval: 1m
+    input_series:
+      - { series: 'legato_still_held_amount{currency="EUR",instance="a"}', values: 4000x60 }
+    alert_rule_test:
+      - alertname: LegatoMoneyStillHeld
+        eval_time: 45m
+        exp_alerts:
+          - exp_labels: { severity: ticket, currency: EUR }
+            exp_annotations:
+              summary: '4000 minor units of EUR would not release'
+              runbook: docs/runbook.md#legatomoneystillheld
+
   - name: LegatoPaymentsStuck is quiet
     interval: 1m
     input_series:

@@ -19,8 +19,24 @@ groups:
           summary: 'A buyer has been owed {{ $labels.currency }} for over a day'
           runbook: docs/runbook.md#legatomoneyowedforaday
 
+      - alert: LegatoMoneyInDoubt
+        expr: max by (currency) (legato_in_doubt_amount) > 0
+        for: 15m
+        labels: { severity: ticket }
+        annotations:
+          summary: '{{ $value | printf "%.0f" }} minor units of {{ $labels.currency }} may or may not have moved'
+          runbook: docs/runbook.md#legatomoneyindoubt
+
+      - alert: LegatoMoneyStillHeld
+        expr: max by (currency) (legato_still_held_amount) > 0
+        for: 15m
+        labels: { severity: ticket }
+        annotations:
+          summary: '{{ $value | printf "%.0f" }} minor units of {{ $labels.currency }} would not release'
+          runbook: docs/runbook.md#legatomoneystillheld
+
       - alert: LegatoPaymentsStuck
-        expr: max by (kind) (legato_stuck_count{kind!="money_owed"}) > 0
+        expr: max by (kind) (legato_stuck_count{kind!~"money_owed|still_held"}) > 0
         for: 15m
         labels: { severity: ticket }
         annotations:

@@ -10,7 +10,7 @@ import {
   type Session,
 } from '@legato/client';
 import { eur, sessionOf } from '../e2e/harness.ts';
-import { nothingTold, recordReply, type Told } from '../promise/evidence.ts';
+import { nothingTold, recordReply, recordSplit, type Told } from '../promise/evidence.ts';
 import type { Arena } from './arena.ts';
 
 interface Reply {
@@ -47,9 +47,13 @@ export class Caller {
   /** Undefined if the request was refused. Of twins, one may be refused and the other accepted. */
   async send<Request>(method: Method<NoInfer<Request>>, request: Request): Promise<Reply | undefined> {
     const idempotencyKey = randomUUID();
+    const askedAt = Date.now();
+    const { pay, submitSession, captureSession } = this.#arena.merchant;
+    const splitting: unknown[] = [pay, submitSession, captureSession];
     const copy = async (): Promise<Reply | undefined> => {
       try {
         const reply = await method({ ...request, idempotencyKey }, this.#options);
+        if (reply.session && splitting.includes(method)) recordSplit(this.told, reply.session, askedAt);
         recordReply(this.told, idempotencyKey, `${reply.session?.id} ${reply.session?.version} ${reply.refund?.id}`);
         return reply;
       } catch (error) {

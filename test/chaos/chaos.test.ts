@@ -30,7 +30,7 @@ describe.skipIf(missingForMesh().length > 0 && !process.env.CI)('a short run of 
 
   it.each<[string, string, (debit: Entry) => Entry[]]>([
     ['made twice', 'nothing twice', (debit) => [debit, debit]],
-    ['a cent larger', 'books balance', (debit) => [{ ...debit, amount: debit.amount + 1 }]],
+    ['a cent larger', 'nothing lost', (debit) => [{ ...debit, amount: debit.amount + 1 }]],
     ['of no session', 'no stray money', (debit) => [debit, { ...debit, payment: 'other', key: 'other' }]],
   ])('reports a debit %s', (_, rule, tamper) => {
     const { books } = run.evidence;

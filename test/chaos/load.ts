@@ -3,6 +3,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { CaptureMode, NextAction, Party, RefundStrategy, type Session, SessionStatus } from '@legato/client';
 import { eur } from '../e2e/harness.ts';
 import { type Arena, reportError } from './arena.ts';
+import { recordRefund } from '../promise/evidence.ts';
 import { Caller } from './caller.ts';
 import { ISSUERS, PSPS } from './providers.ts';
 
@@ -69,7 +70,7 @@ async function refund({ random, merchant }: Arena, caller: Caller, { id, amount 
       const part = random.chance(0.7) ? random.int(1, Number(amount?.minorUnits)) : undefined;
       const size = part ? { amount: eur(part), strategy: random.pick(STRATEGIES) } : { all: true };
       const reply = await caller.send(merchant.refundSession, { sessionId: id, ...size });
-      if (reply?.refund) caller.told.refunds.set(reply.refund.id, part);
+      if (reply?.refund) recordRefund(caller.told, reply.refund, part);
     }),
   );
 }

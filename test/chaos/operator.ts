@@ -1,15 +1,8 @@
 /** An operator who deals with what Legato shows, and who tells it only what the providers' books say. */
-import {
-  type Leg,
-  LegKind,
-  type Operation,
-  OperationKind,
-  OperationOutcome,
-  OperationStatus,
-  type Session,
-} from '@legato/client';
+import { type Leg, type Operation, OperationKind, OperationOutcome, type Session } from '@legato/client';
 import type { Entry } from '@legato/sandbox';
 import { eur } from '../e2e/harness.ts';
+import { recordPaidOutside, units } from '../promise/evidence.ts';
 import type { Arena } from './arena.ts';
 import { Caller } from './caller.ts';
 
@@ -27,7 +20,7 @@ export async function attend(arena: Arena, session: Session): Promise<void> {
   const caller = new Caller(arena, session.orderReference);
   for (const leg of session.legs) {
     const about = { sessionId: session.id, legId: leg.id };
-    const unknown = leg.operations.find(({ status }) => status === OperationStatus.UNKNOWN);
+    const unknown = leg.operations.find(({ needsOperator }) => needsOperator);
     if (unknown) {
       const entry = onTheBooks(await arena.entries(leg.provider), leg, unknown);
       await caller.send(operator.resolveLeg, {
@@ -39,9 +32,11 @@ export async function attend(arena: Arena, session: Session): Promise<void> {
         amount: entry && eur(entry.amount),
       });
     } else if (leg.owedToBuyer?.minorUnits) {
-      // A PSP may owe a hold, which cannot be paid back by other means.
-      if (leg.kind === LegKind.PSP || random.chance(0.5)) await caller.send(operator.retryLeg, about);
-      else await caller.send(operator.resolveLeg, { ...about, note: 'Paid by transfer', amount: leg.owedToBuyer });
+      const paid = { ...about, note: 'Paid by transfer', amount: leg.owedToBuyer };
+      if (random.chance(0.5)) await caller.send(operator.retryLeg, about);
+      else if (await caller.send(operator.resolveLeg, paid)) recordPaidOutside(caller.told, leg.id, units(paid.amount));
+    } else if (leg.stillHeld?.minorUnits) {
+      await caller.send(operator.retryLeg, about);
     }
   }
 }

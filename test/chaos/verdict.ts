@@ -2,7 +2,7 @@
 import type { Session } from '@legato/client';
 import type { Entry } from '@legato/sandbox';
 import { check, type Stage } from '../promise/checker.ts';
-import { nothingTold, type SeenEvent, type Told } from '../promise/evidence.ts';
+import { type BookEntry, nothingTold, type SeenEvent, type Told } from '../promise/evidence.ts';
 import type { Finding } from './arena.ts';
 
 export interface Evidence {
@@ -19,7 +19,7 @@ export interface Evidence {
 export function judge({ orders, sessions, events, made, books }: Evidence, stage: Stage): Finding[] {
   const findings: Finding[] = [];
   const sessionsOf = new Map<string, Session[]>();
-  const entriesOf = new Map<string, Entry[]>();
+  const entriesOf = new Map<string, BookEntry[]>();
   const orderOfKey = new Map<string | undefined, string>();
   for (const session of sessions) {
     append(sessionsOf, session.orderReference, session);
@@ -37,7 +37,7 @@ export function judge({ orders, sessions, events, made, books }: Evidence, stage
         findings.push({ order: '', rule: 'no stray money', detail });
       } else {
         owners.set(payment, order);
-        append(entriesOf, order, entry);
+        append(entriesOf, order, { ...entry, provider });
       }
     }
   }

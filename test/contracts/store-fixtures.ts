@@ -34,7 +34,7 @@ export interface Server {
 }
 
 export const NOW = Date.UTC(2030, 0, 1, 0, 0, 0, 123);
-export const KIND = { kind: 'toy', format: 1 };
+export const KIND = { kind: 'toy' };
 export const range = (length: number): number[] => Array.from({ length }, (_, index) => index);
 
 export function write(
@@ -75,7 +75,7 @@ export function memorySubject(): Subject {
 
 /** Empties the database first. */
 export async function sqlSubject(database: Database): Promise<Subject> {
-  for (const table of ['instance', 'journal', 'outbox', 'idempotencyRecord', 'tag', 'claim', 'relay']) {
+  for (const table of ['instance', 'journal', 'outbox', 'receipt', 'tag', 'claim', 'relay']) {
     await database.query(`delete from ${table}`, []);
   }
   const leases = await database.query("update shard_lease set holder = '', until = 'epoch' returning 1", []);

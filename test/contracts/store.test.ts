@@ -33,7 +33,7 @@ function sqlSuite(engine: 'PGlite' | 'PostgreSQL') {
   describe('SQL', () => {
     let store: Subject['store'];
     beforeEach(async () => void ({ store } = await sqlSubject(server.database)));
-    const newer = () => postgresStore<State>(server.database, { ...KIND, format: KIND.format + 1 });
+    const newer = () => postgresStore<State>(server.database, { ...KIND, upgrades: [(state) => state] });
 
     it('has entities that agree with the migrations', async () => {
       const { orm, migrate, pendingMigrations } = server.database;
@@ -116,7 +116,7 @@ function sqlSuite(engine: 'PGlite' | 'PostgreSQL') {
 
       it('is refused by name', async () => {
         const [outcome] = await store.load(['new']).catch((error: unknown) => [error]);
-        expect(outcome).toEqual(new Error('new is stored in format 2; this version reads format 1'));
+        expect(outcome).toEqual(new Error('new is stored in format 2; this version reads up to format 1'));
       });
 
       it('is left for a replica that can read it', async () => {

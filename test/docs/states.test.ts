@@ -1,8 +1,10 @@
 /** Draws docs/states.md from the tables that the machines obey. `npx vitest run test/docs -u` rewrites it. */
 import { GIFT_CARD_LIFE } from '@legato/gift-card/life';
 import { PSP_LIFE } from '@legato/leg-psp/life';
+import { PHASES } from '@legato/operations/rules';
 import { SESSION_MOVES } from '@legato/session/rules/status';
 import { expect, it } from 'vitest';
+import { formatted, table } from './markdown.ts';
 
 type Moves = Readonly<Record<string, Readonly<Record<string, string | undefined>> | undefined>>;
 
@@ -46,12 +48,23 @@ under way is \`HELD\`.
 
 ${diagram('PENDING', PSP_LIFE.moves)}
 
+## Operation
+
+From [phase.ts](../packages/operations/src/rules/phase.ts). An operation is one thing asked of a provider. The API shows
+its phase as one of fewer statuses.
+
+${table(
+  ['Phase', 'Means', 'Shown as', 'May become'],
+  Object.entries(PHASES).map(([name, { means, shownAs, to }]) => [name, means, shownAs, to.join(', ')]),
+)}
+
 ## What moves no state
 
 An [unknown outcome](guarantees.md#unknown-outcomes) leaves its leg where it is. [Late money](guarantees.md#late-money)
-is given back without reviving a leg or a session that has ended, so read \`owed_to_buyer\` in every state.
+is given back without reviving a leg or a session that has ended, so read \`owed_to_buyer\`, \`in_doubt\` and
+\`still_held\` in every state.
 `;
 
 it("docs/states.md shows the code's own tables", async () => {
-  await expect(PAGE).toMatchFileSnapshot('../../docs/states.md');
+  await expect(await formatted(PAGE)).toMatchFileSnapshot('../../docs/states.md');
 });

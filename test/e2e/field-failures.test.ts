@@ -253,7 +253,7 @@ describe('replicas', () => {
   afterEach(() => replicas.stop());
 
   const captured = () => replicas.leg('is captured', ({ status }) => status === 'CAPTURED');
-  const atRest = () => replicas.leg('is at rest', (leg) => !leg.call && !leg.lookUpWanted);
+  const atRest = () => replicas.leg('is at rest', (leg) => !leg.call && !leg.lookUp);
 
   it('undo nothing when the slower of two fails to capture', async () => {
     const thaw = gate();

@@ -1,5 +1,5 @@
 /** What the checker is shown: the providers' books, what callers were told, and Legato's public face. */
-import type { Session } from '@legato/contracts/session';
+import type { Money, Refund, Session } from '@legato/contracts/session';
 import type { Entry } from '@legato/sandbox/models';
 
 export interface SeenEvent {
@@ -17,14 +17,31 @@ export interface SessionEvidence {
   readonly made: number;
 }
 
+/** How a reply to `Pay`, `SubmitSession` or `CaptureSession` shared the order out. */
+export interface Split {
+  readonly version: bigint;
+  /** When the request was first sent. */
+  readonly askedAt: number;
+  /** By `tenderOf`. */
+  readonly shares: ReadonlyMap<string, number>;
+}
+
 /** What the callers of one order know from the replies that they got. */
 export interface Told {
+  readonly currency: string;
   /** For each session, the amount that was last accepted. */
   readonly amounts: Map<string, number>;
-  /** For each refund, the amount asked, or undefined where all was. */
-  readonly refunds: Map<string, number | undefined>;
+  readonly splits: Map<string, Split>;
+  /** For each refund: the amount asked, unless all was, and each leg's share. */
+  readonly refunds: Map<string, { readonly asked: number | undefined; readonly shares: ReadonlyMap<string, number> }>;
+  /** For each leg, what operators have said that they paid by other means. */
+  readonly paidOutside: Map<string, number>;
   /** The different replies that each idempotency key got. */
   readonly replies: Map<string, Set<string>>;
+}
+
+export interface BookEntry extends Entry {
+  readonly provider: string;
 }
 
 export interface OrderEvidence {
@@ -32,15 +49,51 @@ export interface OrderEvidence {
   readonly told: Told;
   readonly sessions: readonly SessionEvidence[];
   /** Every provider's, each in its own order. */
-  readonly entries: readonly Entry[];
+  readonly entries: readonly BookEntry[];
+  /** The legs whose issuer Legato had no way to ask about a card. */
+  readonly unaskable?: ReadonlySet<string>;
 }
 
-export function nothingTold(): Told {
-  return { amounts: new Map(), refunds: new Map(), replies: new Map() };
+export const units = (money: Money | undefined): number => Number(money?.minorUnits ?? 0);
+
+export const total = <Item>(items: Iterable<Item>, of: (item: Item) => number): number =>
+  [...items].reduce((sum, item) => sum + of(item), 0);
+
+export const isPaid = ({ status }: Session): boolean => /COMPLETED|REFUNDED/.test(status);
+export const isOver = (session: Session): boolean => isPaid(session) || /FAILED|EXPIRED/.test(session.status);
+
+/** After a failover another leg has the PSP's share. */
+export const tenderOf = ({ id, kind }: Session['legs'][number]): string => (kind === 'LEG_KIND_PSP' ? 'PSP' : id);
+
+export function nothingTold(currency = 'EUR'): Told {
+  return {
+    currency,
+    amounts: new Map(),
+    splits: new Map(),
+    refunds: new Map(),
+    paidOutside: new Map(),
+    replies: new Map(),
+  };
 }
 
 export function recordReply({ replies }: Told, key: string, reply: string): void {
   replies.set(key, (replies.get(key) ?? new Set<string>()).add(reply));
+}
+
+export function recordSplit({ splits }: Told, { id, version, legs }: Session, askedAt: number): void {
+  if (version < (splits.get(id)?.version ?? 0n)) return;
+  const active = legs.filter(
+    ({ withdrawn, status }) => !withdrawn && !/(HOLD|DEBIT|CAPTURE)_FAILED|ELED$|RELEASED/.test(status),
+  );
+  splits.set(id, { version, askedAt, shares: new Map(active.map((leg) => [tenderOf(leg), units(leg.amount)])) });
+}
+
+export function recordRefund({ refunds }: Told, { id, shares }: Refund, asked: number | undefined): void {
+  refunds.set(id, { asked, shares: new Map(shares.map(({ legId, amount }) => [legId, units(amount)])) });
+}
+
+export function recordPaidOutside({ paidOutside }: Told, legId: string, amount: number): void {
+  paidOutside.set(legId, (paidOutside.get(legId) ?? 0) + amount);
 }
 
 /** Some rails have no room for a UUID's dashes. */

@@ -1,18 +1,23 @@
 /** Calls the session service for one order as a careful program would, and keeps what it was told. */
+import type { Refund } from '@legato/contracts/session';
 import { SECOND, sortableId } from '@legato/machine';
 import { Failure } from '@legato/platform/failure';
-import type { Opening, Request } from '@legato/session/rules/session';
-import { nothingTold, recordReply } from '../promise/evidence.ts';
+import type { Opening, Request, Session } from '@legato/session/rules/session';
+import { viewOf } from '@legato/session/view';
+import { nothingTold, recordPaidOutside, recordRefund, recordReply, recordSplit } from '../promise/evidence.ts';
 import type { Cluster, SessionService } from './cluster.ts';
 import type { Process } from './scheduler.ts';
 import { INJECTED, type World } from './world.ts';
 
 const MERCHANT = 'shop';
+const AS_MERCHANT = { withActionUrl: true };
 const SCOPE = 'simulation';
 
 export class Caller {
   readonly told = nothingTold();
   readonly order: string;
+  /** The session as each reply showed it. A stored reply would be the same, and costs more to make. */
+  readonly #replies = new Map<string, Session>();
   readonly #world: World;
   readonly #cluster: Cluster;
 
@@ -24,21 +29,37 @@ export class Caller {
 
   /** Returns the id of the session, unless the request was refused. */
   async open(amount: number, request: Opening): Promise<string | undefined> {
-    const [id] = await this.#send(undefined, request, MERCHANT);
-    if (id) this.told.amounts.set(id, amount);
-    return id;
+    const session = await this.#ask(undefined, request, MERCHANT);
+    if (session) this.told.amounts.set(session.id, amount);
+    return session?.id;
   }
 
   /** False if the request was refused. */
   async change(sessionId: string, request: Request, merchantId: string | null = MERCHANT): Promise<boolean> {
-    const [id, , refundId = ''] = await this.#send(sessionId, request, merchantId ?? undefined);
-    if (!id) return false;
-    if ((request.type === 'update_amount' || request.type === 'capture') && request.amount) {
-      this.told.amounts.set(id, request.amount.minorUnits);
-    } else if (request.type === 'refund') {
-      this.told.refunds.set(refundId, request.size.by === 'amount' ? request.size.amount.minorUnits : undefined);
+    return (await this.#ask(sessionId, request, merchantId ?? undefined)) !== undefined;
+  }
+
+  async #ask(
+    sessionId: string | undefined,
+    request: Request,
+    merchantId: string | undefined,
+  ): Promise<Session | undefined> {
+    const { told } = this;
+    const askedAt = this.#world.now;
+    const session = this.#replies.get((await this.#send(sessionId, request, merchantId)) ?? '');
+    if (!session) return undefined;
+    const { type } = request;
+    if (type === 'pay' || type === 'submit' || type === 'capture')
+      recordSplit(told, viewOf(session, AS_MERCHANT), askedAt);
+    if ((type === 'update_amount' || type === 'capture') && request.amount) {
+      told.amounts.set(session.id, request.amount.minorUnits);
+    } else if (type === 'refund') {
+      const refund = viewOf(session, AS_MERCHANT).refunds.findLast(({ external }) => !external) as Refund;
+      recordRefund(told, refund, request.size.by === 'amount' ? request.size.amount.minorUnits : undefined);
+    } else if (type === 'resolve_leg' && !request.resolution.operation) {
+      recordPaidOutside(told, request.legId, request.resolution.amount?.minorUnits ?? 0);
     }
-    return true;
+    return session;
   }
 
   /**
@@ -46,7 +67,11 @@ export class Caller {
    * may be accepted after another was refused, since a refusal stores nothing. So a refusal is believed only once no
    * copy is being worked on, and copies that arrive after that are dropped.
    */
-  async #send(sessionId: string | undefined, request: Request, merchantId: string | undefined): Promise<string[]> {
+  async #send(
+    sessionId: string | undefined,
+    request: Request,
+    merchantId: string | undefined,
+  ): Promise<string | undefined> {
     const world = this.#world;
     const { sessions, sessionStore } = this.#cluster;
     const key = world.random.id();
@@ -70,7 +95,11 @@ export class Caller {
           orderReference: sessionId === undefined ? this.order : undefined,
           cause: { origin: merchantId === undefined ? 'OPERATOR' : 'API' },
           prepare: () => request,
-          encodeReply: ({ id, version, refunds }) => Buffer.from(`${id} ${version} ${refunds.at(-1)?.id}`),
+          encodeReply: (session) => {
+            const name = `${session.id} ${session.version} ${key} ${session.refunds.at(-1)?.id}`;
+            this.#replies.set(name, session);
+            return Buffer.from(name);
+          },
         });
         accepted = reply().toString();
         recordReply(this.told, key, accepted);
@@ -95,6 +124,6 @@ export class Caller {
         ?.reply()
         .toString();
     }
-    return accepted?.split(' ') ?? [];
+    return accepted;
   }
 }

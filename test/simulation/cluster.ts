@@ -20,7 +20,15 @@ import { MemoryStore } from '@legato/machine/memory';
 import { Dispatcher } from '@legato/operations/dispatcher';
 import { drive } from '@legato/operations/drive';
 import type { Provider } from '@legato/operations/provider';
-import { type Leg, legMachine, type LegShape, type Life, policyOf, snapshotOf } from '@legato/operations/rules';
+import {
+  type Leg,
+  legMachine,
+  type LegShape,
+  type Life,
+  PAST_RETENTION,
+  policyOf,
+  snapshotOf,
+} from '@legato/operations/rules';
 import { type Inbox, startInbox } from '@legato/platform/letters/inbox';
 import type { Letter } from '@legato/platform/letters/letter';
 import { createExecutor, type Execute } from '@legato/session/idempotency';
@@ -63,6 +71,8 @@ export class Cluster {
   /** The order for which each key was sent to a provider. */
   readonly sentKeys = new Map<string, string>();
   readonly vault = new Map<string, Card>();
+  /** The cards whose retention has passed. */
+  readonly purged = new Set<string>();
   readonly tenders = new Map<string, PspTender>();
   /** The public topic, by session. */
   readonly events = new Map<string, Published[]>();
@@ -89,11 +99,8 @@ export class Cluster {
       }),
     );
     const giftCard = world.pool('gift-card', (process) =>
-      this.#startLegs(
-        process,
-        GIFT_CARD_LIFE,
-        providers.connect<Issuer>(issuers, process),
-        (leg) => this.vault.get(leg.order.token) as Card,
+      this.#startLegs(process, GIFT_CARD_LIFE, providers.connect<Issuer>(issuers, process), ({ order: { token } }) =>
+        this.purged.has(token) ? undefined : this.vault.get(token),
       ),
     );
     this.legs = { PSP: psp, GIFT_CARD: giftCard };
@@ -158,7 +165,7 @@ export class Cluster {
     process: Process,
     life: Life,
     providers: Readonly<Record<string, Provider<Tender>>>,
-    tenderOf: (leg: Leg) => Tender,
+    tenderOf: (leg: Leg) => Tender | undefined,
   ): LegService {
     const world = this.#world;
     const accounts = new Map(
@@ -187,7 +194,8 @@ export class Cluster {
           process.after(world.random.ms(SECOND, 5 * MINUTE), () => (account.pausedBy = undefined));
         }
         if (call.operationId) this.sentKeys.set(bare(call.operationId), leg.order.orderReference);
-        const answer = await account.call(leg, call, tenderOf(leg));
+        const tender = tenderOf(leg);
+        const answer = tender === undefined ? PAST_RETENTION : await account.call(leg, call, tender);
         return { input: { type: 'answer', call, answer }, origin: call.type === 'lookUp' ? 'POLL' : 'PROVIDER_REPLY' };
       },
     });

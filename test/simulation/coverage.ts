@@ -62,8 +62,8 @@ export const TRANSITIONS = Object.entries(EXPECTED).flatMap(([machine, moves]) =
 export function recordTransitions({ stage: { cluster } }: Run, reached: Set<string>): void {
   for (const journal of cluster.sessionStore.journals.values()) {
     for (const { notes } of journal) {
-      for (const { kind, text } of notes)
-        if (kind === 'transition' && !text.startsWith('leg_')) reached.add(`SESSION ${text}`);
+      for (const note of notes)
+        if (!('text' in note) && note[0] === 'status') reached.add(`SESSION ${note[1]} → ${note[2]}`);
     }
   }
   for (const [machine, { instances }] of Object.entries(cluster.legStores)) {

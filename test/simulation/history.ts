@@ -1,5 +1,8 @@
 /** Tells what happened to one order, for the person who has to explain a violation. */
 import type { MemoryStore } from '@legato/machine/memory';
+import { toProse } from '@legato/machine';
+import { legPhrases } from '@legato/operations/rules';
+import { SESSION_PHRASES } from '@legato/session/rules/journal';
 import { bare } from '../promise/evidence.ts';
 import type { Finding, Run } from './run.ts';
 import { EPOCH } from './scheduler.ts';
@@ -11,8 +14,9 @@ export function historyOf({ stage }: Run, { order }: Finding): string {
   const lines: Line[] = [];
   const payments = new Set<string>();
   const tell = (store: Pick<MemoryStore<unknown, unknown>, 'journals'>, id: string, name: string): void => {
+    const phrases = id.startsWith('ses') ? SESSION_PHRASES : legPhrases('EUR');
     for (const { at, origin, notes } of store.journals.get(id) ?? []) {
-      for (const { kind, text } of notes)
+      for (const { kind, text } of notes.map((note) => toProse(note, phrases)))
         lines.push([at, `${name} ${origin} ${kind === 'rejected' ? 'REJECTED ' : ''}${text}`]);
     }
   };
@@ -20,9 +24,9 @@ export function historyOf({ stage }: Run, { order }: Finding): string {
   for (const { id, state } of cluster.sessionStore.instances.values()) {
     if (state.orderReference !== order) continue;
     tell(cluster.sessionStore, id, `session …${id.slice(-5)}`);
-    for (const { id: legId, tender, snapshot } of state.legs) {
+    for (const { id: legId, tender, summary } of state.legs) {
       tell(cluster.legStores[tender.kind], legId, `  ${tender.account} …${legId.slice(-5)}`);
-      payments.add(snapshot?.providerReference ?? '');
+      payments.add(summary?.providerReference ?? '');
     }
   }
   for (const { at, kind, amount, payment, reference, key, card, metadata } of providers.models.flatMap(

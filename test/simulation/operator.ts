@@ -1,11 +1,12 @@
 /** An operator who deals with what Legato shows, and who tells it only what the providers' books say. */
-import type { LegSnapshot, OperationSnapshot } from '@legato/contracts/leg';
+import type { LegSummary, OperationSnapshot } from '@legato/contracts/leg';
 import { HOUR, MINUTE } from '@legato/machine';
 import type { Entry, EntryKind } from '@legato/sandbox/models';
-import { waitingOn } from '@legato/session/rules/legs';
+import { balancesOn, waitingOn } from '@legato/session/rules/legs';
 import type { Resolution, Session, SessionLeg } from '@legato/session/rules/session';
 import { bare } from '../promise/evidence.ts';
 import type { Caller } from './caller.ts';
+import { importFiles } from './reconciler.ts';
 import type { Stage } from './stage.ts';
 
 const ENTRY_FOR: Readonly<Record<OperationSnapshot['kind'], EntryKind | undefined>> = {
@@ -41,50 +42,68 @@ export class Operator {
     for (let seen = cluster.session(id); waitingOn(seen) === 'OPERATOR'; seen = await this.#stage.quiet(id)) {
       // Asking a provider takes long enough for any request to have landed.
       await world.scheduler.sleep(world.random.ms(15 * MINUTE, 5 * HOUR));
-      for (const leg of cluster.session(id).legs) {
-        const before = seen.legs.find((other) => other.id === leg.id)?.snapshot;
-        if (leg.snapshot && before && leg.commands.length === 0) await this.#repair(leg, leg.snapshot, before);
+      for (const { id: legId } of seen.legs) {
+        const known = cluster.view.get(legId);
+        if (known?.waitingOn === 'OPERATOR' && (await importFiles(this.#stage, known)))
+          await world.scheduler.sleep(MINUTE);
+        const session = cluster.session(id);
+        const leg = session.legs.find((one) => one.id === legId) as SessionLeg;
+        const before = seen.legs.find((one) => one.id === legId) as SessionLeg;
+        if (leg.summary && leg.commands.length === 0)
+          await this.#repair(session, leg, leg.summary, balancesOn(before).questions);
       }
     }
   }
 
-  async #repair(leg: SessionLeg, snapshot: LegSnapshot, before: LegSnapshot): Promise<unknown> {
+  /** `asked` are the questions that were open when the operator went to ask the provider. */
+  async #repair(session: Session, leg: SessionLeg, summary: LegSummary, asked: readonly string[]): Promise<unknown> {
     const { world } = this.#stage;
-    const { sessionId, legId } = snapshot;
-    const caller = this.#callerOf(snapshot.orderReference);
-    const resolve = (details: Partial<Resolution>): Promise<boolean> => {
-      const resolution = { operator: 'operator', note: 'Asked the provider', ...details };
-      return caller.change(sessionId, { type: 'resolve_leg', legId, resolution }, OPERATOR);
+    const { id: sessionId, currency } = session;
+    const { owed, stillHeld, questions } = balancesOn(leg);
+    const caller = this.#callerOf(session.orderReference);
+    const resolve = (minorUnits: number | undefined, operation?: Resolution['operation']): Promise<boolean> => {
+      const amount = minorUnits ? { minorUnits, currency } : undefined;
+      const resolution = { operator: 'operator', note: 'Asked the provider', amount, operation };
+      return caller.change(sessionId, { type: 'resolve_leg', legId: leg.id, resolution }, OPERATOR);
     };
 
-    if (snapshot.owed > 0 && world.random.chance(0.5)) {
-      return caller.change(sessionId, { type: 'retry_leg', legId, operator: 'operator' }, OPERATOR);
+    if (owed + stillHeld + questions.length > 0 && world.random.chance(0.5)) {
+      return caller.change(sessionId, { type: 'retry_leg', legId: leg.id, operator: 'operator' }, OPERATOR);
     }
-    const unknown = snapshot.operations.find(({ escalated }) => escalated);
-    if (unknown) {
-      if (!before.operations.some(({ id, escalated }) => id === unknown.id && escalated)) return undefined;
-      const entry = this.#onTheBooks(snapshot, unknown);
-      const amount = entry && { minorUnits: entry.amount, currency: entry.currency };
-      return resolve({
-        amount,
-        operation: { id: unknown.id, succeeded: entry !== undefined, reference: referenceOf(entry) },
-      });
+    const [id] = questions;
+    if (id !== undefined) {
+      const operation = summary.operations.find((one) => one.id === id);
+      // Nobody can say that a provider will not retry.
+      if (!asked.includes(id) || operation?.phase.is === 'MAY_BE_RETRIED') return undefined;
+      const entry = operation ? this.#onTheBooks(leg, operation) : this.#unbooked(leg, id);
+      return resolve(entry?.amount, { id, succeeded: entry !== undefined, reference: referenceOf(entry) });
     }
-    if (snapshot.owed === 0) return undefined;
+    if (owed + stillHeld === 0) return undefined;
     // A hold cannot be paid back by other means: it is voided in the provider's dashboard.
-    if (snapshot.mayHold)
+    if (owed === 0)
       this.#stage.meddle(leg, (model, payment) => model.kind === 'psp' && model.expireHold(payment, world.now));
-    return resolve({ amount: { minorUnits: snapshot.owed, currency: snapshot.currency } });
+    return resolve(owed || stillHeld);
   }
 
-  #onTheBooks({ account, providerReference }: LegSnapshot, { id, kind }: OperationSnapshot): Entry | undefined {
-    const { entries } = this.#stage.providers.model(account);
+  /** The dispute, or the refund made at the issuer, that a report stands for. */
+  #unbooked({ tender, summary }: SessionLeg, id: string): Entry | undefined {
+    const own = this.#stage.providers
+      .model(tender.account)
+      .entries.filter(({ payment }) => payment === summary?.providerReference);
+    const isNew = ({ reference }: Entry): boolean => !summary?.operations.some((one) => one.reference === reference);
+    return own.findLast((entry) =>
+      id === 'card-balance' ? entry.kind === 'refund' && !entry.key && isNew(entry) : entry.kind === 'dispute',
+    );
+  }
+
+  #onTheBooks({ tender, summary }: SessionLeg, { id, kind }: OperationSnapshot): Entry | undefined {
+    const { entries } = this.#stage.providers.model(tender.account);
     const entry = entries.find(
       ({ key, payment, kind: made }) =>
         made === ENTRY_FOR[kind] &&
-        (bare(key ?? '') === bare(id) || (kind !== 'REFUND' && payment === providerReference)),
+        (bare(key ?? '') === bare(id) || (kind !== 'REFUND' && payment === summary?.providerReference)),
     );
-    const undone = entries.some((other) => other.kind === 'refund_failed' && other.reference === entry?.reference);
+    const undone = entries.findLast(({ reference }) => reference === entry?.reference)?.kind === 'refund_failed';
     const reversed =
       (kind === 'DEBIT' || kind === 'AUTHORIZE') &&
       entries.some(

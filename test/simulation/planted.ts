@@ -4,6 +4,7 @@ export type Patch = readonly [file: string, find: string, replacement: string];
 
 const ACCOUNT = 'packages/operations/src/dispatcher.ts';
 const RULES = 'packages/operations/src/rules';
+const BALANCES = 'packages/money/src/balances.ts';
 const SESSION = 'services/session/src';
 const RUNTIME = 'packages/machine/src/runtime.ts';
 const CALLS = 'for (const call of decision.calls) void perform(id, call, committed);';
@@ -23,16 +24,10 @@ export const PLANTED: Readonly<Record<string, readonly Patch[]>> = {
     [
       `${RULES}/calls.ts`,
       'function doubt(draft: Draft, operation: Operation): void {',
-      "function doubt(draft: Draft, operation: Operation): void {\n  if (operation.kind === 'AUTHORIZE' && operation.code === 'timeout') return draft.close(operation, 'NOT_EXECUTED', 'provider_unavailable');",
+      "function doubt(draft: Draft, operation: Operation): void {\n  if (operation.kind === 'AUTHORIZE' && operation.code === 'timeout') return draft.enter(operation, { is: 'NOT_EXECUTED', reason: 'provider_unavailable' });",
     ],
   ],
-  'a resend past retention': [
-    [
-      `${RULES}/remedy.ts`,
-      'windowMs > 0 && operation.reversal === undefined ? operation.sentAt + windowMs',
-      'windowMs > 0 && operation.reversal === undefined ? Infinity',
-    ],
-  ],
+  'a resend past retention': [[`${RULES}/remedy.ts`, '? sentAt + windowMs : 0', '? Infinity : 0']],
   'a resend to an issuer with no keys': [
     [`${RULES}/remedy.ts`, 'Math.floor(policy.keyRetentionMs *', 'Math.floor((policy.keyRetentionMs || 86_400_000) *'],
   ],
@@ -43,21 +38,19 @@ export const PLANTED: Readonly<Record<string, readonly Patch[]>> = {
   'no refund cap': [
     [
       `${SESSION}/rules/refunds.ts`,
-      'Math.max(0, snapshot.refundable - reserved - (snapshot.amount - leg.amount))',
+      'Math.max(0, balancesOn(leg).refundable - reserved - (summary.amount - leg.amount))',
       'leg.amount',
     ],
-    [`${RULES}/giving-back.ts`, 'if (unclaimed(leg) >= 0) return;', 'return;'],
+    [BALANCES, 'Math.min(rest, Math.max(0, room))', 'rest'],
   ],
-  'late money ignored': [
-    [`${RULES}/giving-back.ts`, 'if (amount > 0) draft.repay', 'if (amount > 0 && !isOut(leg)) draft.repay'],
-  ],
+  'late money ignored': [[`${RULES}/giving-back.ts`, 'if (amount > 0)', 'if (amount > 0 && !isOut(leg))']],
   '"not executed" on a resend taken for the first send too': [
     [
       `${RULES}/calls.ts`,
-      "if (operation.status === 'UNKNOWN') doubt(draft, operation);",
-      "if (operation.status === 'UNKNOWN') fail(draft, operation, 'NOT_EXECUTED', reason);",
+      "if (operation.phase.is === 'UNKNOWN') doubt(draft, operation);",
+      "if (operation.phase.is === 'UNKNOWN') fail(draft, operation, 'NOT_EXECUTED', answer.reason);",
     ],
-    [`${RULES}/calls.ts`, 'operation.doubted = true;', ''],
+    [`${RULES}/calls.ts`, 'operation.recheckAt = operation.landsBy', '0'],
   ],
   'a new authorization while a hold may remain': [
     [
@@ -69,8 +62,8 @@ export const PLANTED: Readonly<Record<string, readonly Patch[]>> = {
   'an older snapshot applied over a newer one': [
     [
       `${SESSION}/rules/machine.ts`,
-      'snapshot.version <= known.snapshot.version',
-      'snapshot.version === known.snapshot.version',
+      'snapshot.version <= known.summary.version',
+      'snapshot.version === known.summary.version',
     ],
   ],
   "a caller's key forgotten": [
@@ -87,11 +80,96 @@ export const PLANTED: Readonly<Record<string, readonly Patch[]>> = {
       'await outbox.remove(batch.map(({ id }) => id));\nawait publish(batch);',
     ],
   ],
-  'owed money without an event': [[`${RULES}/giving-back.ts`, "if (status === 'FAILED') return 'CANCEL_FAILED';", '']],
+  'owed money without an event': [
+    [`${RULES}/giving-back.ts`, "? 'REFUND_FAILED' : 'CANCEL_FAILED'", "? 'REFUND_FAILED' : 'UPDATED'"],
+  ],
+  'a promise forgotten once its money has been disputed': [
+    [
+      BALANCES,
+      "    const lost = take('lost');",
+      "    const lost = take('lost');\n    if (books.movements.some(({ kind }) => kind === 'DISPUTE_WON')) rest = 0;",
+    ],
+  ],
+  'a debited card trusted without a check': [
+    [`${SESSION}/rules/collecting.ts`, "leg.asked === 'start') draft.command", 'false) draft.command'],
+  ],
+  'a card credited without being read': [[`${RULES}/remedy.ts`, "kind === 'REFUND' && policy.readsBalance", 'false']],
+  'a credit in doubt counted as owed': [
+    [
+      BALANCES,
+      "if (status === 'FAILED') owed += due;",
+      "if (status === 'FAILED' || attempt?.phase.escalated) owed += due || (attempt?.amount ?? 0);",
+    ],
+  ],
+  'a hold that would not release counted as owed': [
+    [
+      `${SESSION}/view.ts`,
+      'owedToBuyer: money(balances.owed)',
+      'owedToBuyer: money(balances.owed + balances.stillHeld)',
+    ],
+  ],
+  'a refund owed while its provider may retry it': [
+    [`${RULES}/verdicts.ts`, "kind === 'REFUND' && until > draft.now", 'false'],
+  ],
+  'a chargeback in another currency dropped': [
+    [
+      `${RULES}/clawbacks.ts`,
+      'if (keptForLater(draft, report, firstHand))',
+      'if (report.amount.currency !== leg.order.currency || keptForLater(draft, report, firstHand))',
+    ],
+  ],
+  'a stage that names only the payment taken for another dispute': [
+    [`${RULES}/clawbacks.ts`, 'reference === payment || !named', 'reference === payment && !named'],
+  ],
+  'a dispute counted as a refund too': [
+    [`${RULES}/clawbacks.ts`, 'return reference !== undefined && clawbacks.some', 'return false && clawbacks.some'],
+  ],
+  'a leg found by its payment alone': [
+    [`${RULES}/machine.ts`, 'return [...references].filter', 'return [reference].filter'],
+  ],
+  "a provider's record that never reaches its leg": [
+    [
+      `${RULES}/machine.ts`,
+      "case 'look_again':",
+      "case 'look_again':\n      if (leg.status === 'DEBIT_FAILED') return;",
+    ],
+  ],
+  'look-ups that go on after the card is purged': [[`${RULES}/look-ups.ts`, 'code === PAST_RETENTION.code', 'false']],
+  'a session completed on a hold': [
+    [
+      `${SESSION}/rules/orchestration.ts`,
+      "draft.command(psp, { $case: 'capture', value: { amount: psp.amount } });",
+      "draft.move('COMPLETED');",
+    ],
+  ],
+  'amounts swapped between tenders': [
+    [
+      `${SESSION}/rules/orchestration.ts`,
+      '  const { tender, amount } = leg;',
+      "  leg.amount += leg.tender.kind === 'PSP' ? 1 : -1;\n  const { tender, amount } = leg;",
+    ],
+  ],
+  'a payment in another currency': [
+    [
+      `${SESSION}/rules/orchestration.ts`,
+      'orderReference, currency } = draft.session;',
+      "orderReference } = draft.session;\n  const currency = leg.tender.kind === 'PSP' ? 'USD' : 'EUR';",
+    ],
+  ],
+  'a debt settled outside by nobody': [
+    [
+      `${RULES}/giving-back.ts`,
+      '  const amount = surplus(leg, balances);',
+      "  for (const { status, due, promise } of balances.promises) if (status === 'FAILED') draft.book('PAID_OUTSIDE', due, { promiseId: promise.id });\n  const amount = surplus(leg, draft.balances);",
+    ],
+  ],
 };
 
 /** Where to start looking for the faults that few runs show. A seed that has gone stale only costs time. */
 export const LEADS: Readonly<Record<string, { readonly seed: number; readonly providers?: readonly string[] }>> = {
+  'a refund owed while its provider may retry it': { seed: 1, providers: ['adyen', 'square'] },
+  'a stage that names only the payment taken for another dispute': { seed: 1, providers: ['adyen', 'square'] },
+  'a leg found by its payment alone': { seed: 1, providers: ['paypal', 'square'] },
   'a failover on a time-out': { seed: 150 },
   'a resend past retention': { seed: 168, providers: ['stripe', 'square'] },
   '"not executed" on a resend taken for the first send too': { seed: 150 },

@@ -7,6 +7,8 @@ import type { AmountLimits, Serial, Serials } from '@legato/operations/provider'
 import type { BuyerAction } from '@legato/operations/rules';
 import type { WebhookEvent } from '@legato/operations/webhooks';
 import type { Answer } from '@legato/platform/http-client';
+import type { Line } from '@legato/reconciliation/settlement/line';
+import { readSettlement } from '@legato/reconciliation/settlement/read';
 import type { ProviderModel, PspModel, Twist, WireRequest } from '@legato/sandbox/models';
 import { RIGS } from './rigs/index.ts';
 import type { Rig, Send } from './rigs/rig.ts';
@@ -33,15 +35,27 @@ const followUrl: NonNullable<Rig['act']> = (model, { actionUrl = '' }, outcome, 
   return back ? Object.fromEntries(new URL(back).searchParams) : {};
 };
 
+async function readInto(lines: Map<string, Line[]>, file: string): Promise<void> {
+  async function* bytes(): AsyncIterable<Uint8Array> {
+    yield Buffer.from(file);
+  }
+  await readSettlement(bytes(), { timeZone: 'UTC' }, (batch) => {
+    for (const line of batch) lines.set(line.reference, [...(lines.get(line.reference) ?? []), line]);
+  });
+}
+
 export class Providers {
   /** Each account's adapter, in a process that never dies. */
   readonly adapters: Readonly<Record<string, Psp | Issuer>>;
   /** Each takes a webhook, and resolves once it has been acknowledged. */
   readonly receivers: ((account: string, event: WebhookEvent) => Promise<void>)[] = [];
+  /** The keys of debits that landed later than their provider is trusted to execute a request. */
+  readonly stalled = new Set<string>();
   readonly #world: World;
   readonly #models = new Map<string, ProviderModel>();
   readonly #outages = new Map<string, Outage>();
   readonly #entriesSeen = new Map<string, number>();
+  readonly #files = new Map<string, { entries: number; lines: Map<string, Line[]>; read: Promise<void> }>();
   readonly #serials = new Map<string, Serial>();
 
   constructor(world: World) {
@@ -71,6 +85,20 @@ export class Providers {
     const connect = (account: string): Adapter =>
       rigOf(account).connect(this.#wire(account, process), { serials, clock: process }) as Adapter;
     return Object.fromEntries(accounts.map((account) => [account, connect(account)]));
+  }
+
+  /** Settles what is due, and returns the lines of every file so far, by payment. */
+  async linesOf(account: string): Promise<ReadonlyMap<string, readonly Line[]>> {
+    const model = this.model(account);
+    const files = this.#files.get(account) ?? { entries: 0, lines: new Map<string, Line[]>(), read: Promise.resolve() };
+    this.#files.set(account, files);
+    if (files.entries < model.entries.length) {
+      files.entries = model.entries.length;
+      const file = model.settle(this.#world.now);
+      files.read = files.read.then(() => readInto(files.lines, file));
+    }
+    await files.read;
+    return files.lines;
   }
 
   limitsOf(account: string, currency: string): AmountLimits {
@@ -103,8 +131,9 @@ export class Providers {
     this.#awaitLapses(account);
     for (const made of this.model(account).takeEvents?.() ?? []) {
       const lost = world.strikes('webhook_lost');
-      // A provider that cannot be asked has no other way to tell, so its webhook is only lost until its last retry.
-      if (lost && this.adapters[account]?.lookUp && !this.adapters[account].lookUp.omitsRefunds) continue;
+      const { lookUp } = this.adapters[account] as Psp;
+      // A terminal's refund is told in no other way, so its webhook is only lost until its last retry.
+      if (lost && !lookUp?.omitsRefunds && (lookUp || random.chance(0.5))) continue;
       for (const event of rigOf(account).webhooks?.trim(made) ?? []) {
         for (let copies = 1 + Number(world.strikes('webhook_repeated')); copies > 0; copies--) {
           const delayMs = lost
@@ -143,6 +172,13 @@ export class Providers {
         const blocked = this.#blocked(account, model, request);
         if (blocked) return answer(blocked);
 
+        if (rigOf(account).stalls && model.operationOf(request) === 'debit' && world.strikes('debit_stalls')) {
+          scheduler.after(random.int(11 * MINUTE, 12 * MINUTE), () => {
+            this.#execute(account, model, request);
+            this.stalled.add(model.entries.findLast(({ kind }) => kind === 'debit')?.key ?? '');
+          });
+          return answer(LOST);
+        }
         const late = world.strikes('provider_request_late');
         // The connection breaks, and the request goes on without it.
         const cut = late && random.chance(0.5);

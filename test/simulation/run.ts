@@ -1,10 +1,9 @@
 /** One run: faults first, then calm, then the promise is checked on the providers' books. */
 import { DAY } from '@legato/machine';
-import type { Entry } from '@legato/sandbox/models';
 import { waitingOn } from '@legato/session/rules/legs';
 import { viewOf } from '@legato/session/view';
 import { check, type Stage as Checkpoint, type Violation } from '../promise/checker.ts';
-import { bare, type OrderEvidence, type SessionEvidence } from '../promise/evidence.ts';
+import { bare, type BookEntry, type OrderEvidence, type SessionEvidence } from '../promise/evidence.ts';
 import { Caller } from './caller.ts';
 import { Operator } from './operator.ts';
 import { reconcile } from './reconciler.ts';
@@ -12,7 +11,7 @@ import { Shopper } from './shopper.ts';
 import { Stage } from './stage.ts';
 
 export interface Finding extends Omit<Violation, 'rule'> {
-  readonly rule: Violation['rule'] | 'needs no repair' | 'no error' | 'no spinning';
+  readonly rule: Violation['rule'] | 'needs no repair' | 'no error' | 'no spinning' | 'look-ups end';
 }
 
 export interface Run {
@@ -47,8 +46,13 @@ export async function simulate(seed: number, providers: readonly string[] = []):
 
   async function calmDownAndCheck(checkpoint: Checkpoint): Promise<void> {
     await pass(CALM_MS);
-    for (let first = true; findings.length === 0 && (first || stage.meddled.size > 0); first = false) {
-      const meddled = new Set(stage.meddled);
+    for (
+      let first = true;
+      findings.length === 0 && (first || stage.meddled.size + stage.providers.stalled.size > 0);
+      first = false
+    ) {
+      const meddled = new Set([...stage.meddled, ...stage.providers.stalled]);
+      stage.providers.stalled.clear();
       stage.meddled.clear();
       void stage.play(reconcile(stage, meddled).then((found) => findings.push(...found)));
       await pass(CALM_MS);
@@ -78,13 +82,19 @@ export async function simulate(seed: number, providers: readonly string[] = []):
     for (const { state } of waiting) operator.attend(state);
     await calmDownAndCheck('attended');
   }
+  for (const { state } of cluster.legStores.GIFT_CARD.instances.values()) {
+    const detail = `${state.id} has failed ${state.lookUpFailures} look-ups in a row`;
+    if (findings.length === 0 && state.lookUpFailedAt > world.now - CALM_MS / 2)
+      findings.push({ order: state.order.orderReference, rule: 'look-ups end', detail });
+  }
   return { stage, findings };
 }
 
 function gather(stage: Stage, callers: ReadonlyMap<string, Caller>): OrderEvidence[] {
   const { providers, cluster, cardOwners } = stage;
-  const orders = new Map<string, OrderEvidence & { sessions: SessionEvidence[]; entries: Entry[] }>();
-  for (const { order, told } of callers.values()) orders.set(order, { order, told, sessions: [], entries: [] });
+  const orders = new Map<string, OrderEvidence & { sessions: SessionEvidence[]; entries: BookEntry[] }>();
+  for (const { order, told } of callers.values())
+    orders.set(order, { order, told, sessions: [], entries: [], unaskable: stage.unaskable });
 
   for (const { id, state } of cluster.sessionStore.instances.values()) {
     const session = viewOf(state, { withActionUrl: false });
@@ -92,7 +102,8 @@ function gather(stage: Stage, callers: ReadonlyMap<string, Caller>): OrderEviden
       .get(state.orderReference)
       ?.sessions.push({ session, events: cluster.events.get(id) ?? [], made: state.sequence });
   }
-  for (const model of providers.models) {
+  for (const provider of Object.keys(providers.adapters)) {
+    const model = providers.model(provider);
     // A model lets holds lapse only when it is told the time.
     if (model.kind === 'psp') model.advance(stage.world.now);
     const owners = new Map<string, string | undefined>();
@@ -103,7 +114,7 @@ function gather(stage: Stage, callers: ReadonlyMap<string, Caller>): OrderEviden
       const owner = orders.get(owners.get(entry.payment) ?? named ?? cluster.sentKeys.get(bare(entry.key ?? '')) ?? '');
       if (!owner) throw new Error(`No order owns ${JSON.stringify(entry)}`);
       owners.set(entry.payment, owner.order);
-      owner.entries.push(entry);
+      owner.entries.push({ ...entry, provider });
     }
   }
   return [...orders.values()];

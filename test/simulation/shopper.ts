@@ -70,6 +70,7 @@ export class Shopper {
     const { random } = world;
     const { id, amount } = session;
     const caller = this.#caller;
+    await this.#maybeRefundCard(session);
     if (random.chance(turn === 0 ? 0.05 : 0.2)) return this.#wait(HOUR, 2 * HOUR);
     if (random.chance(turn === 0 ? 0.03 : 0.1)) return caller.change(id, { type: 'cancel' });
 
@@ -92,9 +93,9 @@ export class Shopper {
     const { random } = world;
     const leg = activePsp(session);
     await this.#wait(SECOND, 30 * MINUTE);
-    if (!leg?.snapshot || random.chance(0.15)) return this.#wait(20 * MINUTE, HOUR);
+    if (!leg?.summary || random.chance(0.15)) return this.#wait(20 * MINUTE, HOUR);
 
-    const { actionUrl, actionForm, clientAction } = leg.snapshot;
+    const { actionUrl, actionForm, clientAction } = leg.summary;
     const action = { actionUrl, actionForm: actionForm?.fields, clientAction };
     const finish = (): Record<string, string> =>
       providers.finishChallenge(leg.tender.account, action, random.chance(0.8) ? 'approve' : 'fail');
@@ -116,6 +117,7 @@ export class Shopper {
     const { random } = world;
     const { id, amount } = session;
     const leg = activePsp(session) as SessionLeg;
+    await this.#maybeRefundCard(session);
     if (world.tends('hold_lapses')) {
       this.#later(10, HOUR, leg, (model, payment) => model.kind === 'psp' && model.expireHold(payment, world.now));
     } else if (world.tends('captured_elsewhere')) {
@@ -138,6 +140,43 @@ export class Shopper {
     });
   }
 
+  /** Someone gives a debited card its money back at the issuer, before the order is paid. */
+  async #maybeRefundCard(session: Session): Promise<void> {
+    const { world } = this.#stage;
+    const card = activeLegs(session).find(({ tender, summary }) => tender.kind === 'GIFT_CARD' && summary);
+    if (!card || !world.tends('card_refunded_early')) return;
+    const part = world.random.chance(0.5) ? world.random.int(1, card.amount) : undefined;
+    this.#stage.meddle(card, (model, payment) => model.dashboardRefund(payment, part, world.now));
+    await this.#wait(1, MINUTE);
+  }
+
+  #dispute(psp: SessionLeg, amount: number | undefined): void {
+    const { world } = this.#stage;
+    const { random } = world;
+    const habits = {
+      currency: random.chance(0.15) ? 'USD' : undefined,
+      alsoAsRefund: random.chance(0.3),
+      bareStages: random.chance(0.4),
+    };
+    let atMs = random.ms(1, HOUR);
+    this.#later(
+      atMs,
+      atMs,
+      psp,
+      (model, payment) => model.kind === 'psp' && model.dispute(payment, amount, world.now, habits),
+    );
+    // Their webhooks may come in any order. A loss after a win is a second chargeback.
+    for (const verdict of random.pick([['won'], ['lost'], ['won', 'lost']] as const)) {
+      atMs += random.ms(MINUTE, 10 * DAY);
+      this.#later(
+        atMs,
+        atMs,
+        psp,
+        (model, payment) => model.kind === 'psp' && model.closeDispute(payment, verdict, world.now),
+      );
+    }
+  }
+
   async #afterSale(id: string): Promise<void> {
     const { world, cluster } = this.#stage;
     const { random } = world;
@@ -149,27 +188,21 @@ export class Shopper {
       const leg = random.pick(activeLegs(session));
       this.#later(1, HOUR, leg, (model, payment) => model.dashboardRefund(payment, part(leg), world.now));
     }
-    if (psp && world.tends('dispute')) {
-      const verdict = random.pick(['won', 'lost'] as const);
-      this.#later(
-        1,
-        HOUR,
-        psp,
-        (model, payment) => model.kind === 'psp' && model.dispute(payment, part(psp), world.now),
-      );
-      this.#later(
-        HOUR,
-        DAY,
-        psp,
-        (model, payment) => model.kind === 'psp' && model.closeDispute(payment, verdict, world.now),
-      );
-    }
+    const card = activeLegs(session).find(({ tender }) => tender.kind === 'GIFT_CARD');
+    if (card && world.tends('card_purged')) this.#stage.purge(card);
+    if (psp && world.tends('dispute')) this.#dispute(psp, part(psp));
     if (psp && world.tends('refund_fails_later')) {
       this.#later(
         SECOND,
         5 * DAY,
         psp,
         (model, payment) => model.kind === 'psp' && model.finishRefund(payment, 'failed', world.now),
+      );
+      this.#later(
+        DAY,
+        12 * DAY,
+        psp,
+        (model, payment) => model.kind === 'psp' && !!model.retryRefund && model.retryRefund(payment, world.now),
       );
     }
 

@@ -16,6 +16,8 @@ export class Stage {
   readonly cardOwners = new Map<string, string>();
   /** Legs whose payment was changed at the provider, which only a webhook or reconciliation can tell Legato. */
   readonly meddled = new Set<string>();
+  /** Legs whose card was refunded at an issuer that cannot be asked. */
+  readonly unaskable = new Set<string>();
   /**
    * Called when a session has come to wait for an operator. It is a list because V8 puts a function that is assigned
    * to a property in its old generation, from where it keeps the whole run alive.
@@ -41,10 +43,13 @@ export class Stage {
 
   /** Does something to a leg's payment at its provider, behind Legato's back. */
   meddle(leg: SessionLeg, act: (model: ProviderModel, payment: string) => { readonly ok: boolean } | false): void {
-    const payment = leg.snapshot?.providerReference;
+    const payment = leg.summary?.providerReference;
+    // An issuer with no cap and no keys cannot be kept from paying twice by a refund that crosses Legato's own.
+    if (rigOf(leg.tender.account).isUncapped && this.#isCrediting(leg)) return;
     const outcome = payment && act(this.providers.model(leg.tender.account), payment);
     if (!outcome || !outcome.ok) return;
     this.meddled.add(leg.id);
+    if (rigOf(leg.tender.account).hidesCards) this.unaskable.add(leg.id);
     this.providers.notify(leg.tender.account);
   }
 
@@ -53,10 +58,29 @@ export class Stage {
     return actor.catch(this.world.onError);
   }
 
+  /** The vault gives a card up. It keeps one for far longer than a credit or a check can take. */
+  purge(leg: SessionLeg): void {
+    if (!this.#isCrediting(leg)) this.cluster.purged.add(leg.tender.token);
+  }
+
+  #isCrediting({ id }: SessionLeg): boolean {
+    const leg = this.cluster.legStores.GIFT_CARD.instances.get(id)?.state;
+    return (
+      !leg ||
+      leg.call !== undefined ||
+      leg.operations.some(({ kind, landsBy }) => kind === 'REFUND' && landsBy > this.world.now)
+    );
+  }
+
   /** A direct debit ends days later, by itself. */
   #finishPending({ id, order, reference, operations }: Leg): void {
     const { finishPending } = rigOf(order.account);
-    if (!finishPending || !reference || this.#finishing.has(id) || !operations.some(({ mayTakeMs }) => mayTakeMs))
+    if (
+      !finishPending ||
+      !reference ||
+      this.#finishing.has(id) ||
+      !operations.some(({ phase }) => phase.is === 'PENDING' && phase.mayTakeMs)
+    )
       return;
     const { world, providers } = this;
     this.#finishing.add(id);

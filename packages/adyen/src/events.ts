@@ -14,7 +14,7 @@ type Clawback = Extract<Report, { about: 'clawback' }>;
 
 const MAX_CODE_LENGTH = 100;
 /** Adyen gives itself 10 days to retry what a scheme has rejected. One more is for the webhook that tells of it. */
-const RETRY_WINDOW_MS = 11 * DAY;
+export const RETRY_WINDOW_MS = 11 * DAY;
 
 export function eventReader(product: Product): (body: string) => Notice | undefined {
   return (body) => {

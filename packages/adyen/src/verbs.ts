@@ -4,6 +4,7 @@ import type { NotExecuted, Outcome, Request } from '@legato/operations/provider'
 import type { Answer } from '@legato/platform/http-client';
 import { toWire, type WireAmount } from './amounts.ts';
 import type { AdyenApi, NewPayment } from './api.ts';
+import { RETRY_WINDOW_MS } from './events.ts';
 import { ourReference, type Product } from './references.ts';
 import { type Checkout, readModification, readPayment } from './replies.ts';
 
@@ -13,7 +14,12 @@ export interface Merchant {
   readonly returnUrl: string;
 }
 
-export const SHARED_ABILITIES = { keyRetentionMs: 7 * DAY, landingMs: 10 * MINUTE, refundMayFailMs: 30 * DAY } as const;
+export const SHARED_ABILITIES = {
+  keyRetentionMs: 7 * DAY,
+  landingMs: 10 * MINUTE,
+  refundMayFailMs: 30 * DAY,
+  refundRetriedMs: RETRY_WINDOW_MS,
+} as const;
 
 const MAX_METADATA_LENGTH = 80;
 

@@ -62,6 +62,8 @@ export function describeSession(session: Session): string {
       leg.failureReason,
       unlessZero('refunded', leg.refunded),
       unlessZero('owes', leg.owedToBuyer),
+      unlessZero('in doubt', leg.inDoubt),
+      unlessZero('still held', leg.stillHeld),
       leg.savedPaymentMethod && `saved as ${leg.savedPaymentMethod}`,
       leg.actionUrl || leg.clientAction,
     ]

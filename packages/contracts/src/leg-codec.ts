@@ -1,10 +1,15 @@
 /** Between the types of leg.ts and the generated ones. */
+import type { Movement } from '@legato/money/books';
 import { namesOf } from './enums.ts';
+import { upgradeSnapshot } from './format-1.ts';
 import * as audit from './generated/legato/leg/v1/audit.ts';
 import * as wire from './generated/legato/leg/v1/leg.ts';
 import { StuckKind } from './generated/legato/reconciliation/v1/reconciliation_service.ts';
 import * as api from './generated/legato/session/v1/session.ts';
-import type { Command, LegSnapshot, ProviderRecord } from './leg.ts';
+import type { Command, Concern, LegSnapshot, ProviderRecord } from './leg.ts';
+
+/** Format 1 did not state its number. */
+const FORMAT = 2;
 
 export const originName = namesOf(api.Origin);
 const kindName = namesOf(api.LegKind);
@@ -13,14 +18,19 @@ const partyName = namesOf(api.Party);
 const operationKindName = namesOf(api.OperationKind);
 const operationStatusName = namesOf(api.OperationStatus);
 const refundStatusName = namesOf(api.RefundStatus);
+const movementKindName = namesOf(api.MovementKind);
+const custodyName = namesOf(api.Custody);
+const phaseName = namesOf(wire.Phase);
 const purposeName = namesOf(wire.Purpose);
 const transitionKindName = namesOf(wire.TransitionKind);
 const stuckKindName = namesOf(StuckKind);
 const recordKindName = namesOf(audit.ProviderRecordKind);
 const recordStateName = namesOf(audit.ProviderRecordState);
 
-export function commandToWire(command: Command): wire.Command {
-  return { ...command, origin: api.Origin[command.origin] };
+export function commandToWire({ number, origin, action }: Command): wire.Command {
+  const sent =
+    action.$case === 'start' ? { ...action, value: { checkout: undefined, card: undefined, ...action.value } } : action;
+  return { number, origin: api.Origin[origin], action: sent };
 }
 
 export function commandFromWire({ number, origin, action }: wire.Command): Command {
@@ -31,20 +41,28 @@ export function commandFromWire({ number, origin, action }: wire.Command): Comma
 export function snapshotToWire(leg: LegSnapshot): wire.LegSnapshot {
   return {
     ...leg,
+    format: FORMAT,
     kind: api.LegKind[leg.kind],
     status: api.LegStatus[leg.status],
     waitingOn: api.Party[leg.waitingOn],
-    concern: leg.concern && { ...leg.concern, kind: StuckKind[leg.concern.kind] },
-    operations: leg.operations.map((operation) => ({
-      ...operation,
-      kind: api.OperationKind[operation.kind],
-      status: api.OperationStatus[operation.status],
-    })),
-    repayments: leg.repayments.map((repayment) => ({
-      ...repayment,
-      purpose: wire.Purpose[repayment.purpose],
-      status: api.RefundStatus[repayment.status],
-    })),
+    actionForm: leg.actionForm,
+    concerns: leg.concerns.map((concern) => ({ ...concern, kind: StuckKind[concern.kind] })),
+    operations: leg.operations.map(
+      ({ phase: { is, escalated = false, reason = '' }, promiseId = '', ...operation }) => ({
+        ...operation,
+        kind: api.OperationKind[operation.kind],
+        status: api.OperationStatus[operation.status],
+        phase: wire.Phase[is],
+        escalated,
+        reason,
+        promiseId,
+      }),
+    ),
+    movements: leg.movements.map(movementToWire),
+    promises: leg.promises.map((promise) => ({ ...promise, purpose: wire.Purpose[promise.purpose] })),
+    unbooked: [...leg.unbooked],
+    clawbacks: leg.clawbacks.map((clawback) => ({ ...clawback, references: [...clawback.references] })),
+    repayments: [],
     transitions: leg.transitions.map((transition) => ({
       ...transition,
       kind: wire.TransitionKind[transition.kind],
@@ -54,29 +72,90 @@ export function snapshotToWire(leg: LegSnapshot): wire.LegSnapshot {
   };
 }
 
-export function snapshotFromWire(leg: wire.LegSnapshot): LegSnapshot {
+function movementToWire(movement: Movement): wire.Movement {
+  const {
+    kind,
+    from,
+    to,
+    amount,
+    at,
+    origin,
+    reference = '',
+    operationId = '',
+    promiseId = '',
+    reverses = 0,
+    providerAt = 0,
+  } = movement;
+  const names = {
+    kind: api.MovementKind[kind],
+    from: api.Custody[from],
+    to: api.Custody[to],
+    origin: api.Origin[origin],
+  };
+  return { ...names, amount, at, reference, operationId, promiseId, reverses, providerAt };
+}
+
+function movementFromWire(movement: wire.Movement, index: number): Movement {
   return {
+    number: index + 1,
+    kind: movementKindName(movement.kind),
+    from: custodyName(movement.from),
+    to: custodyName(movement.to),
+    amount: movement.amount,
+    reference: movement.reference || undefined,
+    operationId: movement.operationId || undefined,
+    promiseId: movement.promiseId || undefined,
+    reverses: movement.reverses || undefined,
+    providerAt: movement.providerAt || undefined,
+    at: movement.at,
+    origin: originName(movement.origin),
+  };
+}
+
+/** It throws on a format that is newer than this version. */
+export function snapshotFromWire({ format, repayments, ...leg }: wire.LegSnapshot): LegSnapshot {
+  if (format > FORMAT)
+    throw new RangeError(`${leg.legId} is in format ${format}; this version reads up to format ${FORMAT}`);
+  const common = {
     ...leg,
     kind: kindName(leg.kind),
     status: statusName(leg.status),
     waitingOn: partyName(leg.waitingOn),
-    concern: leg.concern && { ...leg.concern, kind: stuckKindName(leg.concern.kind) },
-    operations: leg.operations.map((operation) => ({
-      ...operation,
-      kind: operationKindName(operation.kind),
-      status: operationStatusName(operation.status),
-    })),
-    repayments: leg.repayments.map((repayment) => ({
-      ...repayment,
-      purpose: purposeName(repayment.purpose),
-      status: refundStatusName(repayment.status),
-    })),
+    concerns: leg.concerns.map((concern): Concern => ({ ...concern, kind: stuckKindName(concern.kind) })),
     transitions: leg.transitions.map((transition) => ({
       ...transition,
       kind: transitionKindName(transition.kind),
       status: statusName(transition.status),
       origin: originName(transition.origin),
     })),
+  };
+  const operations = leg.operations.map((one) => ({
+    ...one,
+    kind: operationKindName(one.kind),
+    status: operationStatusName(one.status),
+  }));
+  if (format < FORMAT) {
+    return upgradeSnapshot({
+      ...common,
+      operations,
+      concern: common.concerns[0],
+      repayments: repayments.map((one) => ({
+        ...one,
+        purpose: purposeName(one.purpose),
+        status: refundStatusName(one.status),
+      })),
+      clawbacks: leg.clawbacks.map(({ references: [reference = ''], ...clawback }) => ({ ...clawback, reference })),
+    });
+  }
+  return {
+    ...common,
+    operations: operations.map(({ phase, escalated, reason, promiseId, ...operation }) => ({
+      ...operation,
+      promiseId: promiseId || undefined,
+      phase: { is: phaseName(phase), escalated: escalated || undefined, reason: reason || undefined },
+    })),
+    movements: leg.movements.map(movementFromWire),
+    promises: leg.promises.map((promise) => ({ ...promise, purpose: purposeName(promise.purpose) })),
   };
 }
 

@@ -1,49 +1,212 @@
-/** What sessions and legs say to each other: leg.proto, with bare enum names. Types alone, for the pure rules. */
-import type { Name } from './enums.ts';
-import type * as audit from './generated/legato/leg/v1/audit.ts';
-import type * as wire from './generated/legato/leg/v1/leg.ts';
-import type * as reconciliation from './generated/legato/reconciliation/v1/reconciliation_service.ts';
-import type * as api from './generated/legato/session/v1/session.ts';
+/**
+ * What sessions and legs say to each other, and store. leg-codec.ts turns these into leg.proto's messages, whose
+ * comments explain the fields. Amounts are minor units, and times epoch milliseconds.
+ */
+import type { Books, OperationFacts, Origin } from '@legato/money/books';
 
-export type LegKind = Name<typeof api.LegKind>;
-export type LegStatus = Name<typeof api.LegStatus>;
-export type OperationStatus = Name<typeof api.OperationStatus>;
-export type RefundStatus = Name<typeof api.RefundStatus>;
-export type Party = Name<typeof api.Party>;
-export type Origin = Name<typeof api.Origin>;
-export type Purpose = Name<typeof wire.Purpose>;
-export type TransitionKind = Name<typeof wire.TransitionKind>;
-export type StuckKind = Name<typeof reconciliation.StuckKind>;
+export type LegKind = 'GIFT_CARD' | 'PSP';
+export type LegStatus =
+  | ('PENDING' | 'HELD' | 'CAPTURED' | 'DEBIT_FAILED' | 'HOLD_FAILED' | 'CAPTURE_FAILED')
+  | ('CANCELING' | 'CANCELED' | 'CANCEL_FAILED' | 'RELEASING' | 'RELEASED')
+  | ('REFUNDING' | 'REFUNDED' | 'REFUND_FAILED');
+export type OperationStatus = 'SENDING' | 'UNKNOWN' | 'PENDING' | 'SUCCEEDED' | 'REFUSED' | 'NOT_EXECUTED' | 'REVERSED';
+export type Party = 'NOBODY' | 'PROVIDER' | 'BUYER' | 'MERCHANT' | 'OPERATOR';
+export type TransitionKind =
+  | ('STATUS' | 'UPDATED' | 'ACTION_REQUIRED' | 'CAPTURE_REVERSED' | 'DISPUTED' | 'LATE_MONEY_RETURNED')
+  | ('REFUND_SUCCEEDED' | 'REFUND_FAILED' | 'CANCEL_FAILED' | 'IN_DOUBT' | 'STILL_HELD');
+export type StuckKind =
+  | ('MONEY_OWED' | 'OUTCOME_UNKNOWN' | 'STILL_HELD' | 'NEVER_CAPTURED' | 'HOLD_PAST_DEADLINE' | 'REMAINDER_HELD')
+  | ('MISSING_FROM_SETTLEMENT' | 'REFUND_WITHOUT_CAPTURE');
 
-type With<Base, Changes> = Readonly<Omit<Base, keyof Changes> & Changes>;
+export interface Checkout {
+  readonly dataToken: string;
+  readonly detailsToken: string;
+  readonly customer: string;
+  readonly savePaymentMethod: boolean;
+  readonly nativeActions: boolean;
+  readonly methodType: string;
+  readonly takesAtOnce: boolean;
+}
 
-export type Start = Readonly<wire.Start>;
-export type Checkout = Readonly<wire.Checkout>;
-export type Terms = Readonly<wire.Terms>;
-export type VaultedCard = Readonly<wire.VaultedCard>;
-export type Action = NonNullable<wire.Command['action']>;
-export type Command = With<wire.Command, { origin: Origin; action: Action }>;
-export type Transition = With<wire.Transition, { kind: TransitionKind; status: LegStatus; origin: Origin }>;
-export type OperationSnapshot = With<wire.Operation, { kind: Name<typeof api.OperationKind>; status: OperationStatus }>;
-export type RepaymentSnapshot = With<wire.Repayment, { purpose: Purpose; status: RefundStatus }>;
-export type Concern = With<wire.Concern, { kind: StuckKind }>;
-export type ProviderRecord = With<
-  audit.ProviderRecord,
-  { kind: Name<typeof audit.ProviderRecordKind>; state: Name<typeof audit.ProviderRecordState> }
->;
+export interface CardReading {
+  readonly fingerprint: string;
+  readonly balance: number;
+  readonly readAt: number;
+}
 
-export type LegSnapshot = With<
-  wire.LegSnapshot,
-  {
-    kind: LegKind;
-    status: LegStatus;
-    waitingOn: Party;
-    operations: readonly OperationSnapshot[];
-    repayments: readonly RepaymentSnapshot[];
-    transitions: readonly Transition[];
-    concern?: Concern | undefined;
-  }
->;
+export interface Start {
+  readonly sessionId: string;
+  readonly merchantId: string;
+  readonly orderReference: string;
+  readonly account: string;
+  readonly currency: string;
+  readonly amount: number;
+  readonly token: string;
+  readonly returnUrl: string;
+  readonly checkout?: Checkout | undefined;
+  readonly card?: CardReading | undefined;
+}
+
+export interface Resolve {
+  readonly operator: string;
+  readonly note: string;
+  readonly operationId: string;
+  readonly succeeded: boolean;
+  readonly providerReference: string;
+  readonly amount: number;
+}
+
+export type Action =
+  | { readonly $case: 'start'; readonly value: Start }
+  | { readonly $case: 'capture'; readonly value: { readonly amount: number } }
+  | { readonly $case: 'reduce'; readonly value: { readonly amount: number } }
+  | { readonly $case: 'undo'; readonly value: object }
+  | { readonly $case: 'check'; readonly value: object }
+  | { readonly $case: 'confirm'; readonly value: { readonly details: Record<string, string> } }
+  | { readonly $case: 'refund'; readonly value: { readonly refundId: string; readonly amount: number } }
+  | { readonly $case: 'retry'; readonly value: { readonly operator: string } }
+  | { readonly $case: 'resolve'; readonly value: Resolve };
+
+export interface Command {
+  readonly number: number;
+  readonly origin: Origin;
+  readonly action: Action;
+}
+
+/** The amounts that a provider can take or give back. */
+export interface Amounts {
+  readonly minimum: number;
+  readonly maximum: number;
+  readonly multiple: number;
+}
+
+export interface Terms extends Amounts {
+  readonly holds: boolean;
+  readonly partialCapture: boolean;
+  readonly failoverOn: readonly string[];
+}
+
+export interface Transition {
+  readonly kind: TransitionKind;
+  readonly status: LegStatus;
+  readonly origin: Origin;
+  readonly at: number;
+  readonly refundId: string;
+}
+
+export interface OperationSnapshot extends OperationFacts {
+  readonly status: OperationStatus;
+  readonly sends: number;
+  readonly reference: string;
+  readonly code: string;
+  readonly resendUntil: number;
+  readonly createdAt: number;
+  readonly closedAt: number;
+}
+
+export interface Concern {
+  readonly kind: StuckKind;
+  readonly amount: number;
+  readonly since: number;
+  readonly overdueAt: number;
+}
+
+/** What a session keeps of a leg: what its rules need, and what the API shows. */
+export interface LegSummary extends Books {
+  readonly version: number;
+  readonly status: LegStatus;
+  readonly waitingOn: Party;
+  readonly amount: number;
+  readonly checking: boolean;
+  readonly mayHold: boolean;
+  readonly captureBefore: number;
+  readonly providerReference: string;
+  readonly failureReason: string;
+  readonly actionUrl: string;
+  readonly actionForm?: { readonly fields: Record<string, string> } | undefined;
+  readonly clientAction: string;
+  readonly savedPaymentMethod: string;
+  readonly operations: readonly OperationSnapshot[];
+  readonly unbooked: readonly {
+    readonly id: string;
+    readonly stake: number;
+    readonly at: number;
+    readonly summary: string;
+  }[];
+  readonly concerns: readonly Concern[];
+}
+
+export interface ClawbackSnapshot {
+  readonly references: readonly string[];
+  readonly takeBack: boolean;
+  readonly amount: number;
+  readonly won: boolean;
+  readonly at: number;
+}
+
+export interface LegSnapshot extends LegSummary {
+  readonly legId: string;
+  readonly sessionId: string;
+  readonly merchantId: string;
+  readonly orderReference: string;
+  readonly kind: LegKind;
+  readonly account: string;
+  readonly currency: string;
+  readonly lastCommand: number;
+  readonly createdAt: number;
+  readonly transitions: readonly Transition[];
+  readonly clawbacks: readonly ClawbackSnapshot[];
+}
+
+/** A row of a provider's listing or settlement file. */
+export interface ProviderRecord {
+  readonly kind: 'HOLD' | 'CAPTURE' | 'REFUND' | 'CLAWBACK';
+  readonly state: 'LIVE' | 'PENDING' | 'UNDONE';
+  readonly payment: string;
+  readonly reference: string;
+  readonly legId: string;
+  readonly operationId: string;
+  readonly amount: number;
+  readonly currency: string;
+  readonly at: number;
+  readonly silent: boolean;
+}
+
+export function summaryOf(leg: LegSnapshot): LegSummary {
+  const { version, status, waitingOn, amount, checking, mayHold, captureBefore, providerReference, failureReason } =
+    leg;
+  const {
+    actionUrl,
+    actionForm,
+    clientAction,
+    savedPaymentMethod,
+    operations,
+    movements,
+    promises,
+    unbooked,
+    concerns,
+  } = leg;
+  return {
+    version,
+    status,
+    waitingOn,
+    amount,
+    checking,
+    mayHold,
+    captureBefore,
+    providerReference,
+    failureReason,
+    actionUrl,
+    actionForm,
+    clientAction,
+    savedPaymentMethod,
+    operations,
+    movements,
+    promises,
+    unbooked,
+    concerns,
+  };
+}
 
 /** The statuses in which a leg has ended with nothing kept. It never leaves them, whatever money turns up later. */
 export function hasEnded(status: LegStatus): boolean {

@@ -6,7 +6,8 @@ export const REMEDIES: Readonly<Record<StuckKind, string>> = {
     'Money left with no sale behind it. Find who made the refund at the provider, and recover it.',
   MONEY_OWED: 'Retry it, or pay the buyer by other means and resolve it.',
   OUTCOME_UNKNOWN:
-    'Legato keeps asking while it has the means. Once it has none, ask the provider and resolve the operation. One that was reversed counts as not executed.',
+    'Pay nothing meanwhile. Legato keeps asking while it has the means. Once it has none, ask the provider and resolve the operation. One that was reversed counts as not executed.',
+  STILL_HELD: 'Pay nothing. Retry the release, void the hold at the provider and resolve it, or let it lapse.',
   HOLD_PAST_DEADLINE: 'Never capture it. Legato voids it, and the session then reopens for a new authorization.',
   NEVER_CAPTURED: 'Capture the session, or cancel it if the order is abandoned. Legato then voids the hold.',
   REMAINDER_HELD: "Legato voids the remainder. If the provider keeps failing, void it in the provider's dashboard.",

@@ -2,6 +2,7 @@ export * from './backoff.ts';
 export * from './batcher.ts';
 export * from './clock.ts';
 export * from './ids.ts';
+export * from './journal.ts';
 export * from './loop.ts';
 export * from './machine.ts';
 export * from './relay.ts';

@@ -1,4 +1,5 @@
 /** What a durable machine is: two pure functions, with time and ids passed in. */
+import type { Note } from './journal.ts';
 
 export type Origin = 'API' | 'PROVIDER_REPLY' | 'WEBHOOK' | 'POLL' | 'TIMER' | 'RECONCILIATION' | 'OPERATOR';
 
@@ -18,12 +19,6 @@ export interface Context {
   readonly origin: Origin;
   /** A random UUID. */
   readonly newId: () => string;
-}
-
-/** A line of the journal. */
-export interface Note {
-  readonly kind: 'request' | 'transition' | 'call' | 'report' | 'rejected';
-  readonly text: string;
 }
 
 export interface Change<T extends Shape> {

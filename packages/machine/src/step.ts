@@ -97,7 +97,9 @@ export function writeOf<T extends Shape, Message>(
   cause: ApplyOptions<T['state']>,
 ): Write<T['state'], Message> {
   const { id, state, at, origin, traceContext } = committed;
+  const indexed = before?.upgraded ? undefined : before?.state;
   return {
+    before: indexed,
     instance: {
       id,
       version: (before?.version ?? 0) + 1,
@@ -109,7 +111,7 @@ export function writeOf<T extends Shape, Message>(
     journal: notes.length > 0 ? { at, origin, actor: cause.actor, traceContext, notes } : undefined,
     messages: events.length > 0 ? toMessages(events, committed) : NONE,
     idempotencyRecord: cause.idempotencyRecord?.(state),
-    tags: tagChanges(machine, before?.state, state, cause.tags),
+    tags: tagChanges(machine, indexed, state, cause.tags),
     claims: claimChanges(machine, before?.state, state),
   };
 }

@@ -1,5 +1,6 @@
 /** The port through which the runtime keeps its machines. */
-import type { Note, Origin } from './machine.ts';
+import type { Note } from './journal.ts';
+import type { Origin } from './machine.ts';
 
 /** The caller's request that set some work going. It is stored with the work, so it survives a restart. */
 export interface TraceContext {
@@ -16,6 +17,8 @@ export interface Instance<State> {
   readonly traceContext: TraceContext;
   /** Of the request that created the instance. Later traces link back to it. */
   readonly firstTraceparent: string | undefined;
+  /** It is stored in an older format, so its next write gives all of its tags and rows afresh. */
+  readonly upgraded?: true;
 }
 
 export interface JournalEntry {
@@ -47,6 +50,8 @@ export interface Difference {
 export interface Write<State, Message> {
   /** The stored version must be one less than this one's. */
   readonly instance: Instance<State>;
+  /** The state that the stored tags and rows are of. */
+  readonly before?: State | undefined;
   readonly wakeAt: number | undefined;
   /** Left out when there is nothing to tell. */
   readonly journal: JournalEntry | undefined;

@@ -103,7 +103,7 @@ async function dispatch<Tender>(provider: Provider<Tender>, leg: Leg, call: Call
     operations: leg.operations.filter(({ sends }) => sends > 0).map(sentOperation),
   };
   const operation = leg.operations.find(({ id }) => id === call.operationId);
-  if (!operation) return (await provider.lookUp?.call(payment)) ?? UNSUPPORTED;
+  if (!operation) return (await (provider.lookUp?.call ?? provider.readBalance)?.(payment)) ?? UNSUPPORTED;
 
   const request: Request<Tender> = {
     operationId: operation.id,
@@ -111,14 +111,18 @@ async function dispatch<Tender>(provider: Provider<Tender>, leg: Leg, call: Call
     payment,
     mayStillLand: call.type === 'reverse' && call.startedAt < operation.landsBy,
   };
-  if (call.type === 'resume') return (await provider.resume?.(request, operation.details ?? {})) ?? UNSUPPORTED;
+  if (call.type === 'resume')
+    return (
+      (await provider.resume?.(request, (operation.phase.is === 'PENDING' && operation.phase.details) || {})) ??
+      UNSUPPORTED
+    );
   const verb = call.type === 'reverse' ? provider.reverse?.call : verbFor(provider, operation);
   return (await verb?.(request)) ?? UNSUPPORTED;
 }
 
 function sentOperation(operation: Operation): SentOperation {
   const { id, kind, amount, reference, sentAt } = operation;
-  return { id, kind, amount, reference, sentAt, inDoubt: isOpen(operation) || operation.presumed };
+  return { id, kind, amount, reference, sentAt, inDoubt: isOpen(operation) || operation.phase.is === 'PRESUMED' };
 }
 
 const UNSUPPORTED: CallResult = {

@@ -1,18 +1,24 @@
 /** Gives a stored webhook to the leg that it is about. */
 import type { Instance, Runtime, Store } from '@legato/machine';
-import { type Leg, type LegShape, referenceTag } from './rules/index.ts';
+import { type Leg, type LegShape, referencesOf, referenceTag } from './rules/index.ts';
 import { errorText } from '@legato/platform/letters/inbox';
 import type { Delivery, Letter } from '@legato/platform/letters/letter';
+import type { Report } from './provider.ts';
 import type { Notice, Webhooks } from './webhooks.ts';
 
 export interface NoticeOptions {
   readonly readerOf: (account: string) => Webhooks['read'] | undefined;
+  /** Others take payments through the account too. */
+  readonly isShared?: (account: string) => boolean;
   readonly runtime: Runtime<LegShape>;
   readonly store: Pick<Store<Leg, never>, 'tagged'>;
   readonly onApplied?: (leg: Instance<Leg>, notice: Notice) => void;
 }
 
 export const webhookSource = (account: string): string => `webhook:${account}`;
+
+const isAboutMoney = (report: Report): boolean =>
+  report.about === 'clawback' || (report.about === 'operation' && report.verdict.result === 'succeeded');
 
 export async function deliverNotice(options: NoticeOptions, { source, body }: Letter): Promise<Delivery> {
   const { readerOf, runtime, store } = options;
@@ -30,12 +36,19 @@ export async function deliverNotice(options: NoticeOptions, { source, body }: Le
 
   const { reference, reports } = notice;
   const legId = notice.legId ?? (reference && (await store.tagged(referenceTag(account, reference), 1))[0]);
-  // The account may take payments that are none of Legato's business.
-  if (!legId) return { result: 'done' };
+  if (!legId) {
+    // On a shared account it is someone else's. Otherwise its leg may be about to learn this id, so it is tried again.
+    const isKept = !options.isShared?.(account) && reports.some(isAboutMoney);
+    return isKept
+      ? { result: 'failed', error: `It tells of money on ${reference ?? 'no payment'}, which no leg knows.` }
+      : { result: 'done' };
+  }
 
   const leg = runtime.peek(legId) ?? (await runtime.read(legId));
   if (leg?.state.order.account !== account) return { result: 'dead', error: `${account} has no leg ${legId} here.` };
-  if (reference && leg.state.reference && reference !== leg.state.reference) {
+  const isOther = ({ state }: Instance<Leg>): boolean =>
+    !!reference && !!state.reference && !referencesOf(state).includes(reference);
+  if (notice.legId && isOther(leg) && isOther((await runtime.read(legId)) ?? leg)) {
     return { result: 'dead', error: `It names ${legId}, but that leg is ${leg.state.reference}, not ${reference}.` };
   }
   await runtime.apply(legId, { type: 'reports', reports }, { origin: 'WEBHOOK' });

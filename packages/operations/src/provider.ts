@@ -1,13 +1,10 @@
 /** The port that every PSP, rail and gift-card issuer implements. */
 import type { ProviderRecord } from '@legato/contracts/leg';
 import type { Money } from '@legato/money';
+import type { OperationKind } from '@legato/money/books';
 import type { Webhooks } from './webhooks.ts';
 
-/**
- * PREPARE creates the payment at the provider and moves no money. AUTHORIZE places a hold, which CAPTURE takes and
- * RELEASE frees. DEBIT takes money with no hold. REFUND gives taken money back, whatever the purpose.
- */
-export type OperationKind = 'PREPARE' | 'AUTHORIZE' | 'CAPTURE' | 'RELEASE' | 'DEBIT' | 'REFUND';
+export type { OperationKind };
 
 /** The stable vocabulary of `failure_reason`. */
 export const FAILURE_REASONS = {
@@ -23,6 +20,7 @@ export const FAILURE_REASONS = {
   amount_not_supported: 'The provider does not take this amount or currency.',
   hold_expired: 'The hold lapsed, passed its deadline, or was cancelled at the provider.',
   exceeds_refundable: 'Less is left of the payment than the refund asks for.',
+  counted_as_dispute: 'The provider listed a dispute’s money as a refund too. It counts once, as the dispute.',
   captured_elsewhere: 'Another amount was captured outside Legato.',
   canceled: 'The session was cancelled before the provider had answered.',
   no_answer: 'The provider gave no usable answer.',
@@ -126,6 +124,8 @@ export type Report =
       readonly state: 'OPEN' | 'LOST' | 'WON';
       readonly at?: number;
     }
+  /** What a gift card holds now. */
+  | { readonly about: 'balance'; readonly amount: Money }
   /** For a webhook that tells too little to act on: it causes a look-up. */
   | { readonly about: 'changed' }
   /** The buyer has finished an action that Legato has to follow up with `resume`. */
@@ -203,6 +203,8 @@ export interface Abilities {
   readonly holdMs: number;
   /** How long a refund that succeeded may yet fail. */
   readonly refundMayFailMs: number;
+  /** How long the provider may itself retry a refund that a settlement file shows as failed. */
+  readonly refundRetriedMs?: number;
   readonly partialCapture: boolean;
   /** Operations that take effect once however often, and however late, they are sent, keys or no keys. */
   readonly repeatable?: readonly OperationKind[];
@@ -263,6 +265,8 @@ export interface Provider<Tender> {
   readonly resume?: (request: Request<Tender>, details: Readonly<Record<string, string>>) => Promise<Outcome>;
   readonly reverse?: Reversal<Tender>;
   readonly lookUp?: LookUp<Tender>;
+  /** For an issuer with no look-up, no keys and no cap on credits. It reports the card's `balance`, if there is one. */
+  readonly readBalance?: (payment: Payment<Tender>) => Promise<LookUpResult>;
   /** One page of the account's movements, as they are now: at least all whose payment began, and that were made, in the window. */
   readonly list?: (window: Window, cursor: string | undefined) => Promise<Listing>;
   readonly webhooks?: Webhooks;

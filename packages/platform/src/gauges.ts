@@ -5,6 +5,8 @@ import type { Meter } from '@opentelemetry/api';
 const GAUGES = {
   'legato.owed.amount': 'Money owed to buyers, in minor units',
   'legato.owed.oldest_age': 'Seconds for which the oldest of it has been owed',
+  'legato.in_doubt.amount': 'Money whose outcome has been unknown for longer than is normal, in minor units',
+  'legato.still_held.amount': 'Holds that would not release, in minor units',
   'legato.unfinished.oldest_age': 'Seconds since the oldest unfinished leg entered its state',
   'legato.stuck.count': 'Payments that have been in a state for longer than is normal',
   'legato.cases.open': 'Reconciliation cases that are open',

@@ -68,7 +68,7 @@ export interface Host {
   readonly gauges: Gauges;
   readonly server: Server;
   readonly run: <T extends Shape>(
-    kind: Kind,
+    kind: Kind<T['state']>,
     options: MachineOptions<T>,
   ) => { runtime: Runtime<T>; store: PostgresStore<T['state']> };
   readonly openInbox: (deliver: (letter: Letter) => Promise<Delivery>) => Inbox & { readonly dead: DeadLetters };
@@ -94,7 +94,7 @@ type Phase = (typeof PHASES)[number];
 /** Work that outlasts this is left to its lease, exactly as after a crash. */
 const PHASE_GRACE_MS = 12 * SECOND;
 const HEALTH_INTERVAL_MS = 3 * SECOND;
-const LETTERS: Kind = { kind: 'letter', format: 1 };
+const LETTERS: Kind<Letter> = { kind: 'letter' };
 
 export async function startService(options: HostOptions, build: (host: Host) => unknown): Promise<RunningService> {
   const { name, config, embedding } = options;
@@ -176,7 +176,7 @@ async function openHost(options: HostOptions, log: Log, onStop: Host['onStop']):
     server,
     onStop,
 
-    run<T extends Shape>(kind: Kind, machineOptions: MachineOptions<T>) {
+    run<T extends Shape>(kind: Kind<T['state']>, machineOptions: MachineOptions<T>) {
       const store = postgresStore<T['state']>(database, kind);
       const runtime = startRuntime<T, OutboxMessage>({
         ...machineOptions,

@@ -6,12 +6,12 @@ import { GIFT_CARD_LIFE } from './life.ts';
 /** With nothing taken, a word of money is checked with the issuer before it is believed. */
 const NOTHING_TAKEN = {
   'stays, over the cap': 'refund',
-  'stays, look up': 'found changed look_again poll',
+  'stays, look up': 'found changed check look_again poll',
   'stays, look up, turned down': 'succeeded paid refunded_total',
   'stays, look up, kept for later': 'captured refunded clawback',
   'stays, turned down': 'resolve_operation pending',
   stays: `start capture reduce undo confirm retry resolve refused not_executed unknown deferred declined hold_ended
-    settled action_done reversal work lease_over hold_deadline`,
+    settled balance action_done reversal work lease_over hold_deadline`,
 };
 
 describe('a gift-card leg', () => {
@@ -25,7 +25,7 @@ describe('a gift-card leg', () => {
         'stays, over the cap': 'refund',
         'stays, kept for later': 'captured refunded clawback',
         'stays, turned down': 'resolve_operation refunded_total',
-        stays: `start capture reduce undo confirm retry resolve pending deferred found hold_ended settled action_done reversal changed look_again
+        stays: `start capture reduce undo confirm retry resolve pending deferred found hold_ended settled balance action_done reversal check changed look_again
           work poll hold_deadline`,
       },
     },
@@ -36,12 +36,12 @@ describe('a gift-card leg', () => {
         'REFUNDING, send REFUND': 'refund',
         REFUNDED: 'refunded',
         'stays, send REFUND': 'reduce',
-        'stays, look up': 'found changed look_again poll',
+        'stays, look up': 'found changed check look_again poll',
         'stays, look up, turned down': 'refused declined refunded_total',
         'stays, look up, kept for later': 'captured',
         'stays, turned down': 'resolve_operation pending',
         stays: `start capture confirm retry resolve succeeded not_executed unknown deferred paid hold_ended clawback
-          settled action_done reversal work lease_over hold_deadline`,
+          settled balance action_done reversal work lease_over hold_deadline`,
       },
     },
     CANCELING: {
@@ -54,7 +54,7 @@ describe('a gift-card leg', () => {
         'stays, kept for later': 'captured refunded',
         'stays, turned down': 'resolve_operation declined refunded_total',
         stays: `start capture reduce undo confirm retry resolve pending deferred found paid hold_ended clawback
-          settled action_done reversal changed look_again work poll hold_deadline`,
+          settled balance action_done reversal check changed look_again work poll hold_deadline`,
       },
     },
     CANCEL_FAILED: {
@@ -62,13 +62,14 @@ describe('a gift-card leg', () => {
       outcomes: {
         'CANCELING, send REFUND': 'retry',
         CANCELED: 'resolve',
-        'CANCELED, over the cap': 'refunded clawback',
+        'CANCELED, over the cap': 'refunded',
+        'CANCELED, suspended': 'clawback',
         'stays, over the cap, owes': 'refund',
-        'stays, look up, owes': 'found changed look_again poll',
+        'stays, look up, owes': 'found changed check look_again poll',
         'stays, look up, turned down, owes': 'succeeded declined refunded_total',
         'stays, look up, kept for later, owes': 'captured',
         'stays, turned down, owes': 'resolve_operation pending',
-        'stays, owes': `start capture reduce undo confirm refused not_executed unknown deferred paid hold_ended settled action_done reversal
+        'stays, owes': `start capture reduce undo confirm refused not_executed unknown deferred paid hold_ended settled balance action_done reversal
           work lease_over hold_deadline`,
       },
     },

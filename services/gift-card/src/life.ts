@@ -19,21 +19,21 @@ function advance(draft: Draft): void {
   const { leg } = draft;
   switch (leg.status) {
     case 'PENDING': {
-      const debit = collect(draft, 'DEBIT');
+      const debit = collect(draft);
       if (debit.is === 'done') draft.move('CAPTURED');
       else if (debit.is === 'failed') draft.move('DEBIT_FAILED', debit.reason);
       else if (debit.is === 'dropped') draft.move('CANCELED');
       return;
     }
     case 'CAPTURED':
-      return draft.move(leg.intent === 'undo' ? 'CANCELING' : refundStatus(leg));
+      return draft.move(leg.intent === 'undo' ? 'CANCELING' : refundStatus(draft));
     case 'REFUNDING':
     case 'REFUND_FAILED':
     case 'REFUNDED':
-      return draft.move(refundStatus(leg));
+      return draft.move(refundStatus(draft));
     case 'CANCELING':
     case 'CANCEL_FAILED':
-      return draft.move(UNWINDING[unwinding(leg)]);
+      return draft.move(UNWINDING[unwinding(draft)]);
     default:
       // The leg has ended. Money that turns up later is given back without a change of status.
       return;

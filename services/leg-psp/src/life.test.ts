@@ -33,12 +33,12 @@ const PAID = [succeeds, capture(), succeeds];
 /** With nothing held, a word of money is checked with the provider before it is believed. */
 const NOTHING_HELD = {
   'stays, over the cap': 'refund',
-  'stays, look up': 'found changed look_again poll',
+  'stays, look up': 'found changed check look_again poll',
   'stays, look up, turned down': 'succeeded paid refunded_total',
   'stays, look up, kept for later': 'captured refunded clawback',
   'stays, turned down': 'resolve_operation pending',
   stays: `start capture reduce undo confirm retry resolve refused not_executed unknown deferred declined hold_ended
-    settled action_done reversal work lease_over hold_deadline`,
+    settled balance action_done reversal work lease_over hold_deadline`,
 };
 
 describe('a PSP leg', () => {
@@ -52,7 +52,7 @@ describe('a PSP leg', () => {
         'stays, over the cap': 'refund',
         'stays, kept for later': 'captured refunded clawback',
         'stays, turned down': 'resolve_operation refunded_total',
-        stays: `start capture reduce undo confirm retry resolve pending deferred found settled action_done reversal changed look_again work poll
+        stays: `start capture reduce undo confirm retry resolve pending deferred found settled balance action_done reversal check changed look_again work poll
           hold_deadline`,
       },
     },
@@ -64,12 +64,12 @@ describe('a PSP leg', () => {
         'RELEASING, send RELEASE': 'undo hold_deadline',
         'stays, send CAPTURE': 'capture',
         'stays, over the cap': 'refund',
-        'stays, look up': 'found changed look_again poll',
+        'stays, look up': 'found changed check look_again poll',
         'stays, look up, turned down': 'refused declined refunded_total',
         'stays, look up, kept for later': 'refunded clawback',
         'stays, turned down': 'resolve_operation pending',
         stays:
-          'start reduce confirm retry resolve succeeded not_executed unknown deferred paid settled action_done reversal work lease_over',
+          'start reduce confirm retry resolve succeeded not_executed unknown deferred paid settled balance action_done reversal work lease_over',
       },
     },
     RELEASING: {
@@ -81,7 +81,7 @@ describe('a PSP leg', () => {
         'stays, over the cap': 'refund',
         'stays, kept for later': 'refunded clawback',
         'stays, turned down': 'resolve_operation declined refunded_total',
-        stays: `start capture reduce undo confirm retry resolve pending deferred found paid settled action_done reversal changed look_again work poll
+        stays: `start capture reduce undo confirm retry resolve pending deferred found paid settled balance action_done reversal check changed look_again work poll
           hold_deadline`,
       },
     },
@@ -91,11 +91,11 @@ describe('a PSP leg', () => {
         'REFUNDING, send REFUND': 'refund undo',
         REFUNDED: 'refunded',
         'stays, send REFUND': 'reduce',
-        'stays, look up': 'found changed look_again poll',
+        'stays, look up': 'found changed check look_again poll',
         'stays, look up, turned down': 'refused declined refunded_total',
         'stays, turned down': 'resolve_operation pending',
         stays: `start capture confirm retry resolve succeeded not_executed unknown deferred paid captured hold_ended
-          clawback settled action_done reversal work lease_over hold_deadline`,
+          clawback settled balance action_done reversal work lease_over hold_deadline`,
       },
     },
     // The hold that the refused capture left is being voided.
@@ -107,7 +107,7 @@ describe('a PSP leg', () => {
         'stays, over the cap': 'refund',
         'stays, kept for later': 'refunded clawback',
         'stays, turned down': 'resolve_operation declined captured refunded_total',
-        stays: `start capture reduce undo confirm retry resolve succeeded pending deferred found paid hold_ended settled action_done reversal
+        stays: `start capture reduce undo confirm retry resolve succeeded pending deferred found paid hold_ended settled balance action_done reversal check
           changed look_again work poll hold_deadline`,
       },
     },
@@ -131,17 +131,17 @@ describe('a PSP leg', () => {
     expect(asked).toEqual(['send AUTHORIZE', 'send RELEASE']);
   });
 
-  it('owes a hold that it cannot void, until a retry does', () => {
+  it('shows a hold that it cannot void as still held, until a retry does', () => {
     const scenario = given(PSP_LIFE, PSP, succeeds, undo, refuses, finds());
-    expect(scenario.snapshot).toMatchObject({ status: 'RELEASING', owed: AMOUNT, waitingOn: 'OPERATOR' });
-    expect(scenario.when(retry, succeeds).snapshot).toMatchObject({ status: 'RELEASED', owed: 0 });
+    expect(scenario.snapshot).toMatchObject({ status: 'RELEASING', owed: 0, stillHeld: AMOUNT, waitingOn: 'OPERATOR' });
+    expect(scenario.when(retry, succeeds).snapshot).toMatchObject({ status: 'RELEASED', stillHeld: 0 });
   });
 
-  it('owes no remainder once a look-up shows that the release landed after all', () => {
+  it('holds no remainder once a look-up shows that the release landed after all', () => {
     const captured = (stillHeld: number): Verdict => ({ result: 'succeeded', stillHeld });
     const scenario = given(PSP_LIFE, PSP, succeeds, capture(1000), answer(captured(5000)), refuses, finds());
-    expect(scenario.snapshot.owed).toBe(5000);
-    expect(scenario.when(nextTimer, finds(about('CAPTURE', captured(0)))).snapshot.owed).toBe(0);
+    expect(scenario.snapshot.stillHeld).toBe(5000);
+    expect(scenario.when(nextTimer, finds(about('CAPTURE', captured(0)))).snapshot.stillHeld).toBe(0);
   });
 
   it.each([
@@ -164,7 +164,7 @@ describe('a PSP leg', () => {
       succeeds,
     );
 
-    expect(scenario.snapshot).toMatchObject({ status: 'RELEASED', owed: 0, repayments: [{ purpose: 'LATE' }] });
+    expect(scenario.snapshot).toMatchObject({ status: 'RELEASED', stillHeld: 0, promises: [{ purpose: 'LATE' }] });
     expect(scenario.snapshot.operations.slice(-2)).toMatchObject([
       { kind: 'RELEASE', amount: AMOUNT - 4000, status: 'SUCCEEDED' },
       { kind: 'REFUND', amount: 4000, status: 'SUCCEEDED' },
@@ -173,32 +173,34 @@ describe('a PSP leg', () => {
 
   const silent = { ...PSP, lookUp: undefined, repeatable: ['RELEASE'] } as const;
 
-  it('keeps the age of a hold that it owes through its own repeats, and lets an operator settle it between them', () => {
+  it('keeps the age of a hold that is still held through its own repeats, and lets an operator settle it between them', () => {
     const scenario = given(PSP_LIFE, silent, succeeds, undo, refuses);
     const since = scenario.now;
-    expect(scenario.when(nextTimer, refuses, nextTimer, defers).snapshot.concern).toMatchObject({ since });
-    expect(scenario.when(settleOutside).snapshot).toMatchObject({ status: 'RELEASED', owed: 0 });
+    expect(scenario.when(nextTimer, refuses, nextTimer, defers).snapshot.concerns).toMatchObject([
+      { kind: 'STILL_HELD', since },
+    ]);
+    expect(scenario.when(settleOutside).snapshot).toMatchObject({ status: 'RELEASED', stillHeld: 0 });
   });
 
   it('repeats a failed release where nobody can be asked, since the hold may have lapsed unseen', () => {
     const scenario = given(PSP_LIFE, silent, succeeds, undo, refuses, nextTimer, refuses, nextTimer);
-    expect(scenario.snapshot).toMatchObject({ status: 'RELEASING', owed: AMOUNT, waitingOn: 'OPERATOR' });
-    expect(scenario.snapshot.transitions.filter(({ kind }) => kind === 'CANCEL_FAILED')).toHaveLength(1);
-    expect(scenario.when(succeeds).snapshot).toMatchObject({ status: 'RELEASED', owed: 0 });
+    expect(scenario.snapshot).toMatchObject({ status: 'RELEASING', owed: 0, stillHeld: AMOUNT, waitingOn: 'OPERATOR' });
+    expect(scenario.snapshot.transitions.filter(({ kind }) => kind === 'STILL_HELD')).toHaveLength(1);
+    expect(scenario.when(succeeds).snapshot).toMatchObject({ status: 'RELEASED', stillHeld: 0 });
     expect(scenario.asked).toEqual(['send AUTHORIZE', 'send RELEASE', 'send RELEASE', 'send RELEASE']);
     expect(new Set(scenario.calls.map(({ operationId }) => operationId)).size).toBe(4);
     expect(scenario.atRest).toBe(true);
   });
 
   it('takes the money at once on a rail with no hold, and undoes that by a refund', () => {
-    const scenario = given(PSP_LIFE, { ...PSP, holds: false }, succeeds);
+    const scenario = given(PSP_LIFE, { ...PSP, verbs: [] }, succeeds);
     expect(scenario.leg.status).toBe('CAPTURED');
     expect(scenario.when(undo, succeeds).asked).toEqual(['send DEBIT', 'send REFUND']);
     expect(scenario.leg.status).toBe('REFUNDED');
   });
 
   describe('whose look-up says nothing of how refunds end', () => {
-    const terminal = { ...PSP, holds: false, lookUp: { omitsRefunds: true } };
+    const terminal = { ...PSP, verbs: [], lookUp: { omitsRefunds: true } };
     const accepted = [succeeds, refund(AMOUNT), answer({ result: 'pending', reference: 're_ours' })];
     const ends =
       (verdict: Verdict): Step =>

@@ -1,14 +1,5 @@
 /** A PSP leg's whole life: authorize, then capture or release. A rail that has no hold takes the money at once. */
-import {
-  collect,
-  type Draft,
-  held,
-  isOpen,
-  latest,
-  type Life,
-  REFUND_MOVES,
-  refundStatus,
-} from '@legato/operations/rules';
+import { collect, type Draft, isOpen, latest, type Life, REFUND_MOVES, refundStatus } from '@legato/operations/rules';
 
 export const PSP_LIFE: Life = {
   kind: 'PSP',
@@ -32,12 +23,11 @@ export const PSP_LIFE: Life = {
 };
 
 function advance(draft: Draft): void {
-  const { leg, policy } = draft;
+  const { leg } = draft;
   switch (leg.status) {
     case 'PENDING': {
-      const holds = policy.holds && !leg.order.checkout?.takesAtOnce;
-      const payment = collect(draft, holds ? 'AUTHORIZE' : 'DEBIT');
-      if (payment.is === 'done') draft.move(holds ? 'HELD' : 'CAPTURED');
+      const payment = collect(draft);
+      if (payment.is === 'done') draft.move(leg.opensWith === 'AUTHORIZE' ? 'HELD' : 'CAPTURED');
       else if (payment.is === 'failed') draft.move('HOLD_FAILED', payment.reason);
       else if (payment.is === 'dropped') draft.move('RELEASED');
       return;
@@ -45,13 +35,13 @@ function advance(draft: Draft): void {
     case 'HELD':
       return advanceHold(draft);
     case 'RELEASING':
-      if (held(leg) === 0) draft.move('RELEASED');
+      if (draft.balances.held === 0) draft.move('RELEASED');
       return;
     case 'CAPTURED':
     case 'REFUNDING':
     case 'REFUND_FAILED':
     case 'REFUNDED':
-      return draft.move(refundStatus(leg));
+      return draft.move(refundStatus(draft));
     default:
       // The leg has ended. A hold or a capture that turns up later is given back without a change of status.
       return;
@@ -65,9 +55,9 @@ function advanceHold(draft: Draft): void {
     // Once a capture has begun only its outcome moves the leg: no deadline, cancel or release.
     if (isOpen(capture)) return;
     // The deadline passed before any send could take effect, so the buyer may still pay another way.
-    if (capture.status === 'NOT_EXECUTED' && capture.reason === 'hold_expired')
+    if (capture.phase.is === 'NOT_EXECUTED' && capture.phase.reason === 'hold_expired')
       return draft.move('RELEASING', 'hold_expired');
-    if (capture.status !== 'SUCCEEDED') return draft.move('CAPTURE_FAILED', capture.reason);
+    if (capture.phase.is !== 'SUCCEEDED') return draft.move('CAPTURE_FAILED', capture.phase.reason);
     return capture.amount === leg.amount ? draft.move('CAPTURED') : draft.move('CAPTURE_FAILED', 'captured_elsewhere');
   }
   if (leg.holdEnded) draft.move('RELEASED', 'hold_expired');

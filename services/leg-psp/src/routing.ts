@@ -60,7 +60,7 @@ export function routingHandlers(accounts: Accounts<PspTender, Psp>, routes: Rout
       const limits = currencies?.includes(currency) !== false && provider.limits(currency);
       // It takes no amount, but keeps its place: the first says whose token the caller's `payment_method` is.
       if (!limits) return { ...candidate, maxAmount: 0, terms: undefined };
-      const { holds, partialCapture } = account.policy;
+      const [holds, { partialCapture }] = [provider.authorize !== undefined, account.policy];
       const failoverOn = [...ALWAYS_FAIL_OVER_ON, ...settings.failoverOn];
       return { ...candidate, terms: { ...limits, holds, partialCapture, failoverOn } };
     });

@@ -2,7 +2,7 @@
 import { namesOf } from '@legato/contracts/enums';
 import * as api from '@legato/contracts/reconciliation';
 import { fromMs, toMs } from '@legato/contracts/time';
-import { DAY } from '@legato/machine';
+import { DAY, toProse } from '@legato/machine';
 import { noteField } from '@legato/platform/admin';
 import { invalid, parse, text } from '@legato/platform/failure';
 import type { Handlers } from '@legato/platform/grpc/server';
@@ -145,7 +145,7 @@ export function handlers({
       async handle(request) {
         const found = await cases.get(parse(REQUESTS.getCase, request).caseId);
         const events = found.history.flatMap(({ at, actor = '', notes }) =>
-          notes.map((note) => ({ at: fromMs(at), actor, text: note.text })),
+          notes.map((note) => ({ at: fromMs(at), actor, text: toProse(note).text })),
         );
         return { case: toWire(found), history: events };
       },

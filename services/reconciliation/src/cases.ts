@@ -24,7 +24,7 @@ export interface Cases {
   readonly list: (filter: CaseFilter) => Promise<StoredCase[]>;
 }
 
-const CASES: Kind = { kind: 'case', format: 1 };
+const CASES: Kind<Case> = { kind: 'case' };
 const OWN: Cause = { origin: 'RECONCILIATION' };
 
 const LIST = `

@@ -78,6 +78,10 @@ export const service: ServiceDefinition = {
 
       host.every(10 * SECOND, async () => {
         accounts = await owners.accounts();
+        for (const { id } of await books.view.outdated()) {
+          const leg = await owners.leg(id);
+          if (leg) await books.view.hear(leg);
+        }
         for (const account of accounts) await review(account, { thorough: false });
         for (const { legId, account } of await books.view.freedBySettlement()) {
           await accounts.find((other) => other.name === account)?.reconsider(legId, { settled: true });

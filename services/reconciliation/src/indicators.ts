@@ -12,9 +12,10 @@ import type { Account } from './owners.ts';
 import { SampleEntity } from './schema.ts';
 
 export const CONCERNS = `
-  select concern, status, account, currency, sum(amount)::float8 as amount, min(since)::float8 as since,
-    count(*) filter (where overdue_at <= ?)::int as stuck
-  from leg where concern is not null group by 1, 2, 3, 4`;
+  select kind as concern, status, account, currency, sum(amount)::float8 as amount, min(since)::float8 as since,
+    count(*) filter (where overdue_at <= ?)::int as stuck,
+    coalesce(sum(amount) filter (where overdue_at <= ?), 0)::float8 as overdue
+  from concern join leg on id = leg_id group by 1, 2, 3, 4`;
 
 const CASES = `
   select lower(coalesce(state ->> 'family', 'none')) as family, state ->> 'kind' as kind, count(*)::int as open,
@@ -22,7 +23,7 @@ const CASES = `
   from tag join instance on id = instance_id where name = 'open' group by 1, 2`;
 
 const GAP = `
-  select currency, sum(expected - settled)::float8 as gap from movement
+  select currency, sum(expected - settled)::float8 as gap from expectation
   where account = ? and settled <> expected and kind = 'CAPTURE' and at >= ? and at < ? group by 1`;
 
 const LAST_RUN = `select extract(epoch from now() - coalesce(max(finished_at), min(lease_until)))::float8 as age from run`;
@@ -38,6 +39,7 @@ interface Concern {
   readonly amount: number;
   readonly since: number;
   readonly stuck: number;
+  readonly overdue: number;
 }
 
 export async function readIndicators(
@@ -48,7 +50,10 @@ export async function readIndicators(
 ): Promise<Reading[]> {
   const now = Date.now();
   const readings: Reading[] = [];
-  for (const { concern, status, account, currency, amount, since, stuck } of await query<Concern>(CONCERNS, [now])) {
+  for (const { concern, status, account, currency, amount, since, stuck, overdue } of await query<Concern>(CONCERNS, [
+    now,
+    now,
+  ])) {
     const age = (now - since) / SECOND;
     readings.push(reading('legato.stuck.count', stuck, { kind: concern.toLowerCase() }));
     if (concern === 'MONEY_OWED') {
@@ -57,6 +62,8 @@ export async function readIndicators(
         reading('legato.owed.oldest_age', age, { currency }),
       );
     } else {
+      if (concern === 'STILL_HELD') readings.push(reading('legato.still_held.amount', amount, { currency }));
+      if (concern === 'OUTCOME_UNKNOWN') readings.push(reading('legato.in_doubt.amount', overdue, { currency }));
       readings.push(reading('legato.unfinished.oldest_age', age, { state: status, provider: account }));
     }
   }

@@ -3,6 +3,7 @@ import type { LegSnapshot } from '@legato/contracts/leg';
 import { snapshotFromWire } from '@legato/contracts/leg-codec';
 import * as wire from '@legato/contracts/leg-service';
 import { formatMoney } from '@legato/money';
+import { balancesOf } from '@legato/money/balances';
 import type { RecordHandler } from '@legato/platform/letters/consuming';
 import { errorText } from '@legato/platform/letters/inbox';
 import type { Books } from './pass.ts';
@@ -17,22 +18,49 @@ export function snapshotHandler({ view, cases }: Books): RecordHandler {
       return { result: 'dead', error: `It is not a leg snapshot: ${errorText(error)}` };
     }
     await view.hear(leg);
-    for (const finding of takeBacksIn(leg)) await cases.raise(finding);
+    for (const finding of findingsIn(leg)) await cases.raise(finding);
     return { result: 'done' };
   };
 }
 
-function takeBacksIn({ account, legId, sessionId, currency, clawbacks }: LegSnapshot): Finding[] {
-  return clawbacks
-    .filter(({ takeBack, won }) => takeBack && !won)
-    .map(({ reference, amount: minorUnits }) => ({
-      account,
-      subject: { type: 'take_back', id: reference },
-      kind: 'CAPTURE_REVERSED',
-      reference,
-      legId,
-      sessionId,
-      amount: { minorUnits, currency },
-      summary: `The provider took ${formatMoney({ minorUnits, currency })} back after the capture.`,
-    }));
+/** What a leg knows already, and a person should see. */
+function findingsIn(leg: LegSnapshot): Finding[] {
+  const { account, legId, sessionId, currency, providerReference } = leg;
+  const money = (minorUnits: number): string => formatMoney({ minorUnits, currency });
+  const about = (
+    minorUnits: number,
+    reference: string = providerReference,
+  ): Omit<Finding, 'subject' | 'kind' | 'summary'> => ({
+    account,
+    legId,
+    sessionId,
+    reference,
+    amount: { minorUnits, currency },
+  });
+  const { promises, refundable } = balancesOf(leg);
+  // With nothing left to refund, the two cannot both have been meant.
+  const paidElsewhere =
+    refundable > 0 ? promises.filter((one) => one.paidElsewhere > 0 && one.promise.purpose === 'REFUND') : [];
+  return [
+    ...leg.clawbacks
+      .filter(({ takeBack, won }) => takeBack && !won)
+      .map(({ references: [id = ''], amount }): Finding => ({
+        ...about(amount, id),
+        subject: { type: 'take_back', id },
+        kind: 'CAPTURE_REVERSED',
+        summary: `The provider took ${money(amount)} back after the capture.`,
+      })),
+    ...leg.unbooked.map(({ id, stake, summary }): Finding => ({
+      ...about(stake),
+      subject: { type: 'unbooked', id: `${legId} ${id}` },
+      kind: 'UNBOOKED_REPORT',
+      summary: `${summary} Refunds are held back until an operator resolves ${id}.`,
+    })),
+    ...paidElsewhere.map(({ promise, paidElsewhere: amount }): Finding => ({
+      ...about(amount),
+      subject: { type: 'notice', id: `${legId} ${promise.id}` },
+      kind: 'MAY_BE_SAME_MONEY',
+      summary: `A refund made at the provider is taken to have paid ${money(amount)} of ${promise.id}. If both were meant, refund that much again.`,
+    })),
+  ];
 }

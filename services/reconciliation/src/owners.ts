@@ -1,7 +1,7 @@
 /** The leg services, which own the legs and alone can reach the providers. */
 import { type AuditedAccount, AuditServiceService as rpc } from '@legato/contracts/audit-service';
 import type { LegSnapshot, ProviderRecord } from '@legato/contracts/leg';
-import { recordFromWire, snapshotFromWire } from '@legato/contracts/leg-codec';
+import { recordFromWire, recordToWire, snapshotFromWire } from '@legato/contracts/leg-codec';
 import { SECOND, sleep, systemClock } from '@legato/machine';
 import { invalid } from '@legato/platform/failure';
 import type { Peer } from '@legato/platform/grpc/peer';
@@ -12,13 +12,18 @@ export interface Account extends AuditedAccount {
   /** By its id or its provider's reference. */
   readonly leg: (id: string) => Promise<LegSnapshot | undefined>;
   readonly hasUnprocessedWebhook: (reference: string) => Promise<boolean>;
-  readonly reconsider: (legId: string, options?: { readonly settled: boolean }) => Promise<LegSnapshot | undefined>;
+  readonly reconsider: (
+    legId: string,
+    evidence?: { readonly settled?: true; readonly record?: ProviderRecord },
+  ) => Promise<LegSnapshot | undefined>;
 }
 
 export interface Owners {
   readonly accounts: () => Promise<Account[]>;
   /** Throws INVALID_FIELD if there is none of that name. */
   readonly account: (name: string) => Promise<Account>;
+  /** At whichever service has it, even if its account has been removed. */
+  readonly leg: (id: string) => Promise<LegSnapshot | undefined>;
   readonly everyLeg: () => AsyncIterable<LegSnapshot[]>;
 }
 
@@ -41,6 +46,13 @@ export function connectOwners(peers: readonly Peer[]): Owners {
       if (!found)
         throw invalid({ field: 'provider', description: `must be one of: ${all.map((one) => one.name).join(', ')}` });
       return found;
+    },
+    async leg(id) {
+      const replies = await Promise.all(
+        peers.map(({ call }) => call(rpc.inspectLeg, { id, withJournal: false }, CALL)),
+      );
+      const found = replies.find(({ leg }) => leg)?.leg;
+      return found && snapshotFromWire(found);
     },
     async *everyLeg() {
       for (const { call } of peers) {
@@ -85,8 +97,8 @@ function at({ call }: Peer, account: AuditedAccount): Account {
       return leg && snapshotFromWire(leg);
     },
     hasUnprocessedWebhook: async (reference) => (await call(rpc.findWebhook, { reference }, CALL)).unprocessed,
-    async reconsider(legId, { settled } = { settled: false }) {
-      const { leg } = await call(rpc.reconsider, { legId, settled }, CALL);
+    async reconsider(legId, { settled = false, record } = {}) {
+      const { leg } = await call(rpc.reconsider, { legId, settled, record: record && recordToWire(record) }, CALL);
       return leg && snapshotFromWire(leg);
     },
   };

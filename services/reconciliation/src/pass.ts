@@ -9,7 +9,7 @@ import type { Family, Finding, Subject } from './rules/case.ts';
 import { differenceIn, isInFlux } from './rules/difference.ts';
 import { recordOf } from './rules/record.ts';
 import type { Line } from './settlement/line.ts';
-import type { StoredMovement, View, Window } from './view.ts';
+import type { StoredExpectation, View, Window } from './view.ts';
 
 export interface Books {
   readonly view: View;
@@ -53,9 +53,14 @@ export class Pass {
       });
     }
 
-    for (const movement of await view.unlisted(name, { from, to: Math.min(to, this.#quietSince) }, MAX_CASES + 1)) {
-      const summary = `Legato has ${describe(movement)}, but the provider does not list it.`;
-      await this.#raise({ ...about(movement, 'unlisted'), kind: 'STATE_DIFFERS', family: 'NO_COUNTERPART', summary });
+    for (const expectation of await view.unlisted(name, { from, to: Math.min(to, this.#quietSince) }, MAX_CASES + 1)) {
+      const summary = `Legato has ${describe(expectation)}, but the provider does not list it.`;
+      await this.#raise({
+        ...about(expectation, 'unlisted'),
+        kind: 'STATE_DIFFERS',
+        family: 'NO_COUNTERPART',
+        summary,
+      });
     }
   }
 
@@ -74,20 +79,23 @@ export class Pass {
       await lines.store(name, encode(page));
     }
 
+    const contradicting = (await lines.contradicting(name, window)).flatMap((line) => recordOf(line) ?? []);
+    await this.#limit.map(contradicting, (record) => this.#examine(record));
+
     const coverage = await lines.coverage(name);
     if (!coverage) return;
     const due = { from: coverage.from, to: Math.min(coverage.to, Date.now() - settlementMs) };
-    for (const movement of await view.unsettled(name, due, MAX_CASES + 1)) {
-      const { settled, currency } = movement;
+    for (const expectation of await view.unsettled(name, due, MAX_CASES + 1)) {
+      const { settled, currency } = expectation;
       const found =
         settled === 0
           ? 'no settlement file has it'
           : `its lines add up to ${formatMoney({ minorUnits: settled, currency })}`;
       const kind = settled === 0 ? 'MISSING_FROM_SETTLEMENT' : 'AMOUNT_DIFFERS';
       await this.#raise({
-        ...about(movement, 'unsettled'),
+        ...about(expectation, 'unsettled'),
         kind,
-        summary: `Legato has ${describe(movement)}, but ${found}.`,
+        summary: `Legato has ${describe(expectation)}, but ${found}.`,
       });
     }
   }
@@ -119,11 +127,18 @@ export class Pass {
   async #examine(record: ProviderRecord): Promise<boolean> {
     const account = this.#account;
     if (this.opened > MAX_CASES) return false;
-    const leg = await account.leg(record.legId || record.payment || record.reference);
+    const leg =
+      (await account.leg(record.legId || record.payment || record.reference)) ??
+      (record.operationId ? await account.leg(record.operationId) : undefined);
     const difference = differenceIn(leg, record);
     if (!difference) return true;
     if (record.at > this.#quietSince) return false;
-    if (leg ? isInFlux(leg, this.#quietSince) : account.shared && !record.legId) return false;
+    if (!leg && account.shared && !record.legId) return false;
+    if (leg && isInFlux(leg, this.#quietSince)) {
+      // This may be just the word that it is waiting for.
+      await account.reconsider(leg.legId, { record });
+      return false;
+    }
 
     await this.#raise({
       ...difference,
@@ -134,7 +149,7 @@ export class Pass {
       sessionId: leg?.sessionId,
       amount: { minorUnits: record.amount, currency: record.currency },
     });
-    const healed = leg && (await account.reconsider(leg.legId));
+    const healed = leg && (await account.reconsider(leg.legId, { record }));
     if (healed) await this.#books.view.hear(healed);
     return false;
   }
@@ -169,14 +184,14 @@ function subjectOf(record: ProviderRecord): Subject {
 }
 
 function about(
-  movement: StoredMovement,
+  expectation: StoredExpectation,
   type: 'unlisted' | 'unsettled',
 ): Omit<Finding, 'account' | 'kind' | 'summary'> {
-  const { id, reference, legId, sessionId, expected, currency } = movement;
+  const { id, reference, legId, sessionId, expected, currency } = expectation;
   return { subject: { type, id }, reference, legId, sessionId, amount: { minorUnits: Math.abs(expected), currency } };
 }
 
-function describe({ kind, expected, currency }: StoredMovement): string {
+function describe({ kind, expected, currency }: StoredExpectation): string {
   if (expected === 0) return `a ${kind.toLowerCase()} that was undone`;
   return `a ${kind.toLowerCase()} of ${formatMoney({ minorUnits: Math.abs(expected), currency })}`;
 }

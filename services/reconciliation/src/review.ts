@@ -32,8 +32,8 @@ export function reviewer({ view, lines, cases }: Books): Review {
     const open = await cases.list({ account: account.name, limit: MAX_REVIEWED });
     if (open.length === 0) return [];
     const versions = await view.versions(open.flatMap(({ legId }) => legId ?? []));
-    const movements = new Map(
-      (await view.movements(open.map(({ subject }) => subject.id))).map((one) => [one.id, one]),
+    const expectations = new Map(
+      (await view.expectations(open.map(({ subject }) => subject.id))).map((one) => [one.id, one]),
     );
     const payouts = await lines.payouts(
       account.name,
@@ -42,7 +42,7 @@ export function reviewer({ view, lines, cases }: Books): Review {
     const before = looked.get(account.name);
 
     async function agrees({ id, subject, legId = '' }: StoredCase): Promise<boolean> {
-      const movement = movements.get(subject.id);
+      const expectation = expectations.get(subject.id);
       const mayHaveChanged = thorough || before?.get(id) !== versions.get(legId);
       switch (subject.type) {
         case 'sighting': {
@@ -53,12 +53,16 @@ export function reviewer({ view, lines, cases }: Books): Review {
         }
         case 'take_back': {
           const leg = mayHaveChanged ? await account.leg(legId) : undefined;
-          return leg?.clawbacks.some(({ reference, won }) => reference === subject.id && won) ?? false;
+          return leg?.clawbacks.some(({ references, won }) => references.includes(subject.id) && won) ?? false;
+        }
+        case 'unbooked': {
+          const leg = mayHaveChanged ? await account.leg(legId) : undefined;
+          return leg?.unbooked.every((report) => `${legId} ${report.id}` !== subject.id) ?? false;
         }
         case 'unlisted':
-          return !movement || movement.listed || movement.expected === 0;
+          return !expectation || expectation.listed || expectation.expected === 0;
         case 'unsettled':
-          return !movement || movement.settled === movement.expected;
+          return !expectation || expectation.settled === expectation.expected;
         case 'payout':
           return !payouts.some(({ payout, currency, left }) => `${currency} ${payout}` === subject.id && left !== 0);
         case 'notice':

@@ -44,7 +44,7 @@ export const SampleEntity = new EntitySchema<{ at: Date; readings: unknown }>({
   properties: { at: { ...time, primary: true }, readings: { type: 'json', columnType: 'json' } },
 });
 
-/** `leg`, `movement` and `line` are only ever read and written in batches, so they have no entity. Their times are epoch milliseconds. */
+/** `leg`, `concern`, `expectation` and `line` are only ever read and written in batches, so they have no entity. Their times are epoch milliseconds. */
 export const SCHEMA: Schema = {
   entities: [ImportEntity, RunEntity, SampleEntity],
   migrations: [
@@ -122,5 +122,30 @@ export const SCHEMA: Schema = {
       `,
     ),
     migration('reconciliation-0002', 'alter table movement add mark int'),
+    migration(
+      'reconciliation-0003',
+      `
+      alter table movement rename to expectation;
+      alter table line rename movement_id to expectation_id;
+      create index line_refund on line (expectation_id) where kind ~ '^refund';
+
+      create table concern (
+        leg_id text collate "C" not null references leg on delete cascade,
+        kind text not null,
+        amount bigint not null,
+        since bigint not null,
+        overdue_at bigint not null,
+        primary key (leg_id, kind)
+      );
+      create index concern_overdue on concern (kind, overdue_at);
+      -- Format 1 called doubt and holds owed too. Until such a leg has been read again, it advises paying nothing.
+      insert into concern
+      select id, case concern when 'MONEY_OWED' then 'OUTCOME_UNKNOWN' else concern end, amount, since, overdue_at
+      from leg where concern is not null;
+      update leg set version = 0 where concern = 'MONEY_OWED';
+      alter table leg drop concern, drop amount, drop since, drop overdue_at, add merchant_id text not null default '';
+      create index leg_outdated on leg (id) where version = 0;
+      `,
+    ),
   ],
 };

@@ -3,14 +3,14 @@ import { randomInt } from 'node:crypto';
 import type { LegSnapshot, ProviderRecord, StuckKind } from '@legato/contracts/leg';
 import { batched } from '@legato/machine';
 import type { Database } from '@legato/machine/postgres';
-import { captureOf, type Movement, movementsOf } from './rules/movements.ts';
+import { captureOf, type Expectation, expectationsOf } from './rules/expectations.ts';
 
 export interface Window {
   readonly from: number;
   readonly to: number;
 }
 
-export interface StoredMovement extends Pick<Movement, 'id' | 'kind' | 'reference' | 'expected' | 'listed'> {
+export interface StoredExpectation extends Pick<Expectation, 'id' | 'kind' | 'reference' | 'expected' | 'listed'> {
   readonly legId: string;
   readonly sessionId: string;
   readonly currency: string;
@@ -33,13 +33,15 @@ export interface View {
   /** Makes these all that it has: after a restore, an owner may have lost versions, refunds and whole legs. */
   readonly rebuild: (pages: AsyncIterable<readonly LegSnapshot[]>) => Promise<number>;
   readonly versions: (legIds: readonly string[]) => Promise<Map<string, number>>;
-  readonly movements: (ids: readonly string[]) => Promise<StoredMovement[]>;
-  /** Marks the movements that these name as listed, and returns the records that need a closer look. */
+  readonly expectations: (ids: readonly string[]) => Promise<StoredExpectation[]>;
+  /** Marks the expectations that these name as listed, and returns the records that need a closer look. */
   readonly tickOff: (account: string, records: readonly ProviderRecord[]) => Promise<ProviderRecord[]>;
-  readonly unlisted: (account: string, window: Window, limit: number) => Promise<StoredMovement[]>;
+  readonly unlisted: (account: string, window: Window, limit: number) => Promise<StoredExpectation[]>;
   /** Those made in the window whose lines do not add up, and any that has settled for another amount. */
-  readonly unsettled: (account: string, window: Window, limit: number) => Promise<StoredMovement[]>;
+  readonly unsettled: (account: string, window: Window, limit: number) => Promise<StoredExpectation[]>;
   readonly stuck: (kind: StuckKind, now: number, limit: number) => Promise<StuckLeg[]>;
+  /** Legs whose concerns were worked out in format 1. */
+  readonly outdated: () => Promise<{ readonly id: string }[]>;
   /** Legs whose refunds wait for a capture to settle, which it has. */
   readonly freedBySettlement: () => Promise<{ readonly legId: string; readonly account: string }[]>;
 }
@@ -47,28 +49,37 @@ export interface View {
 const UPSERT = `
   with fresh as (
     insert into leg select * from json_to_recordset(?::json) as l(
-      id text, version int, session text, "order" text, account text, currency text, status text,
-      concern text, amount bigint, since bigint, overdue bigint, capture text)
+      id text, version int, session text, "order" text, account text, currency text, status text, capture text, merchant text)
     on conflict (id) do update set
-      version = excluded.version, status = excluded.status, concern = excluded.concern, amount = excluded.amount,
-      since = excluded.since, overdue_at = excluded.overdue_at, capture_id = excluded.capture_id
+      version = excluded.version, status = excluded.status, capture_id = excluded.capture_id, merchant_id = excluded.merchant_id
     where leg.version < excluded.version
     returning id, account, currency
+  ),
+  concerns as (
+    select c.* from json_to_recordset(?::json) as c(leg text, kind text, amount bigint, since bigint, "overdueAt" bigint)
+    join fresh on fresh.id = c.leg
+  ),
+  ended as (
+    delete from concern where leg_id = any(array(select id from fresh)) and (leg_id, kind) not in (select leg, kind from concerns)
+  ),
+  current as (
+    insert into concern select * from concerns
+    on conflict (leg_id, kind) do update set amount = excluded.amount, since = excluded.since, overdue_at = excluded.overdue_at
   )
-  insert into movement
+  insert into expectation
   select m.id, leg, account, kind, reference, currency, expected, 0, listed, "startedAt", at
   from json_to_recordset(?::json) as m(
     id text, leg text, kind text, reference text, expected bigint, listed boolean, "startedAt" bigint, at bigint)
   join fresh on fresh.id = m.leg
   on conflict (id) do update set reference = excluded.reference, expected = excluded.expected, at = excluded.at, mark = null
-  where (movement.reference, movement.expected) <> (excluded.reference, excluded.expected) or movement.mark < 0`;
+  where (expectation.reference, expectation.expected) <> (excluded.reference, excluded.expected) or expectation.mark < 0`;
 
 /** A mark is a negative version, which any snapshot replaces. Each rebuild has its own, and sweeps no other's. */
-const MARK = `with legs as (update leg set version = ?) update movement set mark = ?`;
+const MARK = `with legs as (update leg set version = ?) update expectation set mark = ?`;
 
 const SWEEP = `
-  with legs as (delete from leg where version = ?), lost as (delete from movement where mark = ? returning id)
-  update line set movement_id = null from lost where movement_id = lost.id`;
+  with legs as (delete from leg where version = ?), lost as (delete from expectation where mark = ? returning id)
+  update line set expectation_id = null from lost where expectation_id = lost.id`;
 
 const TICK_OFF = `
   with s as (
@@ -76,39 +87,46 @@ const TICK_OFF = `
   ),
   named as (
     select s.n, m.id, m.listed, (m.currency, m.expected) = (s.currency, s.amount) as agrees
-    from s join movement m on m.reference = s.reference and m.kind = s.kind and m.account = ?
+    from s join expectation m on m.reference = s.reference and m.kind = s.kind and m.account = ?
   ),
-  marked as (update movement set listed = true where id in (select id from named where not listed))
+  marked as (update expectation set listed = true where id in (select id from named where not listed))
   select n from named where agrees`;
 
-const MOVEMENTS = `
+const EXPECTATIONS = `
   select m.id, m.kind, m.reference, m.expected::float8, m.settled::float8, m.listed, m.currency,
     m.leg_id as "legId", l.session_id as "sessionId"
-  from movement m join leg l on l.id = m.leg_id`;
+  from expectation m join leg l on l.id = m.leg_id`;
 
-export const UNLISTED = `${MOVEMENTS}
+export const UNLISTED = `${EXPECTATIONS}
   where m.account = ? and not listed and expected <> 0 and at >= ? and at < ? and started_at >= ? order by at limit ?`;
 
-export const UNSETTLED = `${MOVEMENTS}
+export const UNSETTLED = `${EXPECTATIONS}
   where m.account = ? and settled <> expected and (at between ? and ? or (settled <> 0 and expected <> 0))
   order by at limit ?`;
 
 export const STUCK = `
   select id as "legId", session_id as "sessionId", order_reference as "orderReference", account, currency,
     amount::float8, since::float8
-  from leg where concern = ? and overdue_at <= ? order by overdue_at limit ?`;
+  from concern join leg on id = leg_id where kind = ? and overdue_at <= ? order by overdue_at limit ?`;
 
 const FREED = `
-  select l.id as "legId", l.account from leg l join movement m on m.id = l.capture_id
-  where concern = 'MISSING_FROM_SETTLEMENT' and settled = expected limit 1000`;
+  select l.id as "legId", l.account from leg l join expectation m on m.id = l.capture_id
+  join concern c on c.leg_id = l.id
+  where c.kind = 'MISSING_FROM_SETTLEMENT' and settled = expected limit 1000`;
 
 export function createView({ query }: Database): View {
   function store(snapshots: readonly LegSnapshot[]): Promise<unknown> {
     const newest = new Map(snapshots.toSorted((a, b) => a.version - b.version).map((leg) => [leg.legId, leg]));
     // In one order on every replica, so that their row locks do not cross.
     const legs = [...newest.values()].sort((a, b) => (a.legId < b.legId ? -1 : 1));
-    const movements = legs.flatMap((leg) => movementsOf(leg).map((movement) => ({ leg: leg.legId, ...movement })));
-    return query(UPSERT, [JSON.stringify(legs.map(toRow)), JSON.stringify(movements)]);
+    const expectations = legs.flatMap((leg) =>
+      expectationsOf(leg).map((expectation) => ({ leg: leg.legId, ...expectation })),
+    );
+    const concerns = legs.flatMap((leg) => leg.concerns.map((concern) => ({ leg: leg.legId, ...concern })));
+    return query(
+      UPSERT,
+      [legs.map(toRow), concerns, expectations].map((rows) => JSON.stringify(rows)),
+    );
   }
 
   return {
@@ -133,7 +151,7 @@ export function createView({ query }: Database): View {
       );
       return new Map(rows.map(({ id, version }) => [id, version]));
     },
-    movements: (ids) => query(`${MOVEMENTS} where m.id = any(?::text[])`, [ids]),
+    expectations: (ids) => query(`${EXPECTATIONS} where m.id = any(?::text[])`, [ids]),
 
     async tickOff(account, records) {
       const rows = records.map(({ kind, state, reference, currency, amount }, n) => {
@@ -147,35 +165,21 @@ export function createView({ query }: Database): View {
     unlisted: (account, { from, to }, limit) => query(UNLISTED, [account, from, to, from, limit]),
     unsettled: (account, { from, to }, limit) => query(UNSETTLED, [account, from, to, limit]),
     stuck: (kind, now, limit) => query(STUCK, [kind, now, limit]),
+    outdated: () => query('select id from leg where version = 0 limit 1000', []),
     freedBySettlement: () => query(FREED, []),
   };
 }
 
-function toRow({
-  legId: id,
-  version,
-  sessionId,
-  orderReference,
-  account,
-  currency,
-  status,
-  concern,
-  ...leg
-}: LegSnapshot): object {
-  const capture = captureOf(leg)?.id;
-  const { kind, amount, since, overdueAt: overdue } = concern ?? {};
-  return {
-    id,
+function toRow(leg: LegSnapshot): object {
+  const {
+    legId: id,
     version,
-    session: sessionId,
-    order: orderReference,
+    sessionId: session,
+    orderReference: order,
+    merchantId: merchant,
     account,
     currency,
     status,
-    concern: kind,
-    amount,
-    since,
-    overdue,
-    capture,
-  };
+  } = leg;
+  return { id, version, session, order, merchant, account, currency, status, capture: captureOf(leg)?.operationId };
 }

@@ -5,7 +5,7 @@ import { ReconciliationServiceService } from '@legato/contracts/reconciliation';
 import { SessionServiceService } from '@legato/contracts/session-service';
 import { LEGS_TOPIC } from '@legato/contracts/topics';
 import { DAY, MINUTE, SECOND, systemClock } from '@legato/machine';
-import { type Kind, purgeIdempotencyRecords } from '@legato/machine/postgres';
+import { purgeIdempotencyRecords } from '@legato/machine/postgres';
 import { adminHandlers, localAdmin } from '@legato/platform/admin';
 import {
   address,
@@ -28,12 +28,13 @@ import { explainHandlers } from './explain/handlers.ts';
 import { createExecutor } from './idempotency.ts';
 import { keyAuthenticator, keyHandlers, storedKeys } from './keys.ts';
 import { legServices, snapshotHandler } from './leg-services.ts';
+import { sessionFinder } from './listing.ts';
 import { reconciliationGateway } from './reconciliation-gateway.ts';
 import { sessionMachine } from './rules/machine.ts';
 import { SCHEMA } from './schema.ts';
+import { SESSIONS } from './stored.ts';
 
 const name = 'session';
-const SESSIONS: Kind = { kind: 'session', format: 1 };
 const PURGE_BATCH = 5000;
 
 const settings = {
@@ -75,11 +76,13 @@ export const service: ServiceDefinition = {
       const inbox = host.openInbox((letter) => takeSnapshot(recordIn(letter)));
       host.consume(inbox, LEGS_TOPIC, takeSnapshot);
 
+      const findSessions = sessionFinder(database);
       const keyTtlMs = config.LEGATO_IDEMPOTENCY_TTL_SECONDS * SECOND;
       const api: Api = {
         runtime,
         store,
         legs,
+        findSessions,
         execute: createExecutor({ runtime, store, clock: systemClock, keyTtlMs }),
         fingerprintKey: config.LEGATO_FINGERPRINT_KEY,
         admission: admission(host, config.LEGATO_MAX_IN_FLIGHT, runtime.calls),
@@ -88,7 +91,10 @@ export const service: ServiceDefinition = {
       server.add(KeyServiceService, keyHandlers(storedKeys(database)));
       const reconciliation = host.connect('reconciliation', config.LEGATO_RECONCILIATION);
       server.add(ReconciliationServiceService, reconciliationGateway(reconciliation, store));
-      server.add(ExplainServiceService, explainHandlers({ runtime, store, legPeers: peers, reconciliation }));
+      server.add(
+        ExplainServiceService,
+        explainHandlers({ runtime, store, findSessions, legPeers: peers, reconciliation }),
+      );
       const admin = adminGateway(localAdmin(host, { letters: inbox.dead }), [...Object.values(peers), reconciliation]);
       server.add(AdminServiceService, adminHandlers(admin));
 

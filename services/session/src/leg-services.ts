@@ -1,5 +1,5 @@
 /** The session's two ways of hearing from the leg services, and its one way of calling them. */
-import type { LegKind, VaultedCard } from '@legato/contracts/leg';
+import type { LegKind } from '@legato/contracts/leg';
 import { commandToWire, snapshotFromWire } from '@legato/contracts/leg-codec';
 import {
   type AcceptTenderRequest,
@@ -11,6 +11,7 @@ import {
   type ReadCardsRequest,
   RoutingServiceService,
   TenderServiceService,
+  type VaultedCard,
   VaultServiceService,
 } from '@legato/contracts/leg-service';
 import type { OrderDetails } from '@legato/contracts/order';

@@ -1,5 +1,5 @@
-import { migration, type Schema } from '@legato/machine/postgres';
-import { EntitySchema } from '@mikro-orm/core';
+import { migration, type Schema, wakeToUpgrade } from '@legato/machine/postgres';
+import { BigIntType, EntitySchema } from '@mikro-orm/core';
 
 export interface KeyRow {
   id: string;
@@ -27,8 +27,36 @@ export const KeyEntity = new EntitySchema<KeyRow>({
   },
 });
 
+export interface SessionRow {
+  id: string;
+  merchantId: string;
+  orderReference: string;
+  status: string;
+  amount: number;
+  currency: string;
+  /** The accounts of its legs. */
+  providers: string[];
+  createdAt: Date;
+  updatedAt: Date;
+}
+
+export const SessionEntity = new EntitySchema<SessionRow>({
+  name: 'Session',
+  properties: {
+    id: { type: 'text', primary: true },
+    merchantId: { type: 'text' },
+    orderReference: { type: 'text' },
+    status: { type: 'text' },
+    amount: { type: new BigIntType('number') },
+    currency: { type: 'text' },
+    providers: { type: 'string[]' },
+    createdAt: { type: 'datetime' },
+    updatedAt: { type: 'datetime' },
+  },
+});
+
 export const SCHEMA: Schema = {
-  entities: [KeyEntity],
+  entities: [KeyEntity, SessionEntity],
   migrations: [
     migration(
       'session-0001',
@@ -43,6 +71,48 @@ export const SCHEMA: Schema = {
         created_by text not null,
         revoked_at timestamptz
       );
+      `,
+    ),
+    migration(
+      'session-0002',
+      `
+      create table session (
+        id text collate "C" primary key,
+        merchant_id text collate "C" not null,
+        order_reference text collate "C" not null,
+        status text collate "C" not null,
+        amount bigint not null,
+        currency text not null,
+        providers text[] not null,
+        created_at timestamptz not null,
+        updated_at timestamptz not null
+      ) with (fillfactor = 90);
+      insert into session
+      select id, state ->> 'merchantId', state ->> 'orderReference', status, (state ->> 'amount')::bigint, state ->> 'currency',
+        array(select distinct leg #>> '{tender,account}' from json_array_elements(state -> 'legs') as leg),
+        to_timestamp((state ->> 'createdAt')::float8 / 1000), to_timestamp((state ->> 'createdAt')::float8 / 1000)
+      from instance where kind = 'session';
+      create index session_merchant on session (merchant_id, id);
+      create index session_order on session (order_reference);
+      create index session_status on session (status, id);
+      create index session_created on session (created_at);
+      create index session_updated on session (updated_at);
+      delete from tag where name like 'merchant:%' or name like 'order:%';
+
+      create function store_sessions(committed text[], changes json) returns text[] language plpgsql as $$
+      begin
+        insert into session
+        select id, "merchantId", "orderReference", status, amount, currency, providers,
+          to_timestamp("createdAt" / 1000), to_timestamp("updatedAt" / 1000)
+        from json_to_recordset(changes) as c(
+          id text, "merchantId" text, "orderReference" text, status text, amount bigint, currency text,
+          providers text[], "createdAt" float8, "updatedAt" float8)
+        where id = any(committed)
+        on conflict (id) do update set
+          status = excluded.status, amount = excluded.amount, providers = excluded.providers, updated_at = excluded.updated_at;
+        return committed;
+      end $$;
+      ${wakeToUpgrade('session', 2)}
       `,
     ),
   ],

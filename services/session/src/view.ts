@@ -1,11 +1,14 @@
 /** A session as callers and consumers see it. */
-import type { RefundStatus, RepaymentSnapshot } from '@legato/contracts/leg';
+import type { OperationSnapshot } from '@legato/contracts/leg';
 import * as api from '@legato/contracts/session';
 import { fromMs } from '@legato/contracts/time';
 import { sum } from '@legato/money';
+import type { Balances, PromiseBalance, RefundStatus } from '@legato/money/balances';
+import type { Movement } from '@legato/money/books';
 import {
   activePsp,
   awaitsCapture,
+  balancesOn,
   captured,
   isCollecting,
   partyFor,
@@ -22,10 +25,13 @@ function moneyIn({ currency }: Session): ToMoney {
   return (minorUnits) => ({ minorUnits: BigInt(minorUnits), currency });
 }
 
-/** An action's URL lets whoever has it act as the buyer, so only the merchant's own calls show it. */
+const timeOf = (ms: number | undefined): api.Session['createdAt'] => (ms ? fromMs(ms) : undefined);
+
+/** An action lets whoever has it act as the buyer, so only the merchant's own calls show it, or a saved method. */
 export function viewOf(session: Session, { withActionUrl }: { withActionUrl: boolean }): api.Session {
   const money = moneyIn(session);
-  const captureBefore = activePsp(session)?.snapshot?.captureBefore;
+  const total = (figure: 'owed' | 'inDoubt' | 'stillHeld'): api.Money =>
+    money(sum(session.legs, (leg) => balancesOn(leg)[figure]));
   return {
     id: session.id,
     merchantId: session.merchantId,
@@ -34,9 +40,11 @@ export function viewOf(session: Session, { withActionUrl }: { withActionUrl: boo
     amount: money(session.amount),
     remaining: money(remaining(session)),
     captured: money(captured(session)),
-    refunded: money(sum(session.legs, (leg) => (leg.withdrawn ? 0 : refunded(leg)))),
+    refunded: money(sum(session.legs, (leg) => (leg.withdrawn ? 0 : balancesOn(leg).refunded))),
     refundable: money(refundable(session)),
-    owedToBuyer: money(sum(session.legs, (leg) => leg.snapshot?.owed ?? 0)),
+    owedToBuyer: total('owed'),
+    inDoubt: total('inDoubt'),
+    stillHeld: total('stillHeld'),
     nextAction: nextAction(session),
     waitingOn: api.Party[waitingOn(session)],
     legs: session.legs.map((leg) => legView(leg, money, withActionUrl)),
@@ -44,8 +52,9 @@ export function viewOf(session: Session, { withActionUrl }: { withActionUrl: boo
     metadata: session.metadata,
     captureMode: api.CaptureMode[session.captureMode],
     createdAt: fromMs(session.createdAt),
+    updatedAt: fromMs(session.updatedAt),
     expiresAt: isCollecting(session) || session.status === 'EXPIRED' ? fromMs(session.expiresAt) : undefined,
-    captureBefore: captureBefore ? fromMs(captureBefore) : undefined,
+    captureBefore: timeOf(activePsp(session)?.summary?.captureBefore),
     version: BigInt(session.version),
   };
 }
@@ -54,21 +63,14 @@ function nextAction(session: Session): api.NextAction {
   if (isCollecting(session)) return remaining(session) > 0 ? api.NextAction.ADD_TENDER : api.NextAction.SUBMIT;
   if (session.status !== 'PROCESSING' && session.status !== 'ROLLING_BACK') return api.NextAction.NONE;
   if (session.legs.some((leg) => partyFor(leg) === 'BUYER')) return api.NextAction.REDIRECT;
-  return awaitsCapture(session) ? api.NextAction.CAPTURE : api.NextAction.WAIT;
-}
-
-function repaid({ snapshot }: SessionLeg, counts: (repayment: RepaymentSnapshot) => boolean): number {
-  return sum(snapshot?.repayments ?? [], (repayment) => (counts(repayment) ? repayment.amount : 0));
-}
-
-function refunded(leg: SessionLeg): number {
-  return repaid(leg, ({ purpose, status }) => purpose === 'REFUND' && status === 'SUCCEEDED');
+  return session.captureMode === 'MANUAL' && awaitsCapture(session) ? api.NextAction.CAPTURE : api.NextAction.WAIT;
 }
 
 function legView(leg: SessionLeg, money: ToMoney, withActionUrl: boolean): api.Leg {
-  const { tender, snapshot } = leg;
+  const { tender, summary } = leg;
+  const balances = balancesOn(leg);
   const requiresAction = partyFor(leg) === 'BUYER';
-  const action = requiresAction && withActionUrl ? snapshot : undefined;
+  const action = requiresAction && withActionUrl ? summary : undefined;
   return {
     id: leg.id,
     kind: api.LegKind[tender.kind],
@@ -76,28 +78,78 @@ function legView(leg: SessionLeg, money: ToMoney, withActionUrl: boolean): api.L
     status: api.LegStatus[statusOf(leg)],
     withdrawn: leg.withdrawn,
     amount: money(leg.amount),
-    refunded: money(refunded(leg)),
-    owedToBuyer: money(snapshot?.owed ?? 0),
-    clawedBack: money(snapshot?.clawedBack ?? 0),
-    settledOutside: money(repaid(leg, ({ settledOutside }) => settledOutside)),
-    providerReference: snapshot?.providerReference ?? '',
-    failureReason: snapshot?.failureReason ?? '',
+    refunded: money(balances.refunded),
+    owedToBuyer: money(balances.owed),
+    inDoubt: money(balances.inDoubt),
+    stillHeld: money(balances.stillHeld),
+    clawedBack: money(balances.clawedBack),
+    settledOutside: money(balances.paidOutside),
+    providerReference: summary?.providerReference ?? '',
+    failureReason: summary?.failureReason ?? '',
     requiresAction,
     actionUrl: action?.actionUrl ?? '',
     actionForm: action?.actionForm,
     clientAction: action?.clientAction ?? '',
-    savedPaymentMethod: withActionUrl ? (snapshot?.savedPaymentMethod ?? '') : '',
+    savedPaymentMethod: withActionUrl ? (summary?.savedPaymentMethod ?? '') : '',
     lastFour: tender.kind === 'GIFT_CARD' ? tender.lastFour : '',
-    operations: (snapshot?.operations ?? []).map((operation) => ({
-      id: operation.id,
-      kind: api.OperationKind[operation.kind],
-      status: api.OperationStatus[operation.status],
-      amount: money(operation.amount),
-      attempts: operation.sends,
-      providerReference: operation.reference,
-      failureReason: operation.reason,
-      providerCode: operation.code,
-    })),
+    operations: summary?.operations.map((operation) => operationView(operation, balances, money)) ?? [],
+    movements: summary?.movements.map((movement) => movementView(leg, movement, money)) ?? [],
+    unbookedReports:
+      summary?.unbooked.map(({ id, stake, at, summary: text }) => ({
+        id,
+        summary: text,
+        atStake: money(stake),
+        receivedAt: fromMs(at),
+      })) ?? [],
+    updatedAt: fromMs(leg.updatedAt),
+  };
+}
+
+function operationView(operation: OperationSnapshot, { questions }: Balances, money: ToMoney): api.Operation {
+  return {
+    id: operation.id,
+    kind: api.OperationKind[operation.kind],
+    status: api.OperationStatus[operation.status],
+    amount: money(operation.amount),
+    attempts: operation.sends,
+    providerReference: operation.reference,
+    failureReason: operation.phase.reason ?? '',
+    providerCode: operation.code,
+    needsOperator: questions.includes(operation.id),
+    createdAt: fromMs(operation.createdAt),
+    closedAt: timeOf(operation.closedAt),
+  };
+}
+
+function movementView(leg: SessionLeg, movement: Movement, money: ToMoney): api.Movement {
+  const {
+    number,
+    kind,
+    from,
+    to,
+    amount,
+    reference = '',
+    operationId = '',
+    promiseId,
+    reverses,
+    providerAt,
+    at,
+    origin,
+  } = movement;
+  const promise = leg.summary?.promises.find(({ id }) => id === promiseId);
+  return {
+    id: `${leg.id}-${number}`,
+    kind: api.MovementKind[kind],
+    from: api.Custody[from],
+    to: api.Custody[to],
+    amount: money(amount),
+    providerReference: reference,
+    operationId,
+    refundId: promise?.purpose === 'REFUND' ? promise.id : '',
+    reverses: reverses ? `${leg.id}-${reverses}` : '',
+    providerTime: timeOf(providerAt),
+    bookedAt: fromMs(at),
+    origin: api.Origin[origin],
   };
 }
 
@@ -106,36 +158,51 @@ export function shareView(session: Session, { legId, amount }: Share): api.Refun
 }
 
 /** The first of these that some share has is the status of the refund. */
-const BY_WEIGHT: readonly RefundStatus[] = ['FAILED', 'PENDING', 'SUCCEEDED'];
+const BY_WEIGHT: readonly RefundStatus[] = ['FAILED', 'IN_DOUBT', 'PENDING', 'SUSPENDED', 'SUCCEEDED'];
 
-export function refundView(session: Session, { id, reason, shares }: Refund, external = false): api.Refund {
+function reasonOf({ status, attempt }: PromiseBalance): string {
+  if (status === 'REJECTED') return 'exceeds_refundable';
+  return status === 'FAILED' || status === 'IN_DOUBT' ? (attempt?.phase.reason ?? 'no_answer') : '';
+}
+
+export function refundView(session: Session, { id, reason, shares, createdAt }: Refund, external = false): api.Refund {
+  let updatedAt = createdAt;
   const parts = shares.map((share) => {
     const leg = session.legs.find((candidate) => candidate.id === share.legId);
-    const repayment = leg?.snapshot?.repayments.find((candidate) => candidate.id === id);
+    const known = leg && balancesOn(leg).promises.find(({ promise }) => promise.id === id);
+    updatedAt = Math.max(updatedAt, leg?.summary?.movements.findLast(({ promiseId }) => promiseId === id)?.at ?? 0);
     return {
-      share: { ...share, amount: repayment?.amount ?? share.amount },
-      status: repayment?.status ?? 'PENDING',
-      failureReason: repayment?.reason ?? '',
+      legId: share.legId,
+      amount: known?.amount || share.amount,
+      status: known?.status ?? 'PENDING',
+      why: known ? reasonOf(known) : '',
     };
   });
   return {
     id,
     reason,
     external,
-    amount: moneyIn(session)(sum(parts, ({ share, status }) => (status === 'REJECTED' ? 0 : share.amount))),
+    amount: moneyIn(session)(sum(parts, ({ amount, status }) => (status === 'REJECTED' ? 0 : amount))),
     status: api.RefundStatus[BY_WEIGHT.find((status) => parts.some((part) => part.status === status)) ?? 'REJECTED'],
-    shares: parts.map(({ share, status, failureReason }) => ({
-      ...shareView(session, share),
-      status: api.RefundStatus[status],
-      failureReason,
+    shares: parts.map((part) => ({
+      ...shareView(session, part),
+      status: api.RefundStatus[part.status],
+      failureReason: part.why,
     })),
+    createdAt: fromMs(createdAt),
+    updatedAt: fromMs(updatedAt),
   };
 }
 
 function adoptedRefunds(session: Session): api.Refund[] {
-  return session.legs.flatMap(({ id: legId, snapshot }) =>
-    (snapshot?.repayments ?? [])
-      .filter(({ external, purpose }) => external && purpose === 'REFUND')
-      .map(({ id, amount }) => refundView(session, { id, reason: '', shares: [{ legId, amount }] }, true)),
+  return session.legs.flatMap((leg) =>
+    balancesOn(leg)
+      .promises.filter(
+        ({ promise, attempt }) =>
+          promise.external && promise.purpose === 'REFUND' && attempt?.phase.reason !== 'counted_as_dispute',
+      )
+      .map(({ promise: { id, amount, at } }) =>
+        refundView(session, { id, reason: '', shares: [{ legId: leg.id, amount }], createdAt: at }, true),
+      ),
   );
 }

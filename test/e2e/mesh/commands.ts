@@ -12,7 +12,12 @@ export function commandTests(rig: () => Rig): void {
   function serve(changes: NodeJS.ProcessEnv): Promise<Output> {
     const { stack, mesh } = rig();
     return legato(['serve', 'session'], {
-      ...settingsFor('session', 0, { accounts: {}, ports: stack.ports, secrets: loadSecrets(stack.dir) }),
+      ...settingsFor('session', 0, {
+        accounts: {},
+        testAccounts: [],
+        ports: stack.ports,
+        secrets: loadSecrets(stack.dir),
+      }),
       ...mesh.databaseOf('session'),
       KAFKA_BROKERS: mesh.broker.brokers.join(),
       LEGATO_LISTEN: '127.0.0.1:0',

@@ -94,6 +94,7 @@ export const rigs: Readonly<Record<string, Rig>> = {
     createModel: () => createAdyenGiftModel(),
     connect: (send) => createAdyenGift(adyenApi(send), { ...MERCHANT, brand: 'genericgiftcard', currency: 'EUR' }),
     webhooks: webhooks('gift'),
+    hidesCards: true,
     showsMeddling: true,
     twists: ['cached_error', 'cached_error_applied'],
   },

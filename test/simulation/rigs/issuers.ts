@@ -11,11 +11,13 @@ export const square: Rig = {
   createModel: () => createSquareModel({ locationId: LOCATION, keyRetentionMs: HOUR }),
   connect: (send) => createSquare(jsonApi(send), LOCATION),
   showsMeddling: true,
+  stalls: true,
 };
 
 export const titreo: Rig = {
   kind: 'issuer',
   createModel: () => createTitreoModel(),
   connect: (send) => createTitreo(jsonApi(send)),
-  showsMeddling: false,
+  showsMeddling: true,
+  isUncapped: true,
 };

@@ -31,6 +31,12 @@ export interface Rig {
   readonly webhooks?: { readonly trim: (event: WireEvent) => readonly WebhookEvent[]; readonly read: Webhooks['read'] };
   /** Legato can learn of dashboard actions, disputes and lapsed holds here, by webhook or look-up. */
   readonly showsMeddling: boolean;
+  /** A debit may land after its landing time. Only its listing then tells. */
+  readonly stalls?: true;
+  /** It credits whatever it is asked to, however much has gone back already. */
+  readonly isUncapped?: true;
+  /** Nothing but a webhook or a file tells that a card's debit was given back. */
+  readonly hidesCards?: true;
   /** A payment method that makes the buyer act. */
   readonly challengeToken?: string;
   readonly methods?: readonly Method[];

@@ -16,7 +16,9 @@ const RECENT_COMMITS = 12;
 const PLACES: Readonly<Record<string, string>> = {
   [api.Place.WITH_BUYER]: 'with the buyer',
   [api.Place.IN_DOUBT]: 'IN DOUBT',
+  [api.Place.COLLECTING]: 'being collected',
   [api.Place.HELD]: 'held',
+  [api.Place.STILL_HELD]: 'STILL HELD',
   [api.Place.WITH_MERCHANT]: 'with the merchant',
   [api.Place.RETURNING]: 'on its way back',
   [api.Place.RETURNED]: 'given back',
@@ -44,6 +46,7 @@ export function describeExplanation(reply: api.ExplainResponse, options: Explain
   return [
     heading(reply),
     session && section('Money', table(portions(reply), '  ') || '  No tender has been offered.'),
+    session?.legs.some((leg) => leg.movements.length > 0) && section('Movements (UTC)', table(movements(reply), '  ')),
     ...waits.map((wait) => describeWait(wait, reply, options, now)),
     waits.length === 0 && (missing.length === 0 ? 'At rest: nothing waits.' : 'Nothing is known to wait.'),
     missing.length > 0 &&
@@ -79,6 +82,27 @@ function portions(reply: api.ExplainResponse): string[][] {
       ...(index === 0 ? about : about.slice(0, 1)),
     ]);
   });
+}
+
+function movements(reply: api.ExplainResponse): string[][] {
+  const words = (value: string): string => bare(value).replace('CUSTODY_', '').replaceAll('_', ' ').toLowerCase();
+  return (reply.session?.legs ?? [])
+    .flatMap((leg) =>
+      leg.movements.map((movement) => ({
+        ...movement,
+        legId: leg.id,
+        at: movement.bookedAt ? toMs(movement.bookedAt) : 0,
+      })),
+    )
+    .sort((a, b) => a.at - b.at)
+    .map((one) => [
+      time(one.bookedAt),
+      legName(reply, one.legId),
+      words(one.kind),
+      money(one.amount),
+      `${words(one.from)} → ${words(one.to)}`,
+      one.providerReference,
+    ]);
 }
 
 function describeWait(wait: api.Wait, reply: api.ExplainResponse, { dir }: Reach, now: number): string {

@@ -9,13 +9,26 @@ export interface OutboxMessage {
   readonly payload: Uint8Array;
 }
 
-/** Which machine a store keeps, and the format of its state. */
-export interface Kind {
+/** Which machine a store keeps, and how. */
+export interface Kind<State> {
   readonly kind: string;
-  readonly format: number;
+  /** Each takes a stored state to the next format. The first takes format 1. */
+  readonly upgrades?: readonly ((state: never) => unknown)[];
+  /** Throws unless a state that was read is one that the machine can work on. */
+  readonly check?: (state: unknown) => void;
+  /**
+   * Typed rows that commit with the state. `of` gives what changed, with the instance's `id`. The database function
+   * `storedBy` takes the ids that were committed and those rows as JSON, and returns the ids.
+   */
+  readonly rows?: {
+    readonly storedBy: string;
+    readonly of: (state: State, before: State | undefined) => object | undefined;
+  };
 }
 
-const COMMIT = 'select unnest(commit_writes(?, ?, ?, ?, ?, ?, ?, ?)) as id';
+export const formatOf = ({ upgrades = [] }: Pick<Kind<never>, 'upgrades'>): number => upgrades.length + 1;
+
+const WRITE = 'commit_writes(?, ?, ?, ?, ?, ?, ?, ?)';
 
 const TAKEN: Readonly<Record<string, WriteResult>> = { receipt_pkey: 'key_taken', claim_pkey: 'claim_taken' };
 /** SQLSTATE classes for which the statement certainly rolled back and one write may be to blame. */
@@ -23,13 +36,16 @@ const ONE_WRITES_FAULT = /^(22|23|40|54)/;
 
 export async function commit<State extends { status: string }>(
   database: Database,
-  kind: Kind,
+  kind: Kind<State>,
   writes: readonly Write<State, OutboxMessage>[],
 ): Promise<WriteResult[]> {
   let values: unknown[] | undefined;
   try {
     values = bindings(kind, writes);
-    const rows = await database.query<{ id: string }>(COMMIT, values);
+    const changed = writes.flatMap(({ instance, before }) => kind.rows?.of(instance.state, before) ?? []);
+    const [sql, more] =
+      changed.length > 0 ? [`${kind.rows?.storedBy}(${WRITE}, ?)`, [JSON.stringify(changed)]] : [WRITE, []];
+    const rows = await database.query<{ id: string }>(`select unnest(${sql}) as id`, [...values, ...more]);
     const committed = new Set(rows.map(({ id }) => id));
     return writes.map(({ instance }) => (committed.has(instance.id) ? 'committed' : 'stale'));
   } catch (error) {
@@ -47,7 +63,7 @@ export async function commit<State extends { status: string }>(
 const asJson = (value: unknown): Buffer => Buffer.from(JSON.stringify(value));
 
 function bindings<State extends { status: string }>(
-  { kind, format }: Kind,
+  kind: Kind<State>,
   writes: readonly Write<State, OutboxMessage>[],
 ): unknown[] {
   const [instances, entries, messages, idempotencyRecords, names]: [object[], object[], object[], object[], object[]] =
@@ -92,5 +108,5 @@ function bindings<State extends { status: string }>(
   const tables = [instances, entries, messages, idempotencyRecords, names].map((rows) =>
     rows.length > 0 ? JSON.stringify(rows) : null,
   );
-  return [kind, format, Buffer.concat(chunks), ...tables];
+  return [kind.kind, formatOf(kind), Buffer.concat(chunks), ...tables];
 }

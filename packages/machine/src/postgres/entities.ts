@@ -1,6 +1,7 @@
 /** The tables that every service has. */
 import { EntitySchema } from '@mikro-orm/core';
-import type { Note, Origin } from '../machine.ts';
+import type { Note } from '../journal.ts';
+import type { Origin } from '../machine.ts';
 
 export interface InstanceRow {
   id: string;

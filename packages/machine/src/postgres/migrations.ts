@@ -14,6 +14,14 @@ export function migration(name: string, sql: string): MigrationObject {
   };
 }
 
+/** SQL that has every instance of an older format woken, a few hundred a second. Waking writes it in the new one. */
+export function wakeToUpgrade(kind: string, format: number): string {
+  return `
+    update instance i set wake_at = least(wake_at, now() + old.place * interval '4 ms')
+    from (select id, row_number() over (order by id desc) as place from instance where kind = '${kind}' and format < ${format}) old
+    where i.id = old.id;`;
+}
+
 export const MACHINE_MIGRATIONS: readonly MigrationObject[] = [
   migration(
     'machine-0001',

@@ -1,5 +1,5 @@
 import type { Instance, JournalEntry, IdempotencyRecord, Store } from '../store.ts';
-import { commit, type Kind, type OutboxMessage } from './commit.ts';
+import { commit, formatOf, type Kind, type OutboxMessage } from './commit.ts';
 import type { Database } from './database.ts';
 import { ClaimEntity, JournalEntity, IdempotencyRecordEntity, TagEntity } from './entities.ts';
 
@@ -34,17 +34,17 @@ interface Row {
 const MAX_JOURNAL = 500;
 const COLUMNS = 'i.id, i.version, i.format, i.state, i.traceparent, i.idempotency_key, i.first_traceparent';
 
-/** A row in a format that this version cannot read is left for a replica that can. */
+/** A row in a newer format is left for a replica that can. */
 export const CLAIM_DUE = `
   with due as (
-    select id from instance where kind = ? and wake_at <= ? and format = ?
+    select id from instance where kind = ? and wake_at <= ? and format <= ?
     order by wake_at limit ? for update skip locked
   )
   update instance i set wake_at = ? from due where i.id = due.id returning ${COLUMNS}`;
 
 const NEXT_DUE = `
   with arg as not materialized (select ?::text as kind, ?::int as format, ?::timestamptz as now),
-  own as not materialized (select wake_at, now from instance join arg using (kind, format))
+  own as not materialized (select wake_at, now from instance i join arg using (kind) where i.format <= arg.format)
   select (select true from own where wake_at <= now order by wake_at limit 1) as due,
     (select extract(epoch from wake_at)::float8 * 1000 from own where wake_at > now order by wake_at limit 1) as at`;
 
@@ -52,21 +52,42 @@ const IDEMPOTENCY_RECORDS = `
   select r.key, r.scope, r.fingerprint, r.reply, extract(epoch from r.expires_at)::float8 * 1000 as expires
   from unnest(?::text[], ?::text[]) as wanted(key, scope) join receipt r using (key, scope)`;
 
-export function postgresStore<State extends { status: string }>(database: Database, kind: Kind): PostgresStore<State> {
+export function postgresStore<State extends { status: string }>(
+  database: Database,
+  kind: Kind<State>,
+): PostgresStore<State> {
   const { query, em, orm } = database;
 
-  function otherFormat({ id, format }: Row): Error | undefined {
-    if (format === kind.format) return undefined;
-    return new Error(`${id} is stored in format ${format}; this version reads format ${kind.format}`);
+  const format = formatOf(kind);
+
+  function stateIn({ id, format: stored, state }: Row): State {
+    if (stored > format)
+      throw new Error(`${id} is stored in format ${stored}; this version reads up to format ${format}`);
+    try {
+      const current = (kind.upgrades ?? [])
+        .slice(stored - 1)
+        .reduce((older, upgrade) => upgrade(older as never), state);
+      kind.check?.(current);
+      return current as State;
+    } catch (cause) {
+      throw new Error(`${id} is not a ${kind.kind} of format ${stored}`, { cause });
+    }
+  }
+
+  function readOrFail(row: Row): Instance<State> | Error {
+    try {
+      return toInstance(row);
+    } catch (error) {
+      return error as Error;
+    }
   }
 
   function toInstance(row: Row): Instance<State> {
-    const error = otherFormat(row);
-    if (error) throw error;
     return {
+      ...(row.format < format && { upgraded: true }),
       id: row.id,
       version: row.version,
-      state: row.state as State,
+      state: stateIn(row),
       traceContext: { traceparent: row.traceparent ?? undefined, idempotencyKey: row.idempotency_key ?? undefined },
       firstTraceparent: row.first_traceparent ?? undefined,
     };
@@ -77,22 +98,22 @@ export function postgresStore<State extends { status: string }>(database: Databa
       const sql = `select ${COLUMNS} from instance i where id = any(?::text[]) and kind = ?`;
       // PostgreSQL refuses a NUL, which would fail every other id of the batch.
       const rows = await query<Row>(sql, [ids.filter((id) => !id.includes('\0')), kind.kind]);
-      const found = new Map(rows.map((row) => [row.id, otherFormat(row) ?? toInstance(row)]));
+      const found = new Map(rows.map((row) => [row.id, readOrFail(row)]));
       return ids.map((id) => found.get(id));
     },
 
     commit: (writes) => commit(database, kind, writes),
 
     async claimDue(now, leaseUntil, limit) {
-      const [next] = await query<{ due: true | null; at: number | null }>(NEXT_DUE, [
-        kind.kind,
-        kind.format,
-        new Date(now),
-      ]);
+      const [next] = await query<{ due: true | null; at: number | null }>(NEXT_DUE, [kind.kind, format, new Date(now)]);
       const nextAt = next?.at ?? undefined;
       if (!next?.due) return { instances: [], nextAt };
-      const rows = await query<Row>(CLAIM_DUE, [kind.kind, new Date(now), kind.format, limit, new Date(leaseUntil)]);
-      return { instances: rows.map(toInstance), nextAt };
+      const rows = await query<Row>(CLAIM_DUE, [kind.kind, new Date(now), format, limit, new Date(leaseUntil)]);
+      // One that cannot be read fails whoever asks for it, and must not keep the others from waking.
+      return {
+        instances: rows.map(readOrFail).filter((one): one is Instance<State> => !(one instanceof Error)),
+        nextAt,
+      };
     },
 
     async idempotencyRecords(ids, now) {

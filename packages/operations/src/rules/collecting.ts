@@ -1,6 +1,6 @@
 import type { FailureReason, OperationKind } from '../provider.ts';
 import type { Draft } from './draft.ts';
-import { isOpen, latest } from './ledger.ts';
+import { hasSucceeded, isOpen, latest } from './phase.ts';
 
 export type Collection =
   | { readonly is: 'under_way' | 'done' }
@@ -9,18 +9,20 @@ export type Collection =
   | { readonly is: 'failed'; readonly reason: FailureReason | undefined };
 
 /** Takes a pending leg through the operations that start its payment, one after the other. */
-export function collect(draft: Draft, kind: 'AUTHORIZE' | 'DEBIT'): Collection {
-  const prepared = draft.policy.prepares ? attempt(draft, 'PREPARE') : undefined;
-  return prepared && prepared.is !== 'done' ? prepared : attempt(draft, kind);
+export function collect(draft: Draft): Collection {
+  const { leg, policy } = draft;
+  const prepared = policy.verbs.includes('prepare') || latest(leg, 'PREPARE') ? attempt(draft, 'PREPARE') : undefined;
+  return prepared && prepared.is !== 'done' ? prepared : attempt(draft, leg.opensWith);
 }
 
 function attempt(draft: Draft, kind: OperationKind): Collection {
   const { leg } = draft;
   const operation = latest(leg, kind) ?? (leg.intent === 'undo' ? undefined : draft.begin(kind, leg.order.amount));
   if (!operation) return { is: 'dropped' };
+  const { is, reason } = operation.phase;
   if (isOpen(operation)) return { is: 'under_way' };
-  if (operation.status === 'NOT_EXECUTED' && operation.reason === 'canceled') return { is: 'dropped' };
-  if (operation.status !== 'SUCCEEDED' || operation.reason) return { is: 'failed', reason: operation.reason };
+  if (is === 'NOT_EXECUTED' && reason === 'canceled') return { is: 'dropped' };
+  if (!hasSucceeded(operation) || reason) return { is: 'failed', reason };
   // Like a success that was overruled, a partial approval goes back as late money.
   return operation.amount === leg.order.amount ? { is: 'done' } : { is: 'failed', reason: 'insufficient_funds' };
 }

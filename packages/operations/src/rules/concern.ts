@@ -1,54 +1,64 @@
 /** What is unfinished about a leg, and when that stops being normal. Only the leg's owner knows its rail's pace. */
 import type { Concern, StuckKind } from '@legato/contracts/leg';
-import { held, isOpen, lastAttemptAt, latest, owed } from './ledger.ts';
-import type { Leg, Operation } from './leg.ts';
+import type { Balances } from '@legato/money/balances';
+import { awaitsAttempt } from './giving-back.ts';
+import type { Leg } from './leg.ts';
+import { isOpen, latest, operationIn } from './phase.ts';
 import type { Policy } from './policy.ts';
 import { pendingUntil } from './remedy.ts';
 
-export function concernOf(leg: Leg, policy: Policy): Concern | undefined {
-  return owing(leg) ?? holding(leg, policy) ?? asking(leg, policy) ?? awaitingSettlement(leg, policy);
+/** The most urgent first. A leg has each kind at most once. */
+export function concernsOf(leg: Leg, balances: Balances, policy: Policy): Concern[] {
+  return [
+    owing(leg, balances),
+    asking(leg, balances, policy),
+    holding(leg, balances, policy),
+    awaitingSettlement(leg, balances, policy),
+  ].filter((one) => one !== undefined);
 }
 
-function concern(kind: StuckKind, amount: number, since: number, normalMs: number): Concern {
+function concern(kind: StuckKind, amount: number, since: number, normalMs = 0): Concern {
   return { kind, amount, since, overdueAt: since + normalMs };
 }
 
-function owing(leg: Leg): Concern | undefined {
-  const amount = owed(leg);
-  if (amount === 0) return undefined;
-  const unpaid = leg.repayments.find(({ status }) => status === 'FAILED');
+function owing(leg: Leg, { owed, promises }: Balances): Concern | undefined {
+  const unpaid = promises.find(({ status }) => status === 'FAILED');
   // From the first attempt, so that a failed retry does not make the debt look new.
-  const first = leg.operations.find(({ kind, repaymentId }) =>
-    unpaid ? repaymentId === unpaid.id : kind === 'RELEASE',
-  );
-  return concern('MONEY_OWED', amount, first?.closedAt || (first?.createdAt ?? leg.createdAt), 0);
+  const first = unpaid && leg.operations.find(({ promiseId }) => promiseId === unpaid.promise.id);
+  return first && concern('MONEY_OWED', owed, first.closedAt);
 }
 
-function holding(leg: Leg, policy: Policy): Concern | undefined {
-  const amount = held(leg);
-  const capture = latest(leg, 'CAPTURE');
-  if (amount === 0 || (capture && isOpen(capture))) return undefined;
-  const release = leg.operations.find(({ kind }) => kind === 'RELEASE');
-  if (!release) return concern('NEVER_CAPTURED', amount, latest(leg, 'AUTHORIZE')?.closedAt ?? 0, policy.captureMs);
-  const kind =
-    leg.remainder > 0 ? 'REMAINDER_HELD' : leg.reason === 'hold_expired' ? 'HOLD_PAST_DEADLINE' : 'NEVER_CAPTURED';
-  return concern(kind, amount, release.createdAt, policy.normalMs);
-}
-
-function asking(leg: Leg, policy: Policy): Concern | undefined {
+function asking(leg: Leg, { inDoubt, questions }: Balances, policy: Policy): Concern | undefined {
+  const question = questions.find((id) => operationIn(leg, id)?.kind !== 'RELEASE');
+  if (question) {
+    const since = leg.unbooked.find(({ id }) => id === question)?.at ?? operationIn(leg, question)?.createdAt ?? 0;
+    return concern('OUTCOME_UNKNOWN', inDoubt, since);
+  }
   const operation = leg.operations.find(
-    (candidate) => isOpen(candidate) || candidate.needsLookUp || candidate.presumed,
+    (one) => one.kind !== 'RELEASE' && (isOpen(one) || one.phase.is === 'CHECKING' || one.phase.is === 'PRESUMED'),
   );
-  return operation && concern('OUTCOME_UNKNOWN', operation.amount, operation.createdAt, normalMsOf(operation, policy));
+  if (operation) {
+    const { phase, amount, createdAt } = operation;
+    const waitMs = phase.is === 'PENDING' ? pendingUntil(operation, policy) - createdAt : 0;
+    return concern('OUTCOME_UNKNOWN', amount, createdAt, waitMs + policy.normalMs);
+  }
+  const checkHasFailed = leg.checkAfterCall !== undefined && leg.lookUpFailures > 0;
+  return checkHasFailed
+    ? concern('OUTCOME_UNKNOWN', leg.amount, leg.transitions.at(-1)?.at ?? 0, policy.normalMs)
+    : undefined;
 }
 
-function normalMsOf(operation: Operation, policy: Policy): number {
-  if (operation.escalated) return 0;
-  const waitMs = operation.status === 'PENDING' ? pendingUntil(operation, policy) - operation.createdAt : 0;
-  return waitMs + policy.normalMs;
+function holding(leg: Leg, { held, stillHeld, taken }: Balances, policy: Policy): Concern | undefined {
+  const capture = latest(leg, 'CAPTURE');
+  if (held === 0 || (capture && isOpen(capture))) return undefined;
+  const release = leg.operations.find(({ kind }) => kind === 'RELEASE');
+  if (!release) return concern('NEVER_CAPTURED', held, latest(leg, 'AUTHORIZE')?.closedAt ?? 0, policy.captureMs);
+  if (stillHeld > 0) return concern('STILL_HELD', held, release.createdAt);
+  const kind = taken > 0 ? 'REMAINDER_HELD' : leg.reason === 'hold_expired' ? 'HOLD_PAST_DEADLINE' : 'NEVER_CAPTURED';
+  return concern(kind, held, release.createdAt, policy.normalMs);
 }
 
-function awaitingSettlement(leg: Leg, policy: Policy): Concern | undefined {
-  const waiting = leg.repayments.find((repayment) => repayment.status === 'PENDING' && !lastAttemptAt(leg, repayment));
-  return waiting && concern('MISSING_FROM_SETTLEMENT', waiting.amount, leg.createdAt, policy.settlementMs);
+function awaitingSettlement(leg: Leg, { promises }: Balances, policy: Policy): Concern | undefined {
+  const waiting = promises.find((promise) => awaitsAttempt(leg, promise));
+  return waiting && concern('MISSING_FROM_SETTLEMENT', waiting.due, leg.createdAt, policy.settlementMs);
 }

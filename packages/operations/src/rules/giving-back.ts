@@ -1,81 +1,95 @@
 /** Gives back whatever the session does not want, whenever it is learnt of: refunds, rollbacks, excess, late money. */
-import type { RefundStatus, TransitionKind } from '@legato/contracts/leg';
+import { hasEnded, type TransitionKind } from '@legato/contracts/leg';
+import { sum } from '@legato/money';
+import { type Balances, balancesOf, type PromiseBalance } from '@legato/money/balances';
 import type { Draft } from './draft.ts';
-import { hasFailed, held, isGivenUp, isOut, isUnsent, lastAttemptAt, latest, surplus, unclaimed } from './ledger.ts';
-import type { Leg, Repayment } from './leg.ts';
+import type { Leg } from './leg.ts';
+import { hasFailed, isOpen, isUnsent, latest, operationIn } from './phase.ts';
 
-/** Brings each repayment's status in line with its operations. */
-export function reviewRepayments(draft: Draft): void {
-  const { leg } = draft;
-  if (leg.repayments.length === 0) return;
-  rejectWhatIsNotThere(draft);
-  for (const repayment of leg.repayments) {
-    if (repayment.status !== 'REJECTED') setStatus(draft, repayment, statusOf(leg, repayment));
-  }
+/** The leg is out of the session's sums, or on its way out, so whatever it turns out to have taken is late money. */
+const isOut = ({ status }: Leg): boolean => hasEnded(status) || status === 'RELEASING';
+
+/** Taken money that the session does not want, and that no promise covers yet. */
+function surplus(leg: Leg, { refundable, taken }: Balances): number {
+  if (leg.intent === 'undo' || isOut(leg)) return refundable;
+  const promised = sum(leg.promises, ({ purpose, amount }) => (purpose === 'REFUND' ? 0 : amount));
+  return Math.max(0, Math.min(refundable, taken - promised - leg.amount));
 }
 
 export function startGivingBack(draft: Draft): void {
-  const { leg, policy } = draft;
-  if ((isOut(leg) || leg.remainder > 0) && lacksRelease(leg)) draft.begin('RELEASE', held(leg));
-  const amount = surplus(leg);
-  if (amount > 0) draft.repay(isOut(leg) ? 'LATE' : leg.intent === 'undo' ? 'CANCEL' : 'EXCESS', amount);
-
-  if (policy.refundsAwaitSettlement && !leg.settled) return;
-  for (const repayment of leg.repayments) {
-    if (repayment.status === 'PENDING' && !lastAttemptAt(leg, repayment)) {
-      draft.begin('REFUND', repayment.amount, repayment.id);
-    }
-  }
-}
-
-/** A release of the whole hold fails if part was captured meanwhile. What is left then needs one of its own. */
-function lacksRelease(leg: Leg): boolean {
+  const { leg, policy, balances } = draft;
+  const { held, taken } = balances;
   const release = latest(leg, 'RELEASE');
-  return held(leg) > 0 && (!release || (hasFailed(release) && release.amount > held(leg)));
+  // A release of the whole hold fails if part was captured meanwhile. What is left then needs one of its own.
+  const lacksRelease = held > 0 && (!release || (hasFailed(release) && release.amount > held));
+  if (lacksRelease && (isOut(leg) || taken > 0)) draft.begin('RELEASE', held);
+
+  const amount = surplus(leg, balances);
+  if (amount > 0) return void draft.promise(isOut(leg) ? 'LATE' : leg.intent === 'undo' ? 'CANCEL' : 'EXCESS', amount);
+  if (policy.refundsAwaitSettlement && !leg.settled) return;
+  for (const one of balances.promises) if (awaitsAttempt(leg, one)) draft.begin('REFUND', one.due, one.promise.id);
 }
 
-function statusOf(leg: Leg, repayment: Repayment): RefundStatus {
-  const attempts = leg.operations.filter(({ repaymentId }) => repaymentId === repayment.id);
-  if (repayment.settledOutside || attempts.some(({ status }) => status === 'SUCCEEDED')) return 'SUCCEEDED';
-  const last = attempts.at(-1);
-  return last && isGivenUp(last) ? 'FAILED' : 'PENDING';
+export function awaitsAttempt(leg: Leg, { status, due, attempt }: PromiseBalance): boolean {
+  const last = operationIn(leg, attempt?.id);
+  return status === 'PENDING' && due > 0 && !(last && (isOpen(last) || last.phase.is === 'CHECKING'));
 }
 
-/**
- * The refund cap. A dispute or a dashboard refund may have taken the money that a repayment counted on, so the
- * newest ones that certainly have not moved anything are dropped until the rest fit. They are not owed.
- */
-function rejectWhatIsNotThere(draft: Draft): void {
+/** The refund cap. A dispute or a refund made elsewhere may have taken the money that an unsent refund counted on. */
+export function dropUndueRefunds(draft: Draft): void {
   const { leg } = draft;
-  for (const repayment of leg.repayments.toReversed()) {
-    if (unclaimed(leg) >= 0) return;
-    if (repayment.status === 'REJECTED' || statusOf(leg, repayment) === 'SUCCEEDED') continue;
-    const attempt = lastAttemptAt(leg, repayment);
-    if (attempt && isUnsent(leg, attempt)) draft.close(attempt, 'NOT_EXECUTED', 'exceeds_refundable');
-    if (attempt && !hasFailed(attempt)) continue;
-    const fits = repayment.amount + unclaimed(leg);
-    if (repayment.status === 'FAILED' && fits > 0) lessen(draft, repayment, fits);
-    else setStatus(draft, repayment, 'REJECTED');
+  for (const operation of leg.operations.toReversed()) {
+    if (operation.kind !== 'REFUND' || !isUnsent(leg, operation)) continue;
+    const without = balancesOf({ ...leg, operations: leg.operations.filter((other) => other !== operation) });
+    const due = without.promises.find(({ promise }) => promise.id === operation.promiseId)?.due ?? 0;
+    if (due < operation.amount || leg.unbooked.length > 0)
+      draft.enter(operation, { is: 'NOT_EXECUTED', reason: 'canceled' });
   }
 }
 
-/** Part of a debt has reached the buyer another way. The rest is still owed. */
-function lessen(draft: Draft, repayment: Repayment, amount: number): void {
-  repayment.amount = amount;
-  draft.note('transition', `${repayment.purpose} ${repayment.id}: only ${draft.money(amount)} is still owed`);
-  draft.announce('UPDATED', repayment.purpose === 'REFUND' ? repayment.id : '');
+/** Announces how the figures differ from those last announced, and returns the new ones. */
+export function announceChanges(draft: Draft, before: Balances): Balances {
+  const { leg, balances: after } = draft;
+  after.promises.forEach((now, index) => {
+    const { promise, status, due } = now;
+    const old = before.promises[index];
+    if (status === (old?.status ?? 'PENDING') && (status !== 'FAILED' || due === old?.due)) return;
+    draft.note('promise', promise.purpose, promise.id, now.amount || promise.amount, status);
+    draft.announce(
+      old?.status === status && due < old.due ? 'UPDATED' : newsOf(now),
+      promise.purpose === 'REFUND' ? promise.id : '',
+    );
+  });
+  const isNewDoubt = (id: string): boolean =>
+    !before.questions.includes(id) && operationIn(leg, id)?.kind !== 'RELEASE';
+  if (after.questions.some(isNewDoubt)) draft.announce('IN_DOUBT');
+  if (after.stillHeld > 0 && before.stillHeld === 0) draft.announce('STILL_HELD');
+  return after;
 }
 
-function setStatus(draft: Draft, repayment: Repayment, status: RefundStatus): void {
-  if (repayment.status === status) return;
-  repayment.status = status;
-  draft.note('transition', `${repayment.purpose} ${repayment.id} of ${draft.money(repayment.amount)}: ${status}`);
-  draft.announce(newsOf(repayment), repayment.purpose === 'REFUND' ? repayment.id : '');
-}
-
-function newsOf({ purpose, status }: Repayment): TransitionKind {
-  if (status === 'PENDING') return 'UPDATED';
-  if (purpose === 'REFUND') return status === 'SUCCEEDED' ? 'REFUND_SUCCEEDED' : 'REFUND_FAILED';
-  if (status === 'FAILED') return 'CANCEL_FAILED';
+function newsOf({ promise: { purpose }, status }: PromiseBalance): TransitionKind {
+  if (status === 'FAILED') return purpose === 'REFUND' ? 'REFUND_FAILED' : 'CANCEL_FAILED';
+  if (purpose === 'REFUND')
+    return status === 'SUCCEEDED' ? 'REFUND_SUCCEEDED' : status === 'REJECTED' ? 'REFUND_FAILED' : 'UPDATED';
   return purpose === 'LATE' && status === 'SUCCEEDED' ? 'LATE_MONEY_RETURNED' : 'UPDATED';
+}
+
+function progressOf(promises: readonly PromiseBalance[]): 'failed' | 'under_way' | undefined {
+  if (promises.some(({ status }) => status === 'FAILED' || status === 'IN_DOUBT')) return 'failed';
+  return promises.some(({ status }) => status === 'PENDING') ? 'under_way' : undefined;
+}
+
+/** How giving everything back is going. */
+export function unwinding({ leg, balances }: Draft): 'failed' | 'under_way' | 'done' {
+  return progressOf(balances.promises) ?? (surplus(leg, balances) > 0 ? 'under_way' : 'done');
+}
+
+/** The status of a captured leg, derived from its refunds. Giving back an excess does not count. */
+export function refundStatus({ leg, balances }: Draft): 'CAPTURED' | 'REFUNDING' | 'REFUNDED' | 'REFUND_FAILED' {
+  const progress = progressOf(
+    balances.promises.filter(({ promise: { purpose } }) => purpose === 'REFUND' || purpose === 'CANCEL'),
+  );
+  if (progress) return progress === 'failed' ? 'REFUND_FAILED' : 'REFUNDING';
+  const nothingRemains = leg.intent === 'undo' ? surplus(leg, balances) === 0 : balances.refunded >= leg.amount;
+  return nothingRemains ? 'REFUNDED' : 'CAPTURED';
 }

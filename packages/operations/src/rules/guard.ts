@@ -1,11 +1,14 @@
 /** The one gate for whatever a provider says, by reply, webhook, poll, reconciliation, replay or operator. */
-import { isCaptured } from '@legato/contracts/leg';
+import { isCaptured, type ProviderRecord } from '@legato/contracts/leg';
+import { sum } from '@legato/money';
 import type { Report } from '../provider.ts';
+import { admitClawback, isListedClawback } from './clawbacks.ts';
+import { canAskAbout, cannotBook, isEarly, keptForLater, setUnbooked, type Source, wantLookUp } from './deferring.ts';
 import type { Draft } from './draft.ts';
-import { isOpen, latest, refundedAtProvider, taken } from './ledger.ts';
-import type { Clawback, Operation } from './leg.ts';
-import { canAskAbout, challenge, isEarly, keptForLater, type Source, wantLookUp } from './misgivings.ts';
-import { applyVerdict, endHold, reversed } from './verdicts.ts';
+import { endHold } from './holds.ts';
+import type { Leg, Operation } from './leg.ts';
+import { hasSucceeded, latest, operationIn } from './phase.ts';
+import { applyVerdict, reversed } from './verdicts.ts';
 
 type OperationReport = Extract<Report, { about: 'operation' }>;
 
@@ -22,111 +25,158 @@ function admitFact(draft: Draft, report: Exclude<Report, OperationReport>, first
     case 'hold_ended':
       return endHold(draft);
     case 'clawback':
-      return admitClawback(draft, { ...report, reference: report.reference ?? leg.reference ?? '' }, firstHand);
+      return admitClawback(draft, report, firstHand);
     case 'refunded_total':
-      if (firstHand || report.amount.minorUnits === refundedAtProvider(leg)) return;
-      return challenge(draft, `The provider's refunds add up to ${draft.money(report.amount.minorUnits)}`);
+      if (firstHand || report.amount.minorUnits === refundedAtProvider(draft)) return;
+      wantLookUp(draft);
+      return draft.note('other_total', report.amount.minorUnits);
+    case 'balance':
+      if (firstHand && report.amount.currency === leg.order.currency) leg.cardBalance = report.amount.minorUnits;
+      return;
     case 'changed':
-      draft.note('report', 'The provider says that the payment has changed');
-      return void wantLookUp(draft);
+      wantLookUp(draft);
+      return draft.note('changed');
     case 'action_done':
-      return resumeAction(draft);
+      return resumeAction(draft, undefined);
     case 'reversal':
       return admitReversal(draft, report);
     case 'settled':
-      if (!leg.settled) draft.note('report', 'The capture has settled');
+      if (!leg.settled) draft.note('settled');
       leg.settled = true;
       return;
   }
 }
 
-function resumeAction(draft: Draft): void {
-  const operation = draft.leg.operations.find(({ action }) => action !== undefined);
-  if (!operation || operation.details || operation.reversal || !draft.policy.canResume) return;
-  draft.note('report', 'The buyer has finished the action');
-  operation.details = {};
+/** A provider counts a refund from the moment that it accepts it. */
+function refundedAtProvider({ leg, balances }: Draft): number {
+  return (
+    balances.returned +
+    sum(leg.operations, ({ kind, phase, amount }) => (kind === 'REFUND' && phase.is === 'PENDING' ? amount : 0))
+  );
+}
+
+/** Without `details`, it is the provider that says that the buyer has finished. */
+export function resumeAction(draft: Draft, details: Readonly<Record<string, string>> | undefined): void {
+  const operation = latest(draft.leg, draft.leg.opensWith);
+  const phase = operation?.phase;
+  if (!operation || phase?.is !== 'PENDING' || !phase.action || (phase.details && !details)) return;
+  if (!draft.policy.verbs.includes('resume')) return details && void wantLookUp(draft);
+  if (details) operation.tries = 0;
+  else draft.note('action_done');
+  draft.enter(operation, { ...phase, details: details ?? {} });
   operation.dueAt = draft.now;
-  draft.show();
 }
 
 function admitReversal(draft: Draft, { state, at }: Extract<Report, { about: 'reversal' }>): void {
-  const operation = draft.leg.operations.find((candidate) => isOpen(candidate) && candidate.reversal !== undefined);
+  const operation = draft.leg.operations.find(({ phase }) => phase.is === 'REVERSING' || phase.is === 'IRREVERSIBLE');
   if (!operation) return state === 'DONE' ? endHold(draft) : undefined;
-  draft.note('report', `The reversal of ${operation.kind} ${operation.id} ended as ${state}`);
+  const { escalated, reason } = operation.phase;
+  draft.note('reversal', operation.kind, operation.id, state);
   if (state === 'DONE') reversed(draft, operation);
-  else if (state === 'REFUSED') operation.reversal = 'refused';
-  else if (at >= operation.landsBy) draft.close(operation, 'NOT_EXECUTED', operation.reason);
+  else if (state === 'REFUSED') draft.enter(operation, { is: 'IRREVERSIBLE', escalated, reason });
+  else if (at >= operation.landsBy) draft.enter(operation, { is: 'NOT_EXECUTED', reason });
 }
 
 /** Tries the reports that were early again. */
 export function admitEarly(draft: Draft): void {
   const { leg } = draft;
-  if (leg.early.length === 0) return;
   const ripe = leg.early.filter((report) => !isEarly(draft, report));
-  leg.early = leg.early.filter((report) => !ripe.includes(report));
+  if (ripe.length > 0) leg.early = leg.early.filter((report) => !ripe.includes(report));
   for (const report of ripe) admit(draft, report, { firstHand: false });
 }
 
+/** A row of a listing or a settlement file is believed only where the provider cannot be asked about it. */
+export function admitRecord(draft: Draft, record: ProviderRecord): void {
+  const { kind, state, at, reference, payment, currency } = record;
+  const amount = { minorUnits: record.amount, currency };
+  if (kind === 'HOLD') return;
+  if (canAskAbout(draft, kind === 'REFUND' ? kind : 'CAPTURE')) {
+    draft.leg.records = [...(draft.leg.records ?? []).filter((kept) => kept.reference !== reference), record];
+    return;
+  }
+  if (kind === 'CLAWBACK') {
+    const stage = state === 'UNDONE' ? 'WON' : 'OPEN';
+    return admitClawback(draft, { about: 'clawback', kind: 'DISPUTE', reference, amount, state: stage, at }, false);
+  }
+  const operationId = record.operationId || undefined;
+  const report: OperationReport =
+    kind === 'CAPTURE' && draft.leg.opensWith === 'DEBIT'
+      ? {
+          about: 'operation',
+          kind: 'DEBIT',
+          operationId,
+          verdict: { result: 'succeeded', reference: payment || reference, amount },
+        }
+      : { about: 'operation', kind, operationId, verdict: { result: 'succeeded', reference, amount }, at };
+  const mayBeRetriedUntil = at + (draft.policy.refundRetriedMs ?? 0);
+  const failure = { result: 'refused', reason: 'provider_refused', reference, amount, mayBeRetriedUntil } as const;
+  if (state !== 'PENDING')
+    admit(draft, state === 'LIVE' ? report : { ...report, verdict: failure }, { firstHand: false });
+}
+
+function operationOf(
+  leg: Leg,
+  { kind, operationId, verdict: { reference, amount } }: OperationReport,
+): Operation | undefined {
+  const named = operationIn(leg, operationId);
+  if (named || kind !== 'REFUND') return named ?? (operationId === undefined ? latest(leg, kind) : undefined);
+  const refunds = leg.operations.filter((operation) => operation.kind === kind);
+  // An operator may have confirmed a refund without knowing the provider's id for it.
+  const isUnnamed = (one: Operation): boolean =>
+    !one.reference && hasSucceeded(one) && one.amount === amount?.minorUnits;
+  return reference === undefined
+    ? undefined
+    : (refunds.find((one) => one.reference === reference) ?? refunds.find(isUnnamed));
+}
+
 function admitOperation(draft: Draft, report: OperationReport, source: Source): Operation | undefined {
-  const { kind, operationId, verdict } = report;
-  const { leg } = draft;
-  const operation =
-    leg.operations.find(({ id }) => id === operationId) ??
-    (kind === 'REFUND'
-      ? leg.operations.find((other) => other.kind === kind && other.reference && other.reference === verdict.reference)
-      : operationId === undefined
-        ? latest(leg, kind)
-        : undefined);
+  const { kind, verdict } = report;
+  const operation = operationOf(draft.leg, report);
+  if (kind === 'REFUND' && !operation?.sends && isListedClawback(draft.leg, verdict.reference)) return operation;
   if (operation) applyVerdict(draft, operation, verdict, source);
   else if (kind === 'REFUND' || kind === 'CAPTURE') adopt(draft, report, source);
   else if (kind === 'RELEASE' && verdict.result === 'succeeded') endHold(draft);
-  else if (verdict.result === 'succeeded') challenge(draft, `An unknown ${kind} is reported to have succeeded`, source);
+  else if (verdict.result === 'succeeded') {
+    draft.note('unknown_operation', kind);
+    if (!source.firstHand) wantLookUp(draft);
+  }
   return operation;
 }
 
 /** A refund or capture that matches nothing of ours was made at the provider. */
 function adopt(draft: Draft, report: OperationReport, source: Source): void {
-  const { leg } = draft;
   const { kind, verdict } = report;
-  if (kind === 'CAPTURE' && verdict.result !== 'succeeded') return;
-  if (keptForLater(draft, report, source.firstHand)) return;
-  const { amount } = verdict;
-  if (amount?.currency !== leg.order.currency || amount.minorUnits <= 0 || (kind === 'REFUND' && !verdict.reference)) {
-    return challenge(
-      draft,
-      `A ${kind} made elsewhere is reported ${verdict.result}, without the facts to adopt it`,
-      source,
-    );
+  const { amount, reference = kind } = verdict;
+  if ((kind === 'CAPTURE' && verdict.result !== 'succeeded') || keptForLater(draft, report, source.firstHand)) return;
+  const { taken } = draft.balances;
+  const isWhole = amount?.currency === draft.leg.order.currency && amount.minorUnits > 0;
+  // Where nobody can be asked it may crowd out a refund of ours, which is then about to be reported as failed.
+  const others =
+    source.firstHand || !canAskAbout(draft, kind) || verdict.result === 'refused' ? 0 : refundedAtProvider(draft);
+  if (isWhole && (kind === 'CAPTURE' || (verdict.reference && others + amount.minorUnits <= taken))) {
+    setUnbooked(draft, reference, undefined);
+    return adoptAs(draft, report, amount.minorUnits, source);
   }
-  const tooLarge = verdict.result !== 'refused' && refundedAtProvider(leg) + amount.minorUnits > taken(leg);
-  // Where nobody can be asked it stands: the refund of ours that it crowds out is about to be reported as failed.
-  if (kind === 'REFUND' && tooLarge && !source.firstHand && canAskAbout(draft, kind)) {
-    return challenge(draft, `Refund ${verdict.reference} of ${draft.money(amount.minorUnits)} exceeds what is left`);
-  }
-  draft.note('report', `Adopting a ${kind} made at the provider`);
-  const purpose = isCaptured(leg.status) || leg.status === 'HELD' || leg.status === 'PENDING' ? 'REFUND' : 'LATE';
-  const repayment = kind === 'REFUND' ? draft.repay(purpose, amount.minorUnits, { external: true }) : undefined;
-  const operation = draft.begin(kind, amount.minorUnits, repayment?.id);
+  draft.note('not_adopted', kind, reference);
+  if (verdict.result === 'refused') setUnbooked(draft, reference, undefined);
+  else cannotBook(draft, report, reference, source);
+}
+
+export function adoptAs(
+  draft: Draft,
+  { kind, verdict }: Pick<OperationReport, 'kind' | 'verdict'>,
+  amount: number,
+  source: Source,
+): void {
+  const { status } = draft.leg;
+  draft.note('adopted', kind);
+  const purpose = isCaptured(status) || status === 'HELD' || status === 'PENDING' ? 'REFUND' : 'LATE';
+  const operation = draft.begin(
+    kind,
+    amount,
+    kind === 'REFUND' ? draft.promise(purpose, amount, { external: true }) : undefined,
+  );
   operation.sentAt = draft.now;
   operation.sendsLeft = 0;
   applyVerdict(draft, operation, verdict, source);
-}
-
-function admitClawback(draft: Draft, report: Clawback, firstHand: boolean): void {
-  const { leg } = draft;
-  if (keptForLater(draft, report, firstHand)) return;
-  const known = leg.clawbacks.find(({ kind, reference }) => kind === report.kind && reference === report.reference);
-  const text = `${report.kind} ${report.reference} of ${draft.money(report.amount.minorUnits)} is ${report.state}`;
-  const otherAmount = known !== undefined && known.amount.minorUnits !== report.amount.minorUnits;
-  if (report.amount.currency !== leg.order.currency || (otherAmount && !firstHand && !!draft.policy.lookUp)) {
-    return challenge(draft, `${text}, which is another amount or currency`, { firstHand });
-  }
-  if (known?.state === report.state && !otherAmount) return;
-  const isFirstEnd = known?.state === 'OPEN' && report.state !== 'OPEN';
-  if (known && !isFirstEnd && !firstHand && (report.at ?? 0) <= (known.at ?? Infinity)) {
-    return challenge(draft, `${text}, but it is already ${known.state}`);
-  }
-  leg.clawbacks = [...leg.clawbacks.filter((other) => other !== known), report];
-  draft.note('report', text);
-  draft.announce(report.kind === 'DISPUTE' ? 'DISPUTED' : 'CAPTURE_REVERSED');
 }

@@ -1,10 +1,12 @@
 /** Given, when, then for one leg: real inputs go in on a controlled clock, and no state is made by hand. */
 import type { Action, LegSnapshot } from '@legato/contracts/leg';
-import { type Context, DAY, HOUR, type Machine, MINUTE, NOTHING, type Note } from '@legato/machine';
+import { type Context, DAY, HOUR, type Machine, MINUTE, NOTHING, type Prose, toProse } from '@legato/machine';
 import { followUp } from '@legato/machine/step';
 import type { Money } from '@legato/money';
+import { type Balances, balancesOf } from '@legato/money/balances';
 import type { OperationKind, Report, Verdict } from '../provider.ts';
 import type { CallResult, Call, Leg, LegInput, LegShape } from './leg.ts';
+import { legPhrases } from './journal.ts';
 import { legMachine, type Life } from './machine.ts';
 import { DEFAULT_TIMING, type Policy } from './policy.ts';
 import { snapshotOf } from './snapshot.ts';
@@ -21,18 +23,15 @@ export const ISSUER: Policy = {
   refundMayFailMs: 0,
   partialCapture: true,
   endpoint: 'provider',
-  prepares: false,
-  holds: false,
+  verbs: [],
   lookUp: {},
   reverse: undefined,
-  canResume: false,
   refundsAwaitSettlement: false,
 };
 export const PSP: Policy = {
   ...ISSUER,
-  holds: true,
+  verbs: ['authorize', 'resume'],
   reverse: { windowMs: HOUR, kinds: ['AUTHORIZE', 'DEBIT'] },
-  canResume: true,
 };
 
 export const START: Action = {
@@ -57,7 +56,7 @@ export class Scenario {
   leg!: Leg;
   refusal: LegShape['refusal'] | undefined;
   readonly calls: Call[] = [];
-  readonly notes: Note[] = [];
+  readonly notes: Prose[] = [];
   readonly policy: Policy;
   readonly machine: Machine<LegShape>;
   #ids = 0;
@@ -82,11 +81,18 @@ export class Scenario {
     if (decision.type !== 'change') return;
     this.leg = decision.state;
     this.calls.push(...decision.calls);
-    this.notes.push(...decision.notes);
+    this.notes.push(...decision.notes.map((note) => toProse(note, legPhrases('EUR'))));
   }
 
-  get snapshot(): LegSnapshot {
-    return snapshotOf(this.leg, this.policy);
+  /** With the figures that others derive from it. */
+  get snapshot(): LegSnapshot & Omit<Balances, 'promises'> {
+    const snapshot = snapshotOf(this.leg, this.policy);
+    return { ...balancesOf(snapshot), ...snapshot };
+  }
+
+  /** Each promise's status, and what of it is for Legato to pay. */
+  get promises(): string[] {
+    return balancesOf(this.leg).promises.map(({ status, amount }) => `${status} ${amount}`);
   }
 
   /** Every call so far, such as "send DEBIT" or "look up". */
@@ -127,11 +133,12 @@ export const resolution = (amount: number, operationId = '', succeeded = false):
 });
 
 export const undo = command({ $case: 'undo', value: {} });
+export const check = command({ $case: 'check', value: {} });
 export const retry = command(RETRY);
 export const confirm = command({ $case: 'confirm', value: { details: { result: 'ok' } } });
 export const capture = (amount = AMOUNT): Step => command({ $case: 'capture', value: { amount } });
 export const reduce = (amount: number): Step => command({ $case: 'reduce', value: { amount } });
-export const settleOutside: Step = (s) => s.when(command(resolution(s.snapshot.owed)));
+export const settleOutside: Step = (s) => s.when(command(resolution(s.snapshot.owed || s.snapshot.stillHeld)));
 
 export function refund(amount: number): Step {
   return (s) => s.when(command({ $case: 'refund', value: { amount, refundId: `ref_${s.leg.lastCommand}` } }));

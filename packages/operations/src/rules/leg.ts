@@ -1,72 +1,60 @@
 /** A leg's stored state, and what can happen to it. Times are epoch milliseconds; amounts are minor units. */
-import type {
-  Command,
-  LegKind,
-  LegStatus,
-  OperationStatus,
-  Purpose,
-  RefundStatus,
-  Start,
-  Transition,
-} from '@legato/contracts/leg';
-import type { FailureReason, LookUpResult, OperationKind, Outcome, Pending, Report } from '../provider.ts';
-
-export type BuyerAction = Pick<Pending, 'actionUrl' | 'actionForm' | 'clientAction'>;
+import type { Command, LegKind, LegStatus, ProviderRecord, Start, Transition } from '@legato/contracts/leg';
+import type { Movement, RefundPromise } from '@legato/money/books';
+import type { FailureReason, LookUpResult, NotExecuted, OperationKind, Outcome, Report } from '../provider.ts';
+import type { Phase } from './phase.ts';
 
 export interface Operation {
   /** A random UUID: the key of every send. */
   readonly id: string;
   readonly kind: OperationKind;
   readonly createdAt: number;
-  /** For a REFUND, the repayment that it serves. */
-  repaymentId: string | undefined;
+  readonly promiseId: string | undefined;
   amount: number;
-  status: OperationStatus;
+  phase: Phase;
   sends: number;
   /** Sends left before it is given up. An operator's retry grants more. */
   sendsLeft: number;
-  /** Calls of any type since the status last changed; delays grow with it. */
+  /** Calls of any type since it last made progress; delays grow with it. */
   tries: number;
+  /** The type of the last call about it that has ended. */
+  lastCall?: Call['type'];
   /** When to work on it next. */
   dueAt: number;
   /** The earliest send that may have been executed. The provider's memory of the key runs from here. */
   sentAt: number;
   /** Past this, no send can still take effect or hide from a look-up. */
   landsBy: number;
-  /** When it stopped being open. */
+  /** Set once its outcome has been unknown: a failure is checked again at this time. */
+  recheckAt?: number;
   closedAt: number;
   /** The provider's own time stamp on the last report applied. */
   reportedAt: number;
-  /** Its outcome was unknown at some time, so a failure is checked again once nothing can land. */
-  doubted: boolean;
-  /** The provider should be asked before anything else is done about it. */
-  needsLookUp: boolean;
-  /** Legato has run out of means, and an operator has been told. Look-ups go on. */
-  escalated: boolean;
-  /** It counts as failed only because its rail stayed silent. The rail is asked until it answers. */
-  presumed: boolean;
-  /** Set from the first reversal sent. */
-  reversal: 'asked' | 'refused' | undefined;
-  action: BuyerAction | undefined;
-  mayTakeMs?: number | undefined;
-  /** What the buyer's redirect brought back, until the provider has answered to it. */
-  details: Readonly<Record<string, string>> | undefined;
-  reference: string | undefined;
-  reason: FailureReason | undefined;
-  code: string | undefined;
+  reference?: string | undefined;
+  code?: string | undefined;
 }
 
-/** Taken money that is to go back. Each deliberate attempt at it is one REFUND operation. */
-export interface Repayment {
+export type ClawbackReport = Extract<Report, { about: 'clawback' }>;
+
+/** The newest word on one dispute or take-back. Its money is in the movements. */
+export interface Clawback extends Pick<ClawbackReport, 'kind' | 'amount' | 'state'> {
+  /** The first is the one that its movements carry. */
+  readonly references: readonly string[];
+  /** False while every stage has named only the payment. */
+  readonly named: boolean;
+  readonly at: number;
+  /** What an operator says that it comes to, where its own amount cannot be booked. */
+  readonly ruling?: number | undefined;
+}
+
+/** A report about money that cannot be booked as it stands. It holds refunds back until it is settled. */
+export interface Unbooked {
   readonly id: string;
-  readonly purpose: Purpose;
-  amount: number;
-  readonly external: boolean;
-  status: RefundStatus;
-  settledOutside: boolean;
+  readonly report: Extract<Report, { about: 'operation' | 'clawback' | 'balance' }>;
+  /** The most that it may have given the buyer. */
+  readonly stake: number;
+  readonly at: number;
 }
-
-export type Clawback = Extract<Report, { about: 'clawback' }> & { readonly reference: string };
 
 /** The mark that is committed before a call. A leg makes one call at a time. */
 export interface Call {
@@ -85,34 +73,49 @@ export interface Leg {
   readonly order: Start;
   /** Keys mean something at one endpoint only, so the leg never calls another. */
   readonly endpoint: string;
+  readonly opensWith: 'AUTHORIZE' | 'DEBIT';
   readonly createdAt: number;
   version: number;
   status: LegStatus;
-  reason: FailureReason | undefined;
+  reason?: FailureReason | undefined;
 
   // What the session has asked for.
   lastCommand: number;
   amount: number;
   intent: 'collect' | 'capture' | 'undo';
+  /** The session waits for a look-up that is numbered above this call. */
+  checkAfterCall?: number | undefined;
 
-  // What the provider has done.
+  // The books. Movements and promises are only ever added to.
+  movements: readonly Movement[];
+  promises: readonly RefundPromise[];
   operations: Operation[];
-  repayments: Repayment[];
+  unbooked: readonly Unbooked[];
+
+  // What else the provider has said.
   clawbacks: readonly Clawback[];
-  reference: string | undefined;
-  savedPaymentMethod?: string | undefined;
-  captureBefore: number | undefined;
-  holdEnded: boolean;
-  /** What a partial capture left held. */
-  remainder: number;
-  settled: boolean;
+  reference?: string | undefined;
+  aliases?: readonly string[];
+  savedPaymentMethod?: string;
+  captureBefore?: number;
+  /** No hold is left, and none can arise. */
+  holdEnded?: boolean;
+  settled?: boolean;
+  /** The card's balance when it was last read, and how much of that an operator has put down to something else. */
+  cardBalance?: number;
+  explainedBalance?: number;
+  /** The unbooked reports that an operator has ruled on. */
+  ruledOn?: readonly string[];
   /** Reports that came before what they follow from. */
   early: readonly Report[];
+  /** Rows of listings and files, kept until a look-up has answered in case none can. */
+  records?: readonly ProviderRecord[] | undefined;
 
   transitions: readonly Transition[];
-  call: Call | undefined;
+  call?: Call | undefined;
   calls: number;
-  lookUpWanted: boolean;
+  /** `impossible` once the vault has given up what a look-up needs. */
+  lookUp?: 'wanted' | 'impossible' | undefined;
   /** When the last look-up that got an answer began, or the last release that stood in for one. */
   lookedAt: number;
   /** Look-ups that have failed in a row, and when the last did. */
@@ -128,13 +131,20 @@ export interface Deferred {
 
 export type CallResult = Outcome | LookUpResult | Deferred;
 
+export const PAST_RETENTION: NotExecuted = {
+  result: 'not_executed',
+  reason: 'invalid_payment_method',
+  code: 'past_retention',
+  retry: false,
+};
+
 export type LegInput =
   | { readonly type: 'commands'; readonly commands: readonly Command[] }
   | { readonly type: 'answer'; readonly call: Call; readonly answer: CallResult }
   /** From a webhook, or from reconciliation. */
   | { readonly type: 'reports'; readonly reports: readonly Report[] }
-  /** Someone suspects that the provider knows more. */
-  | { readonly type: 'look_again' }
+  /** Someone suspects that the provider knows more, perhaps from a row of its listing or its settlement file. */
+  | { readonly type: 'look_again'; readonly record?: ProviderRecord | undefined }
   // The rest are the leg's own, from `next`.
   | { readonly type: 'work'; readonly operationId: string }
   | { readonly type: 'poll' }

@@ -66,7 +66,7 @@ describe('an unknown outcome', () => {
     const scenario = card(NO_KEYS, s.timesOut, s.nextTimer, s.outage(HOUR), s.finds());
     expect(scenario.leg.status).toBe('PENDING');
     expect(scenario.when(s.toRest(s.timesOut)).leg.status).toBe('DEBIT_FAILED');
-    expect(scenario.leg.operations).toMatchObject([{ status: 'NOT_EXECUTED', sends: 1 }]);
+    expect(scenario.snapshot.operations).toMatchObject([{ status: 'NOT_EXECUTED', sends: 1 }]);
   });
 
   it('is reversed past its normal duration until acknowledged, and never resent after that', () => {
@@ -113,7 +113,7 @@ describe('an unknown outcome', () => {
   ])('that was presumed rejected, and is never answered, ends on the word of an operator (%s)', (succeeded, sent) => {
     const rail = {
       ...NO_KEYS,
-      holds: false,
+      verbs: [],
       reverse: undefined,
       lookUp: { railClock: { ms: 10_000, enquiryMs: 10_000 } },
     };
@@ -141,11 +141,11 @@ describe('an unknown outcome', () => {
     expect(leg.status).toBe(status);
   });
 
-  it('of a credit is owed, and is neither retried nor settled outside once its key is unsafe', () => {
+  it('of a credit is in doubt, and is neither retried nor settled outside once its key is unsafe', () => {
     const scenario = card(NO_LOOK_UP, s.succeeds, s.undo, s.toRest(s.timesOut), s.outage(DAY));
     const calls = scenario.calls.length;
-    scenario.when(s.retry, s.settleOutside);
-    expect(scenario.snapshot).toMatchObject({ status: 'CANCEL_FAILED', owed: AMOUNT });
+    scenario.when(s.retry, s.command(s.resolution(AMOUNT)));
+    expect(scenario.snapshot).toMatchObject({ status: 'CANCEL_FAILED', owed: 0, inDoubt: AMOUNT });
     expect(scenario.calls).toHaveLength(calls);
   });
 });
@@ -190,7 +190,7 @@ describe('a report', () => {
   it('that is early is applied once when it becomes legal', () => {
     const early = s.webhook(s.dashboardRefund(2500));
     const { snapshot } = psp(NO_LOOK_UP, s.succeeds, s.capture(), early, early, s.succeeds, early);
-    expect(snapshot).toMatchObject({ status: 'CAPTURED', refundable: 3500, repayments: [{ external: true }] });
+    expect(snapshot).toMatchObject({ status: 'CAPTURED', refundable: 3500, promises: [{ external: true }] });
   });
 
   it('that beats the reply leaves the reply nothing to change', () => {
@@ -221,14 +221,13 @@ describe('the refund cap', () => {
     ['an open dispute', [s.webhook(s.dispute(2500))]],
     ['a lost dispute', [s.webhook(s.dispute(2500, 'LOST'))]],
   ])('counts %s, to the cent', (_, steps) => {
-    const { leg } = paid({}, ...steps, s.refund(3501), s.refund(3500));
-    expect(leg.repayments.slice(-2).map(({ status }) => status)).toEqual(['REJECTED', 'PENDING']);
+    const { snapshot } = paid({}, ...steps, s.refund(3501), s.refund(1));
+    expect(snapshot.operations.at(-1)).toMatchObject({ kind: 'REFUND', amount: 3500 });
   });
 
-  it('is checked again before a send, and what it rejects is not owed', () => {
-    const { snapshot, atRest } = paid({}, s.refund(AMOUNT), s.defers, s.webhook(s.dispute(1, 'LOST')));
-    expect(snapshot).toMatchObject({ status: 'CAPTURED', owed: 0, repayments: [{ status: 'REJECTED' }] });
-    expect(atRest).toBe(true);
+  it('is checked again before a send, and only what is still due is sent', () => {
+    const { promises, refundsSent } = paid({}, s.refund(AMOUNT), s.defers, s.webhook(s.dispute(1, 'LOST')), s.succeeds);
+    expect([promises, refundsSent]).toEqual([[`SUCCEEDED ${AMOUNT - 1}`], [AMOUNT - 1]]);
   });
 
   it('lets a refund wait for settlement', () => {
@@ -245,8 +244,8 @@ describe('a refund that fails afterwards', () => {
   });
 
   it('is not owed under a dispute', () => {
-    const { leg } = paid({}, s.refund(AMOUNT), refunded, s.webhook(s.dispute(AMOUNT)), s.webhook(refundFailed()));
-    expect(leg.repayments).toMatchObject([{ status: 'REJECTED' }]);
+    const { promises } = paid({}, s.refund(AMOUNT), refunded, s.webhook(s.dispute(AMOUNT)), s.webhook(refundFailed()));
+    expect(promises).toEqual([`SUSPENDED ${AMOUNT}`]);
   });
 
   it('may be found made again from the dashboard', () => {
@@ -298,7 +297,7 @@ describe('when words cross', () => {
   });
 
   it('a hold that the leg never asked for is at least journaled', () => {
-    const scenario = psp({ prepares: true }, s.undo);
+    const scenario = psp({ verbs: ['prepare', 'authorize'] }, s.undo);
     const lines = scenario.notes.length;
     expect(scenario.when(s.webhook(s.about('AUTHORIZE', SUCCEEDED))).notes.length).toBeGreaterThan(lines);
   });

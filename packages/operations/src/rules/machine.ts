@@ -1,14 +1,17 @@
 /** Puts a kind of leg's life together with the rules that all legs share. */
-import type { Command, LegKind, Start } from '@legato/contracts/leg';
-import { type Context, type Decision, type Machine, NOTHING } from '@legato/machine';
+import type { Command, LegKind } from '@legato/contracts/leg';
+import type { Context, Decision, Machine } from '@legato/machine';
+import { type Balances, balancesOf } from '@legato/money/balances';
 import { poll, takeAnswer, work } from './calls.ts';
+import { reviewCardBalance } from './card-balance.ts';
+import { bookClawbacks } from './clawbacks.ts';
 import { dropUnsent, obey } from './commands.ts';
+import { wantLookUp } from './deferring.ts';
 import { Draft, type Moves } from './draft.ts';
-import { reviewRepayments, startGivingBack } from './giving-back.ts';
-import { admit, admitEarly } from './guard.ts';
-import { isOpen, stuckRelease } from './ledger.ts';
+import { announceChanges, dropUndueRefunds, startGivingBack } from './giving-back.ts';
+import { admit, admitEarly, admitRecord } from './guard.ts';
 import type { Leg, LegInput, LegShape } from './leg.ts';
-import { wantLookUp } from './misgivings.ts';
+import { isOpen, operationIn } from './phase.ts';
 import type { Policy } from './policy.ts';
 import { nextStep } from './schedule.ts';
 
@@ -37,6 +40,7 @@ export const REFUND_MOVES = {
 } as const satisfies Moves;
 
 export const referenceTag = (account: string, reference: string): string => `reference:${reference}@${account}`;
+export const cardTag = (fingerprint: string): string => `card:${fingerprint}`;
 
 export function legMachine(life: Life, policyOf: (account: string) => Policy): Machine<LegShape> {
   function decide(stored: Leg | undefined, input: LegInput, context: Context): Decision<LegShape> {
@@ -46,70 +50,97 @@ export function legMachine(life: Life, policyOf: (account: string) => Policy): M
       return { type: 'refusal', refusal: 'COMMAND_MISSING' };
     }
     const draft = new Draft(leg, policyOf(leg.order.account), life.moves, context);
-    if (input.type === 'commands') obeyInTurn(draft, input.commands);
-    else take(draft, input);
-    settle(draft);
-    if (!stuckRelease(leg) && stuckRelease(draft.leg)) draft.announce('CANCEL_FAILED');
-    return draft.progress > 0 ? draft.toChange() : NOTHING;
+    take(draft, input);
+    settle(draft, balancesOf(leg));
+    return draft.toDecision();
   }
 
-  function create(command: Command | undefined, { id, now }: Context): Leg | undefined {
+  function create(command: Command | undefined, { id, now: createdAt }: Context): Leg | undefined {
     if (command?.action.$case !== 'start') return undefined;
     const order = command.action.value;
-    return newLeg(id, life.kind, order, policyOf(order.account).endpoint, now);
+    const { endpoint, verbs } = policyOf(order.account);
+    const opensWith = verbs.includes('authorize') && !order.checkout?.takesAtOnce ? 'AUTHORIZE' : 'DEBIT';
+    const lists = {
+      movements: [],
+      promises: [],
+      operations: [],
+      unbooked: [],
+      clawbacks: [],
+      early: [],
+      transitions: [],
+    };
+    const counts = { version: 0, lastCommand: 0, calls: 0, lookedAt: 0, lookUpFailures: 0, lookUpFailedAt: 0 };
+    return {
+      id,
+      kind: life.kind,
+      order,
+      endpoint,
+      opensWith,
+      createdAt,
+      status: 'PENDING',
+      amount: order.amount,
+      intent: 'collect',
+      ...lists,
+      ...counts,
+    };
   }
 
   /** The rules look only at the state, never at the input, so every way of learning a fact ends the same. */
-  function settle(draft: Draft): void {
+  function settle(draft: Draft, announced: Balances): void {
     for (let before = -1; before !== draft.progress;) {
       before = draft.progress;
       admitEarly(draft);
+      bookClawbacks(draft);
+      reviewCardBalance(draft);
       dropUnsent(draft);
-      reviewRepayments(draft);
+      dropUndueRefunds(draft);
+      announced = announceChanges(draft, announced);
       life.advance(draft);
       if (before === draft.progress) startGivingBack(draft);
     }
   }
 
-  return {
-    decide,
-    next: (leg) => nextStep(leg, policyOf(leg.order.account)),
-    tags: (leg) => referencesOf(leg).map((reference) => referenceTag(leg.order.account, reference)),
-  };
-}
-
-/** Where a capture has an id of its own, a settlement file may name the payment by nothing else. */
-function referencesOf({ reference, operations }: Leg): string[] {
-  if (reference === undefined) return [];
-  const capture = operations.findLast(({ kind }) => kind === 'CAPTURE')?.reference ?? reference;
-  return capture === reference ? [reference] : [reference, capture];
-}
-
-function obeyInTurn(draft: Draft, commands: readonly Command[]): void {
-  for (const { number, origin, action } of commands) {
-    if (number <= draft.leg.lastCommand) continue;
-    draft.leg.lastCommand = number;
-    draft.origin = origin;
-    // What is owed must be current, or a retry could pay what the command before it has settled.
-    reviewRepayments(draft);
-    obey(draft, action);
+  function tags(leg: Leg): string[] {
+    const { account, card } = leg.order;
+    const names = referencesOf(leg).map((reference) => referenceTag(account, reference));
+    return card && policyOf(account).readsBalance ? [cardTag(card.fingerprint), ...names] : names;
   }
+
+  return { decide, tags, next: (leg) => nextStep(leg, policyOf(leg.order.account)) };
 }
 
-function take(draft: Draft, input: Exclude<LegInput, { type: 'commands' }>): void {
+/** Every id by which a provider may name the leg. Our own is among them where a reply may have been lost. */
+export function referencesOf({ reference, aliases = [], operations, clawbacks }: Leg): string[] {
+  const references = new Set([reference, ...aliases]);
+  for (const operation of operations)
+    references.add(operation.reference).add(operation.recheckAt ? operation.id : undefined);
+  for (const clawback of clawbacks) for (const one of clawback.references) references.add(one);
+  return [...references].filter((one): one is string => Boolean(one));
+}
+
+function take(draft: Draft, input: LegInput): void {
   const { leg, now } = draft;
   switch (input.type) {
+    case 'commands':
+      for (const { number, origin, action } of input.commands) {
+        if (number <= leg.lastCommand) continue;
+        leg.lastCommand = number;
+        draft.origin = origin;
+        obey(draft, action);
+      }
+      return;
     case 'answer':
       return takeAnswer(draft, input.call, input.answer);
     case 'reports':
       for (const report of input.reports) admit(draft, report, { firstHand: false });
       return;
     case 'look_again':
-      if (!leg.lookUpWanted && wantLookUp(draft)) draft.note('request', 'Look again');
-      return;
+      if (leg.lookUp !== 'wanted' && wantLookUp(draft)) draft.note('look_again');
+      return input.record && admitRecord(draft, input.record);
     case 'work': {
-      const operation = leg.operations.find(({ id }) => id === input.operationId);
-      if (operation && isOpen(operation) && !leg.call) work(draft, operation);
+      const operation = operationIn(leg, input.operationId);
+      if (operation && (isOpen(operation) || operation.phase.is === 'MAY_BE_RETRIED') && !leg.call)
+        work(draft, operation);
       return;
     }
     case 'poll':
@@ -122,36 +153,4 @@ function take(draft: Draft, input: Exclude<LegInput, { type: 'commands' }>): voi
     case 'hold_deadline':
       return;
   }
-}
-
-function newLeg(id: string, kind: LegKind, order: Start, endpoint: string, now: number): Leg {
-  return {
-    id,
-    kind,
-    order,
-    endpoint,
-    createdAt: now,
-    version: 0,
-    status: 'PENDING',
-    reason: undefined,
-    lastCommand: 0,
-    amount: order.amount,
-    intent: 'collect',
-    operations: [],
-    repayments: [],
-    clawbacks: [],
-    reference: undefined,
-    captureBefore: undefined,
-    holdEnded: false,
-    remainder: 0,
-    settled: false,
-    early: [],
-    transitions: [],
-    call: undefined,
-    calls: 0,
-    lookUpWanted: false,
-    lookedAt: 0,
-    lookUpFailures: 0,
-    lookUpFailedAt: 0,
-  };
 }

@@ -1,5 +1,6 @@
 import { HOUR, MINUTE, SECOND } from '@legato/machine';
 import type { Abilities, LookUp, Provider, Reversal } from '../provider.ts';
+import type { Leg } from './leg.ts';
 
 /** How patient Legato is with one provider account. */
 export interface Timing {
@@ -45,34 +46,56 @@ export const DEFAULT_TIMING: Timing = {
   lagMs: 15 * MINUTE,
 };
 
-/** Everything that the rules know of a provider account. They never learn its name. */
+/** Everything that the rules know of a provider account: its pace, and which verbs it has. They never learn its name. */
 export interface Policy extends Abilities, Timing {
   readonly endpoint: string;
-  readonly prepares: boolean;
-  readonly holds: boolean;
+  readonly verbs: readonly ('prepare' | 'authorize' | 'resume')[];
   readonly lookUp: Omit<LookUp<never>, 'call'> | undefined;
   readonly reverse: Omit<Reversal<never>, 'call'> | undefined;
-  readonly canResume: boolean;
+  /** It cannot be asked about a payment, but the card can be read. */
+  readonly readsBalance?: boolean;
   /** Refunds wait until reconciliation has seen the capture settled. */
-  readonly refundsAwaitSettlement: boolean;
+  readonly refundsAwaitSettlement?: boolean;
 }
 
 export type Overrides = Partial<Abilities & Timing & Pick<Policy, 'refundsAwaitSettlement'>>;
 
 export function policyOf<Tender>(provider: Provider<Tender>, endpoint: string, overrides: Overrides = {}): Policy {
+  const { abilities, lookUp, reverse, readBalance } = provider;
+  const verbs = (['prepare', 'authorize', 'resume'] as const).filter((verb) => provider[verb]);
   return {
     ...DEFAULT_TIMING,
-    ...provider.abilities,
-    refundsAwaitSettlement: false,
+    ...abilities,
     ...overrides,
     endpoint,
-    prepares: provider.prepare !== undefined,
-    holds: provider.authorize !== undefined,
-    lookUp: provider.lookUp,
-    reverse: provider.reverse,
-    canResume: provider.resume !== undefined,
+    verbs,
+    lookUp,
+    reverse,
+    readsBalance: !!readBalance,
   };
+}
+
+/** For the legs of an account that has left the configuration. They can be read, and their calls wait for its return. */
+export const RETIRED: Policy = {
+  ...DEFAULT_TIMING,
+  keyRetentionMs: 0,
+  landingMs: HOUR,
+  holdMs: 0,
+  refundMayFailMs: 0,
+  partialCapture: false,
+  endpoint: '',
+  verbs: [],
+  lookUp: undefined,
+  reverse: undefined,
+};
+
+/** A leg may have fewer means than its account. */
+export function policyFor({ lookUp, order }: Leg, policy: Policy): Policy {
+  if (lookUp === 'impossible') return { ...policy, lookUp: undefined, readsBalance: false };
+  return policy.readsBalance && !order.card ? { ...policy, readsBalance: false } : policy;
 }
 
 /** What a lease allows beyond the time-out: for the commits on either side of the call, and for its turn. */
 export const LEASE_MARGIN_MS = 2 * SECOND;
+
+export const leaseMs = (policy: Policy): number => policy.timeoutMs + LEASE_MARGIN_MS;

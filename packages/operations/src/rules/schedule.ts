@@ -1,37 +1,42 @@
 /** A leg's `next`: what it will do by itself, and when. */
 import { backoff, DAY, earlier, jitter, type Next } from '@legato/machine';
-import { hasFailed, held, isOpen, latest } from './ledger.ts';
+import { balancesOf } from '@legato/money/balances';
 import type { Leg, LegInput, Operation } from './leg.ts';
-import type { Policy } from './policy.ts';
+import { hasFailed, hasSucceeded, isOpen, latest, operationIn } from './phase.ts';
+import { type Policy, policyFor } from './policy.ts';
 import { pendingUntil, releaseToRepeat, type Remedy, remedyFor } from './remedy.ts';
 
-export function nextStep(leg: Leg, policy: Policy): Next<LegInput> | undefined {
+export function nextStep(leg: Leg, accountPolicy: Policy): Next<LegInput> | undefined {
   if (leg.call) return { at: leg.call.leaseUntil, input: { type: 'lease_over' } };
 
+  const policy = policyFor(leg, accountPolicy);
   let next: Next<LegInput> | undefined;
   for (const operation of leg.operations) {
-    const at = isOpen(operation) ? workAt(leg, operation, policy) : undefined;
+    const at = workAt(leg, operation, policy);
     if (at !== undefined) next = earlier(next, { at, input: { type: 'work', operationId: operation.id } });
   }
   if (leg.status === 'HELD' && leg.captureBefore !== undefined && !latest(leg, 'CAPTURE')) {
     next = earlier(next, { at: leg.captureBefore, input: { type: 'hold_deadline' } });
   }
-  const at = policy.lookUp ? pollAt(leg, policy) : releaseToRepeat(leg, policy) && slowPollAt(leg, policy, 7 * DAY);
+  const at = pollAt(leg, policy);
   return at === undefined ? next : earlier(next, { at, input: { type: 'poll' } });
 }
 
 function workAt(leg: Leg, operation: Operation, policy: Policy): number | undefined {
-  if (remedyFor(leg, operation, policy, operation.dueAt) !== 'wait') return operation.dueAt;
-  return operation.escalated ? undefined : pendingUntil(operation, policy);
+  const { phase, dueAt } = operation;
+  if (!isOpen(operation)) return phase.is === 'MAY_BE_RETRIED' ? phase.until : undefined;
+  if (remedyFor(leg, operation, policy, dueAt) !== 'wait') return dueAt;
+  return phase.escalated ? undefined : pendingUntil(operation, policy);
 }
 
 /** Look-ups that no open operation asks for: on request, and ever more slowly while something could still change. */
 function pollAt(leg: Leg, policy: Policy): number | undefined {
+  const { lookUpFailures: failures, lookUpFailedAt: failedAt } = leg;
   const notBefore =
-    leg.lookUpFailures === 0
-      ? 0
-      : leg.lookUpFailedAt + jitter(backoff(leg.lookUpFailures, policy.retryDelayMs, policy.maxDelayMs), leg.id);
-  if (leg.lookUpWanted || leg.operations.some(({ presumed }) => presumed)) return notBefore;
+    failures === 0 ? 0 : failedAt + jitter(backoff(failures, policy.retryDelayMs, policy.maxDelayMs), leg.id);
+  if (leg.checkAfterCall !== undefined && (policy.lookUp || policy.readsBalance)) return notBefore;
+  if (!policy.lookUp) return releaseToRepeat(leg, policy) && slowPollAt(leg, policy, 7 * DAY);
+  if (leg.lookUp === 'wanted' || leg.operations.some(({ phase }) => phase.is === 'PRESUMED')) return notBefore;
 
   const until = watchUntil(leg, policy);
   if (leg.lookedAt >= until) return undefined;
@@ -45,15 +50,14 @@ function slowPollAt(leg: Leg, policy: Policy, maxDelayMs: number): number {
   return from + jitter(Math.max(policy.slowPollMs, Math.min(3 * (from - changedAt), maxDelayMs)), leg.id);
 }
 
-function watchUntil(leg: Leg, policy: Policy): number {
-  if (held(leg) > 0 || leg.clawbacks.some(({ state }) => state === 'OPEN')) return Infinity;
+function watchUntil(leg: Leg, { refundMayFailMs }: Policy): number {
+  if (balancesOf(leg).held > 0 || leg.clawbacks.some(({ state }) => state === 'OPEN')) return Infinity;
   let until = 0;
   for (const operation of leg.operations) {
-    if (operation.kind === 'REFUND' && operation.status === 'SUCCEEDED' && policy.refundMayFailMs > 0) {
-      until = Math.max(until, operation.closedAt + policy.refundMayFailMs);
-    } else if (operation.doubted && hasFailed(operation) && operation.kind !== 'PREPARE' && !leg.holdEnded) {
-      until = Math.max(until, operation.landsBy);
-    }
+    const { kind, closedAt, recheckAt = 0 } = operation;
+    if (kind === 'REFUND' && hasSucceeded(operation) && refundMayFailMs > 0)
+      until = Math.max(until, closedAt + refundMayFailMs);
+    else if (hasFailed(operation) && !leg.holdEnded) until = Math.max(until, recheckAt);
   }
   return until;
 }
@@ -65,6 +69,7 @@ const REMEDIES: Readonly<Record<Remedy, string>> = {
   lookUp: 'ask the provider about the $',
   presume: 'count the $ as rejected, and go on asking',
   escalate: 'hand the $ to an operator',
+  fail: 'count the $ as failed, since the provider no longer retries it',
   wait: 'stop waiting for word of the $',
 };
 
@@ -73,13 +78,16 @@ export function describeNextStep(leg: Leg, policy: Policy): { readonly text: str
   const next = nextStep(leg, policy);
   if (!next) return undefined;
   const { at, input } = next;
-  const operation = input.type === 'work' ? leg.operations.find(({ id }) => id === input.operationId) : undefined;
+  const operation = input.type === 'work' ? operationIn(leg, input.operationId) : undefined;
   if (operation) {
-    const remedy = remedyFor(leg, operation, policy, at);
+    const remedy = remedyFor(leg, operation, policyFor(leg, policy), at);
     const text = REMEDIES[remedy].replace('$', operation.kind.toLowerCase());
     return { at, text: remedy === 'send' && operation.sends > 0 ? `${text} again, under the same key` : text };
   }
   if (input.type === 'lease_over') return { at, text: 'stop waiting for the call that is under way' };
   if (input.type !== 'poll') return { at, text: 'release the hold, at its deadline' };
-  return { at, text: policy.lookUp ? 'ask the provider about the payment' : 'try the release again' };
+  return {
+    at,
+    text: policy.lookUp || policy.readsBalance ? 'ask the provider about the payment' : 'try the release again',
+  };
 }

@@ -1,63 +1,84 @@
-/** A leg as other services see it. */
+/** A leg as other services see it: its books, from which they derive the same figures, and whose move it is. */
 import type { LegSnapshot, Party } from '@legato/contracts/leg';
-import { concernOf } from './concern.ts';
-import { clawedBack, held, isOpen, lastAttemptAt, latest, owed, stuckRelease, unclaimed } from './ledger.ts';
-import type { BuyerAction, Leg, Operation, Repayment } from './leg.ts';
+import { formatMoney } from '@legato/money';
+import { type Balances, balancesOf } from '@legato/money/balances';
+import { worthOf } from './clawbacks.ts';
+import { concernsOf } from './concern.ts';
+import { awaitsAttempt } from './giving-back.ts';
+import type { Leg, Operation, Unbooked } from './leg.ts';
+import { type BuyerAction, isOpen, latest, statusOf } from './phase.ts';
 import type { Policy } from './policy.ts';
 import { resendUntil } from './remedy.ts';
 
-export function waitingOn(leg: Leg): Party {
-  const parties = leg.operations.map((operation) => partyFor(leg, operation));
-  const awaitsSettlement = leg.repayments.some((r) => r.status === 'PENDING' && !lastAttemptAt(leg, r));
-  if (awaitsSettlement || parties.includes('PROVIDER')) return 'PROVIDER';
-  if (parties.includes('BUYER')) return 'BUYER';
-  if (parties.includes('OPERATOR') || owed(leg) > 0) return 'OPERATOR';
+export function waitingOn(leg: Leg, balances: Balances = balancesOf(leg)): Party {
+  const { promises, questions, owed, stillHeld } = balances;
+  const isWorkedOn = (operation: Operation): boolean =>
+    operation.phase.is === 'CHECKING' || (isOpen(operation) && !operation.phase.escalated && !actionOf(leg, operation));
+  if (
+    leg.checkAfterCall !== undefined ||
+    leg.operations.some(isWorkedOn) ||
+    promises.some((one) => awaitsAttempt(leg, one))
+  )
+    return 'PROVIDER';
+  if (questions.length > 0 || owed > 0 || stillHeld > 0) return 'OPERATOR';
+  if (leg.operations.some((operation) => actionOf(leg, operation))) return 'BUYER';
   return leg.status === 'HELD' ? 'MERCHANT' : 'NOBODY';
 }
 
-function partyFor(leg: Leg, operation: Operation): Party {
-  if (operation.needsLookUp) return 'PROVIDER';
-  if (operation.escalated) return 'OPERATOR';
-  if (!isOpen(operation)) return 'NOBODY';
-  return actionOf(leg, operation) && !operation.details ? 'BUYER' : 'PROVIDER';
+function actionOf(leg: Leg, { phase }: Operation): BuyerAction | undefined {
+  return leg.intent !== 'undo' && phase.is === 'PENDING' && !phase.details ? phase.action : undefined;
 }
 
-function actionOf(leg: Leg, operation: Operation): BuyerAction | undefined {
-  return leg.intent === 'undo' || operation.reversal ? undefined : operation.action;
-}
-
-function reasonOf(leg: Leg, repayment: Repayment): string {
-  if (repayment.status === 'REJECTED') return 'exceeds_refundable';
-  return repayment.status === 'FAILED' ? (lastAttemptAt(leg, repayment)?.reason ?? 'no_answer') : '';
+function describe({ order: { currency } }: Leg, { report, stake }: Unbooked): string {
+  if (report.about === 'balance')
+    return `The card holds ${formatMoney({ minorUnits: stake, currency })} more than Legato can account for, so it may have been refunded at its issuer.`;
+  const amount = report.about === 'clawback' ? report.amount : report.verdict.amount;
+  const what = report.kind.toLowerCase().replace('_', '-');
+  return `The provider reports a ${what} of ${amount ? formatMoney(amount) : 'no stated amount'}, which does not fit this payment.`;
 }
 
 export function snapshotOf(leg: Leg, policy: Policy): LegSnapshot {
-  const { order } = leg;
-  const opening = latest(leg, 'AUTHORIZE') ?? latest(leg, 'DEBIT');
+  const {
+    id: legId,
+    kind,
+    order,
+    version,
+    lastCommand,
+    status,
+    amount,
+    movements,
+    promises,
+    transitions,
+    createdAt,
+  } = leg;
+  const { sessionId, merchantId, orderReference, account, currency } = order;
+  const balances = balancesOf(leg);
+  const opening = latest(leg, leg.opensWith);
   const action = opening && actionOf(leg, opening);
-  const unpaid = leg.repayments.find(({ status }) => status === 'FAILED');
-  const release = stuckRelease(leg);
-  const hold = held(leg);
+  const unpaid = balances.promises.find((one) => one.attempt && (one.status === 'FAILED' || one.status === 'IN_DOUBT'));
+  const trouble = unpaid?.attempt ?? (balances.stillHeld > 0 ? latest(leg, 'RELEASE') : undefined);
   return {
-    legId: leg.id,
-    sessionId: order.sessionId,
-    merchantId: order.merchantId,
-    orderReference: order.orderReference,
-    kind: leg.kind,
-    account: order.account,
-    currency: order.currency,
-    version: leg.version,
-    lastCommand: leg.lastCommand,
-    status: leg.status,
-    waitingOn: waitingOn(leg),
-    amount: leg.amount,
-    refundable: Math.max(0, unclaimed(leg)),
-    owed: owed(leg),
-    clawedBack: clawedBack(leg),
-    mayHold: hold > 0 || (leg.kind === 'PSP' && leg.status === 'PENDING'),
-    captureBefore: hold > 0 && leg.remainder === 0 ? (leg.captureBefore ?? 0) : 0,
+    legId,
+    sessionId,
+    merchantId,
+    orderReference,
+    kind,
+    account,
+    currency,
+    version,
+    lastCommand,
+    status,
+    amount,
+    movements,
+    promises,
+    transitions,
+    createdAt,
+    waitingOn: waitingOn(leg, balances),
+    checking: leg.checkAfterCall !== undefined,
+    mayHold: balances.held > 0 || (kind === 'PSP' && status === 'PENDING'),
+    captureBefore: balances.held > 0 && balances.taken === 0 ? (leg.captureBefore ?? 0) : 0,
     providerReference: leg.reference ?? '',
-    failureReason: unpaid ? reasonOf(leg, unpaid) : release ? (release.reason ?? 'no_answer') : (leg.reason ?? ''),
+    failureReason: trouble ? (trouble.phase.reason ?? 'no_answer') : (leg.reason ?? ''),
     actionUrl: action?.actionUrl ?? '',
     actionForm: action?.actionForm && { fields: action.actionForm },
     clientAction: action?.clientAction ?? '',
@@ -65,35 +86,29 @@ export function snapshotOf(leg: Leg, policy: Policy): LegSnapshot {
     operations: leg.operations.map((operation) => ({
       id: operation.id,
       kind: operation.kind,
-      // A presumption that the rail never confirmed is no outcome.
-      status: operation.presumed && operation.escalated ? 'UNKNOWN' : operation.status,
+      status: statusOf(operation),
+      phase: {
+        is: operation.phase.is,
+        escalated: operation.phase.escalated,
+        reason: isOpen(operation) ? undefined : operation.phase.reason,
+      },
       amount: operation.amount,
+      promiseId: operation.promiseId,
       sends: operation.sends,
       reference: operation.reference ?? '',
-      reason: isOpen(operation) ? '' : (operation.reason ?? ''),
       code: operation.code ?? '',
-      resendUntil: operation.status === 'UNKNOWN' ? resendUntil(operation, policy) : 0,
-      escalated: operation.escalated,
+      resendUntil: operation.phase.is === 'UNKNOWN' ? resendUntil(operation, policy) : 0,
       createdAt: operation.createdAt,
       closedAt: operation.closedAt,
     })),
-    repayments: leg.repayments.map((repayment) => ({
-      id: repayment.id,
-      purpose: repayment.purpose,
-      amount: repayment.amount,
-      status: repayment.status,
-      reason: reasonOf(leg, repayment),
-      settledOutside: repayment.settledOutside,
-      external: repayment.external,
+    unbooked: leg.unbooked.map((one) => ({ id: one.id, stake: one.stake, at: one.at, summary: describe(leg, one) })),
+    clawbacks: leg.clawbacks.map((one) => ({
+      references: one.references,
+      takeBack: one.kind === 'TAKE_BACK',
+      amount: worthOf(leg, one) ?? 0,
+      won: one.state === 'WON',
+      at: one.at,
     })),
-    transitions: leg.transitions,
-    clawbacks: leg.clawbacks.map(({ kind, reference, amount, state }) => ({
-      reference,
-      takeBack: kind === 'TAKE_BACK',
-      amount: amount.minorUnits,
-      won: state === 'WON',
-    })),
-    concern: concernOf(leg, policy),
-    createdAt: leg.createdAt,
+    concerns: concernsOf(leg, balances, policy),
   };
 }

@@ -8,7 +8,7 @@ import type { CallResult, LegInput } from './leg.ts';
 import type { Life } from './machine.ts';
 import type { Policy } from './policy.ts';
 
-const opening = ({ policy }: Scenario): 'AUTHORIZE' | 'DEBIT' => (policy.holds ? 'AUTHORIZE' : 'DEBIT');
+const opening = ({ leg }: Scenario): 'AUTHORIZE' | 'DEBIT' => leg.opensWith;
 
 function timer(input: LegInput, dueAt: (scenario: Scenario) => number | undefined): Step {
   return (scenario) => {
@@ -24,6 +24,7 @@ const COMMANDS = {
   reduce: step.reduce(4000),
   undo: step.undo,
   confirm: step.confirm,
+  check: step.check,
   refund: step.refund(1000),
   retry: step.retry,
   resolve: step.settleOutside,
@@ -49,6 +50,7 @@ const REPORTS = {
   hold_ended: step.webhook({ about: 'hold_ended' }),
   refunded_total: step.webhook({ about: 'refunded_total', amount: step.eur(1) }),
   clawback: step.webhook(step.dispute(AMOUNT)),
+  balance: step.webhook({ about: 'balance', amount: step.eur(AMOUNT) }),
   settled: step.webhook({ about: 'settled' }),
   changed: step.webhook({ about: 'changed' }),
   action_done: step.webhook({ about: 'action_done' }),
@@ -78,10 +80,11 @@ function outcomeOf(scenario: Scenario, input: Step): string {
   return [
     leg.status === before.status ? 'stays' : leg.status,
     ...asked.slice(before.calls),
-    leg.operations.some(({ status }) => status === 'UNKNOWN') && 'in doubt',
+    snapshot.operations.some(({ status }) => status === 'UNKNOWN') && 'in doubt',
     leg.early.length > 0 && 'kept for later',
     notes.slice(before.notes).some(({ kind }) => kind === 'rejected') && 'turned down',
-    leg.repayments.some(({ status }) => status === 'REJECTED') && 'over the cap',
+    scenario.promises.includes('REJECTED 0') && 'over the cap',
+    scenario.promises.some((promise) => promise.startsWith('SUSPENDED')) && 'suspended',
     snapshot.owed > 0 && 'owes',
   ]
     .filter(Boolean)
@@ -129,7 +132,7 @@ export function refundRows(paid: readonly Step[], captured: 'repeats' | 'is_fore
         'stays, turned down': 'resolve_operation declined refunded_total',
         // The refund on its way may be the one that the provider turns down, so its answer is awaited.
         stays: `start capture reduce undo confirm retry resolve pending deferred found paid hold_ended
-          clawback settled action_done reversal changed look_again work poll hold_deadline${repeat}`,
+          clawback settled balance action_done reversal check changed look_again work poll hold_deadline${repeat}`,
         'stays, kept for later': foreign ? `refunded ${foreign}` : 'refunded',
       },
     },
@@ -139,26 +142,26 @@ export function refundRows(paid: readonly Step[], captured: 'repeats' | 'is_fore
         'REFUNDING, send REFUND': 'retry',
         REFUNDED: 'resolve',
         'REFUNDED, over the cap': 'refunded',
-        'CAPTURED, over the cap': 'clawback',
+        'CAPTURED, suspended': 'clawback',
         'stays, over the cap, owes': 'refund',
-        'stays, look up, owes': 'found changed look_again poll',
+        'stays, look up, owes': 'found changed check look_again poll',
         'stays, look up, turned down, owes': 'succeeded declined refunded_total',
         'stays, turned down, owes': 'resolve_operation pending',
-        'stays, owes': `start capture reduce undo confirm refused not_executed unknown deferred paid hold_ended settled action_done reversal
+        'stays, owes': `start capture reduce undo confirm refused not_executed unknown deferred paid hold_ended settled balance action_done reversal
           work lease_over hold_deadline${repeat}`,
         ...early('stays, look up, kept for later, owes'),
       },
     },
     REFUNDED: {
-      reachedBy: [...asked, step.succeeds],
+      reachedBy: [...asked, step.answer({ result: 'succeeded', reference: 're_1' })],
       outcomes: {
         'REFUND_FAILED, owes': 'refused',
         'stays, over the cap': 'refund',
-        'stays, look up': 'found changed look_again poll',
+        'stays, look up': 'found changed check look_again poll',
         'stays, look up, turned down': 'declined refunded refunded_total',
         'stays, turned down': 'resolve_operation pending',
         stays: `start capture reduce undo confirm retry resolve succeeded not_executed unknown deferred paid hold_ended
-          clawback settled action_done reversal work lease_over hold_deadline${repeat}`,
+          clawback settled balance action_done reversal work lease_over hold_deadline${repeat}`,
         ...early('stays, look up, kept for later'),
       },
     },

@@ -1,187 +1,204 @@
-/** What a verdict on one operation does to it, if the leg has no objection. */
+/** What a verdict on one operation does to it and to the books, if the leg has no objection. */
 import type { Money } from '@legato/money';
 import type { FailureReason, Pending, Refused, Succeeded, Verdict } from '../provider.ts';
+import {
+  canAskAbout,
+  cannotBook,
+  isBeingReversed,
+  keptForLater,
+  setUnbooked,
+  type Source,
+  wantLookUp,
+} from './deferring.ts';
 import type { Draft } from './draft.ts';
-import { hasFailed, isOpen, isUnsent, latest, taken } from './ledger.ts';
+import { endHold, holdAtLeast } from './holds.ts';
 import type { Operation } from './leg.ts';
-import { canAskAbout, challenge, isBeingReversed, keptForLater, type Source, wantLookUp } from './misgivings.ts';
+import { hasSucceeded, isOpen, statusOf } from './phase.ts';
 import { retryAt } from './remedy.ts';
 
 export function applyVerdict(draft: Draft, operation: Operation, verdict: Verdict, source: Source): void {
+  const { kind, id: operationId } = operation;
+  const report = { about: 'operation', kind, operationId, verdict } as const;
   const objection = objectionTo(draft, operation, verdict, source);
   if (objection) {
-    const text = `${operation.kind} ${operation.id} is reported ${verdict.result}, but ${objection.text}`;
-    return objection.aboutMoney ? challenge(draft, text, source) : draft.note('rejected', text);
+    draft.note('objection', kind, operationId, verdict.result, objection.why);
+    // An open operation is in doubt already.
+    if (objection.is === 'misfit' && !isOpen(operation)) cannotBook(draft, report, operationId, source);
+    else if (objection.is !== 'stale' && !source.firstHand) wantLookUp(draft);
+    return;
   }
-  if (verdict.result === 'succeeded' && verdict.savedPaymentMethod && !draft.leg.savedPaymentMethod) {
-    draft.leg.savedPaymentMethod = verdict.savedPaymentMethod;
-    draft.note('report', 'The payment method is saved');
-    draft.show();
-  }
-  if (!isOpen(operation) && (operation.status === 'SUCCEEDED') === (verdict.result === 'succeeded')) {
-    if (verdict.result === 'refused') dateFailure(draft, operation, source);
-    return verdict.result === 'succeeded' && source.firstHand ? fillIn(draft, operation, verdict) : undefined;
-  }
-  if (verdict.result === 'succeeded' && isBeingReversed(draft, operation)) {
-    const { kind, id: operationId } = operation;
-    return void keptForLater(draft, { about: 'operation', kind, operationId, verdict }, true);
+  if (source.firstHand) setUnbooked(draft, operationId, undefined);
+  if (verdict.result === 'succeeded') {
+    if (isBeingReversed(draft, operation)) return void keptForLater(draft, report, true);
+    keepIds(draft, verdict);
+    if (hasSucceeded(operation)) return fillIn(draft, operation, verdict, source);
+  } else if (verdict.result === 'refused' && !isOpen(operation) && !hasSucceeded(operation)) {
+    return confirmFailure(draft, operation, verdict, source);
   }
 
   operation.reportedAt = source.at ?? operation.reportedAt;
   operation.reference = verdict.reference ?? operation.reference;
-  if (operation.kind !== 'REFUND') draft.leg.reference ??= verdict.reference;
-  if (verdict.result === 'succeeded') succeed(draft, operation, verdict);
-  else if (verdict.result === 'refused') refuse(draft, operation, verdict);
+  if (kind !== 'REFUND') draft.leg.reference ??= verdict.reference;
+  if (verdict.result === 'succeeded') succeed(draft, operation, verdict, source);
+  else if (verdict.result === 'refused') refuse(draft, operation, verdict, source);
   else pend(draft, operation, verdict, source);
 }
 
-/** Where nobody can be asked, only the date of a failure keeps an older success from overturning it. */
-function dateFailure(draft: Draft, operation: Operation, { at = 0 }: Source): void {
-  if (canAskAbout(draft, operation.kind) || at <= operation.reportedAt) return;
-  operation.reportedAt = at;
-  draft.note('report', `${operation.kind} ${operation.id} is confirmed to have failed`);
-}
-
-/** A success may first be heard of without its reference or its remainder, as from an operator. And a remainder ends. */
-function fillIn(draft: Draft, operation: Operation, { reference, stillHeld }: Succeeded): void {
-  const { leg } = draft;
-  if (reference && !operation.reference) {
-    operation.reference = reference;
-    draft.note('report', `${operation.kind} ${operation.id} is ${reference} at the provider`);
-    draft.show();
-  }
-  if (stillHeld === 0 && leg.remainder > 0) endHold(draft);
-  if (!stillHeld || leg.remainder > 0 || leg.holdEnded) return;
-  leg.remainder = stillHeld;
-  draft.note('report', `${draft.money(stillHeld)} is still held`);
-  draft.show();
-}
-
 interface Objection {
-  readonly text: string;
-  /** The provider and Legato may really disagree, so the provider is asked. Otherwise the report is merely old. */
-  readonly aboutMoney: boolean;
+  readonly why: string;
+  /** `stale` is merely old. With a `conflict`, the provider and Legato may really disagree. A `misfit` is for other money. */
+  readonly is: 'stale' | 'conflict' | 'misfit';
 }
 
 function objectionTo(draft: Draft, operation: Operation, verdict: Verdict, source: Source): Objection | undefined {
-  const { leg } = draft;
-  const stale = (text: string): Objection => ({ text, aboutMoney: false });
-  const conflict = (text: string): Objection => ({ text, aboutMoney: true });
+  const { kind, phase } = operation;
+  const stale = (why: string): Objection => ({ why, is: 'stale' });
+  const conflict = (why: string): Objection => ({ why, is: 'conflict' });
 
   if (verdict.result !== 'refused' && verdict.amount && !amountFits(draft, operation, verdict.amount, source)) {
-    return conflict(`for ${verdict.amount.minorUnits} ${verdict.amount.currency} instead of ${operation.amount}`);
+    return {
+      is: 'misfit',
+      why: `for ${verdict.amount.minorUnits} ${verdict.amount.currency} instead of ${operation.amount}`,
+    };
   }
-  if (isOpen(operation)) {
-    return isBeingReversed(draft, operation) && verdict.result === 'pending'
-      ? stale('it is being reversed')
-      : undefined;
-  }
-  if (verdict.result === 'pending') return stale(`it is already ${operation.status}`);
-  if ((operation.status === 'SUCCEEDED') === (verdict.result === 'succeeded')) return undefined;
+  if (verdict.result === 'pending' && (phase.is === 'REVERSING' || phase.is === 'IRREVERSIBLE'))
+    return stale('it is being reversed');
+  if (isOpen(operation)) return undefined;
+  if (verdict.result === 'pending') return stale(`it is already ${statusOf(operation)}`);
+  if (hasSucceeded(operation) === (verdict.result === 'succeeded')) return undefined;
 
   // From here on, the report would overturn a final status.
   if (source.at !== undefined && source.at < operation.reportedAt) return stale('a newer report says otherwise');
-  if (verdict.result === 'refused') return operation.kind === 'REFUND' ? undefined : conflict('it has succeeded');
-  if (operation.kind === 'AUTHORIZE' && leg.holdEnded) return stale('its hold has ended since');
+  if (verdict.result === 'refused') return kind === 'REFUND' ? undefined : conflict('it has succeeded');
+  if (kind === 'AUTHORIZE' && draft.leg.holdEnded) return stale('its hold has ended since');
   if (source.firstHand) return undefined;
-  if (operation.status === 'REVERSED') return conflict('it was reversed');
-  return canAskAbout(draft, operation.kind) ? conflict(`it is ${operation.status}`) : undefined;
+  if (phase.is === 'REVERSED') return conflict('it was reversed');
+  return canAskAbout(draft, kind) ? conflict(`it is ${statusOf(operation)}`) : undefined;
 }
 
-/** The best word to be had that a payment was for another amount is the truth, and the leg gives that amount back. */
+/** Another amount is accepted from a direct reply, or when the provider cannot be asked again. The leg gives it back. */
 function amountFits({ leg, policy }: Draft, operation: Operation, amount: Money, source: Source): boolean {
   if (amount.currency !== leg.order.currency) return false;
   if (amount.minorUnits === operation.amount) return true;
   const isBest = source.firstHand || !policy.lookUp;
-  return isBest && operation.kind !== 'REFUND' && operation.status !== 'SUCCEEDED' && amount.minorUnits > 0;
+  return isBest && operation.kind !== 'REFUND' && !hasSucceeded(operation) && amount.minorUnits > 0;
 }
 
-function succeed(
+function keepIds(draft: Draft, { aliases = [], savedPaymentMethod }: Succeeded): void {
+  const { leg } = draft;
+  const fresh = aliases.filter((alias) => !leg.aliases?.includes(alias));
+  if (fresh.length > 0) leg.aliases = [...(leg.aliases ?? []), ...fresh];
+  if (!savedPaymentMethod || leg.savedPaymentMethod) return;
+  leg.savedPaymentMethod = savedPaymentMethod;
+  draft.show();
+}
+
+function succeed(draft: Draft, operation: Operation, verdict: Succeeded, { at: providerAt }: Source): void {
+  const { leg, policy } = draft;
+  const { holdEndsAt = Infinity, stillHeld = 0, overruled } = verdict;
+  const amount = (operation.amount = verdict.amount?.minorUnits ?? operation.amount);
+  const facts = {
+    operationId: operation.id,
+    reference: operation.reference,
+    promiseId: operation.promiseId,
+    providerAt,
+  };
+  draft.enter(operation, { is: 'SUCCEEDED', reason: overruled });
+  switch (operation.kind) {
+    case 'AUTHORIZE':
+      leg.captureBefore = Math.min(operation.sentAt + policy.holdMs, holdEndsAt - policy.landingMs);
+      draft.book('HOLD', amount, facts);
+      if (leg.holdEnded) endHold(draft);
+      return;
+    case 'CAPTURE':
+      holdAtLeast(draft, amount + stillHeld);
+      draft.book('CAPTURE', amount, facts);
+      return draft.book('RELEASE', draft.balances.held - stillHeld, facts);
+    case 'RELEASE':
+      return endHold(draft, facts);
+    case 'DEBIT':
+    case 'REFUND':
+      return draft.book(operation.kind, amount, facts);
+    case 'PREPARE':
+      return;
+  }
+}
+
+/** A success may first be heard of without its reference or its remainder, as from an operator. And a remainder ends. */
+function fillIn(
   draft: Draft,
   operation: Operation,
-  { amount, holdEndsAt = Infinity, stillHeld = 0, overruled }: Succeeded,
+  { reference, stillHeld }: Succeeded,
+  { firstHand, at = 0 }: Source,
 ): void {
-  const { leg, policy } = draft;
-  if (operation.kind === 'REFUND' && hasFailed(operation)) separateIfSuperseded(draft, operation);
-  operation.amount = amount?.minorUnits ?? operation.amount;
-  draft.close(operation, 'SUCCEEDED', overruled);
-  if (operation.kind === 'AUTHORIZE') {
-    leg.captureBefore = Math.min(operation.sentAt + policy.holdMs, holdEndsAt - policy.landingMs);
-  } else if (operation.kind === 'CAPTURE') {
-    leg.remainder = stillHeld;
-  } else if (operation.kind === 'RELEASE') {
-    endHold(draft);
+  // Where nobody can be asked, only this date keeps an older failure from overturning a refund that was retried.
+  if (!canAskAbout(draft, operation.kind)) operation.reportedAt = Math.max(operation.reportedAt, at);
+  if (reference && !operation.reference) {
+    operation.reference = reference;
+    draft.show();
   }
+  if (!firstHand || operation.kind !== 'CAPTURE') return;
+  if (stillHeld === 0) endHold(draft);
+  else if (stillHeld && !draft.leg.holdEnded) holdAtLeast(draft, stillHeld);
 }
 
-/** A refund given up for lost has gone through after all. If it has been made good since, the buyer has both. */
-function separateIfSuperseded(draft: Draft, operation: Operation): void {
-  const { leg } = draft;
-  const repayment = leg.repayments.find(({ id }) => id === operation.repaymentId);
-  const others = leg.operations.filter((other) => other !== operation && other.repaymentId === operation.repaymentId);
-  for (const other of others) if (isUnsent(leg, other)) draft.close(other, 'NOT_EXECUTED', 'exceeds_refundable');
-  const retried = !others.every(hasFailed);
-  if (
-    repayment &&
-    (retried || repayment.settledOutside || repayment.status === 'REJECTED' || repayment.amount !== operation.amount)
-  ) {
-    operation.repaymentId = draft.repay(repayment.purpose, operation.amount, { external: true }).id;
-  }
-}
-
-function refuse(draft: Draft, operation: Operation, { reason, code }: Refused): void {
+function refuse(
+  draft: Draft,
+  operation: Operation,
+  { reason, code, mayBeRetriedUntil: until = 0 }: Refused,
+  source: Source,
+): void {
+  const { id: operationId, kind, amount, reference, promiseId } = operation;
+  const refund = hasSucceeded(operation) && draft.leg.movements.findLast((one) => one.operationId === operationId);
+  if (refund)
+    draft.book('REFUND_FAILED', amount, {
+      operationId,
+      reference,
+      promiseId,
+      reverses: refund.number,
+      providerAt: source.at,
+    });
   operation.code = code ?? operation.code;
-  if (isOpen(operation)) fail(draft, operation, 'REFUSED', reason);
-  else draft.close(operation, 'REFUSED', reason);
+  if (kind === 'REFUND' && until > draft.now) draft.enter(operation, { is: 'MAY_BE_RETRIED', reason, until });
+  else if (isOpen(operation)) fail(draft, operation, 'REFUSED', reason);
+  else draft.enter(operation, { is: 'REFUSED', reason });
+}
+
+/** Where nobody can be asked, only the date of a failure keeps an older success from overturning it. */
+function confirmFailure(draft: Draft, operation: Operation, verdict: Refused, source: Source): void {
+  const { at = 0 } = source;
+  if (canAskAbout(draft, operation.kind) || at <= operation.reportedAt) return;
+  operation.reportedAt = at;
+  if ((verdict.mayBeRetriedUntil ?? 0) > draft.now && operation.phase.is !== 'REVERSED')
+    refuse(draft, operation, verdict, source);
 }
 
 /** A refund or release often fails because of something done at the provider, so a look-up decides what is owed. */
 export function fail(
   draft: Draft,
   operation: Operation,
-  status: 'REFUSED' | 'NOT_EXECUTED',
+  endsAs: 'REFUSED' | 'NOT_EXECUTED',
   reason: FailureReason,
 ): void {
-  draft.close(operation, status, reason);
-  if (operation.kind === 'REFUND' || operation.kind === 'RELEASE') operation.needsLookUp = wantLookUp(draft);
+  const isChecked = (operation.kind === 'REFUND' || operation.kind === 'RELEASE') && wantLookUp(draft);
+  draft.enter(operation, isChecked ? { is: 'CHECKING', endsAs, reason } : { is: endsAs, reason });
 }
 
 function pend(draft: Draft, operation: Operation, verdict: Pending, { firstHand }: Source): void {
-  const { actionUrl, actionForm, clientAction, mayTakeMs } = verdict;
+  const { actionUrl, actionForm, clientAction } = verdict;
+  const before = operation.phase.is === 'PENDING' ? operation.phase : undefined;
   const action = actionUrl || clientAction ? { actionUrl, actionForm, clientAction } : undefined;
-  const isSame =
-    JSON.stringify(action) === JSON.stringify(operation.action) &&
-    (mayTakeMs ?? operation.mayTakeMs) === operation.mayTakeMs;
-  if (operation.status === 'PENDING' && (isSame || !firstHand)) return;
-  operation.mayTakeMs = mayTakeMs ?? operation.mayTakeMs;
-  draft.note('transition', `${operation.kind} ${operation.id}: PENDING${action ? ', waiting for the buyer' : ''}`);
-  operation.status = 'PENDING';
-  operation.action = action;
-  operation.needsLookUp = operation.escalated = false;
+  const mayTakeMs = verdict.mayTakeMs ?? before?.mayTakeMs;
+  const isNews =
+    mayTakeMs !== before?.mayTakeMs || (firstHand && JSON.stringify(action) !== JSON.stringify(before?.action));
+  if (before && !isNews) return;
+  draft.enter(operation, { is: 'PENDING', action, mayTakeMs });
   operation.tries = 0;
   operation.dueAt = retryAt(operation, draft.policy, draft.now);
   if (action) draft.announce('ACTION_REQUIRED');
-  else draft.show();
-}
-
-export function endHold(draft: Draft): void {
-  const { leg } = draft;
-  if (taken(leg) > 0 ? leg.remainder === 0 : leg.holdEnded) return;
-  leg.holdEnded = true;
-  leg.remainder = 0;
-  draft.note('report', 'No hold is left');
-  draft.show();
-  // An open capture is left alone: only its own outcome says whether it came in time.
-  for (const operation of leg.operations.filter(isOpen)) {
-    if (operation.kind === 'AUTHORIZE') draft.close(operation, 'REVERSED', operation.reason ?? 'hold_expired');
-    else if (operation.kind === 'RELEASE') draft.close(operation, 'SUCCEEDED');
-  }
-  if ((leg.status === 'HOLD_FAILED' || leg.status === 'RELEASED') && latest(leg, 'RELEASE')) {
-    draft.announce('LATE_MONEY_RETURNED');
-  }
 }
 
 export function reversed(draft: Draft, operation: Operation): void {
   if (operation.kind !== 'REFUND') draft.leg.holdEnded = true;
-  draft.close(operation, 'REVERSED', operation.reason);
+  draft.enter(operation, { is: 'REVERSED', reason: operation.phase.reason });
 }

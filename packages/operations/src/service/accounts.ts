@@ -9,7 +9,7 @@ import { z } from 'zod';
 import { Dispatcher } from '../dispatcher.ts';
 import { FAILURE_REASONS, type Provider, type Serials } from '../provider.ts';
 import { redacted } from '../redact.ts';
-import { DEFAULT_TIMING, LEASE_MARGIN_MS, type Overrides, policyOf } from '../rules/index.ts';
+import { DEFAULT_TIMING, LEASE_MARGIN_MS, type Overrides, type Policy, policyOf, RETIRED } from '../rules/index.ts';
 import { PauseEntity } from './schema.ts';
 import { purgeSerials, storedSerials } from './serials.ts';
 
@@ -96,8 +96,10 @@ export interface Connected<Tender, P> {
 export interface Accounts<Tender, P> extends Providers {
   readonly all: readonly Connected<Tender, P>[];
   readonly find: (name: string) => Connected<Tender, P> | undefined;
-  /** For a leg that exists. It throws if the account has left the configuration, and the leg waits for its return. */
+  /** It throws if the account has left the configuration. */
   readonly get: (name: string) => Connected<Tender, P>;
+  /** Also for an account that has left, since its legs must stay readable. */
+  readonly policyOf: (name: string) => Policy;
   /** For a caller's request. It throws INVALID_FIELD unless the merchant may use the account. */
   readonly choose: (name: string, merchantId: string) => Connected<Tender, P>;
 }
@@ -165,6 +167,7 @@ export async function connectAccounts<Tender, P extends Provider<Tender>>(
   return {
     all: [...all.values()],
     find: (name) => all.get(name),
+    policyOf: (name) => all.get(name)?.account.policy ?? RETIRED,
     get(name) {
       const found = all.get(name);
       if (!found) throw new Error(`A leg uses the account ${name}, which is missing from LEGATO_ACCOUNTS`);

@@ -1,13 +1,13 @@
 /** AuditService: what reconciliation and `explain` may learn of the legs, and the little that they may ask of them. */
 import type { AuditServiceService, InspectLegResponse } from '@legato/contracts/audit-service';
-import { recordToWire } from '@legato/contracts/leg-codec';
+import { recordFromWire, recordToWire } from '@legato/contracts/leg-codec';
 import { SECOND } from '@legato/machine';
 import { Failure, unavailable } from '@legato/platform/failure';
 import type { Handlers } from '@legato/platform/grpc/server';
 import { entryToWire } from '@legato/platform/journal';
 import type { DeadLetters } from '@legato/platform/letters/dead-letters';
 import type { Provider } from '../provider.ts';
-import { describeNextStep, type Leg, type LegInput, referenceTag, waitingOn } from '../rules/index.ts';
+import { describeNextStep, type Leg, type LegInput, legPhrases, referenceTag, waitingOn } from '../rules/index.ts';
 import type { Accounts } from './accounts.ts';
 import type { Legs } from './legs.ts';
 
@@ -73,9 +73,12 @@ export function auditHandlers<Tender, P extends Provider<Tender>>(
       async handle({ id, withJournal }) {
         const leg = await find(id);
         if (!leg) return { ...NO_LEG, moves: withJournal ? moves : [] };
-        const { policy, pausedBy = '' } = accounts.get(leg.order.account).account;
+        const { account, currency } = leg.order;
+        const { policy = accounts.policyOf(account), pausedBy = '' } = accounts.find(account)?.account ?? {};
         const { text: nextStep = '', at: nextAt = 0 } = describeNextStep(leg, policy) ?? {};
-        const journal = withJournal ? (await store.journal(leg.id)).map(entryToWire) : [];
+        const journal = withJournal
+          ? (await store.journal(leg.id)).map((entry) => entryToWire(entry, legPhrases(currency)))
+          : [];
         return { leg: toWire(leg), journal, nextStep, nextAt, pausedBy, moves: withJournal ? moves : [] };
       },
     },
@@ -87,8 +90,10 @@ export function auditHandlers<Tender, P extends Provider<Tender>>(
 
     reconsider: {
       access,
-      async handle({ legId, settled }) {
-        const input: LegInput = settled ? { type: 'reports', reports: [{ about: 'settled' }] } : { type: 'look_again' };
+      async handle({ legId, settled, record }) {
+        const input: LegInput = settled
+          ? { type: 'reports', reports: [{ about: 'settled' }] }
+          : { type: 'look_again', record: record && recordFromWire(record) };
         const result = await runtime.apply(legId, input, { origin: 'RECONCILIATION' });
         const instance = 'instance' in result ? result.instance : undefined;
         if (!instance) throw new Failure('NOT_FOUND', 'LEG_NOT_FOUND', 'There is no such leg.');

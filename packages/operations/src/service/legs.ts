@@ -3,7 +3,7 @@ import { commandFromWire, originName, snapshotToWire } from '@legato/contracts/l
 import { LegServiceService, LegSnapshot } from '@legato/contracts/leg-service';
 import { LEGS_TOPIC } from '@legato/contracts/topics';
 import { type Committed, type Reply, type Runtime, type TraceContext } from '@legato/machine';
-import type { Kind, OutboxMessage, PostgresStore } from '@legato/machine/postgres';
+import type { OutboxMessage, PostgresStore } from '@legato/machine/postgres';
 import { Failure } from '@legato/platform/failure';
 import type { Handlers } from '@legato/platform/grpc/server';
 import type { Host } from '@legato/platform/host';
@@ -11,7 +11,7 @@ import { toOutboxMessage, type Trace } from '@legato/platform/publishing';
 import type { Labels } from '@legato/platform/telemetry';
 import { callName } from '../dispatcher.ts';
 import { drive } from '../drive.ts';
-import type { Provider } from '../provider.ts';
+import type { Provider, Report } from '../provider.ts';
 import {
   type CallResult,
   type Call,
@@ -20,9 +20,13 @@ import {
   legMachine,
   type LegShape,
   type Life,
+  cardTag,
+  movedByOthers,
+  PAST_RETENTION,
   snapshotOf,
 } from '../rules/index.ts';
 import type { Accounts } from './accounts.ts';
+import { LEGS } from './stored.ts';
 import { tallyReports } from './tally.ts';
 
 export interface LegOptions<Tender, P> {
@@ -41,14 +45,7 @@ export interface Legs {
   readonly toWire: (leg: Leg) => LegSnapshot;
 }
 
-export const LEGS: Kind = { kind: 'leg', format: 1 };
-
-const PAST_RETENTION: CallResult = {
-  result: 'not_executed',
-  reason: 'invalid_payment_method',
-  code: 'past_retention',
-  retry: false,
-};
+const MAX_LEGS_OF_CARD = 1000;
 
 export function legLabels({ id, order }: Leg, { idempotencyKey }: TraceContext): Labels {
   return {
@@ -71,12 +68,35 @@ export function serveLegs<Tender, P extends Provider<Tender>>(host: Host, option
     description: 'Seconds that calls to providers take',
     advice: { explicitBucketBoundaries: [0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30] },
   });
-  const toWire = (leg: Leg): LegSnapshot =>
-    snapshotToWire(snapshotOf(leg, accounts.get(leg.order.account).account.policy));
+  const toWire = (leg: Leg): LegSnapshot => snapshotToWire(snapshotOf(leg, accounts.policyOf(leg.order.account)));
+
+  async function ask(leg: Leg, call: Call): Promise<CallResult> {
+    const { account } = accounts.find(leg.order.account) ?? {};
+    if (!account) return { result: 'deferred', code: 'account_removed' };
+    const tender = await tenderOf(leg);
+    if (tender === undefined) return PAST_RETENTION;
+    const answer = await account.call(leg, call, tender);
+    return answer.result === 'found' && account.policy.readsBalance ? withoutOtherLegs(leg, answer.reports) : answer;
+  }
+
+  /** A card's balance as it would be if no other order had used the card. */
+  async function withoutOtherLegs(leg: Leg, reports: readonly Report[]): Promise<CallResult> {
+    const legs = await store.page({ tags: [cardTag(leg.order.card?.fingerprint ?? '')], limit: MAX_LEGS_OF_CARD });
+    const moved = movedByOthers(
+      leg,
+      legs.map(({ state }) => state),
+    );
+    const adjusted = reports.map((report) =>
+      report.about === 'balance'
+        ? { ...report, amount: { ...report.amount, minorUnits: report.amount.minorUnits - moved } }
+        : report,
+    );
+    return { result: 'found', reports: adjusted };
+  }
 
   async function perform(call: Call, commit: Committed<Leg>): Promise<Reply<LegInput>> {
     const { state: leg, traceContext } = commit;
-    const { account, name } = accounts.get(leg.order.account);
+    const { account: name } = leg.order;
     const operation = leg.operations.find(({ id }) => id === call.operationId);
     const trace = traceOf(commit);
     const activity = telemetry.begin(`${name} ${callName(leg, call)}`, {
@@ -93,8 +113,7 @@ export function serveLegs<Tender, P extends Provider<Tender>>(host: Host, option
     let answer: CallResult;
     let error: unknown;
     try {
-      const tender = await tenderOf(leg);
-      answer = tender === undefined ? PAST_RETENTION : await account.call(leg, call, tender);
+      answer = await ask(leg, call);
     } catch (cause) {
       error = cause;
       answer = { result: 'deferred', code: 'tender_unreadable' };
@@ -115,7 +134,7 @@ export function serveLegs<Tender, P extends Provider<Tender>>(host: Host, option
     return [toOutboxMessage({ topic: LEGS_TOPIC, key: commit.state.order.sessionId, headers }, traceOf(commit), value)];
   }
 
-  const machine = legMachine(life, (name) => accounts.get(name).account.policy);
+  const machine = legMachine(life, accounts.policyOf);
   const tally = tallyReports(host);
   const { runtime, store } = host.run(LEGS, {
     machine,
@@ -134,6 +153,9 @@ export function serveLegs<Tender, P extends Provider<Tender>>(host: Host, option
       access: ['SERVICE'],
       async handle({ legId, idempotencyKey, origin, ...request }, { activity }) {
         const commands = request.commands.map(commandFromWire);
+        const first = commands[0]?.action;
+        // A new leg takes its endpoint from its account, so it waits for one that is missing.
+        if (first?.$case === 'start') accounts.get(first.value.account);
         const traceContext = { traceparent: activity.traceparent, idempotencyKey };
         const leg = await drive(runtime, legId, commands, { origin: originName(origin), traceContext });
         if (!leg) throw new Failure('NOT_FOUND', 'LEG_NOT_FOUND', 'The leg, or an earlier command, is unknown.');

@@ -1,7 +1,9 @@
 /** Counts the providers' reports, and those that the guard turned down. */
-import { SECOND, type Write } from '@legato/machine';
+import { kindOf, SECOND, type Write } from '@legato/machine';
 import type { Host } from '@legato/platform/host';
-import type { Leg } from '../rules/index.ts';
+import { type Leg, legPhrases } from '../rules/index.ts';
+
+const PHRASES = legPhrases('');
 
 const ADD = `
   insert into tally select * from unnest(?::text[], ?::bigint[])
@@ -39,6 +41,6 @@ export function tallyReports(host: Host): (write: Write<Leg, unknown>) => void {
     if (journal?.origin !== 'PROVIDER_REPLY' && journal?.origin !== 'WEBHOOK' && journal?.origin !== 'POLL') return;
     const { account } = instance.state.order;
     received(account, 1);
-    rejected(account, journal.notes.filter(({ kind }) => kind === 'rejected').length);
+    rejected(account, journal.notes.filter((note) => kindOf(note, PHRASES) === 'rejected').length);
   };
 }

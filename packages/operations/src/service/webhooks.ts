@@ -34,6 +34,7 @@ export async function takeWebhooks<Tender, P extends Provider<Tender>>(
   const notices: NoticeOptions = {
     ...legs,
     readerOf: (account) => webhooksOf(account)?.read,
+    isShared: (account) => accounts.find(account)?.settings.shared ?? false,
     onApplied({ state, traceContext }) {
       const { traceparent: parent } = traceContext;
       const trace = { kind: 'CONSUMER', parent, link: parent, attributes: legLabels(state, traceContext) } as const;

@@ -1,4 +1,5 @@
 import {
+  type DisputeHabits,
   type IssuerModel,
   type NewCard,
   notPossible,
@@ -13,7 +14,8 @@ type AboutAmount<Kind> = { readonly kind: Kind; readonly reference: string; read
 export type Command =
   | { readonly kind: 'issue_card'; readonly card: NewCard }
   | { readonly kind: 'expire_card'; readonly number: string }
-  | AboutAmount<'refund' | 'capture' | 'dispute'>
+  | AboutAmount<'refund' | 'capture'>
+  | (AboutAmount<'dispute'> & { readonly habits?: DisputeHabits | undefined })
   | { readonly kind: 'expire_hold' | 'forget' | 'retry_refund'; readonly reference: string }
   | { readonly kind: 'stray_credit'; readonly amount: number; readonly currency: string }
   | {
@@ -44,7 +46,7 @@ export function apply(model: ProviderModel, command: Command, now: number): Outc
     case 'capture':
       return onPsp((psp) => psp.dashboardCapture(command.reference, command.amount, now));
     case 'dispute':
-      return onPsp((psp) => psp.dispute(command.reference, command.amount, now));
+      return onPsp((psp) => psp.dispute(command.reference, command.amount, now, command.habits));
     case 'expire_hold':
       return onPsp((psp) => psp.expireHold(command.reference, now));
     case 'finish_payment':

@@ -143,11 +143,13 @@ export function controlApi(providers: Providers, accounts: object): Hono<Env> {
   command('/refunds', PartOfPayment, (body) => ({ kind: 'refund', ...body }));
   command('/refunds/finish', PendingEnd, (body) => ({ kind: 'finish_refund', ...body }));
   command('/refunds/retry', OfPayment, (body) => ({ kind: 'retry_refund', ...body }));
-  command('/disputes', PartOfPayment, (body) => ({ kind: 'dispute', ...body }));
+  command('/disputes', PartOfPayment.extend({ habits: Habits.optional() }), (body) => ({ kind: 'dispute', ...body }));
   command('/disputes/close', DisputeEnd, (body) => ({ kind: 'close_dispute', ...body }));
 
   return app;
 }
+
+const Habits = z.strictObject({ currency: z.string(), alsoAsRefund: z.boolean(), bareStages: z.boolean() }).partial();
 
 function fail(status: 400 | 404 | 413, message: string): never {
   throw new HTTPException(status, { res: Response.json({ error: message }, { status }) });

@@ -6,7 +6,7 @@ import { sum } from '@legato/money';
 import { html } from 'hono/html';
 import { ONCE } from '../api.ts';
 import { diagram } from '../view/diagram.ts';
-import { money, toneOf, units, words } from '../view/format.ts';
+import { iso, money, toneOf, units, words } from '../view/format.ts';
 import { page } from '../view/layout.ts';
 import {
   action,
@@ -97,6 +97,7 @@ function sessionPage(visit: Visit, answer: ExplainResponse, session: Session): R
         waits.map((wait) => waiting(visit, session, wait)),
       ),
     cases.length > 0 && card('Open cases', caseTable(cases)),
+    legs.some((leg) => leg.movements.length > 0) && card('Movements', movements(legs)),
     legs.map(legCard),
     session.refunds.length > 0 && card('Refunds', refunds(session)),
     card('Timeline', timeline(answer.timeline, legs, visit.var.traceUrl)),
@@ -128,6 +129,8 @@ function whereabouts(session: Session, legs: readonly ExplainedLeg[]): Content {
       'Not covered': units(session.remaining) > 0 && amount(session.remaining),
       'Owed to the buyer':
         units(session.owedToBuyer) > 0 && html`<span class="bad toned">${amount(session.owedToBuyer)}</span>`,
+      'In doubt': units(session.inDoubt) > 0 && amount(session.inDoubt),
+      'Still held': units(session.stillHeld) > 0 && amount(session.stillHeld),
     },
     'figures',
   );
@@ -184,7 +187,7 @@ function waiting(visit: Visit, session: Session, wait: Wait): Html {
 function repairs(visit: Visit, session: Session, leg: Leg, { commands }: Wait): Content {
   const path = `${sessionPath(session.id)}/legs/${leg.id}`;
   const advises = (text: string): boolean => commands.some((command) => command.includes(text));
-  const unknown = leg.operations.find(({ id }) => advises(`--operation ${id} `));
+  const unknown = [...leg.unbookedReports, ...leg.operations].find(({ id }) => advises(`--operation ${id} `));
   return [
     advises('providers resume') && action(visit, `/providers/${encodeURIComponent(leg.provider)}/resume`, 'Resume…'),
     unknown && action(visit, `${path}/decide?operation=${encodeURIComponent(unknown.id)}`, 'Record the outcome…'),
@@ -218,6 +221,21 @@ function legCard(leg: ExplainedLeg, index: number): Html {
     legName(leg),
     [body, leg.operations.length > 0 && operations],
     [leg.withdrawn && badge('withdrawn'), badge(leg.status)],
+  );
+}
+
+function movements(legs: readonly Leg[]): Html {
+  const all = legs.flatMap((leg) => leg.movements.map((movement) => ({ ...movement, leg })));
+  return table(
+    all.sort((a, b) => iso(a.bookedAt).localeCompare(iso(b.bookedAt))),
+    {
+      When: (one) => when(one.bookedAt),
+      Tender: (one) => prose(legName(one.leg)),
+      Movement: (one) => words(one.kind),
+      'From and to': (one) => `${words(one.from)} → ${words(one.to)}`,
+      "Provider's reference": (one) => code(one.providerReference),
+      Amount: (one) => amount(one.amount),
+    },
   );
 }
 

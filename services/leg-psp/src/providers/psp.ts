@@ -38,7 +38,7 @@ export type Vetting =
   | NotExecuted
   | Unknown;
 
-export interface Psp extends Provider<PspTender> {
+export interface Psp extends Omit<Provider<PspTender>, 'readBalance'> {
   /** Tokens that are taken as they are, when nothing but a return URL comes with them. By default, any. */
   readonly plainToken?: RegExp;
   /**

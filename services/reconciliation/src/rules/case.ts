@@ -19,6 +19,8 @@ export type Subject = { readonly id: string } &
     | { readonly type: 'payout' }
     /** `id` is a clawback's reference. */
     | { readonly type: 'take_back' }
+    /** `id` is a leg's id and that of its unbooked report, with a space between. */
+    | { readonly type: 'unbooked' }
     /** Only a person can close it. */
     | { readonly type: 'notice' }
   );
@@ -65,6 +67,8 @@ const SEVERITY: Readonly<Record<CaseKind, Severity>> = {
   UNKNOWN_PAYMENT: 'HIGH',
   CAPTURE_REVERSED: 'HIGH',
   TOO_MANY_DIFFERENCES: 'HIGH',
+  UNBOOKED_REPORT: 'HIGH',
+  MAY_BE_SAME_MONEY: 'MEDIUM',
   STATE_DIFFERS: 'MEDIUM',
   MISSING_FROM_SETTLEMENT: 'MEDIUM',
   PAYOUT_DIFFERS: 'MEDIUM',

@@ -2,7 +2,7 @@
 import type { LegSnapshot, OperationSnapshot, ProviderRecord } from '@legato/contracts/leg';
 import { formatMoney } from '@legato/money';
 import type { CaseKind } from './case.ts';
-import { captureOf } from './movements.ts';
+import { captureOf } from './expectations.ts';
 
 export interface Difference {
   readonly kind: Extract<CaseKind, 'STATE_DIFFERS' | 'AMOUNT_DIFFERS' | 'UNKNOWN_PAYMENT' | 'REFUND_WITHOUT_CAPTURE'>;
@@ -14,7 +14,8 @@ export function isInFlux(leg: LegSnapshot, since: number): boolean {
   const times = leg.operations.map(({ createdAt, closedAt }) => closedAt || createdAt);
   if (Math.max(leg.transitions.at(-1)?.at ?? 0, ...times) > since) return true;
   // A leg with an unsent operation is asking nothing. After a restore, that one may have been made already.
-  return leg.concern?.kind === 'OUTCOME_UNKNOWN' && !leg.operations.some(isUnsent);
+  const isAsking = leg.waitingOn === 'PROVIDER' || leg.concerns.some(({ kind }) => kind === 'OUTCOME_UNKNOWN');
+  return isAsking && !leg.operations.some(isUnsent);
 }
 
 const isUnsent = ({ status, sends }: OperationSnapshot): boolean => status === 'SENDING' && sends === 0;
@@ -28,7 +29,8 @@ export function differenceIn(leg: LegSnapshot | undefined, record: ProviderRecor
     const why = leg ? `it names ${leg.legId}, which is ${leg.providerReference}` : 'Legato has no leg for it';
     return differs(kind === 'REFUND' ? 'REFUND_WITHOUT_CAPTURE' : 'UNKNOWN_PAYMENT', record, why);
   }
-  if (record.currency !== leg.currency) return differs('AMOUNT_DIFFERS', record, `the leg is in ${leg.currency}`);
+  if (record.currency !== leg.currency && kind !== 'CLAWBACK')
+    return differs('AMOUNT_DIFFERS', record, `the leg is in ${leg.currency}`);
   switch (kind) {
     case 'HOLD':
       return inHold(leg, record);
@@ -58,6 +60,7 @@ function inCapture(leg: LegSnapshot, record: ProviderRecord): Difference | undef
 
 function inRefund(leg: LegSnapshot, record: ProviderRecord): Difference | undefined {
   const { state, operationId, reference } = record;
+  if (leg.clawbacks.some(({ references }) => references.includes(reference))) return undefined;
   const refund = leg.operations.find(
     (other) => other.kind === 'REFUND' && (other.id === operationId || other.reference === reference),
   );
@@ -68,21 +71,24 @@ function inRefund(leg: LegSnapshot, record: ProviderRecord): Difference | undefi
   const agrees = {
     LIVE: refund.status === 'SUCCEEDED',
     PENDING: refund.status !== 'NOT_EXECUTED' && refund.status !== 'UNKNOWN',
-    UNDONE: refund.status === 'REFUSED' || refund.status === 'NOT_EXECUTED',
+    UNDONE: refund.status === 'REFUSED' || refund.status === 'NOT_EXECUTED' || refund.phase.is === 'MAY_BE_RETRIED',
   }[state];
   return agrees
     ? inAmount(refund.amount, record)
     : differs('STATE_DIFFERS', record, `the leg has it as ${refund.status}`);
 }
 
-function inClawback({ clawbacks }: LegSnapshot, record: ProviderRecord): Difference | undefined {
+function inClawback({ clawbacks, currency }: LegSnapshot, record: ProviderRecord): Difference | undefined {
   // Files and webhooks do not always give a dispute the same id.
   const clawback =
-    clawbacks.find(({ reference }) => reference === record.reference) ??
-    clawbacks.find(({ amount }) => amount === record.amount);
+    clawbacks.find(({ references }) => references.includes(record.reference)) ??
+    clawbacks.find(({ amount }) => amount === record.amount || amount === 0 || record.currency !== currency);
   if (!clawback) return differs('STATE_DIFFERS', record, 'the leg knows of none');
   if (record.state === 'UNDONE' && !clawback.won) return differs('STATE_DIFFERS', record, 'the leg counts it as lost');
-  return inAmount(clawback.amount, record);
+  if (record.state === 'LIVE' && clawback.won && clawback.at > 0 && record.at > clawback.at)
+    return differs('STATE_DIFFERS', record, 'the leg counts it as won');
+  // An amount that cannot be booked has a case of its own.
+  return clawback.amount === 0 || record.currency !== currency ? undefined : inAmount(clawback.amount, record);
 }
 
 function inAmount(minorUnits: number, record: ProviderRecord): Difference | undefined {

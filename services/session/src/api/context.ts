@@ -5,6 +5,7 @@ import type { Gate } from '@legato/platform/grpc/server';
 import type { Execute } from '../idempotency.ts';
 import { toFailure } from '../idempotency.ts';
 import type { LegServices } from '../leg-services.ts';
+import type { FindSessions } from '../listing.ts';
 import { NO_SESSION } from '../rules/refusals.ts';
 import type { Session, SessionShape } from '../rules/session.ts';
 
@@ -12,6 +13,7 @@ import type { Session, SessionShape } from '../rules/session.ts';
 export interface Api {
   readonly runtime: Runtime<SessionShape>;
   readonly store: PostgresStore<Session>;
+  readonly findSessions: FindSessions;
   readonly execute: Execute;
   readonly legs: LegServices;
   readonly fingerprintKey: string;

@@ -9,7 +9,6 @@ import type { CallContext, Handlers } from '@legato/platform/grpc/server';
 import { toFailure } from '../idempotency.ts';
 import { sessionLabels } from '../labels.ts';
 import { waitingOn } from '../rules/legs.ts';
-import { merchantTag, orderTag } from '../rules/machine.ts';
 import { planRefund } from '../rules/refunds.ts';
 import type { Session } from '../rules/session.ts';
 import { shareView, viewOf } from '../view.ts';
@@ -35,7 +34,7 @@ function check(instance: Instance<Session> | undefined, { principal, activity }:
   return visible;
 }
 
-export function queries({ runtime, store, legs }: Api): Pick<Handlers<SessionServiceService>, Query> {
+export function queries({ runtime, findSessions, legs }: Api): Pick<Handlers<SessionServiceService>, Query> {
   return {
     getSession: {
       access: ANY_KEY,
@@ -65,17 +64,16 @@ export function queries({ runtime, store, legs }: Api): Pick<Handlers<SessionSer
       async handle(request, context) {
         const { pageSize, pageToken, orderReference, status } = parse(REQUESTS.listSessions, request);
         const { merchantId } = context.principal;
-        const found = await store.page({
-          tags: [orderReference && orderTag(orderReference), merchantId && merchantTag(merchantId)].filter(
-            (tag): tag is string => Boolean(tag),
-          ),
-          status: status === SessionStatus.UNSPECIFIED ? undefined : statusName(status),
-          before: pageToken || undefined,
-          limit: pageSize + 1,
-        });
-        const page = found.slice(0, pageSize);
-        const nextPageToken = found.length > pageSize ? (page.at(-1)?.id ?? '') : '';
-        return { sessions: page.map(({ state }) => show(state, context)), nextPageToken };
+        const where = {
+          ...(merchantId && { merchantId }),
+          ...(orderReference && { orderReference }),
+          ...(status !== SessionStatus.UNSPECIFIED && { status: statusName(status) }),
+          ...(pageToken && { id: { $lt: pageToken } }),
+        };
+        const ids = await findSessions(where, pageSize + 1);
+        const page = await Promise.all(ids.slice(0, pageSize).map(runtime.read));
+        const nextPageToken = ids.length > pageSize ? (ids[pageSize - 1] ?? '') : '';
+        return { sessions: page.flatMap((one) => (one ? show(one.state, context) : [])), nextPageToken };
       },
     },
 

@@ -14,15 +14,16 @@ import { Failure, parse, text } from '@legato/platform/failure';
 import type { Handlers } from '@legato/platform/grpc/server';
 import { entryToWire } from '@legato/platform/journal';
 import { z } from 'zod';
+import { SESSION_PHRASES } from '../rules/journal.ts';
 import { statusOf } from '../rules/legs.ts';
 import type { Session, SessionLeg } from '../rules/session.ts';
 import { viewOf } from '../view.ts';
 import { locate } from './locate.ts';
 import { Enquiry, type Sources } from './sources.ts';
-import { caseWait, type LegNews, legWait, sessionWait } from './waits.ts';
+import { caseWait, type LegNews, legWaits, sessionWait } from './waits.ts';
 import { whereaboutsOf } from './whereabouts.ts';
 
-type Inspected = LegNews & Pick<InspectLegResponse, 'journal' | 'moves'> & { readonly leg: SessionLeg };
+type Inspected = LegNews & Pick<InspectLegResponse, 'journal' | 'moves'> & { readonly path: string[] };
 
 const REQUEST = z.object({ id: text(1, 255) });
 
@@ -64,11 +65,15 @@ async function explain(
   async function inspect(leg: SessionLeg): Promise<Inspected> {
     const peer = legPeers[leg.tender.kind];
     const reply = await enquiry.ask(peer, AuditServiceService.inspectLeg, { id: leg.id, withJournal: true });
-    const snapshot = reply?.leg ? snapshotFromWire(reply.leg) : leg.snapshot;
+    const snapshot = reply?.leg && snapshotFromWire(reply.leg);
+    const commands = leg.commands.filter(({ number }) => number > (snapshot?.lastCommand ?? 0));
+    const statuses = snapshot?.transitions.flatMap(({ kind, status }) => (kind === 'STATUS' ? status : [])) ?? [
+      statusOf(leg),
+    ];
     return {
       ...(reply ?? InspectLegResponse.create()),
-      leg,
-      snapshot,
+      leg: { ...leg, commands, summary: snapshot ?? leg.summary },
+      path: ['PENDING', ...statuses.filter((status) => status !== 'PENDING')],
       service: peer.name,
       answered: reply !== undefined,
     };
@@ -84,12 +89,12 @@ async function explain(
     ),
   ]);
   const waits = [
-    ...legs.map((news) => legWait(news.leg, news, Date.now())),
+    ...legs.flatMap((news) => legWaits(session, news, Date.now())),
     sessionWait(session),
     ...cases.map(caseWait),
   ];
   const timeline = [
-    ...journal.map((entry) => ({ ...entryToWire(entry), service: 'session', legId: '' })),
+    ...journal.map((entry) => ({ ...entryToWire(entry, SESSION_PHRASES), service: 'session', legId: '' })),
     ...legs.flatMap(({ service, leg, journal: entries }) =>
       entries.map((entry) => ({ ...entry, service, legId: leg.id })),
     ),
@@ -104,14 +109,11 @@ async function explain(
   };
 }
 
-function explainLeg({ leg, snapshot, moves }: Inspected, currency: string): LegExplanation {
-  const money = Object.entries(whereaboutsOf(leg, snapshot)).flatMap(([place, amount]) =>
+function explainLeg({ leg, path, moves }: Inspected, currency: string): LegExplanation {
+  const money = Object.entries(whereaboutsOf(leg)).flatMap(([place, amount]) =>
     amount === 0 ? [] : { place: Place[place as keyof typeof Place], amount: { minorUnits: BigInt(amount), currency } },
   );
-  const later = snapshot?.transitions.flatMap(({ kind, status }) => (kind === 'STATUS' ? status : [])) ?? [
-    statusOf(leg),
-  ];
-  return { legId: leg.id, money, moves, path: ['PENDING', ...later.filter((status) => status !== 'PENDING')] };
+  return { legId: leg.id, money, moves, path };
 }
 
 function toSteps({ at, notes, ...entry }: JournalEntry & Pick<Step, 'service' | 'legId'>): Step[] {

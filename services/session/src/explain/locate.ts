@@ -2,7 +2,7 @@
 import { AuditServiceService, ViewServiceService } from '@legato/contracts/audit-service';
 import { type Case, ListCasesRequest, ReconciliationServiceService } from '@legato/contracts/reconciliation';
 import { sessionIdIn } from '../rules/legs.ts';
-import { orderTag, traceTag } from '../rules/machine.ts';
+import { traceTag } from '../rules/machine.ts';
 import type { Enquiry, Sources } from './sources.ts';
 
 export interface Located {
@@ -20,12 +20,12 @@ export async function locate(sources: Sources, enquiry: Enquiry, id: string): Pr
   return (await inSessions(sources, id)) ?? (await atProviders(sources, enquiry, id)) ?? inCases(sources, enquiry, id);
 }
 
-async function inSessions({ runtime, store }: Sources, id: string): Promise<Located | undefined> {
+async function inSessions({ runtime, store, findSessions }: Sources, id: string): Promise<Located | undefined> {
   const traceId = /^(?:00-)?([\da-f]{32})(?:-|$)/i.exec(id)?.[1]?.toLowerCase();
   const [session, ofLeg, byOrder, byKey, byTrace] = await Promise.all([
     runtime.read(id),
     runtime.read(sessionIdIn(id)),
-    store.tagged(orderTag(id), MAX_MATCHES),
+    findSessions({ orderReference: id }, MAX_MATCHES),
     store.keyed(id, MAX_MATCHES),
     traceId ? store.tagged(traceTag(traceId), MAX_MATCHES) : [],
   ]);

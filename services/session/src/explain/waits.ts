@@ -1,18 +1,17 @@
 /** Why a payment is not at rest, what Legato will do about it, and what a person must. */
 import { Wait } from '@legato/contracts/admin/explain_service';
-import type { Concern, LegSnapshot, OperationSnapshot } from '@legato/contracts/leg';
+import type { Concern, OperationSnapshot } from '@legato/contracts/leg';
 import { type Case, CaseKind, StuckKind } from '@legato/contracts/reconciliation';
 import { REMEDIES } from '@legato/contracts/remedies';
 import { fromMs } from '@legato/contracts/time';
 import { formatMoney, toDecimal } from '@legato/money';
-import { isCollecting, remaining } from '../rules/legs.ts';
+import { balancesOn, isCollecting, remaining } from '../rules/legs.ts';
 import { isUnanswered } from '../rules/machine.ts';
 import type { Session, SessionLeg } from '../rules/session.ts';
-import { isOpen } from './whereabouts.ts';
 
 /** What a leg's owner has just said, or failing that, what the session last heard. */
 export interface LegNews {
-  readonly snapshot: LegSnapshot | undefined;
+  readonly leg: SessionLeg;
   readonly service: string;
   readonly answered: boolean;
   readonly nextStep: string;
@@ -22,7 +21,8 @@ export interface LegNews {
 
 type Advice = Pick<Wait, 'why' | 'commands'>;
 
-const ONLY_HELD = ' A hold is not paid back by other means: void it at the provider, where it may have lapsed by now.';
+const isOpen = ({ status }: OperationSnapshot): boolean =>
+  status === 'UNKNOWN' || status === 'SENDING' || status === 'PENDING';
 
 export function sessionWait(session: Session): Wait | undefined {
   if (!isCollecting(session)) return undefined;
@@ -38,61 +38,82 @@ export function sessionWait(session: Session): Wait | undefined {
   });
 }
 
-export function legWait(leg: SessionLeg, news: LegNews, now: number): Wait | undefined {
-  const { snapshot, service, answered, nextStep, nextAt, pausedBy } = news;
-  if ((snapshot?.lastCommand ?? 0) < leg.issued) {
+export function legWaits(session: Session, news: LegNews, now: number): Wait[] {
+  const { leg, service, answered, nextStep, nextAt, pausedBy } = news;
+  if (leg.commands.length > 0) {
     const stuck = isUnanswered(leg);
+    return [
+      Wait.create({
+        legId: leg.id,
+        stuck: stuck ? StuckKind.OUTCOME_UNKNOWN : undefined,
+        why: `The ${service} service has not answered the command to ${leg.commands.at(-1)?.action.$case}.`,
+        nextStep: 'send the command again',
+        nextAt: fromMs(leg.contactAt),
+        remedy: stuck ? `Bring the ${service} service back.` : '',
+      }),
+    ];
+  }
+  return (leg.summary?.concerns ?? []).map((concern) => {
+    const { why, commands } = adviceOn(session, leg, concern);
+    const stuck = now >= concern.overdueAt;
     return Wait.create({
       legId: leg.id,
-      stuck: stuck ? StuckKind.OUTCOME_UNKNOWN : undefined,
-      why: `The ${service} service has not answered the command to ${leg.commands.at(-1)?.action.$case}.`,
-      nextStep: 'send the command again',
-      nextAt: fromMs(leg.contactAt),
-      remedy: stuck ? `Bring the ${service} service back.` : '',
+      stuck: stuck ? StuckKind[concern.kind] : undefined,
+      why: pausedBy ? `${why} The account is paused, by ${pausedBy}.` : why,
+      nextStep: answered ? nextStep : `go on once the ${service} service answers`,
+      nextAt: nextStep ? fromMs(Math.max(now, nextAt)) : undefined,
+      remedy: stuck ? REMEDIES[concern.kind] : '',
+      commands: pausedBy ? [`legato providers resume ${leg.tender.account}`, ...commands] : commands,
     });
-  }
-  if (!snapshot?.concern) return undefined;
-
-  const { kind, overdueAt } = snapshot.concern;
-  const { why, commands } = adviceOn(snapshot, snapshot.concern);
-  const stuck = now >= overdueAt;
-  return Wait.create({
-    legId: leg.id,
-    stuck: stuck ? StuckKind[kind] : undefined,
-    why: pausedBy ? `${why} The account is paused, by ${pausedBy}.` : why,
-    nextStep: answered ? nextStep : `go on once the ${service} service answers`,
-    nextAt: nextStep ? fromMs(Math.max(now, nextAt)) : undefined,
-    remedy: stuck ? REMEDIES[kind] : '',
-    commands: pausedBy ? [`legato providers resume ${snapshot.account}`, ...commands] : commands,
   });
 }
 
-function adviceOn(leg: LegSnapshot, { kind, amount: minorUnits }: Concern): Advice {
-  const { sessionId, legId, account, currency, failureReason, operations } = leg;
+function adviceOn(
+  { id: sessionId, currency }: Session,
+  leg: SessionLeg,
+  { kind, amount: minorUnits }: Concern,
+): Advice {
+  const { account } = leg.tender;
+  const { status, failureReason, operations = [], unbooked = [] } = leg.summary ?? {};
+  const { questions } = balancesOn(leg);
   const amount = formatMoney({ minorUnits, currency });
-  const open = operations.find(isOpen);
-  const progress = open ? ` ${progressOf(leg, open)}` : '';
-  const resolve = `legato resolve ${sessionId} ${legId}`;
-  const toDecide = open?.escalated
-    ? [
-        `${resolve} --operation ${open.id} --outcome succeeded --reference PROVIDER_ID --note NOTE`,
-        `${resolve} --operation ${open.id} --outcome not-executed --note NOTE`,
-      ]
-    : undefined;
+  const related = operations.filter((one) => (one.kind === 'RELEASE') === (kind !== 'OUTCOME_UNKNOWN'));
+  const operation = related.find(({ id }) => questions.includes(id)) ?? related.find(isOpen);
+  const progress = operation ? ` ${progressOf(leg, operation, currency)}` : '';
+  const resolve = `legato resolve ${sessionId} ${leg.id}`;
+  const toRepair = [
+    `legato retry ${sessionId} ${leg.id}`,
+    `${resolve} --amount ${toDecimal({ minorUnits, currency })} --note NOTE`,
+  ];
+  const toDecide = (id: string, success: string): string[] => [
+    `${resolve} --operation ${id} --outcome succeeded ${success} --note NOTE`,
+    `${resolve} --operation ${id} --outcome not-executed --note NOTE`,
+  ];
+  const toState =
+    operation && questions.includes(operation.id) ? toDecide(operation.id, '--reference PROVIDER_ID') : undefined;
 
   switch (kind) {
     case 'MONEY_OWED':
       return {
-        why: `${amount} is owed to the buyer: ${account} did not give it back (${failureReason}).${progress}${leg.mayHold ? ONLY_HELD : ''}`,
-        commands: toDecide ?? [
-          `legato retry ${sessionId} ${legId}`,
-          `${resolve} --amount ${toDecimal({ minorUnits, currency })} --note NOTE`,
-        ],
+        why: `${amount} is owed to the buyer: ${account} did not give it back (${failureReason}).`,
+        commands: toRepair,
       };
-    case 'OUTCOME_UNKNOWN':
-      return { why: progress.trim() || `${account} refused, and is being asked why.`, commands: toDecide ?? [] };
+    case 'STILL_HELD':
+      return {
+        why: `${amount} is still held: ${account} did not release it (${failureReason}).${progress}`,
+        commands: toState ?? toRepair,
+      };
+    case 'OUTCOME_UNKNOWN': {
+      const [report] = unbooked;
+      if (report)
+        return { why: `${report.summary} Refunds are held back.`, commands: toDecide(report.id, '--amount AMOUNT') };
+      const why = leg.summary?.checking
+        ? `${account} has not said whether the debit still stands.`
+        : `${account} refused, and is being asked why.`;
+      return { why: progress.trim() || why, commands: toState ?? [] };
+    }
     case 'NEVER_CAPTURED':
-      return leg.status === 'HELD'
+      return status === 'HELD'
         ? {
             why: `${amount} is held, and the merchant has not captured it.`,
             commands: [`legato capture ${sessionId}`, `legato cancel ${sessionId}`],
@@ -109,13 +130,18 @@ function adviceOn(leg: LegSnapshot, { kind, amount: minorUnits }: Concern): Advi
 }
 
 function progressOf(
-  { account, currency, actionUrl, clientAction }: LegSnapshot,
-  { kind, status, amount, sends, code }: OperationSnapshot,
+  { tender: { account }, summary }: SessionLeg,
+  { kind, phase, status, amount, sends, code }: OperationSnapshot,
+  currency: string,
 ): string {
   const subject = `${kind.toLowerCase()} of ${formatMoney({ minorUnits: amount, currency })}`;
   const tries = `${sends} ${sends === 1 ? 'send' : 'sends'}${code ? `, last ${code}` : ''}`;
+  if (phase.is === 'MAY_BE_RETRIED')
+    return `${account} says that the ${subject} failed, but may still retry it by itself.`;
+  if (phase.reason === 'exceeds_refundable')
+    return `${account} says that nothing is left for the ${subject}, and Legato knows of nothing that took it.`;
   if (status === 'PENDING')
-    return actionUrl || clientAction
+    return summary?.waitingOn === 'BUYER'
       ? `The buyer has yet to approve the ${subject}.`
       : `${account} has accepted the ${subject}, but not finished it.`;
   return status === 'UNKNOWN'

@@ -52,6 +52,8 @@ export function leaveAction(draft: Draft, leg: SessionLeg | undefined): void {
 
 export function reopen(draft: Draft): void {
   const { session, now } = draft;
+  const psp = activePsp(session);
+  if (psp?.asked === 'capture_soon') psp.asked = 'start';
   session.expiresAt = now + session.ttlMs;
   resplit(draft);
   draft.move('COLLECTING');
@@ -93,7 +95,15 @@ export function submit(draft: Draft): Refusal | undefined {
   const psp = activePsp(draft.session);
   if (psp) psp.agreed ??= psp.amount;
   draft.move('PROCESSING');
+  checkCards(draft);
   return undefined;
+}
+
+/** A card that was debited earlier may have been refunded at its issuer since, and few issuers say so unasked. */
+export function checkCards(draft: Draft): void {
+  for (const leg of activeLegs(draft.session)) {
+    if (leg.tender.kind === 'GIFT_CARD' && leg.asked === 'start') draft.command(leg, { $case: 'check', value: {} });
+  }
 }
 
 /** Works out the shares again, and drops the legs that are left with none. */
@@ -143,6 +153,7 @@ function offerCard(draft: Draft, { card, cap }: OfferedCard, field: string): Ref
     lastFour,
     limit,
     terms: { minimum, maximum, multiple },
+    reading: { balance, readAt: draft.now },
   });
   return otherCurrency(cap, session.currency, `${field}.max_amount`);
 }
@@ -158,12 +169,13 @@ export function append(draft: Draft, tender: GiftCardTender | PspTender): Sessio
     issued: 0,
     commands: [],
     commandedAt: 0,
-    snapshot: undefined,
+    stepsSeen: 0,
+    updatedAt: draft.now,
     contactAt: 0,
     contacts: 0,
   };
   draft.session.legs.push(leg);
-  draft.note('request', `${id} is a ${tender.kind} at ${tender.account}`);
+  draft.note('leg', id, tender.kind, tender.account);
   if (draft.session.status === 'CREATED') draft.move('COLLECTING');
   return leg;
 }

@@ -1,6 +1,7 @@
 import type { Action } from '@legato/contracts/leg';
-import { type Change, type Context, type Note, type Origin, sortableId } from '@legato/machine';
+import { type Change, type Context, type Origin, sortableId } from '@legato/machine';
 import { formatMoney } from '@legato/money';
+import type { SessionNote } from './journal.ts';
 import { legIdIn, statusOf } from './legs.ts';
 import type {
   Drive,
@@ -32,7 +33,7 @@ export class Draft {
   readonly now: number;
   origin: Origin;
   readonly #newId: () => string;
-  readonly #notes: Note[] = [];
+  readonly #notes: SessionNote[] = [];
   readonly #events: SessionEvent[] = [];
   readonly #calls: Drive[] = [];
 
@@ -59,8 +60,8 @@ export class Draft {
     return this.session.legs.find((leg) => leg.id === id);
   }
 
-  note(kind: Note['kind'], text: string): void {
-    this.#notes.push({ kind, text });
+  note(...note: SessionNote): void {
+    this.#notes.push(note);
   }
 
   emit(type: EventType, detail?: EventDetail): void {
@@ -72,7 +73,7 @@ export class Draft {
     const from = session.status;
     if (to === from) return;
     if (!SESSION_MOVES[from][to]) throw new Error(`${session.id} cannot go from ${from} to ${to}`);
-    this.note('transition', `${from} → ${to}`);
+    this.note('status', from, to);
     session.status = to;
     // The first leg is announced by the request that adds it.
     if (from !== 'CREATED' || to !== 'COLLECTING') this.emit(EVENT_FOR[to]);
@@ -81,9 +82,9 @@ export class Draft {
   /** Queues a command. It is sent, with any before it, until the leg acknowledges it. */
   command(leg: SessionLeg, action: Action): void {
     leg.commands = [...leg.commands, { number: ++leg.issued, origin: this.origin, action }];
-    leg.commandedAt = leg.contactAt = this.now;
+    leg.commandedAt = leg.updatedAt = leg.contactAt = this.now;
     leg.contacts = 0;
-    this.note('request', `${leg.id} is told to ${action.$case}`);
+    this.note('command', leg.id, action.$case);
   }
 
   /** Has a leg give everything back. One that was never started just ends. */
@@ -91,8 +92,9 @@ export class Draft {
     if (leg.asked === 'undo') return;
     const started = leg.asked !== 'nothing';
     leg.asked = 'undo';
+    leg.updatedAt = this.now;
     if (started) return this.command(leg, { $case: 'undo', value: {} });
-    this.note('transition', `${leg.id}: PENDING → ${statusOf(leg)}, before anything was sent`);
+    this.note('dropped', leg.id, statusOf(leg));
     this.emit('leg.updated', { legId: leg.id, legStatus: statusOf(leg) });
   }
 

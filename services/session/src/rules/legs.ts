@@ -1,6 +1,7 @@
 /** What a session can tell from its legs. */
 import { hasEnded, isCaptured, type LegStatus, type Party } from '@legato/contracts/leg';
 import { sum } from '@legato/money';
+import { type Balances, balancesOf } from '@legato/money/balances';
 import type { Session, SessionLeg } from './session.ts';
 
 /** A leg's id holds its session's, so either can be found from the other while any service is down. */
@@ -12,8 +13,19 @@ export function sessionIdIn(legId: string): string {
   return `ses_${legId.slice('leg_'.length, -8)}`;
 }
 
+const NO_BOOKS = { movements: [], promises: [], operations: [], unbooked: [] };
+/** A summary never changes, and a session's view asks for its figures many times. */
+const known = new WeakMap<object, Balances>();
+
+export function balancesOn({ summary }: Pick<SessionLeg, 'summary'>): Balances {
+  const books = summary ?? NO_BOOKS;
+  let balances = known.get(books);
+  if (!balances) known.set(books, (balances = balancesOf(books)));
+  return balances;
+}
+
 export function statusOf(leg: SessionLeg): LegStatus {
-  if (leg.snapshot) return leg.snapshot.status;
+  if (leg.summary) return leg.summary.status;
   const dropped = leg.asked === 'undo' && leg.issued === 0;
   if (!dropped) return 'PENDING';
   return leg.tender.kind === 'PSP' ? 'RELEASED' : 'CANCELED';
@@ -42,7 +54,7 @@ export function captured(session: Session): number {
 
 /** True unless the leg is known to have no hold and no authorization under way. */
 export function mayHold(leg: SessionLeg): boolean {
-  return leg.snapshot ? leg.snapshot.mayHold : leg.tender.kind === 'PSP' && leg.issued > 0;
+  return leg.summary ? leg.summary.mayHold : leg.tender.kind === 'PSP' && leg.issued > 0;
 }
 
 /** A capture has been asked for, or a payment with no hold that the buyer is not holding up: it is too late to cancel. */
@@ -50,6 +62,14 @@ export function isCommitted(session: Session): boolean {
   const psp = activePsp(session);
   if (psp?.tender.kind !== 'PSP') return false;
   return psp.asked === 'capture' || (psp.asked === 'start' && !psp.tender.terms.holds && partyFor(psp) !== 'BUYER');
+}
+
+/** Its issuer is being asked whether the debit still stands, or has answered in a way that an operator must judge. */
+export function isBeingChecked({ commands, summary }: SessionLeg): boolean {
+  return (
+    commands.some(({ action }) => action.$case === 'check') ||
+    (!!summary && (summary.checking || summary.unbooked.length > 0))
+  );
 }
 
 export function awaitsCapture(session: Session): boolean {
@@ -66,7 +86,7 @@ export function hasCompleted({ status }: Session): boolean {
 }
 
 export function partyFor(leg: SessionLeg): Party {
-  return leg.commands.length > 0 ? 'PROVIDER' : (leg.snapshot?.waitingOn ?? 'NOBODY');
+  return leg.commands.length > 0 ? 'PROVIDER' : (leg.summary?.waitingOn ?? 'NOBODY');
 }
 
 const BY_URGENCY: readonly Party[] = ['PROVIDER', 'BUYER', 'OPERATOR', 'MERCHANT'];

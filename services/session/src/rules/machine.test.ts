@@ -17,6 +17,7 @@ import {
   outcome,
   PSP,
   psp,
+  repaid,
   resolve,
   retry,
   says,
@@ -44,7 +45,7 @@ const INPUTS: Record<Request['type'] | Exclude<SessionInput['type'], 'request'>,
   retry_leg: retry,
   resolve_leg: resolve,
   // A newer word from the gift card, with its status as it was.
-  snapshot: (session) => says(CARD, session?.legs[CARD]?.snapshot?.status ?? 'PENDING')(session),
+  snapshot: (session) => says(CARD, session?.legs[CARD]?.summary?.status ?? 'PENDING')(session),
   contact: (session) => ({ type: 'contact', legId: legId(session, CARD) }),
   expire,
 };
@@ -62,6 +63,7 @@ const GRIDS = [
   authorizing    x        x           x                  x                  x                  x
   challenged     x        x           x                  COLLECTING         x                  x
   held           x        x           x                  x                  x                  x
+  checking       x        x           x                  x                  x                  x
   capturing      x        x           x                  x                  x                  x
   completed      x        x           x                  x                  x                  x
   part_refunded  x        x           x                  x                  x                  x
@@ -83,6 +85,7 @@ const GRIDS = [
   authorizing    x                   NO_ACTION_REQUIRED  x                  ROLLING_BACK       x
   challenged     x                   =                   x                  ROLLING_BACK       x
   held           x                   NO_ACTION_REQUIRED  =                  ROLLING_BACK       x
+  checking       x                   NO_ACTION_REQUIRED  x                  ALREADY_COMMITTED  x
   capturing      x                   NO_ACTION_REQUIRED  x                  ALREADY_COMMITTED  x
   completed      x                   NO_ACTION_REQUIRED  x                  x                  =
   part_refunded  x                   NO_ACTION_REQUIRED  x                  x                  =
@@ -104,6 +107,7 @@ const GRIDS = [
   authorizing    NOTHING_OWED       NOTHING_OWED       =                  =                  nothing
   challenged     NOTHING_OWED       NOTHING_OWED       =                  =                  nothing
   held           NOTHING_OWED       NOTHING_OWED       =                  =                  nothing
+  checking       NOTHING_OWED       NOTHING_OWED       =                  =                  nothing
   capturing      NOTHING_OWED       NOTHING_OWED       =                  =                  nothing
   completed      NOTHING_OWED       NOTHING_OWED       =                  =                  nothing
   part_refunded  NOTHING_OWED       NOTHING_OWED       =                  =                  nothing
@@ -150,12 +154,18 @@ function orders({ legs }: Session): string {
 }
 
 describe('what the legs are told', () => {
-  const { covered, debiting, authorizing, challenged, held, capturing, reopened, completed } = SESSIONS;
+  const { covered, debiting, authorizing, challenged, held, checking, capturing, reopened, completed } = SESSIONS;
   const pay = (tender = psp(), cards = [card(4000)]) =>
     after(undefined, ask({ type: 'pay', order: order(10_000, 'AUTOMATIC'), cards, psp: tender }));
   const automatic = after(pay(), says(CARD, 'CAPTURED'));
   const twoCards = pay(psp(), [card(4000), card(1000, 'second')]);
-  const lateHold = after(reopened, says(PSP, 'HOLD_FAILED', { mayHold: true }), INPUTS.set_psp, submit);
+  const lateHold = after(
+    reopened,
+    says(PSP, 'HOLD_FAILED', { mayHold: true }),
+    INPUTS.set_psp,
+    submit,
+    says(CARD, 'CAPTURED'),
+  );
   const captureOf = (amount: number) => ask({ type: 'capture', amount: eur(amount) });
 
   it.each<[string, Session, Step, string, string]>([
@@ -172,8 +182,14 @@ describe('what the legs are told', () => {
     ['hold lost', held, says(PSP, 'RELEASED'), 'COLLECTING', '- | -'],
     ['an earlier hold remains', lateHold, says(CARD, 'CAPTURED'), 'PROCESSING', '- | - | -'],
     ['the earlier hold is gone', lateHold, says(PSP, 'HOLD_FAILED'), 'PROCESSING', '- | - | start'],
-    ['capture of 70.00', held, captureOf(7000), 'PROCESSING', '- | capture'],
-    ['capture of 30.00', held, captureOf(3000), 'COMPLETED', 'reduce | undo'],
+    ['capture of 70.00', held, captureOf(7000), 'PROCESSING', 'check | -'],
+    ['card checked', checking, says(CARD, 'CAPTURED'), 'PROCESSING', '- | capture'],
+    ['card still being checked', checking, says(CARD, 'CAPTURED', { checking: true }), 'PROCESSING', '- | -'],
+    ['card found refunded', checking, says(CARD, 'REFUNDED', repaid(4000)), 'COLLECTING', 'undo | -'],
+    ['submitted again', after(reopened, INPUTS.set_psp), submit, 'PROCESSING', 'check | - | -'],
+    ['action left', challenged, INPUTS.set_psp, 'COLLECTING', '- | undo | -'],
+    ['capture of 30.00', held, captureOf(3000), 'PROCESSING', 'reduce check | undo'],
+    ['card checked for 30.00', after(held, captureOf(3000)), says(CARD, 'CAPTURED'), 'COMPLETED', '- | undo'],
     ['captured', capturing, says(PSP, 'CAPTURED'), 'COMPLETED', '- | -'],
     ['capture refused', capturing, says(PSP, 'CAPTURE_FAILED'), 'ROLLING_BACK', 'undo | -'],
     ['cancelled during a debit', debiting, cancel, 'ROLLING_BACK', 'start undo | -'],

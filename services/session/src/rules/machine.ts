@@ -27,8 +27,6 @@ export const CONTACT_LEASE_MS = 4 * SECOND;
 /** Enough to ride out a restart of the leg's owner at full pace. */
 const SENDS_BEFORE_SLOWING = 6;
 
-export const merchantTag = (merchantId: string): string => `merchant:${merchantId}`;
-export const orderTag = (orderReference: string): string => `order:${orderReference}`;
 export const traceTag = (traceId: string): string => `trace:${traceId}`;
 export const UNANSWERED_TAG = 'unanswered';
 export const orderClaim = (merchantId: string, orderReference: string): string => `${merchantId}:${orderReference}`;
@@ -36,11 +34,7 @@ export const orderClaim = (merchantId: string, orderReference: string): string =
 export const sessionMachine: Machine<SessionShape> = {
   decide,
   next,
-  tags: (session) => [
-    merchantTag(session.merchantId),
-    orderTag(session.orderReference),
-    ...(session.legs.some(isUnanswered) ? [UNANSWERED_TAG] : []),
-  ],
+  tags: (session) => (session.legs.some(isUnanswered) ? [UNANSWERED_TAG] : []),
   claim: (session) => (session.holdsOrder ? orderClaim(session.merchantId, session.orderReference) : undefined),
 };
 
@@ -79,11 +73,12 @@ function contactAt(leg: SessionLeg): number | undefined {
   const party = partyFor(leg);
   if (party === 'PROVIDER' || party === 'BUYER') return leg.contactAt;
   // A hold is released at its deadline, and the session has to reopen then.
-  return party === 'MERCHANT' ? Math.max(leg.contactAt, leg.snapshot?.captureBefore ?? 0) : undefined;
+  return party === 'MERCHANT' ? Math.max(leg.contactAt, leg.summary?.captureBefore ?? 0) : undefined;
 }
 
 function conclude(draft: Draft): Decision<SessionShape> {
   draft.session.version++;
+  draft.session.updatedAt = draft.now;
   orchestrate(draft);
   return draft.toChange();
 }
@@ -102,7 +97,7 @@ function takeRequest(
   if (stored && opens) return { type: 'refusal', refusal: wrongState(stored.status, 'it cannot be opened again') };
 
   const draft = new Draft(session, context);
-  draft.note('request', `Request: ${request.type}`);
+  draft.note('request', request.type);
   if (opens) draft.emit('session.created');
   const refusal = serve(draft, request);
   return refusal ? { type: 'refusal', refusal } : conclude(draft);
@@ -154,7 +149,7 @@ function notCollecting({ session, now }: Draft): Refusal | undefined {
 
 function takeSnapshot(session: Session, snapshot: LegSnapshot, context: Context): Decision<SessionShape> {
   const known = session.legs.find(({ id }) => id === snapshot.legId);
-  if (known?.snapshot && snapshot.version <= known.snapshot.version) return NOTHING;
+  if (known?.summary && snapshot.version <= known.summary.version) return NOTHING;
   const draft = new Draft(session, context);
   const leg = draft.leg(snapshot.legId);
   if (!leg || snapshot.lastCommand > leg.issued) return { type: 'refusal', refusal: NO_LEG };
@@ -189,6 +184,7 @@ function newSession(merchantId: string, order: Order, { id, now }: Context): Ses
     metadata: order.metadata,
     detailsToken: order.detailsToken,
     createdAt: now,
+    updatedAt: now,
     status: 'CREATED',
     amount: order.amount.minorUnits,
     expiresAt: now + order.ttlMs,

@@ -1,9 +1,26 @@
 /** The saga: hears from the legs, and tells them what comes next. It looks only at the state, never at the input. */
-import { hasEnded, isCaptured, type LegSnapshot, type Transition, type TransitionKind } from '@legato/contracts/leg';
-import { reopen, resplit } from './collecting.ts';
+import {
+  hasEnded,
+  isCaptured,
+  type LegSnapshot,
+  summaryOf,
+  type Transition,
+  type TransitionKind,
+} from '@legato/contracts/leg';
+import { checkCards, reopen, resplit } from './collecting.ts';
 import type { Draft } from './draft.ts';
-import { activeLegs, activePsp, awaitsCapture, mayHold, remaining, statusOf } from './legs.ts';
-import { askCapture } from './processing.ts';
+import {
+  activeLegs,
+  activePsp,
+  awaitsCapture,
+  balancesOn,
+  isActive,
+  isBeingChecked,
+  isCommitted,
+  mayHold,
+  remaining,
+  statusOf,
+} from './legs.ts';
 import { failOver } from './routing.ts';
 import type { EventType, SessionLeg } from './session.ts';
 import { deriveStatus } from './status.ts';
@@ -18,12 +35,16 @@ const EVENT_FOR: Readonly<Record<TransitionKind, EventType>> = {
   LATE_MONEY_RETURNED: 'session.late_money_returned',
   CAPTURE_REVERSED: 'session.capture_reversed',
   DISPUTED: 'session.disputed',
+  IN_DOUBT: 'session.in_doubt',
+  STILL_HELD: 'session.still_held',
 };
 
 /** Takes a newer snapshot, and publishes each transition not seen before, even those of snapshots that it overtook. */
 export function hear(draft: Draft, leg: SessionLeg, snapshot: LegSnapshot): void {
-  const unseen = snapshot.transitions.slice(leg.snapshot?.transitions.length ?? 0);
-  leg.snapshot = snapshot;
+  const unseen = snapshot.transitions.slice(leg.stepsSeen);
+  leg.summary = summaryOf(snapshot);
+  leg.stepsSeen = snapshot.transitions.length;
+  leg.updatedAt = draft.now;
   if (leg.commands.at(-1)?.number === snapshot.lastCommand) leg.contacts = 0;
   leg.commands = leg.commands.filter(({ number }) => number > snapshot.lastCommand);
   if (leg.asked !== 'undo' && (snapshot.status === 'RELEASING' || snapshot.status === 'RELEASED')) {
@@ -37,9 +58,13 @@ export function hear(draft: Draft, leg: SessionLeg, snapshot: LegSnapshot): void
 function publish(draft: Draft, leg: SessionLeg, { kind, status, origin, refundId }: Transition): void {
   const detail = { legId: leg.id, legStatus: status, refundId };
   draft.origin = origin;
-  draft.note('report', kind === 'STATUS' ? `${leg.id} is ${status}` : `${leg.id}: ${kind}`);
+  draft.note('heard', leg.id, kind, status);
   draft.emit(EVENT_FOR[kind], detail);
-  if (kind === 'STATUS' && status === 'HELD' && leg.asked !== 'undo') draft.emit('session.authorized', detail);
+  if (kind === 'ACTION_REQUIRED') leg.hadAction = true;
+  if (kind !== 'STATUS' || status !== 'HELD' || leg.asked === 'undo') return;
+  draft.emit('session.authorized', detail);
+  // The buyer may have been away for minutes, and the capture comes next.
+  if (leg.hadAction && draft.session.captureMode === 'AUTOMATIC') checkCards(draft);
 }
 
 export function orchestrate(draft: Draft): void {
@@ -63,6 +88,7 @@ function process(draft: Draft): void {
   if (session.legs.some((leg) => !leg.withdrawn && statusOf(leg) === 'CAPTURE_FAILED')) {
     return draft.move('ROLLING_BACK');
   }
+  if (!isCommitted(session)) withdrawReturnedCards(draft);
   if (remaining(session) > 0) {
     if (session.legs.some(isUnsettled)) return;
     if (!failOver(draft)) return reopen(draft);
@@ -71,23 +97,31 @@ function process(draft: Draft): void {
   const psp = activePsp(session);
   const cards = activeLegs(session).filter((leg) => leg !== psp);
   for (const card of cards) if (card.asked === 'nothing') start(draft, card);
-  if (!psp || !cards.map(statusOf).every(isCaptured)) return;
+  if (!psp || !cards.map(statusOf).every(isCaptured) || cards.some(isBeingChecked)) return;
 
   if (psp.asked === 'nothing' && !session.legs.some(mayHold)) start(draft, psp);
-  else if (session.captureMode === 'AUTOMATIC' && awaitsCapture(session)) askCapture(draft, psp, psp.amount);
+  else if (psp.asked === 'capture_soon' || (session.captureMode === 'AUTOMATIC' && awaitsCapture(session))) {
+    psp.asked = 'capture';
+    draft.command(psp, { $case: 'capture', value: { amount: psp.amount } });
+  }
 }
 
 /** A debited card whose issuer has given some of the money back no longer covers its share. */
 function withdrawReturnedCards(draft: Draft): void {
-  const returned = activeLegs(draft.session).filter(({ snapshot, amount }) => snapshot && snapshot.refundable < amount);
+  const returned = activeLegs(draft.session).filter(
+    (leg) => leg.tender.kind === 'GIFT_CARD' && isCaptured(statusOf(leg)) && balancesOn(leg).refundable < leg.amount,
+  );
   for (const leg of returned) {
+    draft.note('returned', leg.id);
     draft.withdraw(leg);
     draft.emit('session.updated', { legId: leg.id });
   }
-  if (returned.length > 0) resplit(draft);
+  if (returned.length > 0 && draft.session.status === 'COLLECTING') resplit(draft);
 }
 
 function isUnsettled(leg: SessionLeg): boolean {
+  // A hold that is part of the payment stays, while the buyer finds another tender for the rest.
+  if (isActive(leg) && statusOf(leg) === 'HELD') return false;
   return mayHold(leg) || (leg.asked === 'start' && statusOf(leg) === 'PENDING');
 }
 
@@ -96,10 +130,12 @@ function start(draft: Draft, leg: SessionLeg): void {
   const { tender, amount } = leg;
   const { account, token } = tender;
   const { returnUrl = '', checkout } = tender.kind === 'PSP' ? tender : {};
+  const card =
+    tender.kind === 'GIFT_CARD' && tender.reading ? { fingerprint: tender.fingerprint, ...tender.reading } : undefined;
   leg.asked = 'start';
   draft.command(leg, {
     $case: 'start',
-    value: { sessionId, merchantId, orderReference, account, currency, amount, token, returnUrl, checkout },
+    value: { sessionId, merchantId, orderReference, account, currency, amount, token, returnUrl, checkout, card },
   });
 }
 

@@ -1,5 +1,5 @@
 /** The requests that steer a session once money is moving. */
-import { unpayableAt } from './collecting.ts';
+import { checkCards, unpayableAt } from './collecting.ts';
 import type { Draft } from './draft.ts';
 import { activeLegs, activePsp, awaitsCapture, isCollecting, isCommitted, partyFor } from './legs.ts';
 import { NO_LEG, type Refusal, wrongState } from './refusals.ts';
@@ -9,7 +9,7 @@ import { takeInOrder } from './split.ts';
 export function confirmAction(draft: Draft, legId: string, details: Record<string, string>): Refusal | undefined {
   const leg = draft.leg(legId);
   if (!leg) return NO_LEG;
-  if (!leg.snapshot?.transitions.some(({ kind }) => kind === 'ACTION_REQUIRED')) {
+  if (!leg.hadAction) {
     return { reason: 'NO_ACTION_REQUIRED', message: 'The leg has not asked the buyer for an action.' };
   }
   // The provider's webhook often beats the buyer back, and that is no error.
@@ -21,7 +21,7 @@ export function capture(draft: Draft, amount: number): Refusal | undefined {
   const { session, now } = draft;
   const psp = activePsp(session);
   if (!psp || !awaitsCapture(session)) return wrongState(session.status, 'it has no hold that waits for a capture');
-  if (now >= (psp.snapshot?.captureBefore ?? 0)) {
+  if (now >= (psp.summary?.captureBefore ?? 0)) {
     return { reason: 'HOLD_EXPIRED', message: 'The hold is past its deadline. The session reopens for a new one.' };
   }
   if (amount > session.amount) {
@@ -38,15 +38,10 @@ export function capture(draft: Draft, amount: number): Refusal | undefined {
   session.amount = amount;
   cards.forEach((leg, index) => reduce(draft, leg, shares[index] ?? 0));
   if (pspShare === 0) draft.withdraw(psp);
-  else askCapture(draft, psp, pspShare);
+  else Object.assign(psp, { amount: pspShare, asked: 'capture_soon' });
+  checkCards(draft);
   draft.emit('session.updated');
   return undefined;
-}
-
-export function askCapture(draft: Draft, leg: SessionLeg, amount: number): void {
-  leg.amount = amount;
-  leg.asked = 'capture';
-  draft.command(leg, { $case: 'capture', value: { amount } });
 }
 
 function refusePartial(draft: Draft, leg: SessionLeg, share: number): Refusal | undefined {
@@ -68,7 +63,7 @@ export function cancel(draft: Draft): Refusal | undefined {
   if (!isCollecting(session) && session.status !== 'PROCESSING') {
     return wrongState(session.status, 'only an unfinished one can be cancelled');
   }
-  if (isCommitted(session)) {
+  if (isCommitted(session) || activePsp(session)?.asked === 'capture_soon') {
     return { reason: 'ALREADY_COMMITTED', message: 'The capture has begun. Refund the session once it has completed.' };
   }
   draft.move('ROLLING_BACK');

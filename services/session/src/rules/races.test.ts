@@ -31,7 +31,7 @@ describe('a repair that the leg has not acknowledged', () => {
 describe('a gift card whose debit goes back at the issuer while the session collects', () => {
   it.each([
     ['refunded', says(CARD, 'REFUNDED', repaid(4000))],
-    ['taken back', says(CARD, 'CAPTURED', { clawedBack: 4000, refundable: 0 })],
+    ['taken back', says(CARD, 'CAPTURED', { clawedBack: 4000 })],
   ])('no longer covers its share once %s', (_, word) => {
     const { legs } = after(SESSIONS.reopened, word, ask({ type: 'set_psp', psp: psp() }));
     expect(legs.at(-1)?.amount).toBe(10_000);

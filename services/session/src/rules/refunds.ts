@@ -2,17 +2,17 @@
 import { isCaptured } from '@legato/contracts/leg';
 import { allocate, formatMoney, sum } from '@legato/money';
 import type { Draft } from './draft.ts';
-import { activeLegs, hasCompleted, isActive, statusOf } from './legs.ts';
+import { activeLegs, balancesOn, hasCompleted, isActive, statusOf } from './legs.ts';
 import { NO_LEG, otherCurrency, type Refusal, wrongState } from './refusals.ts';
 import { MAX_REFUNDS, type RefundSize, type Session, type SessionLeg, type Share } from './session.ts';
 import { takeInOrder } from './split.ts';
 
 /** What the leg last said that it could refund, less what it has been asked for since. */
 export function refundableOn(leg: SessionLeg): number {
-  const { snapshot } = leg;
-  if (!snapshot || !isActive(leg) || !isCaptured(statusOf(leg))) return 0;
+  const { summary } = leg;
+  if (!summary || !isActive(leg) || !isCaptured(statusOf(leg))) return 0;
   const reserved = sum(leg.commands, ({ action }) => (action.$case === 'refund' ? action.value.amount : 0));
-  return Math.max(0, snapshot.refundable - reserved - (snapshot.amount - leg.amount));
+  return Math.max(0, balancesOn(leg).refundable - reserved - (summary.amount - leg.amount));
 }
 
 export function refundable(session: Session): number {
@@ -54,7 +54,7 @@ export function refund(draft: Draft, size: RefundSize, reason: string): Refusal 
     return { reason: 'TOO_MANY_REFUNDS', message: `A session has at most ${MAX_REFUNDS} refunds.` };
   }
   const refundId = draft.newId('ref');
-  session.refunds = [...session.refunds, { id: refundId, reason, shares }];
+  session.refunds = [...session.refunds, { id: refundId, reason, shares, createdAt: draft.now }];
   for (const leg of session.legs) {
     const amount = shares.find(({ legId }) => legId === leg.id)?.amount;
     if (amount) draft.command(leg, { $case: 'refund', value: { refundId, amount } });
@@ -105,7 +105,7 @@ function inexpressible({ currency }: Session, leg: SessionLeg): Refusal {
 
 function tooLarge({ currency }: Session, legs: readonly SessionLeg[], most: number): Refusal {
   const money = (minorUnits: number): string => formatMoney({ minorUnits, currency });
-  const lost = sum(legs, (leg) => (isActive(leg) ? (leg.snapshot?.clawedBack ?? 0) : 0));
+  const lost = sum(legs, (leg) => (isActive(leg) ? balancesOn(leg).clawedBack : 0));
   const why = lost > 0 ? `, as ${money(lost)} is disputed or was taken back` : '';
   return {
     reason: 'REFUND_TOO_LARGE',

@@ -1,7 +1,6 @@
-/** What an operator can do about money that is owed, or an outcome that is unknown. The leg checks again. */
-import type { LegSnapshot, OperationSnapshot } from '@legato/contracts/leg';
-import type { Money } from '@legato/money';
+/** What an operator can do about money that is owed, in doubt or still held. The leg checks again. */
 import type { Draft } from './draft.ts';
+import { balancesOn } from './legs.ts';
 import { NO_LEG, otherCurrency, type Refusal } from './refusals.ts';
 import type { Resolution, SessionLeg } from './session.ts';
 
@@ -11,7 +10,7 @@ const REPAIR_UNDER_WAY: Refusal = {
   message: 'The leg has yet to answer an earlier retry or resolution. Look at it again first.',
 };
 
-/** Until the leg has answered, its snapshot may show as owed what is being paid. */
+/** Until the leg has answered, its books may show as owed what is being paid. */
 function isBeingRepaired({ commands }: SessionLeg): boolean {
   return commands.some(({ action }) => action.$case === 'retry' || action.$case === 'resolve');
 }
@@ -20,9 +19,14 @@ export function retryLeg(draft: Draft, legId: string, operator: string): Refusal
   const leg = draft.leg(legId);
   if (!leg) return NO_LEG;
   if (isBeingRepaired(leg)) return REPAIR_UNDER_WAY;
-  if (!leg.snapshot?.owed) return NOTHING_OWED;
-  const unsafe = inDoubt(leg.snapshot).find(({ resendUntil }) => draft.now >= resendUntil);
-  if (unsafe) return outcomeUnknown(unsafe);
+  const { owed, stillHeld, questions } = balancesOn(leg);
+  const doubtful =
+    leg.summary?.operations.filter(
+      ({ id, kind }) => questions.includes(id) && (kind === 'REFUND' || kind === 'RELEASE'),
+    ) ?? [];
+  const canResend = doubtful.some(({ resendUntil }) => draft.now < resendUntil);
+  const canBegin = owed > 0 || (stillHeld > 0 && !doubtful.some(({ kind }) => kind === 'RELEASE'));
+  if (!canResend && !canBegin) return nothingOwed(leg);
   draft.command(leg, { $case: 'retry', value: { operator } });
   return undefined;
 }
@@ -34,9 +38,9 @@ export function resolveLeg(draft: Draft, legId: string, resolution: Resolution):
   const { operator, note, operation, amount } = resolution;
   const refusal =
     otherCurrency(amount, draft.session.currency) ??
-    (operation ? cannotResolve(leg.snapshot, operation.id, amount) : cannotSettle(draft, leg.snapshot, resolution));
+    (operation ? cannotResolve(draft, leg, resolution) : cannotSettle(draft, leg, resolution));
   if (refusal) return refusal;
-  draft.note('request', `Note: ${note}`);
+  draft.note('note', note);
   draft.command(leg, {
     $case: 'resolve',
     value: {
@@ -45,43 +49,56 @@ export function resolveLeg(draft: Draft, legId: string, resolution: Resolution):
       operationId: operation?.id ?? '',
       succeeded: operation?.succeeded ?? false,
       providerReference: operation?.reference ?? '',
-      amount: (operation ? amount?.minorUnits : leg.snapshot?.owed) ?? 0,
+      amount: (operation ? amount?.minorUnits : toSettle(leg)) ?? 0,
     },
   });
   return undefined;
 }
 
-function cannotResolve(
-  leg: LegSnapshot | undefined,
-  operationId: string,
-  amount: Money | undefined,
-): Refusal | undefined {
-  const operation = leg?.operations.find(({ id, escalated }) => id === operationId && escalated);
-  if (!operation)
+function cannotResolve(draft: Draft, leg: SessionLeg, { operation: stated, amount }: Resolution): Refusal | undefined {
+  const wrongAmount = (message: string): Refusal => ({
+    reason: 'INVALID_FIELD',
+    message,
+    metadata: { field: 'amount' },
+  });
+  if (!stated || !balancesOn(leg).questions.includes(stated.id))
     return { reason: 'OPERATION_NOT_UNKNOWN', message: 'The leg has no such operation that waits for an operator.' };
-  if (operation.kind !== 'REFUND' || !amount || amount.minorUnits === operation.amount) return undefined;
-  return { reason: 'INVALID_FIELD', message: "must be the refund's own amount", metadata: { field: 'amount' } };
+  const report = leg.summary?.unbooked.find(({ id }) => id === stated.id);
+  const operation = leg.summary?.operations.find(({ id }) => id === stated.id);
+  const most = report?.stake ?? operation?.amount ?? 0;
+  if (!amount || amount.minorUnits === most) return undefined;
+  if (!report && operation?.kind === 'REFUND') return wrongAmount("must be the refund's own amount");
+  return amount.minorUnits > most ? wrongAmount(`must be at most ${draft.money(most)}`) : undefined;
 }
 
-function cannotSettle(draft: Draft, leg: LegSnapshot | undefined, { amount }: Resolution): Refusal | undefined {
-  if (!leg?.owed) return NOTHING_OWED;
-  const [unknown] = inDoubt(leg);
-  if (unknown) return outcomeUnknown(unknown);
-  if (amount && amount.minorUnits !== leg.owed) {
-    return { reason: 'OWED_DIFFERS', message: `The leg owes ${draft.money(leg.owed)}.` };
-  }
-  return undefined;
+/** What is owed; or, where nothing is, the hold that an operator has voided at the provider. */
+function toSettle(leg: SessionLeg): number {
+  const { owed, stillHeld } = balancesOn(leg);
+  return owed || stillHeld;
 }
 
-/** Paying again, by any means, while one of these may have gone through could pay the buyer twice. */
-function inDoubt({ operations }: LegSnapshot): OperationSnapshot[] {
-  return operations.filter(({ status, escalated }) => status === 'UNKNOWN' && escalated);
+function cannotSettle(draft: Draft, leg: SessionLeg, { amount }: Resolution): Refusal | undefined {
+  const { owed, questions } = balancesOn(leg);
+  const isReleaseUnknown = leg.summary?.operations.some(
+    ({ id, kind, status }) => kind === 'RELEASE' && status !== 'SENDING' && questions.includes(id),
+  );
+  if (toSettle(leg) === 0 || (owed === 0 && isReleaseUnknown)) return nothingOwed(leg);
+  if (!amount || amount.minorUnits === toSettle(leg)) return undefined;
+  return {
+    reason: 'OWED_DIFFERS',
+    message: `The leg ${owed > 0 ? 'owes' : 'still holds'} ${draft.money(toSettle(leg))}.`,
+  };
 }
 
-function outcomeUnknown({ id, kind }: OperationSnapshot): Refusal {
+/** Paying again, by any means, what may have gone through could pay the buyer twice. */
+function nothingOwed(leg: SessionLeg): Refusal {
+  const { questions } = balancesOn(leg);
+  const kindOf = (id: string): string => leg.summary?.operations.find((one) => one.id === id)?.kind ?? 'The report';
+  const id = questions.find((one) => !['AUTHORIZE', 'DEBIT', 'CAPTURE'].includes(kindOf(one)));
+  if (id === undefined) return NOTHING_OWED;
   return {
     reason: 'OUTCOME_UNKNOWN',
-    message: `${kind} ${id} may have taken effect. Ask the provider, then resolve that operation.`,
+    message: `${kindOf(id)} ${id} may have taken effect. Ask the provider, then resolve that operation.`,
     metadata: { operation_id: id },
   };
 }

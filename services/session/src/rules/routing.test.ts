@@ -2,7 +2,7 @@ import { Candidate } from '@legato/contracts/leg-service';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { inOrder } from './routing.ts';
-import { after, ask, cancel, order, psp, says, submit } from './session.fixture.ts';
+import { after, ask, cancel, order, psp, repaid, says, submit } from './session.fixture.ts';
 import type { Order, Session } from './session.ts';
 
 const SEEDED = { seed: 1, numRuns: 250 };
@@ -55,7 +55,10 @@ describe('failOver', () => {
   }
 
   it('does not take the reason of a debt for that of the payment', () => {
-    const owing = after(paying('AUTOMATIC', {}), says(0, 'HOLD_FAILED', { ...DOWN, owed: 10_000 }));
+    const owing = after(
+      paying('AUTOMATIC', {}),
+      says(0, 'HOLD_FAILED', { ...DOWN, ...repaid(10_000, 'FAILED', 'LATE') }),
+    );
 
     expect([accountsOf(owing), owing.status]).toEqual([['#1'], 'COLLECTING']);
   });

@@ -3,7 +3,7 @@ import type { Terms } from '@legato/contracts/leg';
 import type { Candidate } from '@legato/contracts/leg-service';
 import { append } from './collecting.ts';
 import type { Draft } from './draft.ts';
-import { remaining, statusOf } from './legs.ts';
+import { balancesOn, remaining, statusOf } from './legs.ts';
 import { MAX_LEGS } from './session.ts';
 import { isPayable } from './split.ts';
 
@@ -24,7 +24,7 @@ export function failOver(draft: Draft): boolean {
   const { session } = draft;
   const leg = session.legs.findLast(({ tender }) => tender.kind === 'PSP');
   if (leg?.tender.kind !== 'PSP' || statusOf(leg) !== 'HOLD_FAILED') return false;
-  const { tender, amount, snapshot } = leg;
+  const { tender, amount, summary } = leg;
   leg.tender = { ...tender, fallbacks: [] };
 
   // A rail with no hold would take at once what the merchant means to capture later.
@@ -32,10 +32,12 @@ export function failOver(draft: Draft): boolean {
     isPayable(amount, terms) && (terms.holds || session.captureMode === 'AUTOMATIC');
   const [next, ...fallbacks] = tender.fallbacks.filter(({ terms }) => suits(terms));
   // While the leg owes money, its reason is that of the debt, and the buyer has paid once already.
-  const mayPassElsewhere = snapshot?.owed === 0 && tender.terms.failoverOn.includes(snapshot.failureReason);
+  const mayPassElsewhere =
+    balancesOn(leg).promises.every(({ status }) => status !== 'FAILED' && status !== 'IN_DOUBT') &&
+    tender.terms.failoverOn.includes(summary?.failureReason ?? '');
   if (!next || !mayPassElsewhere || leg.withdrawn || remaining(session) !== amount || session.legs.length >= MAX_LEGS)
     return false;
-  draft.note('transition', `Failing over from ${tender.account} to ${next.account}`);
+  draft.note('failover', tender.account, next.account);
   const successor = append(draft, { kind: 'PSP', returnUrl: tender.returnUrl, ...next, fallbacks });
   successor.amount = successor.agreed = amount;
   draft.emit('session.updated', { legId: successor.id });

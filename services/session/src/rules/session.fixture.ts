@@ -1,7 +1,8 @@
 /** Sessions reached by real inputs. The order is 100.00 EUR: 40.00 on a gift card, and 60.00 at a PSP. */
-import type { LegSnapshot, LegStatus, Party, RepaymentSnapshot, Terms } from '@legato/contracts/leg';
+import type { LegSnapshot, LegStatus, Party, Terms } from '@legato/contracts/leg';
 import { type Decision, HOUR, MINUTE } from '@legato/machine';
 import type { Money } from '@legato/money';
+import type { Purpose } from '@legato/money/books';
 import { sessionMachine } from './machine.ts';
 import type { OfferedCard, Order, PspTender, Request, Session, SessionInput, SessionShape } from './session.ts';
 
@@ -59,14 +60,64 @@ const WAITS_ON: Partial<Record<LegStatus, Party>> = {
   REFUND_FAILED: 'OPERATOR',
 };
 
+export interface Changes extends Partial<LegSnapshot> {
+  readonly repaid?: {
+    readonly amount: number;
+    readonly status: 'SUCCEEDED' | 'PENDING' | 'FAILED';
+    readonly purpose: Purpose;
+  };
+  readonly clawedBack?: number;
+}
+
+function books(
+  taken: number,
+  back: Changes['repaid'],
+  clawedBack: number,
+): Pick<LegSnapshot, 'movements' | 'promises' | 'operations'> {
+  const moved = [
+    { kind: 'DEBIT', from: 'BUYER', to: 'MERCHANT', amount: taken },
+    { kind: 'DISPUTE', from: 'MERCHANT', to: 'DISPUTED', amount: clawedBack },
+    {
+      kind: 'REFUND',
+      from: 'MERCHANT',
+      to: 'BUYER',
+      amount: back?.status === 'SUCCEEDED' ? back.amount : 0,
+      promiseId: 'ref_1',
+    },
+  ] as const;
+  const movements = moved
+    .filter(({ amount }) => amount > 0)
+    .map((one, index) => ({ ...one, number: index + 1, at: NOW, origin: 'API' as const }));
+  if (!back) return { movements, promises: [], operations: [] };
+  const { amount, purpose } = back;
+  const status = back.status === 'FAILED' ? 'REFUSED' : back.status;
+  const unused = { sends: 1, reference: '', code: '', resendUntil: 0, createdAt: NOW, closedAt: 0 };
+  return {
+    movements,
+    promises: [{ id: 'ref_1', purpose, amount, external: false, afterMovement: 1, at: NOW }],
+    operations: [{ id: 'op_1', kind: 'REFUND', amount, promiseId: 'ref_1', status, phase: { is: status }, ...unused }],
+  };
+}
+
 /** The leg's owner acknowledges every command so far, and reports a status. */
-export function says(place: number, status: LegStatus, changes: Partial<LegSnapshot> = {}): Step {
+export function says(
+  place: number,
+  status: LegStatus,
+  { repaid: back, clawedBack = 0, ...changes }: Changes = {},
+): Step {
   return (session) => {
     const leg = session?.legs[place];
     const amount = leg?.amount ?? 0;
     const kind = leg?.tender.kind ?? 'GIFT_CARD';
     const news = changes.actionUrl ? 'ACTION_REQUIRED' : 'STATUS';
+    const owing = status === 'CANCEL_FAILED' ? repaid(amount, 'FAILED', 'CANCEL').repaid : undefined;
+    const isTaken = back !== undefined || /^(CAPTURED|REFUND|CANCELING|CANCEL_FAILED)/.test(status);
+    const step = { kind: news, status, origin: 'PROVIDER_REPLY', at: NOW, refundId: '' } as const;
     const snapshot: LegSnapshot = {
+      ...books(isTaken ? amount : 0, back ?? owing, clawedBack),
+      unbooked: [],
+      concerns: [],
+      checking: false,
       legId: legId(session, place),
       sessionId: 'ses_1',
       merchantId: 'shop',
@@ -76,14 +127,11 @@ export function says(place: number, status: LegStatus, changes: Partial<LegSnaps
       kind,
       account: leg?.tender.account ?? '',
       currency: 'EUR',
-      version: (leg?.snapshot?.version ?? 0) + 1,
+      version: (leg?.summary?.version ?? 0) + 1,
       lastCommand: Math.max(1, leg?.issued ?? 0),
       status,
       waitingOn: WAITS_ON[status] ?? 'NOBODY',
       amount,
-      refundable: status === 'CAPTURED' ? amount : 0,
-      owed: WAITS_ON[status] === 'OPERATOR' ? amount : 0,
-      clawedBack: 0,
       mayHold: kind === 'PSP' && ['PENDING', 'HELD', 'RELEASING'].includes(status),
       captureBefore: status === 'HELD' ? HOLD_DEADLINE : 0,
       providerReference: '',
@@ -92,12 +140,7 @@ export function says(place: number, status: LegStatus, changes: Partial<LegSnaps
       actionForm: undefined,
       clientAction: '',
       savedPaymentMethod: '',
-      operations: [],
-      repayments: [],
-      transitions: [
-        ...(leg?.snapshot?.transitions ?? []),
-        { kind: news, status, origin: 'PROVIDER_REPLY', at: NOW, refundId: '' },
-      ],
+      transitions: Array.from({ length: (leg?.stepsSeen ?? 0) + 1 }, () => step),
       ...changes,
     };
     return { type: 'snapshot', snapshot };
@@ -106,10 +149,10 @@ export function says(place: number, status: LegStatus, changes: Partial<LegSnaps
 
 export function repaid(
   amount: number,
-  status: RepaymentSnapshot['status'] = 'SUCCEEDED',
-  purpose: RepaymentSnapshot['purpose'] = 'REFUND',
-): Pick<LegSnapshot, 'repayments'> {
-  return { repayments: [{ id: 'ref_1', purpose, amount, status, reason: '', settledOutside: false, external: false }] };
+  status: 'SUCCEEDED' | 'PENDING' | 'FAILED' = 'SUCCEEDED',
+  purpose: Purpose = 'REFUND',
+): Changes {
+  return { repaid: { amount, status, purpose } };
 }
 
 /** A timer's input comes at its time; every other comes at once. */
@@ -155,7 +198,8 @@ const authorizing = after(debiting, says(CARD, 'CAPTURED'));
 const challenged = after(authorizing, says(PSP, 'PENDING', { actionUrl: 'https://bank.test', waitingOn: 'BUYER' }));
 const reopened = after(authorizing, says(PSP, 'HOLD_FAILED'));
 const held = after(authorizing, says(PSP, 'HELD'));
-const capturing = after(held, capture);
+const checking = after(held, capture);
+const capturing = after(checking, says(CARD, 'CAPTURED'));
 const completed = after(capturing, says(PSP, 'CAPTURED'));
 const part_refunded = after(completed, says(CARD, 'REFUNDED', repaid(4000)));
 const refunded = after(part_refunded, says(PSP, 'REFUNDED', repaid(6000)));
@@ -176,6 +220,7 @@ export const SESSIONS = {
   authorizing,
   challenged,
   held,
+  checking,
   capturing,
   completed,
   part_refunded,

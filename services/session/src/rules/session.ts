@@ -1,23 +1,29 @@
 /** A session's stored state, and what can happen to it. Times are epoch milliseconds; amounts are minor units. */
-import type { Name } from '@legato/contracts/enums';
-import type { Checkout, Command, LegKind, LegSnapshot, LegStatus, Terms, VaultedCard } from '@legato/contracts/leg';
-import type * as api from '@legato/contracts/session';
-import type * as service from '@legato/contracts/session-service';
+import type {
+  Amounts,
+  Checkout,
+  Command,
+  LegKind,
+  LegSnapshot,
+  LegStatus,
+  LegSummary,
+  Terms,
+} from '@legato/contracts/leg';
+import type { VaultedCard } from '@legato/contracts/leg-service';
 import type { Origin } from '@legato/machine';
 import type { Money } from '@legato/money';
 import type { Refusal } from './refusals.ts';
 
-export type SessionStatus = Name<typeof api.SessionStatus>;
-export type CaptureMode = Name<typeof api.CaptureMode>;
-export type RefundStrategy = Name<typeof service.RefundStrategy>;
+export type SessionStatus =
+  | ('CREATED' | 'COLLECTING' | 'PROCESSING' | 'ROLLING_BACK' | 'FAILED' | 'EXPIRED')
+  | ('COMPLETED' | 'PARTIALLY_REFUNDED' | 'FULLY_REFUNDED');
+export type CaptureMode = 'AUTOMATIC' | 'MANUAL';
+export type RefundStrategy = 'GIFT_CARDS_FIRST' | 'PSP_FIRST' | 'PRO_RATA';
 
 export const MAX_GIFT_CARDS = 20;
 /** Inactive ones included. */
 export const MAX_LEGS = 100;
 export const MAX_REFUNDS = 100;
-
-/** The amounts that a provider can take or give back. */
-export type Amounts = Pick<Terms, 'minimum' | 'maximum' | 'multiple'>;
 
 export interface GiftCardTender {
   readonly kind: Extract<LegKind, 'GIFT_CARD'>;
@@ -28,6 +34,8 @@ export interface GiftCardTender {
   /** The least of the card's balance, the caller's cap and the issuer's maximum, in the issuer's steps. */
   readonly limit: number;
   readonly terms: Amounts;
+  /** What the card held when it was offered. Format 1 did not keep it. */
+  readonly reading?: { readonly balance: number; readonly readAt: number };
 }
 
 export interface PspChoice {
@@ -53,13 +61,18 @@ export interface SessionLeg {
   /** A PSP leg's share when it was first submitted. The buyer agreed to no more. */
   agreed?: number;
   withdrawn: boolean;
-  asked: 'nothing' | 'start' | 'capture' | 'undo';
+  /** With `capture_soon`, the merchant has asked for the capture, which waits until the gift cards have been checked. */
+  asked: 'nothing' | 'start' | 'capture_soon' | 'capture' | 'undo';
   /** How many commands there have been, and those that the leg has not acknowledged. */
   issued: number;
   commands: readonly Command[];
   commandedAt: number;
   /** The newest word from the leg's owner. */
-  snapshot: LegSnapshot | undefined;
+  summary?: LegSummary | undefined;
+  /** How many of the leg's steps have been published as events. */
+  stepsSeen: number;
+  hadAction?: boolean;
+  updatedAt: number;
   /** When to call the leg's owner, if there is still reason to, and how often it has been called to no effect. */
   contactAt: number;
   contacts: number;
@@ -70,11 +83,12 @@ export interface Share {
   readonly amount: number;
 }
 
-/** A refund asked through Legato. How each share is going is in its leg's snapshot. */
+/** A refund asked through Legato. How each share is going follows from its leg's books. */
 export interface Refund {
   readonly id: string;
   readonly reason: string;
   readonly shares: readonly Share[];
+  readonly createdAt: number;
 }
 
 export interface Session {
@@ -88,6 +102,7 @@ export interface Session {
   /** The vault's token for the order's description, lines and buyer. */
   readonly detailsToken?: string | undefined;
   readonly createdAt: number;
+  updatedAt: number;
   status: SessionStatus;
   amount: number;
   expiresAt: number;
@@ -177,6 +192,8 @@ export type EventType =
       | 'refund_succeeded'
       | 'refund_failed'
       | 'cancel_failed'
+      | 'in_doubt'
+      | 'still_held'
       | 'late_money_returned'
       | 'capture_reversed'
       | 'disputed'}`;

@@ -1,6 +1,6 @@
 /** Splits an amount over gift cards and a PSP. */
+import type { Amounts } from '@legato/contracts/leg';
 import { sum } from '@legato/money';
-import type { Amounts } from './session.ts';
 
 export interface Split {
   /** One for each limit given. A card that is not needed has 0. */

@@ -1,5 +1,5 @@
 import { hasEnded, isCaptured, type LegStatus } from '@legato/contracts/leg';
-import { activeLegs, captured, hasCompleted, statusOf } from './legs.ts';
+import { activeLegs, balancesOn, captured, hasCompleted, isBeingChecked, isCommitted, statusOf } from './legs.ts';
 import type { Session, SessionLeg, SessionStatus } from './session.ts';
 
 /** Every move that a session may make. The state diagram in the docs is drawn from it. */
@@ -11,7 +11,7 @@ export const SESSION_MOVES: Readonly<Record<SessionStatus, Readonly<Partial<Reco
     COLLECTING: 'a leg is refused, or a hold is lost',
     ROLLING_BACK: 'cancelled, or the capture is refused',
   },
-  ROLLING_BACK: { FAILED: 'every leg is undone, or owed' },
+  ROLLING_BACK: { FAILED: 'every leg is undone, or left to an operator' },
   COMPLETED: { PARTIALLY_REFUNDED: 'a leg has a refund', FULLY_REFUNDED: 'every leg is refunded' },
   PARTIALLY_REFUNDED: { FULLY_REFUNDED: 'every leg is refunded' },
   FULLY_REFUNDED: { PARTIALLY_REFUNDED: 'a refund fails afterwards' },
@@ -31,14 +31,14 @@ export function deriveStatus(session: Session): SessionStatus {
   if (hasCompleted(session) && statuses.every((other) => other === 'REFUNDED')) return 'FULLY_REFUNDED';
   if (status === 'FULLY_REFUNDED' || (hasCompleted(session) && active.some(hasRefund))) return 'PARTIALLY_REFUNDED';
   // A leg may be refunded from a dashboard before its capture is heard of. It was captured all the same.
-  if (status === 'PROCESSING' && statuses.every(isCaptured) && captured(session) === session.amount) return 'COMPLETED';
-  return status;
+  const isPaid = status === 'PROCESSING' && statuses.every(isCaptured) && captured(session) === session.amount;
+  return isPaid && (isCommitted(session) || !active.some(isBeingChecked)) ? 'COMPLETED' : status;
 }
 
 function isDoneWith(status: LegStatus): boolean {
-  return hasEnded(status) || status === 'REFUNDED' || status === 'CANCEL_FAILED';
+  return hasEnded(status) || status === 'REFUNDED' || status === 'CANCEL_FAILED' || status === 'REFUND_FAILED';
 }
 
-function hasRefund({ snapshot }: SessionLeg): boolean {
-  return snapshot?.repayments.some(({ purpose, status }) => purpose === 'REFUND' && status !== 'REJECTED') ?? false;
+function hasRefund(leg: SessionLeg): boolean {
+  return balancesOn(leg).promises.some(({ promise, status }) => promise.purpose === 'REFUND' && status !== 'REJECTED');
 }

@@ -41,7 +41,7 @@ it.for([
   const request = (operationId: string, minorUnits: number, reference?: string) => ({
     operationId,
     amount: eur(minorUnits),
-    payment: { ...leg, reference },
+    payment: { ...leg, tender: { ...leg.tender, reference: undefined }, reference },
     mayStillLand: false,
   });
 

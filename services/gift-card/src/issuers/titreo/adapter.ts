@@ -19,6 +19,13 @@ export function createTitreo(api: JsonApi): Issuer {
     abilities: ABILITIES,
     limits: (currency) => (isCurrency(currency) ? { minimum: 1, maximum: MAX_MINOR_UNITS, multiple: 1 } : undefined),
     read: (credentials) => read(api, credentials),
+    async readBalance({ tender }) {
+      const reading = await read(api, tender);
+      if (reading.result === 'not_found') return { result: 'found', reports: [] };
+      return reading.result === 'found'
+        ? { result: 'found', reports: [{ about: 'balance', amount: reading.balance }] }
+        : reading;
+    },
     async debit(request) {
       const movement = readMovement(await api(debitCall(request)), 'debit');
       return explain(api, movement, request.payment.tender, request.amount.minorUnits);

@@ -35,7 +35,10 @@ async function redirected(lostEvent: string, tender: PspTender = TENDER) {
     redirectMs: 15 * MINUTE,
     serials: async () => ({ number: 1, at: start, repeat: false }),
   });
-  const scenario = given(PSP_LIFE, { ...policyOf(adyen, 'adyen'), holds: tender !== IDEAL });
+  const scenario = given(PSP_LIFE, {
+    ...policyOf(adyen, 'adyen'),
+    verbs: tender === IDEAL ? ['resume'] : ['authorize', 'resume'],
+  });
   const start = scenario.now;
   const account = new Dispatcher(adyen, scenario.policy, 1, { now: () => scenario.now, after: () => () => {} });
 

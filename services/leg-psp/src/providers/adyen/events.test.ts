@@ -60,9 +60,9 @@ describe('a refund that failed', () => {
     }
   });
 
-  it('stays owed after its first success, however that is dated', () => {
-    expect(paid(...asked, first, failed, event('REFUND', 2)).snapshot.owed).toBe(2000);
-    expect(paid(...asked, failed, event('REFUND', 2)).snapshot.owed).toBe(2000);
+  it('stays in doubt after its first success, however that is dated', () => {
+    expect(paid(...asked, first, failed, event('REFUND', 2)).snapshot.inDoubt).toBe(2000);
+    expect(paid(...asked, failed, event('REFUND', 2)).snapshot.inDoubt).toBe(2000);
   });
 });
 

@@ -30,7 +30,7 @@ export const Place = {
   UNSPECIFIED: "PLACE_UNSPECIFIED",
   /** WITH_BUYER - It was never taken, or its hold was freed. */
   WITH_BUYER: "PLACE_WITH_BUYER",
-  /** IN_DOUBT - The provider has been asked to take it, and has not said. */
+  /** IN_DOUBT - It may or may not have moved. */
   IN_DOUBT: "PLACE_IN_DOUBT",
   HELD: "PLACE_HELD",
   WITH_MERCHANT: "PLACE_WITH_MERCHANT",
@@ -42,6 +42,10 @@ export const Place = {
   SETTLED_OUTSIDE: "PLACE_SETTLED_OUTSIDE",
   /** CLAWED_BACK - Disputed, or taken back by the provider. */
   CLAWED_BACK: "PLACE_CLAWED_BACK",
+  /** STILL_HELD - In a hold that would not release. */
+  STILL_HELD: "PLACE_STILL_HELD",
+  /** COLLECTING - The provider is about to be asked for it, or has not finished taking it. */
+  COLLECTING: "PLACE_COLLECTING",
   UNRECOGNIZED: "UNRECOGNIZED",
 } as const;
 
@@ -58,6 +62,8 @@ export namespace Place {
   export type OWED = typeof Place.OWED;
   export type SETTLED_OUTSIDE = typeof Place.SETTLED_OUTSIDE;
   export type CLAWED_BACK = typeof Place.CLAWED_BACK;
+  export type STILL_HELD = typeof Place.STILL_HELD;
+  export type COLLECTING = typeof Place.COLLECTING;
   export type UNRECOGNIZED = typeof Place.UNRECOGNIZED;
 }
 
@@ -93,6 +99,12 @@ export function placeFromJSON(object: any): Place {
     case 9:
     case "PLACE_CLAWED_BACK":
       return Place.CLAWED_BACK;
+    case 10:
+    case "PLACE_STILL_HELD":
+      return Place.STILL_HELD;
+    case 11:
+    case "PLACE_COLLECTING":
+      return Place.COLLECTING;
     case -1:
     case "UNRECOGNIZED":
     default:
@@ -122,6 +134,10 @@ export function placeToJSON(object: Place): string {
       return "PLACE_SETTLED_OUTSIDE";
     case Place.CLAWED_BACK:
       return "PLACE_CLAWED_BACK";
+    case Place.STILL_HELD:
+      return "PLACE_STILL_HELD";
+    case Place.COLLECTING:
+      return "PLACE_COLLECTING";
     case Place.UNRECOGNIZED:
     default:
       return "UNRECOGNIZED";
@@ -150,6 +166,10 @@ export function placeToNumber(object: Place): number {
       return 8;
     case Place.CLAWED_BACK:
       return 9;
+    case Place.STILL_HELD:
+      return 10;
+    case Place.COLLECTING:
+      return 11;
     case Place.UNRECOGNIZED:
     default:
       return -1;

@@ -285,6 +285,8 @@ export interface FindWebhookResponse {
 export interface ReconsiderRequest {
   legId: string;
   settled: boolean;
+  /** What differs. The leg believes it only where it cannot ask its provider. */
+  record: ProviderRecord | undefined;
 }
 
 export interface ReconsiderResponse {
@@ -1783,7 +1785,7 @@ export const FindWebhookResponse: MessageFns<FindWebhookResponse> = {
 };
 
 function createBaseReconsiderRequest(): ReconsiderRequest {
-  return { legId: "", settled: false };
+  return { legId: "", settled: false, record: undefined };
 }
 
 export const ReconsiderRequest: MessageFns<ReconsiderRequest> = {
@@ -1793,6 +1795,9 @@ export const ReconsiderRequest: MessageFns<ReconsiderRequest> = {
     }
     if (message.settled !== false) {
       writer.uint32(16).bool(message.settled);
+    }
+    if (message.record !== undefined) {
+      ProviderRecord.encode(message.record, writer.uint32(26).fork()).join();
     }
     return writer;
   },
@@ -1826,6 +1831,14 @@ export const ReconsiderRequest: MessageFns<ReconsiderRequest> = {
             message.settled = reader.bool();
             continue;
           }
+          case 3: {
+            if (tag !== 26) {
+              break;
+            }
+
+            message.record = ProviderRecord.decode(reader, reader.uint32());
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -1846,6 +1859,7 @@ export const ReconsiderRequest: MessageFns<ReconsiderRequest> = {
         ? globalThis.String(object.leg_id)
         : "",
       settled: isSet(object.settled) ? globalThis.Boolean(object.settled) : false,
+      record: isSet(object.record) ? ProviderRecord.fromJSON(object.record) : undefined,
     };
   },
 
@@ -1857,6 +1871,9 @@ export const ReconsiderRequest: MessageFns<ReconsiderRequest> = {
     if (message.settled !== false) {
       obj.settled = message.settled;
     }
+    if (message.record !== undefined) {
+      obj.record = ProviderRecord.toJSON(message.record);
+    }
     return obj;
   },
 
@@ -1867,6 +1884,9 @@ export const ReconsiderRequest: MessageFns<ReconsiderRequest> = {
     const message = createBaseReconsiderRequest();
     message.legId = object.legId ?? "";
     message.settled = object.settled ?? false;
+    message.record = (object.record !== undefined && object.record !== null)
+      ? ProviderRecord.fromPartial(object.record)
+      : undefined;
     return message;
   },
 };

@@ -23,6 +23,10 @@ import {
 } from "../../reconciliation/v1/reconciliation_service.ts";
 import {
   ActionForm,
+  Custody,
+  custodyFromJSON,
+  custodyToJSON,
+  custodyToNumber,
   LegKind,
   legKindFromJSON,
   legKindToJSON,
@@ -31,6 +35,10 @@ import {
   legStatusFromJSON,
   legStatusToJSON,
   legStatusToNumber,
+  MovementKind,
+  movementKindFromJSON,
+  movementKindToJSON,
+  movementKindToNumber,
   OperationKind,
   operationKindFromJSON,
   operationKindToJSON,
@@ -52,6 +60,159 @@ import {
   refundStatusToJSON,
   refundStatusToNumber,
 } from "../../session/v1/session.ts";
+
+/** Where an operation stands. docs/states.md explains each. */
+export const Phase = {
+  UNSPECIFIED: "PHASE_UNSPECIFIED",
+  SENDING: "PHASE_SENDING",
+  UNKNOWN: "PHASE_UNKNOWN",
+  PENDING: "PHASE_PENDING",
+  REVERSING: "PHASE_REVERSING",
+  IRREVERSIBLE: "PHASE_IRREVERSIBLE",
+  PRESUMED: "PHASE_PRESUMED",
+  CHECKING: "PHASE_CHECKING",
+  MAY_BE_RETRIED: "PHASE_MAY_BE_RETRIED",
+  SUCCEEDED: "PHASE_SUCCEEDED",
+  REFUSED: "PHASE_REFUSED",
+  NOT_EXECUTED: "PHASE_NOT_EXECUTED",
+  REVERSED: "PHASE_REVERSED",
+  UNRECOGNIZED: "UNRECOGNIZED",
+} as const;
+
+export type Phase = typeof Phase[keyof typeof Phase];
+
+export namespace Phase {
+  export type UNSPECIFIED = typeof Phase.UNSPECIFIED;
+  export type SENDING = typeof Phase.SENDING;
+  export type UNKNOWN = typeof Phase.UNKNOWN;
+  export type PENDING = typeof Phase.PENDING;
+  export type REVERSING = typeof Phase.REVERSING;
+  export type IRREVERSIBLE = typeof Phase.IRREVERSIBLE;
+  export type PRESUMED = typeof Phase.PRESUMED;
+  export type CHECKING = typeof Phase.CHECKING;
+  export type MAY_BE_RETRIED = typeof Phase.MAY_BE_RETRIED;
+  export type SUCCEEDED = typeof Phase.SUCCEEDED;
+  export type REFUSED = typeof Phase.REFUSED;
+  export type NOT_EXECUTED = typeof Phase.NOT_EXECUTED;
+  export type REVERSED = typeof Phase.REVERSED;
+  export type UNRECOGNIZED = typeof Phase.UNRECOGNIZED;
+}
+
+export function phaseFromJSON(object: any): Phase {
+  switch (object) {
+    case 0:
+    case "PHASE_UNSPECIFIED":
+      return Phase.UNSPECIFIED;
+    case 1:
+    case "PHASE_SENDING":
+      return Phase.SENDING;
+    case 2:
+    case "PHASE_UNKNOWN":
+      return Phase.UNKNOWN;
+    case 3:
+    case "PHASE_PENDING":
+      return Phase.PENDING;
+    case 4:
+    case "PHASE_REVERSING":
+      return Phase.REVERSING;
+    case 5:
+    case "PHASE_IRREVERSIBLE":
+      return Phase.IRREVERSIBLE;
+    case 6:
+    case "PHASE_PRESUMED":
+      return Phase.PRESUMED;
+    case 7:
+    case "PHASE_CHECKING":
+      return Phase.CHECKING;
+    case 8:
+    case "PHASE_MAY_BE_RETRIED":
+      return Phase.MAY_BE_RETRIED;
+    case 9:
+    case "PHASE_SUCCEEDED":
+      return Phase.SUCCEEDED;
+    case 10:
+    case "PHASE_REFUSED":
+      return Phase.REFUSED;
+    case 11:
+    case "PHASE_NOT_EXECUTED":
+      return Phase.NOT_EXECUTED;
+    case 12:
+    case "PHASE_REVERSED":
+      return Phase.REVERSED;
+    case -1:
+    case "UNRECOGNIZED":
+    default:
+      return Phase.UNRECOGNIZED;
+  }
+}
+
+export function phaseToJSON(object: Phase): string {
+  switch (object) {
+    case Phase.UNSPECIFIED:
+      return "PHASE_UNSPECIFIED";
+    case Phase.SENDING:
+      return "PHASE_SENDING";
+    case Phase.UNKNOWN:
+      return "PHASE_UNKNOWN";
+    case Phase.PENDING:
+      return "PHASE_PENDING";
+    case Phase.REVERSING:
+      return "PHASE_REVERSING";
+    case Phase.IRREVERSIBLE:
+      return "PHASE_IRREVERSIBLE";
+    case Phase.PRESUMED:
+      return "PHASE_PRESUMED";
+    case Phase.CHECKING:
+      return "PHASE_CHECKING";
+    case Phase.MAY_BE_RETRIED:
+      return "PHASE_MAY_BE_RETRIED";
+    case Phase.SUCCEEDED:
+      return "PHASE_SUCCEEDED";
+    case Phase.REFUSED:
+      return "PHASE_REFUSED";
+    case Phase.NOT_EXECUTED:
+      return "PHASE_NOT_EXECUTED";
+    case Phase.REVERSED:
+      return "PHASE_REVERSED";
+    case Phase.UNRECOGNIZED:
+    default:
+      return "UNRECOGNIZED";
+  }
+}
+
+export function phaseToNumber(object: Phase): number {
+  switch (object) {
+    case Phase.UNSPECIFIED:
+      return 0;
+    case Phase.SENDING:
+      return 1;
+    case Phase.UNKNOWN:
+      return 2;
+    case Phase.PENDING:
+      return 3;
+    case Phase.REVERSING:
+      return 4;
+    case Phase.IRREVERSIBLE:
+      return 5;
+    case Phase.PRESUMED:
+      return 6;
+    case Phase.CHECKING:
+      return 7;
+    case Phase.MAY_BE_RETRIED:
+      return 8;
+    case Phase.SUCCEEDED:
+      return 9;
+    case Phase.REFUSED:
+      return 10;
+    case Phase.NOT_EXECUTED:
+      return 11;
+    case Phase.REVERSED:
+      return 12;
+    case Phase.UNRECOGNIZED:
+    default:
+      return -1;
+  }
+}
 
 /** Why money goes back. */
 export const Purpose = {
@@ -150,6 +311,8 @@ export const TransitionKind = {
   LATE_MONEY_RETURNED: "TRANSITION_KIND_LATE_MONEY_RETURNED",
   CAPTURE_REVERSED: "TRANSITION_KIND_CAPTURE_REVERSED",
   DISPUTED: "TRANSITION_KIND_DISPUTED",
+  IN_DOUBT: "TRANSITION_KIND_IN_DOUBT",
+  STILL_HELD: "TRANSITION_KIND_STILL_HELD",
   UNRECOGNIZED: "UNRECOGNIZED",
 } as const;
 
@@ -166,6 +329,8 @@ export namespace TransitionKind {
   export type LATE_MONEY_RETURNED = typeof TransitionKind.LATE_MONEY_RETURNED;
   export type CAPTURE_REVERSED = typeof TransitionKind.CAPTURE_REVERSED;
   export type DISPUTED = typeof TransitionKind.DISPUTED;
+  export type IN_DOUBT = typeof TransitionKind.IN_DOUBT;
+  export type STILL_HELD = typeof TransitionKind.STILL_HELD;
   export type UNRECOGNIZED = typeof TransitionKind.UNRECOGNIZED;
 }
 
@@ -201,6 +366,12 @@ export function transitionKindFromJSON(object: any): TransitionKind {
     case 9:
     case "TRANSITION_KIND_DISPUTED":
       return TransitionKind.DISPUTED;
+    case 10:
+    case "TRANSITION_KIND_IN_DOUBT":
+      return TransitionKind.IN_DOUBT;
+    case 11:
+    case "TRANSITION_KIND_STILL_HELD":
+      return TransitionKind.STILL_HELD;
     case -1:
     case "UNRECOGNIZED":
     default:
@@ -230,6 +401,10 @@ export function transitionKindToJSON(object: TransitionKind): string {
       return "TRANSITION_KIND_CAPTURE_REVERSED";
     case TransitionKind.DISPUTED:
       return "TRANSITION_KIND_DISPUTED";
+    case TransitionKind.IN_DOUBT:
+      return "TRANSITION_KIND_IN_DOUBT";
+    case TransitionKind.STILL_HELD:
+      return "TRANSITION_KIND_STILL_HELD";
     case TransitionKind.UNRECOGNIZED:
     default:
       return "UNRECOGNIZED";
@@ -258,6 +433,10 @@ export function transitionKindToNumber(object: TransitionKind): number {
       return 8;
     case TransitionKind.DISPUTED:
       return 9;
+    case TransitionKind.IN_DOUBT:
+      return 10;
+    case TransitionKind.STILL_HELD:
+      return 11;
     case TransitionKind.UNRECOGNIZED:
     default:
       return -1;
@@ -291,6 +470,7 @@ export interface Command {
     | { $case: "refund"; value: Refund }
     | { $case: "retry"; value: Retry }
     | { $case: "resolve"; value: Resolve }
+    | { $case: "check"; value: Check }
     | undefined;
 }
 
@@ -307,6 +487,18 @@ export interface Start {
   returnUrl: string;
   /** Unset for a gift card, and for a plain token with no order details. */
   checkout: Checkout | undefined;
+  card: CardReading | undefined;
+}
+
+/** A gift card as it was when it was offered. */
+export interface CardReading {
+  fingerprint: string;
+  balance: number;
+  readAt: number;
+}
+
+/** Ask the issuer whether the debit still stands. */
+export interface Check {
 }
 
 /** What a checkout gave besides a token. */
@@ -386,9 +578,6 @@ export interface LegSnapshot {
   status: LegStatus;
   waitingOn: Party;
   amount: number;
-  refundable: number;
-  owed: number;
-  clawedBack: number;
   /** A hold exists, or an authorization is unfinished. */
   mayHold: boolean;
   captureBefore: number;
@@ -396,16 +585,56 @@ export interface LegSnapshot {
   failureReason: string;
   actionUrl: string;
   operations: Operation[];
+  /** In format 1 only. */
   repayments: Repayment[];
   /** Everything that has happened, in order, so a reader can catch up from any snapshot. */
   transitions: Transition[];
   clawbacks: Clawback[];
-  /** Unset when the leg is at rest. */
-  concern: Concern | undefined;
+  /** Empty when the leg is at rest. */
+  concerns: Concern[];
   createdAt: number;
   clientAction: string;
   actionForm: ActionForm | undefined;
   savedPaymentMethod: string;
+  /** 0 stands for format 1. */
+  format: number;
+  /** Numbered from 1 by their order. */
+  movements: Movement[];
+  promises: RefundPromise[];
+  unbooked: Unbooked[];
+  /** A `Check` has yet to be answered by the issuer. */
+  checking: boolean;
+}
+
+export interface Movement {
+  kind: MovementKind;
+  from: Custody;
+  to: Custody;
+  amount: number;
+  reference: string;
+  operationId: string;
+  promiseId: string;
+  reverses: number;
+  providerAt: number;
+  at: number;
+  origin: Origin;
+}
+
+export interface RefundPromise {
+  /** For a refund, its id. */
+  id: string;
+  purpose: Purpose;
+  amount: number;
+  external: boolean;
+  afterMovement: number;
+  at: number;
+}
+
+export interface Unbooked {
+  id: string;
+  stake: number;
+  at: number;
+  summary: string;
 }
 
 /** What is unfinished about a leg. It is stuck once `overdue_at` has passed. */
@@ -417,12 +646,15 @@ export interface Concern {
 }
 
 export interface Clawback {
-  reference: string;
+  references: string[];
   /** The provider took a capture back; otherwise it is a dispute. */
   takeBack: boolean;
+  /** 0 while its own amount cannot be booked. */
   amount: number;
   /** The money is the merchant's again. */
   won: boolean;
+  /** Of the newest stage. */
+  at: number;
 }
 
 /** One thing asked of the provider. */
@@ -441,9 +673,11 @@ export interface Operation {
   /** Legato has run out of means to finish it, and an operator may resolve it. */
   escalated: boolean;
   closedAt: number;
+  phase: Phase;
+  promiseId: string;
 }
 
-/** Taken money that is to go back. */
+/** Format 1's taken money that is to go back. */
 export interface Repayment {
   /** For a refund, its id. */
   id: string;
@@ -801,6 +1035,9 @@ export const Command: MessageFns<Command> = {
       case "resolve":
         Resolve.encode(message.action.value, writer.uint32(82).fork()).join();
         break;
+      case "check":
+        Check.encode(message.action.value, writer.uint32(90).fork()).join();
+        break;
     }
     return writer;
   },
@@ -898,6 +1135,14 @@ export const Command: MessageFns<Command> = {
             message.action = { $case: "resolve", value: Resolve.decode(reader, reader.uint32()) };
             continue;
           }
+          case 11: {
+            if (tag !== 90) {
+              break;
+            }
+
+            message.action = { $case: "check", value: Check.decode(reader, reader.uint32()) };
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -930,6 +1175,8 @@ export const Command: MessageFns<Command> = {
         ? { $case: "retry", value: Retry.fromJSON(object.retry) }
         : isSet(object.resolve)
         ? { $case: "resolve", value: Resolve.fromJSON(object.resolve) }
+        : isSet(object.check)
+        ? { $case: "check", value: Check.fromJSON(object.check) }
         : undefined,
     };
   },
@@ -958,6 +1205,8 @@ export const Command: MessageFns<Command> = {
       obj.retry = Retry.toJSON(message.action.value);
     } else if (message.action?.$case === "resolve") {
       obj.resolve = Resolve.toJSON(message.action.value);
+    } else if (message.action?.$case === "check") {
+      obj.check = Check.toJSON(message.action.value);
     }
     return obj;
   },
@@ -1018,6 +1267,12 @@ export const Command: MessageFns<Command> = {
         }
         break;
       }
+      case "check": {
+        if (object.action?.value !== undefined && object.action?.value !== null) {
+          message.action = { $case: "check", value: Check.fromPartial(object.action.value) };
+        }
+        break;
+      }
     }
     return message;
   },
@@ -1034,6 +1289,7 @@ function createBaseStart(): Start {
     token: "",
     returnUrl: "",
     checkout: undefined,
+    card: undefined,
   };
 }
 
@@ -1068,6 +1324,9 @@ export const Start: MessageFns<Start> = {
     }
     if (message.checkout !== undefined) {
       Checkout.encode(message.checkout, writer.uint32(74).fork()).join();
+    }
+    if (message.card !== undefined) {
+      CardReading.encode(message.card, writer.uint32(82).fork()).join();
     }
     return writer;
   },
@@ -1157,6 +1416,14 @@ export const Start: MessageFns<Start> = {
             message.checkout = Checkout.decode(reader, reader.uint32());
             continue;
           }
+          case 10: {
+            if (tag !== 82) {
+              break;
+            }
+
+            message.card = CardReading.decode(reader, reader.uint32());
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -1196,6 +1463,7 @@ export const Start: MessageFns<Start> = {
         ? globalThis.String(object.return_url)
         : "",
       checkout: isSet(object.checkout) ? Checkout.fromJSON(object.checkout) : undefined,
+      card: isSet(object.card) ? CardReading.fromJSON(object.card) : undefined,
     };
   },
 
@@ -1228,6 +1496,9 @@ export const Start: MessageFns<Start> = {
     if (message.checkout !== undefined) {
       obj.checkout = Checkout.toJSON(message.checkout);
     }
+    if (message.card !== undefined) {
+      obj.card = CardReading.toJSON(message.card);
+    }
     return obj;
   },
 
@@ -1247,6 +1518,172 @@ export const Start: MessageFns<Start> = {
     message.checkout = (object.checkout !== undefined && object.checkout !== null)
       ? Checkout.fromPartial(object.checkout)
       : undefined;
+    message.card = (object.card !== undefined && object.card !== null)
+      ? CardReading.fromPartial(object.card)
+      : undefined;
+    return message;
+  },
+};
+
+function createBaseCardReading(): CardReading {
+  return { fingerprint: "", balance: 0, readAt: 0 };
+}
+
+export const CardReading: MessageFns<CardReading> = {
+  encode(message: CardReading, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.fingerprint !== "") {
+      writer.uint32(10).string(message.fingerprint);
+    }
+    if (message.balance !== 0) {
+      if (BigInt.asIntN(64, BigInt(message.balance)) !== BigInt(message.balance)) {
+        throw new globalThis.Error("value provided for field BigInt(message.balance) of type int64 too large");
+      }
+      writer.uint32(16).int64(BigInt(message.balance));
+    }
+    if (message.readAt !== 0) {
+      if (BigInt.asIntN(64, BigInt(message.readAt)) !== BigInt(message.readAt)) {
+        throw new globalThis.Error("value provided for field BigInt(message.readAt) of type int64 too large");
+      }
+      writer.uint32(24).int64(BigInt(message.readAt));
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): CardReading {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseCardReading();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.fingerprint = reader.string();
+            continue;
+          }
+          case 2: {
+            if (tag !== 16) {
+              break;
+            }
+
+            message.balance = longToNumber(reader.int64());
+            continue;
+          }
+          case 3: {
+            if (tag !== 24) {
+              break;
+            }
+
+            message.readAt = longToNumber(reader.int64());
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+
+  fromJSON(object: any): CardReading {
+    return {
+      fingerprint: isSet(object.fingerprint) ? globalThis.String(object.fingerprint) : "",
+      balance: isSet(object.balance) ? globalThis.Number(object.balance) : 0,
+      readAt: isSet(object.readAt)
+        ? globalThis.Number(object.readAt)
+        : isSet(object.read_at)
+        ? globalThis.Number(object.read_at)
+        : 0,
+    };
+  },
+
+  toJSON(message: CardReading): unknown {
+    const obj: any = {};
+    if (message.fingerprint !== "") {
+      obj.fingerprint = message.fingerprint;
+    }
+    if (message.balance !== 0) {
+      obj.balance = globalThis.Number(message.balance);
+    }
+    if (message.readAt !== 0) {
+      obj.readAt = globalThis.Number(message.readAt);
+    }
+    return obj;
+  },
+
+  create(base?: DeepPartial<CardReading>): CardReading {
+    return CardReading.fromPartial(base ?? {});
+  },
+  fromPartial(object: DeepPartial<CardReading>): CardReading {
+    const message = createBaseCardReading();
+    message.fingerprint = object.fingerprint ?? "";
+    message.balance = object.balance ?? 0;
+    message.readAt = object.readAt ?? 0;
+    return message;
+  },
+};
+
+function createBaseCheck(): Check {
+  return {};
+}
+
+export const Check: MessageFns<Check> = {
+  encode(_: Check, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): Check {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseCheck();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+
+  fromJSON(_: any): Check {
+    return {};
+  },
+
+  toJSON(_: Check): unknown {
+    const obj: any = {};
+    return obj;
+  },
+
+  create(base?: DeepPartial<Check>): Check {
+    return Check.fromPartial(base ?? {});
+  },
+  fromPartial(_: DeepPartial<Check>): Check {
+    const message = createBaseCheck();
     return message;
   },
 };
@@ -2157,9 +2594,6 @@ function createBaseLegSnapshot(): LegSnapshot {
     status: LegStatus.UNSPECIFIED,
     waitingOn: Party.UNSPECIFIED,
     amount: 0,
-    refundable: 0,
-    owed: 0,
-    clawedBack: 0,
     mayHold: false,
     captureBefore: 0,
     providerReference: "",
@@ -2169,11 +2603,16 @@ function createBaseLegSnapshot(): LegSnapshot {
     repayments: [],
     transitions: [],
     clawbacks: [],
-    concern: undefined,
+    concerns: [],
     createdAt: 0,
     clientAction: "",
     actionForm: undefined,
     savedPaymentMethod: "",
+    format: 0,
+    movements: [],
+    promises: [],
+    unbooked: [],
+    checking: false,
   };
 }
 
@@ -2221,24 +2660,6 @@ export const LegSnapshot: MessageFns<LegSnapshot> = {
       }
       writer.uint32(96).int64(BigInt(message.amount));
     }
-    if (message.refundable !== 0) {
-      if (BigInt.asIntN(64, BigInt(message.refundable)) !== BigInt(message.refundable)) {
-        throw new globalThis.Error("value provided for field BigInt(message.refundable) of type int64 too large");
-      }
-      writer.uint32(104).int64(BigInt(message.refundable));
-    }
-    if (message.owed !== 0) {
-      if (BigInt.asIntN(64, BigInt(message.owed)) !== BigInt(message.owed)) {
-        throw new globalThis.Error("value provided for field BigInt(message.owed) of type int64 too large");
-      }
-      writer.uint32(112).int64(BigInt(message.owed));
-    }
-    if (message.clawedBack !== 0) {
-      if (BigInt.asIntN(64, BigInt(message.clawedBack)) !== BigInt(message.clawedBack)) {
-        throw new globalThis.Error("value provided for field BigInt(message.clawedBack) of type int64 too large");
-      }
-      writer.uint32(120).int64(BigInt(message.clawedBack));
-    }
     if (message.mayHold !== false) {
       writer.uint32(128).bool(message.mayHold);
     }
@@ -2269,8 +2690,8 @@ export const LegSnapshot: MessageFns<LegSnapshot> = {
     for (const v of message.clawbacks) {
       Clawback.encode(v!, writer.uint32(194).fork()).join();
     }
-    if (message.concern !== undefined) {
-      Concern.encode(message.concern, writer.uint32(202).fork()).join();
+    for (const v of message.concerns) {
+      Concern.encode(v!, writer.uint32(202).fork()).join();
     }
     if (message.createdAt !== 0) {
       if (BigInt.asIntN(64, BigInt(message.createdAt)) !== BigInt(message.createdAt)) {
@@ -2286,6 +2707,21 @@ export const LegSnapshot: MessageFns<LegSnapshot> = {
     }
     if (message.savedPaymentMethod !== "") {
       writer.uint32(234).string(message.savedPaymentMethod);
+    }
+    if (message.format !== 0) {
+      writer.uint32(240).uint32(message.format);
+    }
+    for (const v of message.movements) {
+      Movement.encode(v!, writer.uint32(250).fork()).join();
+    }
+    for (const v of message.promises) {
+      RefundPromise.encode(v!, writer.uint32(258).fork()).join();
+    }
+    for (const v of message.unbooked) {
+      Unbooked.encode(v!, writer.uint32(266).fork()).join();
+    }
+    if (message.checking !== false) {
+      writer.uint32(272).bool(message.checking);
     }
     return writer;
   },
@@ -2399,30 +2835,6 @@ export const LegSnapshot: MessageFns<LegSnapshot> = {
             message.amount = longToNumber(reader.int64());
             continue;
           }
-          case 13: {
-            if (tag !== 104) {
-              break;
-            }
-
-            message.refundable = longToNumber(reader.int64());
-            continue;
-          }
-          case 14: {
-            if (tag !== 112) {
-              break;
-            }
-
-            message.owed = longToNumber(reader.int64());
-            continue;
-          }
-          case 15: {
-            if (tag !== 120) {
-              break;
-            }
-
-            message.clawedBack = longToNumber(reader.int64());
-            continue;
-          }
           case 16: {
             if (tag !== 128) {
               break;
@@ -2500,7 +2912,7 @@ export const LegSnapshot: MessageFns<LegSnapshot> = {
               break;
             }
 
-            message.concern = Concern.decode(reader, reader.uint32());
+            message.concerns.push(Concern.decode(reader, reader.uint32()));
             continue;
           }
           case 26: {
@@ -2533,6 +2945,46 @@ export const LegSnapshot: MessageFns<LegSnapshot> = {
             }
 
             message.savedPaymentMethod = reader.string();
+            continue;
+          }
+          case 30: {
+            if (tag !== 240) {
+              break;
+            }
+
+            message.format = reader.uint32();
+            continue;
+          }
+          case 31: {
+            if (tag !== 250) {
+              break;
+            }
+
+            message.movements.push(Movement.decode(reader, reader.uint32()));
+            continue;
+          }
+          case 32: {
+            if (tag !== 258) {
+              break;
+            }
+
+            message.promises.push(RefundPromise.decode(reader, reader.uint32()));
+            continue;
+          }
+          case 33: {
+            if (tag !== 266) {
+              break;
+            }
+
+            message.unbooked.push(Unbooked.decode(reader, reader.uint32()));
+            continue;
+          }
+          case 34: {
+            if (tag !== 272) {
+              break;
+            }
+
+            message.checking = reader.bool();
             continue;
           }
         }
@@ -2585,13 +3037,6 @@ export const LegSnapshot: MessageFns<LegSnapshot> = {
         ? partyFromJSON(object.waiting_on)
         : Party.UNSPECIFIED,
       amount: isSet(object.amount) ? globalThis.Number(object.amount) : 0,
-      refundable: isSet(object.refundable) ? globalThis.Number(object.refundable) : 0,
-      owed: isSet(object.owed) ? globalThis.Number(object.owed) : 0,
-      clawedBack: isSet(object.clawedBack)
-        ? globalThis.Number(object.clawedBack)
-        : isSet(object.clawed_back)
-        ? globalThis.Number(object.clawed_back)
-        : 0,
       mayHold: isSet(object.mayHold)
         ? globalThis.Boolean(object.mayHold)
         : isSet(object.may_hold)
@@ -2629,7 +3074,9 @@ export const LegSnapshot: MessageFns<LegSnapshot> = {
       clawbacks: globalThis.Array.isArray(object?.clawbacks)
         ? object.clawbacks.map((e: any) => Clawback.fromJSON(e))
         : [],
-      concern: isSet(object.concern) ? Concern.fromJSON(object.concern) : undefined,
+      concerns: globalThis.Array.isArray(object?.concerns)
+        ? object.concerns.map((e: any) => Concern.fromJSON(e))
+        : [],
       createdAt: isSet(object.createdAt)
         ? globalThis.Number(object.createdAt)
         : isSet(object.created_at)
@@ -2650,6 +3097,17 @@ export const LegSnapshot: MessageFns<LegSnapshot> = {
         : isSet(object.saved_payment_method)
         ? globalThis.String(object.saved_payment_method)
         : "",
+      format: isSet(object.format) ? globalThis.Number(object.format) : 0,
+      movements: globalThis.Array.isArray(object?.movements)
+        ? object.movements.map((e: any) => Movement.fromJSON(e))
+        : [],
+      promises: globalThis.Array.isArray(object?.promises)
+        ? object.promises.map((e: any) => RefundPromise.fromJSON(e))
+        : [],
+      unbooked: globalThis.Array.isArray(object?.unbooked)
+        ? object.unbooked.map((e: any) => Unbooked.fromJSON(e))
+        : [],
+      checking: isSet(object.checking) ? globalThis.Boolean(object.checking) : false,
     };
   },
 
@@ -2691,15 +3149,6 @@ export const LegSnapshot: MessageFns<LegSnapshot> = {
     if (message.amount !== 0) {
       obj.amount = globalThis.Number(message.amount);
     }
-    if (message.refundable !== 0) {
-      obj.refundable = globalThis.Number(message.refundable);
-    }
-    if (message.owed !== 0) {
-      obj.owed = globalThis.Number(message.owed);
-    }
-    if (message.clawedBack !== 0) {
-      obj.clawedBack = globalThis.Number(message.clawedBack);
-    }
     if (message.mayHold !== false) {
       obj.mayHold = message.mayHold;
     }
@@ -2727,8 +3176,8 @@ export const LegSnapshot: MessageFns<LegSnapshot> = {
     if (message.clawbacks?.length) {
       obj.clawbacks = message.clawbacks.map((e) => Clawback.toJSON(e));
     }
-    if (message.concern !== undefined) {
-      obj.concern = Concern.toJSON(message.concern);
+    if (message.concerns?.length) {
+      obj.concerns = message.concerns.map((e) => Concern.toJSON(e));
     }
     if (message.createdAt !== 0) {
       obj.createdAt = globalThis.Number(message.createdAt);
@@ -2741,6 +3190,21 @@ export const LegSnapshot: MessageFns<LegSnapshot> = {
     }
     if (message.savedPaymentMethod !== "") {
       obj.savedPaymentMethod = message.savedPaymentMethod;
+    }
+    if (message.format !== 0) {
+      obj.format = Math.round(message.format);
+    }
+    if (message.movements?.length) {
+      obj.movements = message.movements.map((e) => Movement.toJSON(e));
+    }
+    if (message.promises?.length) {
+      obj.promises = message.promises.map((e) => RefundPromise.toJSON(e));
+    }
+    if (message.unbooked?.length) {
+      obj.unbooked = message.unbooked.map((e) => Unbooked.toJSON(e));
+    }
+    if (message.checking !== false) {
+      obj.checking = message.checking;
     }
     return obj;
   },
@@ -2762,9 +3226,6 @@ export const LegSnapshot: MessageFns<LegSnapshot> = {
     message.status = object.status ?? LegStatus.UNSPECIFIED;
     message.waitingOn = object.waitingOn ?? Party.UNSPECIFIED;
     message.amount = object.amount ?? 0;
-    message.refundable = object.refundable ?? 0;
-    message.owed = object.owed ?? 0;
-    message.clawedBack = object.clawedBack ?? 0;
     message.mayHold = object.mayHold ?? false;
     message.captureBefore = object.captureBefore ?? 0;
     message.providerReference = object.providerReference ?? "";
@@ -2774,15 +3235,562 @@ export const LegSnapshot: MessageFns<LegSnapshot> = {
     message.repayments = object.repayments?.map((e) => Repayment.fromPartial(e)) || [];
     message.transitions = object.transitions?.map((e) => Transition.fromPartial(e)) || [];
     message.clawbacks = object.clawbacks?.map((e) => Clawback.fromPartial(e)) || [];
-    message.concern = (object.concern !== undefined && object.concern !== null)
-      ? Concern.fromPartial(object.concern)
-      : undefined;
+    message.concerns = object.concerns?.map((e) => Concern.fromPartial(e)) || [];
     message.createdAt = object.createdAt ?? 0;
     message.clientAction = object.clientAction ?? "";
     message.actionForm = (object.actionForm !== undefined && object.actionForm !== null)
       ? ActionForm.fromPartial(object.actionForm)
       : undefined;
     message.savedPaymentMethod = object.savedPaymentMethod ?? "";
+    message.format = object.format ?? 0;
+    message.movements = object.movements?.map((e) => Movement.fromPartial(e)) || [];
+    message.promises = object.promises?.map((e) => RefundPromise.fromPartial(e)) || [];
+    message.unbooked = object.unbooked?.map((e) => Unbooked.fromPartial(e)) || [];
+    message.checking = object.checking ?? false;
+    return message;
+  },
+};
+
+function createBaseMovement(): Movement {
+  return {
+    kind: MovementKind.UNSPECIFIED,
+    from: Custody.UNSPECIFIED,
+    to: Custody.UNSPECIFIED,
+    amount: 0,
+    reference: "",
+    operationId: "",
+    promiseId: "",
+    reverses: 0,
+    providerAt: 0,
+    at: 0,
+    origin: Origin.UNSPECIFIED,
+  };
+}
+
+export const Movement: MessageFns<Movement> = {
+  encode(message: Movement, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.kind !== MovementKind.UNSPECIFIED) {
+      writer.uint32(8).int32(movementKindToNumber(message.kind));
+    }
+    if (message.from !== Custody.UNSPECIFIED) {
+      writer.uint32(16).int32(custodyToNumber(message.from));
+    }
+    if (message.to !== Custody.UNSPECIFIED) {
+      writer.uint32(24).int32(custodyToNumber(message.to));
+    }
+    if (message.amount !== 0) {
+      if (BigInt.asIntN(64, BigInt(message.amount)) !== BigInt(message.amount)) {
+        throw new globalThis.Error("value provided for field BigInt(message.amount) of type int64 too large");
+      }
+      writer.uint32(32).int64(BigInt(message.amount));
+    }
+    if (message.reference !== "") {
+      writer.uint32(42).string(message.reference);
+    }
+    if (message.operationId !== "") {
+      writer.uint32(50).string(message.operationId);
+    }
+    if (message.promiseId !== "") {
+      writer.uint32(58).string(message.promiseId);
+    }
+    if (message.reverses !== 0) {
+      writer.uint32(64).uint32(message.reverses);
+    }
+    if (message.providerAt !== 0) {
+      if (BigInt.asIntN(64, BigInt(message.providerAt)) !== BigInt(message.providerAt)) {
+        throw new globalThis.Error("value provided for field BigInt(message.providerAt) of type int64 too large");
+      }
+      writer.uint32(72).int64(BigInt(message.providerAt));
+    }
+    if (message.at !== 0) {
+      if (BigInt.asIntN(64, BigInt(message.at)) !== BigInt(message.at)) {
+        throw new globalThis.Error("value provided for field BigInt(message.at) of type int64 too large");
+      }
+      writer.uint32(80).int64(BigInt(message.at));
+    }
+    if (message.origin !== Origin.UNSPECIFIED) {
+      writer.uint32(88).int32(originToNumber(message.origin));
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): Movement {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseMovement();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 8) {
+              break;
+            }
+
+            message.kind = movementKindFromJSON(reader.int32());
+            continue;
+          }
+          case 2: {
+            if (tag !== 16) {
+              break;
+            }
+
+            message.from = custodyFromJSON(reader.int32());
+            continue;
+          }
+          case 3: {
+            if (tag !== 24) {
+              break;
+            }
+
+            message.to = custodyFromJSON(reader.int32());
+            continue;
+          }
+          case 4: {
+            if (tag !== 32) {
+              break;
+            }
+
+            message.amount = longToNumber(reader.int64());
+            continue;
+          }
+          case 5: {
+            if (tag !== 42) {
+              break;
+            }
+
+            message.reference = reader.string();
+            continue;
+          }
+          case 6: {
+            if (tag !== 50) {
+              break;
+            }
+
+            message.operationId = reader.string();
+            continue;
+          }
+          case 7: {
+            if (tag !== 58) {
+              break;
+            }
+
+            message.promiseId = reader.string();
+            continue;
+          }
+          case 8: {
+            if (tag !== 64) {
+              break;
+            }
+
+            message.reverses = reader.uint32();
+            continue;
+          }
+          case 9: {
+            if (tag !== 72) {
+              break;
+            }
+
+            message.providerAt = longToNumber(reader.int64());
+            continue;
+          }
+          case 10: {
+            if (tag !== 80) {
+              break;
+            }
+
+            message.at = longToNumber(reader.int64());
+            continue;
+          }
+          case 11: {
+            if (tag !== 88) {
+              break;
+            }
+
+            message.origin = originFromJSON(reader.int32());
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+
+  fromJSON(object: any): Movement {
+    return {
+      kind: isSet(object.kind) ? movementKindFromJSON(object.kind) : MovementKind.UNSPECIFIED,
+      from: isSet(object.from) ? custodyFromJSON(object.from) : Custody.UNSPECIFIED,
+      to: isSet(object.to) ? custodyFromJSON(object.to) : Custody.UNSPECIFIED,
+      amount: isSet(object.amount) ? globalThis.Number(object.amount) : 0,
+      reference: isSet(object.reference) ? globalThis.String(object.reference) : "",
+      operationId: isSet(object.operationId)
+        ? globalThis.String(object.operationId)
+        : isSet(object.operation_id)
+        ? globalThis.String(object.operation_id)
+        : "",
+      promiseId: isSet(object.promiseId)
+        ? globalThis.String(object.promiseId)
+        : isSet(object.promise_id)
+        ? globalThis.String(object.promise_id)
+        : "",
+      reverses: isSet(object.reverses) ? globalThis.Number(object.reverses) : 0,
+      providerAt: isSet(object.providerAt)
+        ? globalThis.Number(object.providerAt)
+        : isSet(object.provider_at)
+        ? globalThis.Number(object.provider_at)
+        : 0,
+      at: isSet(object.at) ? globalThis.Number(object.at) : 0,
+      origin: isSet(object.origin) ? originFromJSON(object.origin) : Origin.UNSPECIFIED,
+    };
+  },
+
+  toJSON(message: Movement): unknown {
+    const obj: any = {};
+    if (message.kind !== MovementKind.UNSPECIFIED) {
+      obj.kind = movementKindToJSON(message.kind);
+    }
+    if (message.from !== Custody.UNSPECIFIED) {
+      obj.from = custodyToJSON(message.from);
+    }
+    if (message.to !== Custody.UNSPECIFIED) {
+      obj.to = custodyToJSON(message.to);
+    }
+    if (message.amount !== 0) {
+      obj.amount = globalThis.Number(message.amount);
+    }
+    if (message.reference !== "") {
+      obj.reference = message.reference;
+    }
+    if (message.operationId !== "") {
+      obj.operationId = message.operationId;
+    }
+    if (message.promiseId !== "") {
+      obj.promiseId = message.promiseId;
+    }
+    if (message.reverses !== 0) {
+      obj.reverses = Math.round(message.reverses);
+    }
+    if (message.providerAt !== 0) {
+      obj.providerAt = globalThis.Number(message.providerAt);
+    }
+    if (message.at !== 0) {
+      obj.at = globalThis.Number(message.at);
+    }
+    if (message.origin !== Origin.UNSPECIFIED) {
+      obj.origin = originToJSON(message.origin);
+    }
+    return obj;
+  },
+
+  create(base?: DeepPartial<Movement>): Movement {
+    return Movement.fromPartial(base ?? {});
+  },
+  fromPartial(object: DeepPartial<Movement>): Movement {
+    const message = createBaseMovement();
+    message.kind = object.kind ?? MovementKind.UNSPECIFIED;
+    message.from = object.from ?? Custody.UNSPECIFIED;
+    message.to = object.to ?? Custody.UNSPECIFIED;
+    message.amount = object.amount ?? 0;
+    message.reference = object.reference ?? "";
+    message.operationId = object.operationId ?? "";
+    message.promiseId = object.promiseId ?? "";
+    message.reverses = object.reverses ?? 0;
+    message.providerAt = object.providerAt ?? 0;
+    message.at = object.at ?? 0;
+    message.origin = object.origin ?? Origin.UNSPECIFIED;
+    return message;
+  },
+};
+
+function createBaseRefundPromise(): RefundPromise {
+  return { id: "", purpose: Purpose.UNSPECIFIED, amount: 0, external: false, afterMovement: 0, at: 0 };
+}
+
+export const RefundPromise: MessageFns<RefundPromise> = {
+  encode(message: RefundPromise, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.id !== "") {
+      writer.uint32(10).string(message.id);
+    }
+    if (message.purpose !== Purpose.UNSPECIFIED) {
+      writer.uint32(16).int32(purposeToNumber(message.purpose));
+    }
+    if (message.amount !== 0) {
+      if (BigInt.asIntN(64, BigInt(message.amount)) !== BigInt(message.amount)) {
+        throw new globalThis.Error("value provided for field BigInt(message.amount) of type int64 too large");
+      }
+      writer.uint32(24).int64(BigInt(message.amount));
+    }
+    if (message.external !== false) {
+      writer.uint32(32).bool(message.external);
+    }
+    if (message.afterMovement !== 0) {
+      writer.uint32(40).uint32(message.afterMovement);
+    }
+    if (message.at !== 0) {
+      if (BigInt.asIntN(64, BigInt(message.at)) !== BigInt(message.at)) {
+        throw new globalThis.Error("value provided for field BigInt(message.at) of type int64 too large");
+      }
+      writer.uint32(48).int64(BigInt(message.at));
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): RefundPromise {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseRefundPromise();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.id = reader.string();
+            continue;
+          }
+          case 2: {
+            if (tag !== 16) {
+              break;
+            }
+
+            message.purpose = purposeFromJSON(reader.int32());
+            continue;
+          }
+          case 3: {
+            if (tag !== 24) {
+              break;
+            }
+
+            message.amount = longToNumber(reader.int64());
+            continue;
+          }
+          case 4: {
+            if (tag !== 32) {
+              break;
+            }
+
+            message.external = reader.bool();
+            continue;
+          }
+          case 5: {
+            if (tag !== 40) {
+              break;
+            }
+
+            message.afterMovement = reader.uint32();
+            continue;
+          }
+          case 6: {
+            if (tag !== 48) {
+              break;
+            }
+
+            message.at = longToNumber(reader.int64());
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+
+  fromJSON(object: any): RefundPromise {
+    return {
+      id: isSet(object.id) ? globalThis.String(object.id) : "",
+      purpose: isSet(object.purpose) ? purposeFromJSON(object.purpose) : Purpose.UNSPECIFIED,
+      amount: isSet(object.amount) ? globalThis.Number(object.amount) : 0,
+      external: isSet(object.external) ? globalThis.Boolean(object.external) : false,
+      afterMovement: isSet(object.afterMovement)
+        ? globalThis.Number(object.afterMovement)
+        : isSet(object.after_movement)
+        ? globalThis.Number(object.after_movement)
+        : 0,
+      at: isSet(object.at) ? globalThis.Number(object.at) : 0,
+    };
+  },
+
+  toJSON(message: RefundPromise): unknown {
+    const obj: any = {};
+    if (message.id !== "") {
+      obj.id = message.id;
+    }
+    if (message.purpose !== Purpose.UNSPECIFIED) {
+      obj.purpose = purposeToJSON(message.purpose);
+    }
+    if (message.amount !== 0) {
+      obj.amount = globalThis.Number(message.amount);
+    }
+    if (message.external !== false) {
+      obj.external = message.external;
+    }
+    if (message.afterMovement !== 0) {
+      obj.afterMovement = Math.round(message.afterMovement);
+    }
+    if (message.at !== 0) {
+      obj.at = globalThis.Number(message.at);
+    }
+    return obj;
+  },
+
+  create(base?: DeepPartial<RefundPromise>): RefundPromise {
+    return RefundPromise.fromPartial(base ?? {});
+  },
+  fromPartial(object: DeepPartial<RefundPromise>): RefundPromise {
+    const message = createBaseRefundPromise();
+    message.id = object.id ?? "";
+    message.purpose = object.purpose ?? Purpose.UNSPECIFIED;
+    message.amount = object.amount ?? 0;
+    message.external = object.external ?? false;
+    message.afterMovement = object.afterMovement ?? 0;
+    message.at = object.at ?? 0;
+    return message;
+  },
+};
+
+function createBaseUnbooked(): Unbooked {
+  return { id: "", stake: 0, at: 0, summary: "" };
+}
+
+export const Unbooked: MessageFns<Unbooked> = {
+  encode(message: Unbooked, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.id !== "") {
+      writer.uint32(10).string(message.id);
+    }
+    if (message.stake !== 0) {
+      if (BigInt.asIntN(64, BigInt(message.stake)) !== BigInt(message.stake)) {
+        throw new globalThis.Error("value provided for field BigInt(message.stake) of type int64 too large");
+      }
+      writer.uint32(16).int64(BigInt(message.stake));
+    }
+    if (message.at !== 0) {
+      if (BigInt.asIntN(64, BigInt(message.at)) !== BigInt(message.at)) {
+        throw new globalThis.Error("value provided for field BigInt(message.at) of type int64 too large");
+      }
+      writer.uint32(24).int64(BigInt(message.at));
+    }
+    if (message.summary !== "") {
+      writer.uint32(34).string(message.summary);
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): Unbooked {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseUnbooked();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.id = reader.string();
+            continue;
+          }
+          case 2: {
+            if (tag !== 16) {
+              break;
+            }
+
+            message.stake = longToNumber(reader.int64());
+            continue;
+          }
+          case 3: {
+            if (tag !== 24) {
+              break;
+            }
+
+            message.at = longToNumber(reader.int64());
+            continue;
+          }
+          case 4: {
+            if (tag !== 34) {
+              break;
+            }
+
+            message.summary = reader.string();
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+
+  fromJSON(object: any): Unbooked {
+    return {
+      id: isSet(object.id) ? globalThis.String(object.id) : "",
+      stake: isSet(object.stake) ? globalThis.Number(object.stake) : 0,
+      at: isSet(object.at) ? globalThis.Number(object.at) : 0,
+      summary: isSet(object.summary) ? globalThis.String(object.summary) : "",
+    };
+  },
+
+  toJSON(message: Unbooked): unknown {
+    const obj: any = {};
+    if (message.id !== "") {
+      obj.id = message.id;
+    }
+    if (message.stake !== 0) {
+      obj.stake = globalThis.Number(message.stake);
+    }
+    if (message.at !== 0) {
+      obj.at = globalThis.Number(message.at);
+    }
+    if (message.summary !== "") {
+      obj.summary = message.summary;
+    }
+    return obj;
+  },
+
+  create(base?: DeepPartial<Unbooked>): Unbooked {
+    return Unbooked.fromPartial(base ?? {});
+  },
+  fromPartial(object: DeepPartial<Unbooked>): Unbooked {
+    const message = createBaseUnbooked();
+    message.id = object.id ?? "";
+    message.stake = object.stake ?? 0;
+    message.at = object.at ?? 0;
+    message.summary = object.summary ?? "";
     return message;
   },
 };
@@ -2918,13 +3926,13 @@ export const Concern: MessageFns<Concern> = {
 };
 
 function createBaseClawback(): Clawback {
-  return { reference: "", takeBack: false, amount: 0, won: false };
+  return { references: [], takeBack: false, amount: 0, won: false, at: 0 };
 }
 
 export const Clawback: MessageFns<Clawback> = {
   encode(message: Clawback, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
-    if (message.reference !== "") {
-      writer.uint32(10).string(message.reference);
+    for (const v of message.references) {
+      writer.uint32(10).string(v!);
     }
     if (message.takeBack !== false) {
       writer.uint32(16).bool(message.takeBack);
@@ -2937,6 +3945,12 @@ export const Clawback: MessageFns<Clawback> = {
     }
     if (message.won !== false) {
       writer.uint32(32).bool(message.won);
+    }
+    if (message.at !== 0) {
+      if (BigInt.asIntN(64, BigInt(message.at)) !== BigInt(message.at)) {
+        throw new globalThis.Error("value provided for field BigInt(message.at) of type int64 too large");
+      }
+      writer.uint32(40).int64(BigInt(message.at));
     }
     return writer;
   },
@@ -2959,7 +3973,7 @@ export const Clawback: MessageFns<Clawback> = {
               break;
             }
 
-            message.reference = reader.string();
+            message.references.push(reader.string());
             continue;
           }
           case 2: {
@@ -2986,6 +4000,14 @@ export const Clawback: MessageFns<Clawback> = {
             message.won = reader.bool();
             continue;
           }
+          case 5: {
+            if (tag !== 40) {
+              break;
+            }
+
+            message.at = longToNumber(reader.int64());
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -3000,7 +4022,9 @@ export const Clawback: MessageFns<Clawback> = {
 
   fromJSON(object: any): Clawback {
     return {
-      reference: isSet(object.reference) ? globalThis.String(object.reference) : "",
+      references: globalThis.Array.isArray(object?.references)
+        ? object.references.map((e: any) => globalThis.String(e))
+        : [],
       takeBack: isSet(object.takeBack)
         ? globalThis.Boolean(object.takeBack)
         : isSet(object.take_back)
@@ -3008,13 +4032,14 @@ export const Clawback: MessageFns<Clawback> = {
         : false,
       amount: isSet(object.amount) ? globalThis.Number(object.amount) : 0,
       won: isSet(object.won) ? globalThis.Boolean(object.won) : false,
+      at: isSet(object.at) ? globalThis.Number(object.at) : 0,
     };
   },
 
   toJSON(message: Clawback): unknown {
     const obj: any = {};
-    if (message.reference !== "") {
-      obj.reference = message.reference;
+    if (message.references?.length) {
+      obj.references = message.references;
     }
     if (message.takeBack !== false) {
       obj.takeBack = message.takeBack;
@@ -3025,6 +4050,9 @@ export const Clawback: MessageFns<Clawback> = {
     if (message.won !== false) {
       obj.won = message.won;
     }
+    if (message.at !== 0) {
+      obj.at = globalThis.Number(message.at);
+    }
     return obj;
   },
 
@@ -3033,10 +4061,11 @@ export const Clawback: MessageFns<Clawback> = {
   },
   fromPartial(object: DeepPartial<Clawback>): Clawback {
     const message = createBaseClawback();
-    message.reference = object.reference ?? "";
+    message.references = object.references?.map((e) => e) || [];
     message.takeBack = object.takeBack ?? false;
     message.amount = object.amount ?? 0;
     message.won = object.won ?? false;
+    message.at = object.at ?? 0;
     return message;
   },
 };
@@ -3055,6 +4084,8 @@ function createBaseOperation(): Operation {
     createdAt: 0,
     escalated: false,
     closedAt: 0,
+    phase: Phase.UNSPECIFIED,
+    promiseId: "",
   };
 }
 
@@ -3107,6 +4138,12 @@ export const Operation: MessageFns<Operation> = {
         throw new globalThis.Error("value provided for field BigInt(message.closedAt) of type int64 too large");
       }
       writer.uint32(96).int64(BigInt(message.closedAt));
+    }
+    if (message.phase !== Phase.UNSPECIFIED) {
+      writer.uint32(104).int32(phaseToNumber(message.phase));
+    }
+    if (message.promiseId !== "") {
+      writer.uint32(114).string(message.promiseId);
     }
     return writer;
   },
@@ -3220,6 +4257,22 @@ export const Operation: MessageFns<Operation> = {
             message.closedAt = longToNumber(reader.int64());
             continue;
           }
+          case 13: {
+            if (tag !== 104) {
+              break;
+            }
+
+            message.phase = phaseFromJSON(reader.int32());
+            continue;
+          }
+          case 14: {
+            if (tag !== 114) {
+              break;
+            }
+
+            message.promiseId = reader.string();
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -3258,6 +4311,12 @@ export const Operation: MessageFns<Operation> = {
         : isSet(object.closed_at)
         ? globalThis.Number(object.closed_at)
         : 0,
+      phase: isSet(object.phase) ? phaseFromJSON(object.phase) : Phase.UNSPECIFIED,
+      promiseId: isSet(object.promiseId)
+        ? globalThis.String(object.promiseId)
+        : isSet(object.promise_id)
+        ? globalThis.String(object.promise_id)
+        : "",
     };
   },
 
@@ -3299,6 +4358,12 @@ export const Operation: MessageFns<Operation> = {
     if (message.closedAt !== 0) {
       obj.closedAt = globalThis.Number(message.closedAt);
     }
+    if (message.phase !== Phase.UNSPECIFIED) {
+      obj.phase = phaseToJSON(message.phase);
+    }
+    if (message.promiseId !== "") {
+      obj.promiseId = message.promiseId;
+    }
     return obj;
   },
 
@@ -3319,6 +4384,8 @@ export const Operation: MessageFns<Operation> = {
     message.createdAt = object.createdAt ?? 0;
     message.escalated = object.escalated ?? false;
     message.closedAt = object.closedAt ?? 0;
+    message.phase = object.phase ?? Phase.UNSPECIFIED;
+    message.promiseId = object.promiseId ?? "";
     return message;
   },
 };

@@ -39,6 +39,10 @@ export const CaseKind = {
   CAPTURE_REVERSED: "CASE_KIND_CAPTURE_REVERSED",
   /** TOO_MANY_DIFFERENCES - One pass found more differences than it opens cases for. */
   TOO_MANY_DIFFERENCES: "CASE_KIND_TOO_MANY_DIFFERENCES",
+  /** UNBOOKED_REPORT - A report about money does not fit its payment. The leg's refunds are held back until an operator resolves it. */
+  UNBOOKED_REPORT: "CASE_KIND_UNBOOKED_REPORT",
+  /** MAY_BE_SAME_MONEY - A refund made at the provider is taken to have paid one that Legato had promised. It may have been meant on top. */
+  MAY_BE_SAME_MONEY: "CASE_KIND_MAY_BE_SAME_MONEY",
   UNRECOGNIZED: "UNRECOGNIZED",
 } as const;
 
@@ -55,6 +59,8 @@ export namespace CaseKind {
   export type BROKEN_TOTAL = typeof CaseKind.BROKEN_TOTAL;
   export type CAPTURE_REVERSED = typeof CaseKind.CAPTURE_REVERSED;
   export type TOO_MANY_DIFFERENCES = typeof CaseKind.TOO_MANY_DIFFERENCES;
+  export type UNBOOKED_REPORT = typeof CaseKind.UNBOOKED_REPORT;
+  export type MAY_BE_SAME_MONEY = typeof CaseKind.MAY_BE_SAME_MONEY;
   export type UNRECOGNIZED = typeof CaseKind.UNRECOGNIZED;
 }
 
@@ -90,6 +96,12 @@ export function caseKindFromJSON(object: any): CaseKind {
     case 9:
     case "CASE_KIND_TOO_MANY_DIFFERENCES":
       return CaseKind.TOO_MANY_DIFFERENCES;
+    case 10:
+    case "CASE_KIND_UNBOOKED_REPORT":
+      return CaseKind.UNBOOKED_REPORT;
+    case 11:
+    case "CASE_KIND_MAY_BE_SAME_MONEY":
+      return CaseKind.MAY_BE_SAME_MONEY;
     case -1:
     case "UNRECOGNIZED":
     default:
@@ -119,6 +131,10 @@ export function caseKindToJSON(object: CaseKind): string {
       return "CASE_KIND_CAPTURE_REVERSED";
     case CaseKind.TOO_MANY_DIFFERENCES:
       return "CASE_KIND_TOO_MANY_DIFFERENCES";
+    case CaseKind.UNBOOKED_REPORT:
+      return "CASE_KIND_UNBOOKED_REPORT";
+    case CaseKind.MAY_BE_SAME_MONEY:
+      return "CASE_KIND_MAY_BE_SAME_MONEY";
     case CaseKind.UNRECOGNIZED:
     default:
       return "UNRECOGNIZED";
@@ -147,6 +163,10 @@ export function caseKindToNumber(object: CaseKind): number {
       return 8;
     case CaseKind.TOO_MANY_DIFFERENCES:
       return 9;
+    case CaseKind.UNBOOKED_REPORT:
+      return 10;
+    case CaseKind.MAY_BE_SAME_MONEY:
+      return 11;
     case CaseKind.UNRECOGNIZED:
     default:
       return -1;
@@ -417,6 +437,7 @@ export const StuckKind = {
   MISSING_FROM_SETTLEMENT: "STUCK_KIND_MISSING_FROM_SETTLEMENT",
   REFUND_WITHOUT_CAPTURE: "STUCK_KIND_REFUND_WITHOUT_CAPTURE",
   MONEY_OWED: "STUCK_KIND_MONEY_OWED",
+  STILL_HELD: "STUCK_KIND_STILL_HELD",
   UNRECOGNIZED: "UNRECOGNIZED",
 } as const;
 
@@ -431,6 +452,7 @@ export namespace StuckKind {
   export type MISSING_FROM_SETTLEMENT = typeof StuckKind.MISSING_FROM_SETTLEMENT;
   export type REFUND_WITHOUT_CAPTURE = typeof StuckKind.REFUND_WITHOUT_CAPTURE;
   export type MONEY_OWED = typeof StuckKind.MONEY_OWED;
+  export type STILL_HELD = typeof StuckKind.STILL_HELD;
   export type UNRECOGNIZED = typeof StuckKind.UNRECOGNIZED;
 }
 
@@ -460,6 +482,9 @@ export function stuckKindFromJSON(object: any): StuckKind {
     case 7:
     case "STUCK_KIND_MONEY_OWED":
       return StuckKind.MONEY_OWED;
+    case 8:
+    case "STUCK_KIND_STILL_HELD":
+      return StuckKind.STILL_HELD;
     case -1:
     case "UNRECOGNIZED":
     default:
@@ -485,6 +510,8 @@ export function stuckKindToJSON(object: StuckKind): string {
       return "STUCK_KIND_REFUND_WITHOUT_CAPTURE";
     case StuckKind.MONEY_OWED:
       return "STUCK_KIND_MONEY_OWED";
+    case StuckKind.STILL_HELD:
+      return "STUCK_KIND_STILL_HELD";
     case StuckKind.UNRECOGNIZED:
     default:
       return "UNRECOGNIZED";
@@ -509,6 +536,8 @@ export function stuckKindToNumber(object: StuckKind): number {
       return 6;
     case StuckKind.MONEY_OWED:
       return 7;
+    case StuckKind.STILL_HELD:
+      return 8;
     case StuckKind.UNRECOGNIZED:
     default:
       return -1;

@@ -5,6 +5,246 @@
 import { BinaryReader, BinaryWriter } from "@bufbuild/protobuf/wire";
 import { Timestamp } from "../../../google/protobuf/timestamp.ts";
 
+/** What a movement is. */
+export const MovementKind = {
+  UNSPECIFIED: "MOVEMENT_KIND_UNSPECIFIED",
+  HOLD: "MOVEMENT_KIND_HOLD",
+  /** RELEASE - A hold was voided, or it lapsed. */
+  RELEASE: "MOVEMENT_KIND_RELEASE",
+  CAPTURE: "MOVEMENT_KIND_CAPTURE",
+  DEBIT: "MOVEMENT_KIND_DEBIT",
+  /** REFUND - For a refund, a rollback or an excess. */
+  REFUND: "MOVEMENT_KIND_REFUND",
+  /** REFUND_FAILED - A refund that had succeeded came back. */
+  REFUND_FAILED: "MOVEMENT_KIND_REFUND_FAILED",
+  /** DISPUTE - A dispute opened, or the provider took a capture back. */
+  DISPUTE: "MOVEMENT_KIND_DISPUTE",
+  DISPUTE_WON: "MOVEMENT_KIND_DISPUTE_WON",
+  DISPUTE_LOST: "MOVEMENT_KIND_DISPUTE_LOST",
+  PAID_OUTSIDE: "MOVEMENT_KIND_PAID_OUTSIDE",
+  /** CORRECTION - An earlier movement, or a part of it, proved not to have happened. */
+  CORRECTION: "MOVEMENT_KIND_CORRECTION",
+  UNRECOGNIZED: "UNRECOGNIZED",
+} as const;
+
+export type MovementKind = typeof MovementKind[keyof typeof MovementKind];
+
+export namespace MovementKind {
+  export type UNSPECIFIED = typeof MovementKind.UNSPECIFIED;
+  export type HOLD = typeof MovementKind.HOLD;
+  export type RELEASE = typeof MovementKind.RELEASE;
+  export type CAPTURE = typeof MovementKind.CAPTURE;
+  export type DEBIT = typeof MovementKind.DEBIT;
+  export type REFUND = typeof MovementKind.REFUND;
+  export type REFUND_FAILED = typeof MovementKind.REFUND_FAILED;
+  export type DISPUTE = typeof MovementKind.DISPUTE;
+  export type DISPUTE_WON = typeof MovementKind.DISPUTE_WON;
+  export type DISPUTE_LOST = typeof MovementKind.DISPUTE_LOST;
+  export type PAID_OUTSIDE = typeof MovementKind.PAID_OUTSIDE;
+  export type CORRECTION = typeof MovementKind.CORRECTION;
+  export type UNRECOGNIZED = typeof MovementKind.UNRECOGNIZED;
+}
+
+export function movementKindFromJSON(object: any): MovementKind {
+  switch (object) {
+    case 0:
+    case "MOVEMENT_KIND_UNSPECIFIED":
+      return MovementKind.UNSPECIFIED;
+    case 1:
+    case "MOVEMENT_KIND_HOLD":
+      return MovementKind.HOLD;
+    case 2:
+    case "MOVEMENT_KIND_RELEASE":
+      return MovementKind.RELEASE;
+    case 3:
+    case "MOVEMENT_KIND_CAPTURE":
+      return MovementKind.CAPTURE;
+    case 4:
+    case "MOVEMENT_KIND_DEBIT":
+      return MovementKind.DEBIT;
+    case 5:
+    case "MOVEMENT_KIND_REFUND":
+      return MovementKind.REFUND;
+    case 6:
+    case "MOVEMENT_KIND_REFUND_FAILED":
+      return MovementKind.REFUND_FAILED;
+    case 7:
+    case "MOVEMENT_KIND_DISPUTE":
+      return MovementKind.DISPUTE;
+    case 8:
+    case "MOVEMENT_KIND_DISPUTE_WON":
+      return MovementKind.DISPUTE_WON;
+    case 9:
+    case "MOVEMENT_KIND_DISPUTE_LOST":
+      return MovementKind.DISPUTE_LOST;
+    case 10:
+    case "MOVEMENT_KIND_PAID_OUTSIDE":
+      return MovementKind.PAID_OUTSIDE;
+    case 11:
+    case "MOVEMENT_KIND_CORRECTION":
+      return MovementKind.CORRECTION;
+    case -1:
+    case "UNRECOGNIZED":
+    default:
+      return MovementKind.UNRECOGNIZED;
+  }
+}
+
+export function movementKindToJSON(object: MovementKind): string {
+  switch (object) {
+    case MovementKind.UNSPECIFIED:
+      return "MOVEMENT_KIND_UNSPECIFIED";
+    case MovementKind.HOLD:
+      return "MOVEMENT_KIND_HOLD";
+    case MovementKind.RELEASE:
+      return "MOVEMENT_KIND_RELEASE";
+    case MovementKind.CAPTURE:
+      return "MOVEMENT_KIND_CAPTURE";
+    case MovementKind.DEBIT:
+      return "MOVEMENT_KIND_DEBIT";
+    case MovementKind.REFUND:
+      return "MOVEMENT_KIND_REFUND";
+    case MovementKind.REFUND_FAILED:
+      return "MOVEMENT_KIND_REFUND_FAILED";
+    case MovementKind.DISPUTE:
+      return "MOVEMENT_KIND_DISPUTE";
+    case MovementKind.DISPUTE_WON:
+      return "MOVEMENT_KIND_DISPUTE_WON";
+    case MovementKind.DISPUTE_LOST:
+      return "MOVEMENT_KIND_DISPUTE_LOST";
+    case MovementKind.PAID_OUTSIDE:
+      return "MOVEMENT_KIND_PAID_OUTSIDE";
+    case MovementKind.CORRECTION:
+      return "MOVEMENT_KIND_CORRECTION";
+    case MovementKind.UNRECOGNIZED:
+    default:
+      return "UNRECOGNIZED";
+  }
+}
+
+export function movementKindToNumber(object: MovementKind): number {
+  switch (object) {
+    case MovementKind.UNSPECIFIED:
+      return 0;
+    case MovementKind.HOLD:
+      return 1;
+    case MovementKind.RELEASE:
+      return 2;
+    case MovementKind.CAPTURE:
+      return 3;
+    case MovementKind.DEBIT:
+      return 4;
+    case MovementKind.REFUND:
+      return 5;
+    case MovementKind.REFUND_FAILED:
+      return 6;
+    case MovementKind.DISPUTE:
+      return 7;
+    case MovementKind.DISPUTE_WON:
+      return 8;
+    case MovementKind.DISPUTE_LOST:
+      return 9;
+    case MovementKind.PAID_OUTSIDE:
+      return 10;
+    case MovementKind.CORRECTION:
+      return 11;
+    case MovementKind.UNRECOGNIZED:
+    default:
+      return -1;
+  }
+}
+
+/** Where money can be. */
+export const Custody = {
+  UNSPECIFIED: "CUSTODY_UNSPECIFIED",
+  BUYER: "CUSTODY_BUYER",
+  HELD: "CUSTODY_HELD",
+  MERCHANT: "CUSTODY_MERCHANT",
+  DISPUTED: "CUSTODY_DISPUTED",
+  /** OUTSIDE - The merchant's own funds, away from any provider. */
+  OUTSIDE: "CUSTODY_OUTSIDE",
+  UNRECOGNIZED: "UNRECOGNIZED",
+} as const;
+
+export type Custody = typeof Custody[keyof typeof Custody];
+
+export namespace Custody {
+  export type UNSPECIFIED = typeof Custody.UNSPECIFIED;
+  export type BUYER = typeof Custody.BUYER;
+  export type HELD = typeof Custody.HELD;
+  export type MERCHANT = typeof Custody.MERCHANT;
+  export type DISPUTED = typeof Custody.DISPUTED;
+  export type OUTSIDE = typeof Custody.OUTSIDE;
+  export type UNRECOGNIZED = typeof Custody.UNRECOGNIZED;
+}
+
+export function custodyFromJSON(object: any): Custody {
+  switch (object) {
+    case 0:
+    case "CUSTODY_UNSPECIFIED":
+      return Custody.UNSPECIFIED;
+    case 1:
+    case "CUSTODY_BUYER":
+      return Custody.BUYER;
+    case 2:
+    case "CUSTODY_HELD":
+      return Custody.HELD;
+    case 3:
+    case "CUSTODY_MERCHANT":
+      return Custody.MERCHANT;
+    case 4:
+    case "CUSTODY_DISPUTED":
+      return Custody.DISPUTED;
+    case 5:
+    case "CUSTODY_OUTSIDE":
+      return Custody.OUTSIDE;
+    case -1:
+    case "UNRECOGNIZED":
+    default:
+      return Custody.UNRECOGNIZED;
+  }
+}
+
+export function custodyToJSON(object: Custody): string {
+  switch (object) {
+    case Custody.UNSPECIFIED:
+      return "CUSTODY_UNSPECIFIED";
+    case Custody.BUYER:
+      return "CUSTODY_BUYER";
+    case Custody.HELD:
+      return "CUSTODY_HELD";
+    case Custody.MERCHANT:
+      return "CUSTODY_MERCHANT";
+    case Custody.DISPUTED:
+      return "CUSTODY_DISPUTED";
+    case Custody.OUTSIDE:
+      return "CUSTODY_OUTSIDE";
+    case Custody.UNRECOGNIZED:
+    default:
+      return "UNRECOGNIZED";
+  }
+}
+
+export function custodyToNumber(object: Custody): number {
+  switch (object) {
+    case Custody.UNSPECIFIED:
+      return 0;
+    case Custody.BUYER:
+      return 1;
+    case Custody.HELD:
+      return 2;
+    case Custody.MERCHANT:
+      return 3;
+    case Custody.DISPUTED:
+      return 4;
+    case Custody.OUTSIDE:
+      return 5;
+    case Custody.UNRECOGNIZED:
+    default:
+      return -1;
+  }
+}
+
 /** Where a session stands. */
 export const SessionStatus = {
   UNSPECIFIED: "SESSION_STATUS_UNSPECIFIED",
@@ -17,7 +257,7 @@ export const SessionStatus = {
   COMPLETED: "SESSION_STATUS_COMPLETED",
   /** ROLLING_BACK - Everything taken is being given back. */
   ROLLING_BACK: "SESSION_STATUS_ROLLING_BACK",
-  /** FAILED - Cancelled, or its capture was refused. See `owed_to_buyer`. */
+  /** FAILED - Cancelled, or its capture was refused. See `owed_to_buyer`, `in_doubt` and `still_held`. */
   FAILED: "SESSION_STATUS_FAILED",
   /** EXPIRED - Its time ran out. Everything taken is given back. */
   EXPIRED: "SESSION_STATUS_EXPIRED",
@@ -150,13 +390,13 @@ export const LegStatus = {
   CAPTURE_FAILED: "LEG_STATUS_CAPTURE_FAILED",
   CANCELING: "LEG_STATUS_CANCELING",
   CANCELED: "LEG_STATUS_CANCELED",
-  /** CANCEL_FAILED - The gift card could not be credited: the amount is owed. */
+  /** CANCEL_FAILED - The gift card was not credited: the amount is owed, or in doubt. */
   CANCEL_FAILED: "LEG_STATUS_CANCEL_FAILED",
   RELEASING: "LEG_STATUS_RELEASING",
   RELEASED: "LEG_STATUS_RELEASED",
   REFUNDING: "LEG_STATUS_REFUNDING",
   REFUNDED: "LEG_STATUS_REFUNDED",
-  /** REFUND_FAILED - A refund failed: its amount is owed. */
+  /** REFUND_FAILED - A refund did not succeed: its amount is owed, or in doubt. */
   REFUND_FAILED: "LEG_STATUS_REFUND_FAILED",
   UNRECOGNIZED: "UNRECOGNIZED",
 } as const;
@@ -851,8 +1091,12 @@ export const RefundStatus = {
   SUCCEEDED: "REFUND_STATUS_SUCCEEDED",
   /** FAILED - The money is owed to the buyer. */
   FAILED: "REFUND_STATUS_FAILED",
-  /** REJECTED - Less was left than it asked for. Nothing moved and nothing is owed. */
+  /** REJECTED - The money reached the buyer some other way, so nothing was sent and nothing is owed. */
   REJECTED: "REFUND_STATUS_REJECTED",
+  /** IN_DOUBT - The money may or may not have gone back. Pay nothing for it. */
+  IN_DOUBT: "REFUND_STATUS_IN_DOUBT",
+  /** SUSPENDED - The money is in an open dispute. If the merchant wins, it is due again. */
+  SUSPENDED: "REFUND_STATUS_SUSPENDED",
   UNRECOGNIZED: "UNRECOGNIZED",
 } as const;
 
@@ -864,6 +1108,8 @@ export namespace RefundStatus {
   export type SUCCEEDED = typeof RefundStatus.SUCCEEDED;
   export type FAILED = typeof RefundStatus.FAILED;
   export type REJECTED = typeof RefundStatus.REJECTED;
+  export type IN_DOUBT = typeof RefundStatus.IN_DOUBT;
+  export type SUSPENDED = typeof RefundStatus.SUSPENDED;
   export type UNRECOGNIZED = typeof RefundStatus.UNRECOGNIZED;
 }
 
@@ -884,6 +1130,12 @@ export function refundStatusFromJSON(object: any): RefundStatus {
     case 4:
     case "REFUND_STATUS_REJECTED":
       return RefundStatus.REJECTED;
+    case 5:
+    case "REFUND_STATUS_IN_DOUBT":
+      return RefundStatus.IN_DOUBT;
+    case 6:
+    case "REFUND_STATUS_SUSPENDED":
+      return RefundStatus.SUSPENDED;
     case -1:
     case "UNRECOGNIZED":
     default:
@@ -903,6 +1155,10 @@ export function refundStatusToJSON(object: RefundStatus): string {
       return "REFUND_STATUS_FAILED";
     case RefundStatus.REJECTED:
       return "REFUND_STATUS_REJECTED";
+    case RefundStatus.IN_DOUBT:
+      return "REFUND_STATUS_IN_DOUBT";
+    case RefundStatus.SUSPENDED:
+      return "REFUND_STATUS_SUSPENDED";
     case RefundStatus.UNRECOGNIZED:
     default:
       return "UNRECOGNIZED";
@@ -921,6 +1177,10 @@ export function refundStatusToNumber(object: RefundStatus): number {
       return 3;
     case RefundStatus.REJECTED:
       return 4;
+    case RefundStatus.IN_DOUBT:
+      return 5;
+    case RefundStatus.SUSPENDED:
+      return 6;
     case RefundStatus.UNRECOGNIZED:
     default:
       return -1;
@@ -1065,7 +1325,7 @@ export interface Session {
   refunded:
     | Money
     | undefined;
-  /** Money that should have gone back to the buyer and has not. An operator must retry or resolve it. */
+  /** Money that is due to the buyer and certainly has not gone back. An operator must retry it, or pay it another way. */
   owedToBuyer: Money | undefined;
   nextAction: NextAction;
   /** In the order in which they were added, inactive ones included. */
@@ -1092,6 +1352,13 @@ export interface Session {
     | undefined;
   /** Who must act for the session to move on. */
   waitingOn: Party;
+  /** Money that may or may not have moved. Pay nothing for it until the provider has said. */
+  inDoubt:
+    | Money
+    | undefined;
+  /** Holds that would not release. Pay nothing for them: they lapse by themselves. */
+  stillHeld: Money | undefined;
+  updatedAt: Timestamp | undefined;
 }
 
 export interface Session_MetadataEntry {
@@ -1141,6 +1408,52 @@ export interface Leg {
   savedPaymentMethod: string;
   /** Set where the buyer must go to `action_url` by POST. It is guarded like `action_url`. */
   actionForm: ActionForm | undefined;
+  inDoubt: Money | undefined;
+  stillHeld:
+    | Money
+    | undefined;
+  /** Everything that has happened to the leg's money, in the order in which Legato learnt of it. */
+  movements: Movement[];
+  /** While there is one, no refund is sent. */
+  unbookedReports: UnbookedReport[];
+  updatedAt: Timestamp | undefined;
+}
+
+/** Money that went from one place to another. It never changes: a later movement corrects it. */
+export interface Movement {
+  id: string;
+  kind: MovementKind;
+  from: Custody;
+  to: Custody;
+  amount:
+    | Money
+    | undefined;
+  /** The provider's id for this money. */
+  providerReference: string;
+  /** Empty where no operation made it, as with a dispute or a hold that lapsed. */
+  operationId: string;
+  refundId: string;
+  /** The id of the movement that this one undoes. */
+  reverses: string;
+  /** When it happened, if the provider said. */
+  providerTime:
+    | Timestamp
+    | undefined;
+  /** When Legato learnt of it. */
+  bookedAt: Timestamp | undefined;
+  origin: Origin;
+}
+
+/**
+ * Something that a provider said about money and that does not fit the payment, such as a chargeback in another
+ * currency. An operator settles it with `ResolveLeg`, giving its id as `operation_id`.
+ */
+export interface UnbookedReport {
+  id: string;
+  summary: string;
+  /** The most that it may have given the buyer. */
+  atStake: Money | undefined;
+  receivedAt: Timestamp | undefined;
 }
 
 /** A form that the buyer's browser submits. */
@@ -1168,6 +1481,13 @@ export interface Operation {
   failureReason: string;
   /** The provider's own code for the last refusal or error. */
   providerCode: string;
+  /** Legato cannot learn how it ended. An operator may state that with `ResolveLeg`. */
+  needsOperator: boolean;
+  createdAt:
+    | Timestamp
+    | undefined;
+  /** When it last came to an end. */
+  closedAt: Timestamp | undefined;
 }
 
 /** Money given back after completion, through Legato or from a provider's dashboard. */
@@ -1180,6 +1500,11 @@ export interface Refund {
   reason: string;
   /** It was made at the provider, and Legato adopted it. */
   external: boolean;
+  createdAt:
+    | Timestamp
+    | undefined;
+  /** When its money last moved, or else when it was made. */
+  updatedAt: Timestamp | undefined;
 }
 
 /** One leg's part of a refund. */
@@ -1310,6 +1635,9 @@ function createBaseSession(): Session {
     createdAt: undefined,
     refundable: undefined,
     waitingOn: Party.UNSPECIFIED,
+    inDoubt: undefined,
+    stillHeld: undefined,
+    updatedAt: undefined,
   };
 }
 
@@ -1377,6 +1705,15 @@ export const Session: MessageFns<Session> = {
     }
     if (message.waitingOn !== Party.UNSPECIFIED) {
       writer.uint32(160).int32(partyToNumber(message.waitingOn));
+    }
+    if (message.inDoubt !== undefined) {
+      Money.encode(message.inDoubt, writer.uint32(170).fork()).join();
+    }
+    if (message.stillHeld !== undefined) {
+      Money.encode(message.stillHeld, writer.uint32(178).fork()).join();
+    }
+    if (message.updatedAt !== undefined) {
+      Timestamp.encode(message.updatedAt, writer.uint32(186).fork()).join();
     }
     return writer;
   },
@@ -1557,6 +1894,30 @@ export const Session: MessageFns<Session> = {
             message.waitingOn = partyFromJSON(reader.int32());
             continue;
           }
+          case 21: {
+            if (tag !== 170) {
+              break;
+            }
+
+            message.inDoubt = Money.decode(reader, reader.uint32());
+            continue;
+          }
+          case 22: {
+            if (tag !== 178) {
+              break;
+            }
+
+            message.stillHeld = Money.decode(reader, reader.uint32());
+            continue;
+          }
+          case 23: {
+            if (tag !== 186) {
+              break;
+            }
+
+            message.updatedAt = Timestamp.decode(reader, reader.uint32());
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -1644,6 +2005,21 @@ export const Session: MessageFns<Session> = {
         : isSet(object.waiting_on)
         ? partyFromJSON(object.waiting_on)
         : Party.UNSPECIFIED,
+      inDoubt: isSet(object.inDoubt)
+        ? Money.fromJSON(object.inDoubt)
+        : isSet(object.in_doubt)
+        ? Money.fromJSON(object.in_doubt)
+        : undefined,
+      stillHeld: isSet(object.stillHeld)
+        ? Money.fromJSON(object.stillHeld)
+        : isSet(object.still_held)
+        ? Money.fromJSON(object.still_held)
+        : undefined,
+      updatedAt: isSet(object.updatedAt)
+        ? fromJsonTimestamp(object.updatedAt)
+        : isSet(object.updated_at)
+        ? fromJsonTimestamp(object.updated_at)
+        : undefined,
     };
   },
 
@@ -1715,6 +2091,15 @@ export const Session: MessageFns<Session> = {
     if (message.waitingOn !== Party.UNSPECIFIED) {
       obj.waitingOn = partyToJSON(message.waitingOn);
     }
+    if (message.inDoubt !== undefined) {
+      obj.inDoubt = Money.toJSON(message.inDoubt);
+    }
+    if (message.stillHeld !== undefined) {
+      obj.stillHeld = Money.toJSON(message.stillHeld);
+    }
+    if (message.updatedAt !== undefined) {
+      obj.updatedAt = Timestamp.toJSON(message.updatedAt);
+    }
     return obj;
   },
 
@@ -1769,6 +2154,15 @@ export const Session: MessageFns<Session> = {
       ? Money.fromPartial(object.refundable)
       : undefined;
     message.waitingOn = object.waitingOn ?? Party.UNSPECIFIED;
+    message.inDoubt = (object.inDoubt !== undefined && object.inDoubt !== null)
+      ? Money.fromPartial(object.inDoubt)
+      : undefined;
+    message.stillHeld = (object.stillHeld !== undefined && object.stillHeld !== null)
+      ? Money.fromPartial(object.stillHeld)
+      : undefined;
+    message.updatedAt = (object.updatedAt !== undefined && object.updatedAt !== null)
+      ? Timestamp.fromPartial(object.updatedAt)
+      : undefined;
     return message;
   },
 };
@@ -1879,6 +2273,11 @@ function createBaseLeg(): Leg {
     clientAction: "",
     savedPaymentMethod: "",
     actionForm: undefined,
+    inDoubt: undefined,
+    stillHeld: undefined,
+    movements: [],
+    unbookedReports: [],
+    updatedAt: undefined,
   };
 }
 
@@ -1940,6 +2339,21 @@ export const Leg: MessageFns<Leg> = {
     }
     if (message.actionForm !== undefined) {
       ActionForm.encode(message.actionForm, writer.uint32(154).fork()).join();
+    }
+    if (message.inDoubt !== undefined) {
+      Money.encode(message.inDoubt, writer.uint32(162).fork()).join();
+    }
+    if (message.stillHeld !== undefined) {
+      Money.encode(message.stillHeld, writer.uint32(170).fork()).join();
+    }
+    for (const v of message.movements) {
+      Movement.encode(v!, writer.uint32(178).fork()).join();
+    }
+    for (const v of message.unbookedReports) {
+      UnbookedReport.encode(v!, writer.uint32(186).fork()).join();
+    }
+    if (message.updatedAt !== undefined) {
+      Timestamp.encode(message.updatedAt, writer.uint32(194).fork()).join();
     }
     return writer;
   },
@@ -2109,6 +2523,46 @@ export const Leg: MessageFns<Leg> = {
             message.actionForm = ActionForm.decode(reader, reader.uint32());
             continue;
           }
+          case 20: {
+            if (tag !== 162) {
+              break;
+            }
+
+            message.inDoubt = Money.decode(reader, reader.uint32());
+            continue;
+          }
+          case 21: {
+            if (tag !== 170) {
+              break;
+            }
+
+            message.stillHeld = Money.decode(reader, reader.uint32());
+            continue;
+          }
+          case 22: {
+            if (tag !== 178) {
+              break;
+            }
+
+            message.movements.push(Movement.decode(reader, reader.uint32()));
+            continue;
+          }
+          case 23: {
+            if (tag !== 186) {
+              break;
+            }
+
+            message.unbookedReports.push(UnbookedReport.decode(reader, reader.uint32()));
+            continue;
+          }
+          case 24: {
+            if (tag !== 194) {
+              break;
+            }
+
+            message.updatedAt = Timestamp.decode(reader, reader.uint32());
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -2188,6 +2642,29 @@ export const Leg: MessageFns<Leg> = {
         : isSet(object.action_form)
         ? ActionForm.fromJSON(object.action_form)
         : undefined,
+      inDoubt: isSet(object.inDoubt)
+        ? Money.fromJSON(object.inDoubt)
+        : isSet(object.in_doubt)
+        ? Money.fromJSON(object.in_doubt)
+        : undefined,
+      stillHeld: isSet(object.stillHeld)
+        ? Money.fromJSON(object.stillHeld)
+        : isSet(object.still_held)
+        ? Money.fromJSON(object.still_held)
+        : undefined,
+      movements: globalThis.Array.isArray(object?.movements)
+        ? object.movements.map((e: any) => Movement.fromJSON(e))
+        : [],
+      unbookedReports: globalThis.Array.isArray(object?.unbookedReports)
+        ? object.unbookedReports.map((e: any) => UnbookedReport.fromJSON(e))
+        : globalThis.Array.isArray(object?.unbooked_reports)
+        ? object.unbooked_reports.map((e: any) => UnbookedReport.fromJSON(e))
+        : [],
+      updatedAt: isSet(object.updatedAt)
+        ? fromJsonTimestamp(object.updatedAt)
+        : isSet(object.updated_at)
+        ? fromJsonTimestamp(object.updated_at)
+        : undefined,
     };
   },
 
@@ -2250,6 +2727,21 @@ export const Leg: MessageFns<Leg> = {
     if (message.actionForm !== undefined) {
       obj.actionForm = ActionForm.toJSON(message.actionForm);
     }
+    if (message.inDoubt !== undefined) {
+      obj.inDoubt = Money.toJSON(message.inDoubt);
+    }
+    if (message.stillHeld !== undefined) {
+      obj.stillHeld = Money.toJSON(message.stillHeld);
+    }
+    if (message.movements?.length) {
+      obj.movements = message.movements.map((e) => Movement.toJSON(e));
+    }
+    if (message.unbookedReports?.length) {
+      obj.unbookedReports = message.unbookedReports.map((e) => UnbookedReport.toJSON(e));
+    }
+    if (message.updatedAt !== undefined) {
+      obj.updatedAt = Timestamp.toJSON(message.updatedAt);
+    }
     return obj;
   },
 
@@ -2288,6 +2780,430 @@ export const Leg: MessageFns<Leg> = {
     message.savedPaymentMethod = object.savedPaymentMethod ?? "";
     message.actionForm = (object.actionForm !== undefined && object.actionForm !== null)
       ? ActionForm.fromPartial(object.actionForm)
+      : undefined;
+    message.inDoubt = (object.inDoubt !== undefined && object.inDoubt !== null)
+      ? Money.fromPartial(object.inDoubt)
+      : undefined;
+    message.stillHeld = (object.stillHeld !== undefined && object.stillHeld !== null)
+      ? Money.fromPartial(object.stillHeld)
+      : undefined;
+    message.movements = object.movements?.map((e) => Movement.fromPartial(e)) || [];
+    message.unbookedReports = object.unbookedReports?.map((e) => UnbookedReport.fromPartial(e)) || [];
+    message.updatedAt = (object.updatedAt !== undefined && object.updatedAt !== null)
+      ? Timestamp.fromPartial(object.updatedAt)
+      : undefined;
+    return message;
+  },
+};
+
+function createBaseMovement(): Movement {
+  return {
+    id: "",
+    kind: MovementKind.UNSPECIFIED,
+    from: Custody.UNSPECIFIED,
+    to: Custody.UNSPECIFIED,
+    amount: undefined,
+    providerReference: "",
+    operationId: "",
+    refundId: "",
+    reverses: "",
+    providerTime: undefined,
+    bookedAt: undefined,
+    origin: Origin.UNSPECIFIED,
+  };
+}
+
+export const Movement: MessageFns<Movement> = {
+  encode(message: Movement, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.id !== "") {
+      writer.uint32(10).string(message.id);
+    }
+    if (message.kind !== MovementKind.UNSPECIFIED) {
+      writer.uint32(16).int32(movementKindToNumber(message.kind));
+    }
+    if (message.from !== Custody.UNSPECIFIED) {
+      writer.uint32(24).int32(custodyToNumber(message.from));
+    }
+    if (message.to !== Custody.UNSPECIFIED) {
+      writer.uint32(32).int32(custodyToNumber(message.to));
+    }
+    if (message.amount !== undefined) {
+      Money.encode(message.amount, writer.uint32(42).fork()).join();
+    }
+    if (message.providerReference !== "") {
+      writer.uint32(50).string(message.providerReference);
+    }
+    if (message.operationId !== "") {
+      writer.uint32(58).string(message.operationId);
+    }
+    if (message.refundId !== "") {
+      writer.uint32(66).string(message.refundId);
+    }
+    if (message.reverses !== "") {
+      writer.uint32(74).string(message.reverses);
+    }
+    if (message.providerTime !== undefined) {
+      Timestamp.encode(message.providerTime, writer.uint32(82).fork()).join();
+    }
+    if (message.bookedAt !== undefined) {
+      Timestamp.encode(message.bookedAt, writer.uint32(90).fork()).join();
+    }
+    if (message.origin !== Origin.UNSPECIFIED) {
+      writer.uint32(96).int32(originToNumber(message.origin));
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): Movement {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseMovement();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.id = reader.string();
+            continue;
+          }
+          case 2: {
+            if (tag !== 16) {
+              break;
+            }
+
+            message.kind = movementKindFromJSON(reader.int32());
+            continue;
+          }
+          case 3: {
+            if (tag !== 24) {
+              break;
+            }
+
+            message.from = custodyFromJSON(reader.int32());
+            continue;
+          }
+          case 4: {
+            if (tag !== 32) {
+              break;
+            }
+
+            message.to = custodyFromJSON(reader.int32());
+            continue;
+          }
+          case 5: {
+            if (tag !== 42) {
+              break;
+            }
+
+            message.amount = Money.decode(reader, reader.uint32());
+            continue;
+          }
+          case 6: {
+            if (tag !== 50) {
+              break;
+            }
+
+            message.providerReference = reader.string();
+            continue;
+          }
+          case 7: {
+            if (tag !== 58) {
+              break;
+            }
+
+            message.operationId = reader.string();
+            continue;
+          }
+          case 8: {
+            if (tag !== 66) {
+              break;
+            }
+
+            message.refundId = reader.string();
+            continue;
+          }
+          case 9: {
+            if (tag !== 74) {
+              break;
+            }
+
+            message.reverses = reader.string();
+            continue;
+          }
+          case 10: {
+            if (tag !== 82) {
+              break;
+            }
+
+            message.providerTime = Timestamp.decode(reader, reader.uint32());
+            continue;
+          }
+          case 11: {
+            if (tag !== 90) {
+              break;
+            }
+
+            message.bookedAt = Timestamp.decode(reader, reader.uint32());
+            continue;
+          }
+          case 12: {
+            if (tag !== 96) {
+              break;
+            }
+
+            message.origin = originFromJSON(reader.int32());
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+
+  fromJSON(object: any): Movement {
+    return {
+      id: isSet(object.id) ? globalThis.String(object.id) : "",
+      kind: isSet(object.kind) ? movementKindFromJSON(object.kind) : MovementKind.UNSPECIFIED,
+      from: isSet(object.from) ? custodyFromJSON(object.from) : Custody.UNSPECIFIED,
+      to: isSet(object.to) ? custodyFromJSON(object.to) : Custody.UNSPECIFIED,
+      amount: isSet(object.amount) ? Money.fromJSON(object.amount) : undefined,
+      providerReference: isSet(object.providerReference)
+        ? globalThis.String(object.providerReference)
+        : isSet(object.provider_reference)
+        ? globalThis.String(object.provider_reference)
+        : "",
+      operationId: isSet(object.operationId)
+        ? globalThis.String(object.operationId)
+        : isSet(object.operation_id)
+        ? globalThis.String(object.operation_id)
+        : "",
+      refundId: isSet(object.refundId)
+        ? globalThis.String(object.refundId)
+        : isSet(object.refund_id)
+        ? globalThis.String(object.refund_id)
+        : "",
+      reverses: isSet(object.reverses) ? globalThis.String(object.reverses) : "",
+      providerTime: isSet(object.providerTime)
+        ? fromJsonTimestamp(object.providerTime)
+        : isSet(object.provider_time)
+        ? fromJsonTimestamp(object.provider_time)
+        : undefined,
+      bookedAt: isSet(object.bookedAt)
+        ? fromJsonTimestamp(object.bookedAt)
+        : isSet(object.booked_at)
+        ? fromJsonTimestamp(object.booked_at)
+        : undefined,
+      origin: isSet(object.origin) ? originFromJSON(object.origin) : Origin.UNSPECIFIED,
+    };
+  },
+
+  toJSON(message: Movement): unknown {
+    const obj: any = {};
+    if (message.id !== "") {
+      obj.id = message.id;
+    }
+    if (message.kind !== MovementKind.UNSPECIFIED) {
+      obj.kind = movementKindToJSON(message.kind);
+    }
+    if (message.from !== Custody.UNSPECIFIED) {
+      obj.from = custodyToJSON(message.from);
+    }
+    if (message.to !== Custody.UNSPECIFIED) {
+      obj.to = custodyToJSON(message.to);
+    }
+    if (message.amount !== undefined) {
+      obj.amount = Money.toJSON(message.amount);
+    }
+    if (message.providerReference !== "") {
+      obj.providerReference = message.providerReference;
+    }
+    if (message.operationId !== "") {
+      obj.operationId = message.operationId;
+    }
+    if (message.refundId !== "") {
+      obj.refundId = message.refundId;
+    }
+    if (message.reverses !== "") {
+      obj.reverses = message.reverses;
+    }
+    if (message.providerTime !== undefined) {
+      obj.providerTime = Timestamp.toJSON(message.providerTime);
+    }
+    if (message.bookedAt !== undefined) {
+      obj.bookedAt = Timestamp.toJSON(message.bookedAt);
+    }
+    if (message.origin !== Origin.UNSPECIFIED) {
+      obj.origin = originToJSON(message.origin);
+    }
+    return obj;
+  },
+
+  create(base?: DeepPartial<Movement>): Movement {
+    return Movement.fromPartial(base ?? {});
+  },
+  fromPartial(object: DeepPartial<Movement>): Movement {
+    const message = createBaseMovement();
+    message.id = object.id ?? "";
+    message.kind = object.kind ?? MovementKind.UNSPECIFIED;
+    message.from = object.from ?? Custody.UNSPECIFIED;
+    message.to = object.to ?? Custody.UNSPECIFIED;
+    message.amount = (object.amount !== undefined && object.amount !== null)
+      ? Money.fromPartial(object.amount)
+      : undefined;
+    message.providerReference = object.providerReference ?? "";
+    message.operationId = object.operationId ?? "";
+    message.refundId = object.refundId ?? "";
+    message.reverses = object.reverses ?? "";
+    message.providerTime = (object.providerTime !== undefined && object.providerTime !== null)
+      ? Timestamp.fromPartial(object.providerTime)
+      : undefined;
+    message.bookedAt = (object.bookedAt !== undefined && object.bookedAt !== null)
+      ? Timestamp.fromPartial(object.bookedAt)
+      : undefined;
+    message.origin = object.origin ?? Origin.UNSPECIFIED;
+    return message;
+  },
+};
+
+function createBaseUnbookedReport(): UnbookedReport {
+  return { id: "", summary: "", atStake: undefined, receivedAt: undefined };
+}
+
+export const UnbookedReport: MessageFns<UnbookedReport> = {
+  encode(message: UnbookedReport, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.id !== "") {
+      writer.uint32(10).string(message.id);
+    }
+    if (message.summary !== "") {
+      writer.uint32(18).string(message.summary);
+    }
+    if (message.atStake !== undefined) {
+      Money.encode(message.atStake, writer.uint32(26).fork()).join();
+    }
+    if (message.receivedAt !== undefined) {
+      Timestamp.encode(message.receivedAt, writer.uint32(34).fork()).join();
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): UnbookedReport {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseUnbookedReport();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.id = reader.string();
+            continue;
+          }
+          case 2: {
+            if (tag !== 18) {
+              break;
+            }
+
+            message.summary = reader.string();
+            continue;
+          }
+          case 3: {
+            if (tag !== 26) {
+              break;
+            }
+
+            message.atStake = Money.decode(reader, reader.uint32());
+            continue;
+          }
+          case 4: {
+            if (tag !== 34) {
+              break;
+            }
+
+            message.receivedAt = Timestamp.decode(reader, reader.uint32());
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+
+  fromJSON(object: any): UnbookedReport {
+    return {
+      id: isSet(object.id) ? globalThis.String(object.id) : "",
+      summary: isSet(object.summary) ? globalThis.String(object.summary) : "",
+      atStake: isSet(object.atStake)
+        ? Money.fromJSON(object.atStake)
+        : isSet(object.at_stake)
+        ? Money.fromJSON(object.at_stake)
+        : undefined,
+      receivedAt: isSet(object.receivedAt)
+        ? fromJsonTimestamp(object.receivedAt)
+        : isSet(object.received_at)
+        ? fromJsonTimestamp(object.received_at)
+        : undefined,
+    };
+  },
+
+  toJSON(message: UnbookedReport): unknown {
+    const obj: any = {};
+    if (message.id !== "") {
+      obj.id = message.id;
+    }
+    if (message.summary !== "") {
+      obj.summary = message.summary;
+    }
+    if (message.atStake !== undefined) {
+      obj.atStake = Money.toJSON(message.atStake);
+    }
+    if (message.receivedAt !== undefined) {
+      obj.receivedAt = Timestamp.toJSON(message.receivedAt);
+    }
+    return obj;
+  },
+
+  create(base?: DeepPartial<UnbookedReport>): UnbookedReport {
+    return UnbookedReport.fromPartial(base ?? {});
+  },
+  fromPartial(object: DeepPartial<UnbookedReport>): UnbookedReport {
+    const message = createBaseUnbookedReport();
+    message.id = object.id ?? "";
+    message.summary = object.summary ?? "";
+    message.atStake = (object.atStake !== undefined && object.atStake !== null)
+      ? Money.fromPartial(object.atStake)
+      : undefined;
+    message.receivedAt = (object.receivedAt !== undefined && object.receivedAt !== null)
+      ? Timestamp.fromPartial(object.receivedAt)
       : undefined;
     return message;
   },
@@ -2487,6 +3403,9 @@ function createBaseOperation(): Operation {
     providerReference: "",
     failureReason: "",
     providerCode: "",
+    needsOperator: false,
+    createdAt: undefined,
+    closedAt: undefined,
   };
 }
 
@@ -2515,6 +3434,15 @@ export const Operation: MessageFns<Operation> = {
     }
     if (message.providerCode !== "") {
       writer.uint32(66).string(message.providerCode);
+    }
+    if (message.needsOperator !== false) {
+      writer.uint32(72).bool(message.needsOperator);
+    }
+    if (message.createdAt !== undefined) {
+      Timestamp.encode(message.createdAt, writer.uint32(82).fork()).join();
+    }
+    if (message.closedAt !== undefined) {
+      Timestamp.encode(message.closedAt, writer.uint32(90).fork()).join();
     }
     return writer;
   },
@@ -2596,6 +3524,30 @@ export const Operation: MessageFns<Operation> = {
             message.providerCode = reader.string();
             continue;
           }
+          case 9: {
+            if (tag !== 72) {
+              break;
+            }
+
+            message.needsOperator = reader.bool();
+            continue;
+          }
+          case 10: {
+            if (tag !== 82) {
+              break;
+            }
+
+            message.createdAt = Timestamp.decode(reader, reader.uint32());
+            continue;
+          }
+          case 11: {
+            if (tag !== 90) {
+              break;
+            }
+
+            message.closedAt = Timestamp.decode(reader, reader.uint32());
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -2630,6 +3582,21 @@ export const Operation: MessageFns<Operation> = {
         : isSet(object.provider_code)
         ? globalThis.String(object.provider_code)
         : "",
+      needsOperator: isSet(object.needsOperator)
+        ? globalThis.Boolean(object.needsOperator)
+        : isSet(object.needs_operator)
+        ? globalThis.Boolean(object.needs_operator)
+        : false,
+      createdAt: isSet(object.createdAt)
+        ? fromJsonTimestamp(object.createdAt)
+        : isSet(object.created_at)
+        ? fromJsonTimestamp(object.created_at)
+        : undefined,
+      closedAt: isSet(object.closedAt)
+        ? fromJsonTimestamp(object.closedAt)
+        : isSet(object.closed_at)
+        ? fromJsonTimestamp(object.closed_at)
+        : undefined,
     };
   },
 
@@ -2659,6 +3626,15 @@ export const Operation: MessageFns<Operation> = {
     if (message.providerCode !== "") {
       obj.providerCode = message.providerCode;
     }
+    if (message.needsOperator !== false) {
+      obj.needsOperator = message.needsOperator;
+    }
+    if (message.createdAt !== undefined) {
+      obj.createdAt = Timestamp.toJSON(message.createdAt);
+    }
+    if (message.closedAt !== undefined) {
+      obj.closedAt = Timestamp.toJSON(message.closedAt);
+    }
     return obj;
   },
 
@@ -2677,12 +3653,28 @@ export const Operation: MessageFns<Operation> = {
     message.providerReference = object.providerReference ?? "";
     message.failureReason = object.failureReason ?? "";
     message.providerCode = object.providerCode ?? "";
+    message.needsOperator = object.needsOperator ?? false;
+    message.createdAt = (object.createdAt !== undefined && object.createdAt !== null)
+      ? Timestamp.fromPartial(object.createdAt)
+      : undefined;
+    message.closedAt = (object.closedAt !== undefined && object.closedAt !== null)
+      ? Timestamp.fromPartial(object.closedAt)
+      : undefined;
     return message;
   },
 };
 
 function createBaseRefund(): Refund {
-  return { id: "", amount: undefined, status: RefundStatus.UNSPECIFIED, shares: [], reason: "", external: false };
+  return {
+    id: "",
+    amount: undefined,
+    status: RefundStatus.UNSPECIFIED,
+    shares: [],
+    reason: "",
+    external: false,
+    createdAt: undefined,
+    updatedAt: undefined,
+  };
 }
 
 export const Refund: MessageFns<Refund> = {
@@ -2704,6 +3696,12 @@ export const Refund: MessageFns<Refund> = {
     }
     if (message.external !== false) {
       writer.uint32(48).bool(message.external);
+    }
+    if (message.createdAt !== undefined) {
+      Timestamp.encode(message.createdAt, writer.uint32(58).fork()).join();
+    }
+    if (message.updatedAt !== undefined) {
+      Timestamp.encode(message.updatedAt, writer.uint32(66).fork()).join();
     }
     return writer;
   },
@@ -2769,6 +3767,22 @@ export const Refund: MessageFns<Refund> = {
             message.external = reader.bool();
             continue;
           }
+          case 7: {
+            if (tag !== 58) {
+              break;
+            }
+
+            message.createdAt = Timestamp.decode(reader, reader.uint32());
+            continue;
+          }
+          case 8: {
+            if (tag !== 66) {
+              break;
+            }
+
+            message.updatedAt = Timestamp.decode(reader, reader.uint32());
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -2789,6 +3803,16 @@ export const Refund: MessageFns<Refund> = {
       shares: globalThis.Array.isArray(object?.shares) ? object.shares.map((e: any) => RefundShare.fromJSON(e)) : [],
       reason: isSet(object.reason) ? globalThis.String(object.reason) : "",
       external: isSet(object.external) ? globalThis.Boolean(object.external) : false,
+      createdAt: isSet(object.createdAt)
+        ? fromJsonTimestamp(object.createdAt)
+        : isSet(object.created_at)
+        ? fromJsonTimestamp(object.created_at)
+        : undefined,
+      updatedAt: isSet(object.updatedAt)
+        ? fromJsonTimestamp(object.updatedAt)
+        : isSet(object.updated_at)
+        ? fromJsonTimestamp(object.updated_at)
+        : undefined,
     };
   },
 
@@ -2812,6 +3836,12 @@ export const Refund: MessageFns<Refund> = {
     if (message.external !== false) {
       obj.external = message.external;
     }
+    if (message.createdAt !== undefined) {
+      obj.createdAt = Timestamp.toJSON(message.createdAt);
+    }
+    if (message.updatedAt !== undefined) {
+      obj.updatedAt = Timestamp.toJSON(message.updatedAt);
+    }
     return obj;
   },
 
@@ -2828,6 +3858,12 @@ export const Refund: MessageFns<Refund> = {
     message.shares = object.shares?.map((e) => RefundShare.fromPartial(e)) || [];
     message.reason = object.reason ?? "";
     message.external = object.external ?? false;
+    message.createdAt = (object.createdAt !== undefined && object.createdAt !== null)
+      ? Timestamp.fromPartial(object.createdAt)
+      : undefined;
+    message.updatedAt = (object.updatedAt !== undefined && object.updatedAt !== null)
+      ? Timestamp.fromPartial(object.updatedAt)
+      : undefined;
     return message;
   },
 };

@@ -474,7 +474,10 @@ export interface ResolveLegRequest {
   legId: string;
   /** Required: what was done or learnt, for the journal. */
   note: string;
-  /** The unknown operation. Leave it out to settle what is owed. */
+  /**
+   * An operation that `needs_operator`, or an unbooked report. Leave it out to settle what is owed, or to say that
+   * what is still held was voided at the provider.
+   */
   operationId: string;
   /** What the provider confirmed about `operation_id`. */
   outcome: OperationOutcome;

@@ -1,0 +1,163 @@
+/** How a leg is stored: its format, the upgrade from the one before, and the rows that SQL can query. */
+import { booksOf, type PastOperation, type Repayment } from '@legato/contracts/format-1';
+import type { Kind } from '@legato/machine/postgres';
+import { z } from 'zod';
+import type { FailureReason } from '../provider.ts';
+import type { ClawbackReport, Leg, Operation, Phase } from '../rules/index.ts';
+
+interface OperationV1 extends Omit<Operation, 'phase' | 'promiseId'>, Pick<PastOperation, 'status'> {
+  readonly repaymentId?: string;
+  readonly doubted: boolean;
+  readonly needsLookUp: boolean;
+  readonly escalated: boolean;
+  readonly presumed: boolean;
+  readonly reversal?: 'asked' | 'refused';
+  readonly actionUrl?: string;
+  readonly details?: Record<string, string>;
+  readonly reason?: FailureReason;
+}
+
+interface LegV1 extends Omit<
+  Leg,
+  'operations' | 'clawbacks' | 'intent' | 'opensWith' | 'movements' | 'promises' | 'unbooked'
+> {
+  readonly wish: Leg['intent'];
+  readonly operations: readonly OperationV1[];
+  readonly repayments: readonly Repayment[];
+  readonly clawbacks: readonly (ClawbackReport & { readonly reference: string })[];
+  readonly remainder: number;
+  readonly lookUpWanted: boolean;
+}
+
+function phaseOf({
+  status,
+  needsLookUp,
+  escalated,
+  presumed,
+  reversal,
+  actionUrl,
+  details,
+  reason,
+}: OperationV1): Phase {
+  if (presumed) return { is: 'PRESUMED', escalated, reason };
+  if (status === 'SENDING') return { is: status, escalated };
+  if (status === 'UNKNOWN' || status === 'PENDING') {
+    if (reversal) return { is: reversal === 'asked' ? 'REVERSING' : 'IRREVERSIBLE', escalated, reason };
+    return status === 'UNKNOWN'
+      ? { is: status, escalated }
+      : { is: status, escalated, action: actionUrl ? { actionUrl } : undefined, details };
+  }
+  const isChecked = needsLookUp && (status === 'REFUSED' || status === 'NOT_EXECUTED');
+  return isChecked ? { is: 'CHECKING', endsAs: status, reason } : { is: status, reason };
+}
+
+function upgradeOperation(old: OperationV1): Operation {
+  const {
+    id,
+    kind,
+    createdAt,
+    amount,
+    sends,
+    sendsLeft,
+    tries,
+    dueAt,
+    sentAt,
+    landsBy,
+    closedAt,
+    reportedAt,
+    reference,
+    code,
+  } = old;
+  return {
+    id,
+    kind,
+    createdAt,
+    amount,
+    sends,
+    sendsLeft,
+    tries,
+    dueAt,
+    sentAt,
+    landsBy,
+    closedAt,
+    reportedAt,
+    reference,
+    code,
+    promiseId: old.repaymentId,
+    phase: phaseOf(old),
+    lastCall: old.needsLookUp || old.status === 'SENDING' ? 'send' : 'lookUp',
+    recheckAt: old.doubted && kind !== 'PREPARE' ? landsBy : undefined,
+  };
+}
+
+export function upgradeLeg({ wish, operations, repayments, clawbacks, remainder, lookUpWanted, ...kept }: LegV1): Leg {
+  const isTaken = operations.some(({ kind, status }) => kind === 'CAPTURE' && status === 'SUCCEEDED');
+  const books = booksOf({
+    ...kept,
+    repayments,
+    operations: operations.map((operation) => ({ ...operation, promiseId: operation.repaymentId })),
+    clawbacks: clawbacks.map(({ reference, kind, amount, state }) => ({
+      reference,
+      takeBack: kind === 'TAKE_BACK',
+      amount: amount.minorUnits,
+      won: state === 'WON',
+    })),
+    isHeld: isTaken ? remainder > 0 : !kept.holdEnded,
+  });
+  return {
+    ...kept,
+    ...books,
+    intent: wish,
+    opensWith: kept.kind === 'GIFT_CARD' || operations.some(({ kind }) => kind === 'DEBIT') ? 'DEBIT' : 'AUTHORIZE',
+    operations: operations.map(upgradeOperation),
+    clawbacks: clawbacks.map(({ kind, reference, amount, state, at = 0 }) => ({
+      kind,
+      references: [reference],
+      named: reference !== kept.reference,
+      amount,
+      state,
+      at,
+    })),
+    unbooked: [],
+    lookUp: lookUpWanted ? 'wanted' : undefined,
+  };
+}
+
+const amounts = z.array(z.object({ amount: z.int().nonnegative() }));
+
+const STORED = z.object({
+  amount: z.int(),
+  order: z.object({ account: z.string(), currency: z.string() }),
+  movements: amounts,
+  promises: amounts,
+  operations: z.array(z.object({ amount: z.int(), phase: z.object({ is: z.string() }) })),
+});
+
+function rowsOf(leg: Leg, before: Leg | undefined): object | undefined {
+  const { id, order, status, amount, createdAt, movements, transitions } = leg;
+  if (before?.status === status && before.amount === amount && before.movements.length === movements.length)
+    return undefined;
+  const { sessionId, merchantId, orderReference, account, currency } = order;
+  const updatedAt = Math.max(createdAt, transitions.at(-1)?.at ?? 0, movements.at(-1)?.at ?? 0);
+  const fresh = movements.slice(before?.movements.length);
+  return {
+    id,
+    sessionId,
+    merchantId,
+    orderReference,
+    account,
+    currency,
+    status,
+    amount,
+    createdAt,
+    updatedAt,
+    movements: fresh,
+  };
+}
+
+export const LEGS: Kind<Leg> = {
+  kind: 'leg',
+  upgrades: [upgradeLeg],
+  check: (state) => void STORED.parse(state),
+  rows: { storedBy: 'store_legs', of: rowsOf },
+};

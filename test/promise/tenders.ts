@@ -1,0 +1,125 @@
+/** The rules about money. Each judges one tender on its provider's books, against what callers were told. */
+import type { Leg, Session } from '@legato/contracts/session';
+import type { EntryKind } from '@legato/sandbox/models';
+import { bare, type BookEntry, isOver, isPaid, type OrderEvidence, tenderOf, total, units } from './evidence.ts';
+
+export interface Tender {
+  readonly session: Session;
+  readonly leg: Leg;
+  readonly entries: readonly BookEntry[];
+  /** What the merchant was told that this tender pays of the order: 0 unless the order was paid with it. */
+  readonly share: number;
+  /** The refunds of it that the merchant was promised. */
+  readonly promised: number;
+  readonly held: number;
+  readonly taken: number;
+  /** Refunds that have not failed: those that Legato sent, and those made at the provider. */
+  readonly sent: number;
+  readonly madeElsewhere: number;
+  readonly disputed: number;
+}
+
+export type TenderRule = (tender: Tender, evidence: OrderEvidence) => string | undefined;
+
+const totalOf = (entries: readonly BookEntry[], ...kinds: EntryKind[]): number =>
+  total(entries, ({ kind, amount }) => (kinds.includes(kind) ? amount : 0));
+
+const isPart = ({ withdrawn, status }: Leg): boolean => !withdrawn && /CAPTURED|REFUND/.test(status);
+
+export function tendersOf({ sessions, entries, told }: OrderEvidence): Tender[] {
+  return sessions.flatMap(({ session }) =>
+    session.legs.map((leg) => {
+      const keys = new Set(leg.operations.map(({ id }) => bare(id)));
+      const there = entries.filter(({ provider }) => provider === leg.provider);
+      const payments = new Set(there.filter(({ key }) => keys.has(bare(key ?? ''))).map(({ payment }) => payment));
+      const own = there.filter(({ payment }) => payments.has(payment) || payment === leg.providerReference);
+      const foreign = new Set(
+        own.filter(({ kind, key }) => kind === 'refund' && key === undefined).map(({ reference }) => reference),
+      );
+      const net = (some: BookEntry[]): number => totalOf(some, 'refund') - totalOf(some, 'refund_failed');
+      return {
+        session,
+        leg,
+        entries: own,
+        share: isPaid(session) && isPart(leg) ? (told.splits.get(session.id)?.shares.get(tenderOf(leg)) ?? 0) : 0,
+        promised: total(told.refunds.values(), ({ shares }) => shares.get(leg.id) ?? 0),
+        held: totalOf(own, 'hold') - totalOf(own, 'capture', 'release'),
+        taken: totalOf(own, 'capture', 'debit'),
+        sent: net(own.filter(({ reference }) => !foreign.has(reference))),
+        madeElsewhere: net(own.filter(({ reference }) => foreign.has(reference))),
+        disputed: totalOf(own, 'dispute') - totalOf(own, 'dispute_won'),
+      };
+    }),
+  );
+}
+
+/** The shares add up to the order, and no money lies outside the legs. */
+export function orderIsCovered(evidence: OrderEvidence, tenders: readonly Tender[]): string | undefined {
+  const { sessions, entries, told } = evidence;
+  const foreign = entries.find(({ currency }) => currency !== told.currency);
+  if (foreign) return `${foreign.reference} is in ${foreign.currency}`;
+  const stray = entries.find((entry) => !tenders.some((tender) => tender.entries.includes(entry)));
+  if (stray) return `the ${stray.kind} of ${stray.amount} on ${stray.payment} belongs to no leg`;
+  for (const { session } of sessions) {
+    const paid = total(tenders, (tender) => (tender.session === session ? tender.share : 0));
+    const asked = isPaid(session) ? told.amounts.get(session.id) : 0;
+    if (paid !== asked) return `${session.id} is ${session.status} with shares of ${paid}, for ${asked}`;
+  }
+  return undefined;
+}
+
+/** A paid order has each share, and a card that was given back before the merchant went ahead does not count. */
+export const paidInFull: TenderRule = ({ session, leg, entries, share, taken }, { told, unaskable }) => {
+  if (taken < share) return `it pays ${share}, but the provider took ${taken}`;
+  if (share === 0 || leg.kind === 'LEG_KIND_PSP' || unaskable?.has(leg.id)) return undefined;
+  const askedAt = told.splits.get(session.id)?.askedAt ?? 0;
+  const earlier = entries.filter(({ at, key }) => at < askedAt && key === undefined);
+  const left = taken - totalOf(earlier, 'refund');
+  return left < share ? `it pays ${share}, but only ${left} was left of it` : undefined;
+};
+
+/** What has to go back: all that was taken beyond the share, and the refunds. */
+const toGoBack = ({ taken, share, promised }: Tender): number => Math.min(taken, taken - share + promised);
+
+export const nothingLost: TenderRule = (tender) => {
+  const { session, leg, held, sent, madeElsewhere, disputed } = tender;
+  // While Legato says that it does not know, the money may be anywhere. `comesToRest` checks that someone was told.
+  if (!isOver(session)) return undefined;
+  const doubt = units(leg.inDoubt);
+  if (held > units(leg.stillHeld) + doubt) return `${held} is held, and Legato shows ${units(leg.stillHeld)}`;
+  const back = sent + madeElsewhere + disputed + units(leg.settledOutside);
+  const missing = toGoBack(tender) - back - units(leg.owedToBuyer) - doubt;
+  return missing > 0 ? `${missing} has neither gone back, nor is it owed or in doubt` : undefined;
+};
+
+export const nothingPaidTwice: TenderRule = (tender, { told }) => {
+  const { session, leg, entries, taken, sent, madeElsewhere, disputed } = tender;
+  const [owed, outside] = [units(leg.owedToBuyer), units(leg.settledOutside)];
+  if (sent + madeElsewhere > taken) return `${sent + madeElsewhere} was refunded, of ${taken}`;
+  if (outside > (told.paidOutside.get(leg.id) ?? 0)) return `no operator said that ${outside} was paid outside`;
+  if (!isOver(session)) return undefined;
+  // A refund from the provider's dashboard that fails is owed too.
+  const failedElsewhere =
+    total(entries, ({ kind, key, amount }) => (kind === 'refund' && !key ? amount : 0)) - madeElsewhere;
+  const most = toGoBack(tender) + failedElsewhere;
+  if (sent + outside + owed > most) return `${sent} was sent, ${outside} paid outside and ${owed} is owed, of ${most}`;
+  const left = Math.max(0, taken - sent - madeElsewhere - disputed - outside);
+  return owed > left ? `${owed} is owed, but the buyer lacks only ${left}` : undefined;
+};
+
+/** Once nothing is in doubt, Legato's movements and figures are the provider's. */
+export const showsTheBooks: TenderRule = ({ session, leg, taken, sent, madeElsewhere, disputed }) => {
+  if (
+    !isOver(session) ||
+    leg.operations.some(({ needsOperator, status }) => needsOperator || /UNKNOWN|PENDING/.test(status)) ||
+    leg.unbookedReports.length > 0
+  )
+    return undefined;
+  if (units(leg.clawedBack) !== disputed) return `${disputed} is disputed, and Legato shows ${units(leg.clawedBack)}`;
+  const kept = total(
+    leg.movements,
+    ({ from, to, amount }) => units(amount) * (Number(to === 'CUSTODY_MERCHANT') - Number(from === 'CUSTODY_MERCHANT')),
+  );
+  const actual = taken - sent - madeElsewhere - disputed;
+  return kept === actual ? undefined : `the merchant has ${actual}, and the movements come to ${kept}`;
+};
