@@ -18,7 +18,8 @@ export interface TestAccount {
 
 const MAX_FILE_BYTES = 1024 * 1024;
 const ADAPTERS = { ...PROVIDERS, ...ISSUERS } as unknown as Readonly<Record<string, TestAccount['adapter']>>;
-const SHAPE = 'It must be a JSON object such as {"my-stripe": {"provider": "stripe", "settings": {…}}}.';
+const SHAPE =
+  'It must be a JSON object such as {"my-stripe": {"provider": "stripe", "settings": {…}}}, with no comments.';
 
 export function readAccountsFile(path: string): TestAccount[] {
   return parseAccounts(readText(path), path);

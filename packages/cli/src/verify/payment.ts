@@ -175,6 +175,8 @@ export class TestPayment {
 
   /** Gives back what the provider has said that it holds or keeps. Throws if it would not. */
   async giveBack(): Promise<void> {
+    const opening = this.state.operations.find(({ kind }) => kind === this.opening);
+    if (opening && this.#outcomes.get(opening.id)?.result === 'pending') return this.#abandon(opening);
     const moved = (...kinds: OperationKind[]): number =>
       sum(this.state.operations, ({ id, kind, amount }) => {
         const outcome = this.#outcomes.get(id);
@@ -192,6 +194,13 @@ export class TestPayment {
     }
     const unsure = this.state.operations.find(({ id }) => this.#outcomes.get(id)?.result === 'unknown');
     if (unsure) throw new Broken(`${this.describe(unsure)} may or may not have taken effect`);
+  }
+
+  async #abandon(opening: SentOperation): Promise<void> {
+    const { reverse } = this.#subject.provider;
+    const request = { ...this.requestOf(opening), payment: this.state };
+    const outcome = reverse?.kinds.includes(opening.kind) ? await reverse.call(request) : undefined;
+    if (outcome?.result !== 'succeeded') throw new Broken(`${this.describe(opening)} is still pending`);
   }
 
   describe({ kind, amount }: SentOperation): string {

@@ -74,8 +74,9 @@ it("takes forwarded webhooks, and a test key that is not the sandbox's", async (
 
 it('claims no release of a method that has no hold', async () => {
   const card = JSON.stringify({ paymentMethod: { type: 'ideal' } });
-  const { checks } = await run('adyen', { card });
+  const { checks, leftOver } = await run('adyen', { card });
   expect(checks.map(({ id }) => id)).not.toContain('release');
+  expect(leftOver).toEqual([expect.stringContaining('the debit of 12.34 EUR is still pending')]);
 });
 
 it('checks only what an adapter claims', async () => {
