@@ -149,8 +149,11 @@ function otherWays(
   const stages = movements.filter((movement) => gained('DISPUTED', movement) !== 0);
   for (const reference of new Set(stages.map((stage) => stage.reference))) {
     const own = stages.filter((stage) => stage.reference === reference);
-    const pays = ({ external, afterMovement }: RefundPromise): boolean =>
-      external || (own[0]?.number ?? 0) > afterMovement;
+    const { number = 0, amount } = own[0] ?? {};
+    // A dispute that takes a take-back's place is the same money, and was heard of when that was.
+    const replaced = stages.find((one) => one.number === number - 1 && one.kind === 'CORRECTION');
+    const heardAt = replaced?.to === 'MERCHANT' && replaced.amount === amount ? (replaced.reverses ?? number) : number;
+    const pays = ({ external, afterMovement }: RefundPromise): boolean => external || heardAt > afterMovement;
     ways.push({ way: 'lost', pays, left: sum(own, (stage) => gained('BUYER', stage)) });
     ways.push({ way: 'open', pays, left: sum(own, (stage) => gained('DISPUTED', stage)) });
   }
