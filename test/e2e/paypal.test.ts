@@ -111,6 +111,12 @@ describe("a gift card and PayPal's buttons", () => {
   });
 });
 
+it('charges a saved wallet, and leaves out an address that PayPal would refuse', async () => {
+  const buyer = { shippingAddress: { line1: 'Teststraat 1', city: 'Amsterdam', country: 'NL' } };
+  const session = await shop.pay({ giftCards: [await shop.giftCard(4000)], psp: VAULTED, buyer });
+  expect(await booked(session)).toEqual(['hold 6000', 'capture 6000']);
+});
+
 it('names the reason when PayPal declines, and holds nothing', async () => {
   const session = await shop.pay({ psp: { ...VAULTED, paymentMethod: 'sandbox_refused' } });
   expect(session.legs.at(-1)?.failureReason).toBe('card_declined');

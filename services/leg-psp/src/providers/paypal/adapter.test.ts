@@ -4,7 +4,9 @@ import { paypal as face } from '@legato/sandbox/paypal/face';
 import { describe, expect, it } from 'vitest';
 import { limits } from './amounts.ts';
 import { readEvent, trimEvent } from './events.ts';
+import { dispute } from './objects.ts';
 import { reply, setUp, START } from './paypal.fixture.ts';
+import { disputeReport } from './reports.ts';
 
 describe('the access token', () => {
   it('is fetched again after a fetch that failed', async () => {
@@ -170,6 +172,34 @@ it.for([
     expect(readEvent(stored)?.reports).toMatchObject([{ state, amount: { minorUnits, currency: 'EUR' } }]);
   },
 );
+
+describe('a dispute of 20.00 that the merchant settles by a refund', () => {
+  const eur = (minorUnits: number) => ({ minorUnits, currency: 'EUR' });
+  const resource = (outcome_reason: string) => ({
+    dispute_id: 'D1',
+    status: 'RESOLVED',
+    dispute_amount: { currency_code: 'EUR', value: '20.00' },
+    dispute_outcome: { outcome_code: 'RESOLVED_BUYER_FAVOUR', outcome_reason },
+    refund_details: { transactions: [{ id: 'R1' }] },
+  });
+
+  it.for([
+    ['SELLER_ISSUED_REFUND', {}, 'WON', 2000],
+    ['SELLER_ISSUED_REFUND', { amount: eur(1500) }, 'LOST', 500],
+    ['SELLER_ISSUED_REFUND', { id: 'R2' }, 'LOST', 2000],
+    ['SELLER_ISSUED_REFUND', { status: 'PENDING' }, 'LOST', 2000],
+    ['SELLER_ISSUED_REFUND', { note_to_payer: 'Payment reversed' }, 'LOST', 2000],
+    ['NO_SELLER_RESPONSE', {}, 'LOST', 2000],
+  ] as const)('ends by %s, beside the refund %j, as %s for %i', ([reason, differs, state, minorUnits]) => {
+    const refund = { id: 'R1', status: 'COMPLETED', amount: eur(2000), ...differs } as const;
+    expect(disputeReport(dispute.parse(resource(reason)), [refund])).toMatchObject({ state, amount: eur(minorUnits) });
+  });
+
+  it('is looked up when its webhook comes', () => {
+    const event = { id: 'WH-1', event_type: 'CUSTOMER.DISPUTE.RESOLVED', resource: resource('SELLER_ISSUED_REFUND') };
+    expect(readEvent(trimEvent(event)?.body ?? '')?.reports).toEqual([{ about: 'changed' }]);
+  });
+});
 
 describe('a webhook', () => {
   const resource = { id: 'R1', custom_id: 'legato.leg_1', amount: { currency_code: 'EUR', value: '-12.00' } };

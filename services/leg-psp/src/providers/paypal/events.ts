@@ -3,7 +3,7 @@ import type { Notice, WebhookEvent } from '@legato/operations/webhooks';
 import { z } from 'zod';
 import { money } from './amounts.ts';
 import { dispute, id, legIdOf } from './objects.ts';
-import { disputeReport, reversalReport } from './reports.ts';
+import { disputeReport, isSettledByRefund, reversalReport } from './reports.ts';
 
 const envelope = z.object({ id, event_type: z.string(), resource: z.record(z.string(), z.unknown()) });
 
@@ -11,7 +11,7 @@ const envelope = z.object({ id, event_type: z.string(), resource: z.record(z.str
 const KEPT = [
   'id event_type resource status custom_id purchase_units amount currency_code value supplementary_data related_ids',
   'order_id dispute_id dispute_amount dispute_outcome outcome_code update_time disputed_transactions custom',
-  'seller_transaction_id amount_refunded links rel href',
+  'seller_transaction_id amount_refunded outcome_reason links rel href',
 ].flatMap((names) => names.split(' '));
 
 const custom = z.object({ custom_id: z.string().optional() });
@@ -42,7 +42,9 @@ export function readEvent(body: string): Notice | undefined {
   if (type.startsWith('CUSTOMER.DISPUTE.')) {
     const read = parse(disputed, resource);
     const [capture] = read.disputed_transactions;
-    return { ...whose(capture?.custom, undefined, capture?.seller_transaction_id), reports: [disputeReport(read)] };
+    // Only the order shows whether that refund has gone through, and it must be booked before the dispute ends.
+    const report = isSettledByRefund(read) ? ({ about: 'changed' } as const) : disputeReport(read);
+    return { ...whose(capture?.custom, undefined, capture?.seller_transaction_id), reports: [report] };
   }
   if (!/^PAYMENT\.(AUTHORIZATION|CAPTURE|REFUND)\./.test(type)) return undefined;
 

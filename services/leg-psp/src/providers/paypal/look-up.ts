@@ -48,7 +48,7 @@ export async function lookUp(api: PayPalApi, payment: Payment<PspTender>, now: n
   for (const { dispute_id } of listed.value.items) {
     const dispute = readReply(await api.getDispute(dispute_id), objects.dispute);
     if (dispute.result !== 'read') return { result: 'unknown', code: dispute.code };
-    reports.push(disputeReport(dispute.value));
+    reports.push(disputeReport(dispute.value, order.value.refunds));
   }
   return { result: 'found', reports };
 }

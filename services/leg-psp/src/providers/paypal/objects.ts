@@ -80,6 +80,13 @@ export const dispute = z.object({
   status: z.string(),
   dispute_amount: money,
   update_time: time.optional(),
-  dispute_outcome: z.object({ outcome_code: z.string().optional(), amount_refunded: money.optional() }).optional(),
+  dispute_outcome: z
+    .object({
+      outcome_code: z.string().optional(),
+      outcome_reason: z.string().optional(),
+      amount_refunded: money.optional(),
+    })
+    .optional(),
+  refund_details: z.object({ transactions: z.array(z.object({ id: id.optional() })).default([]) }).optional(),
 });
 export type Dispute = z.infer<typeof dispute>;

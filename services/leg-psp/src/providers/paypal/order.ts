@@ -33,7 +33,11 @@ export function orderBody({ legId, orderReference, amount, tender }: Payment<Psp
     invoiceId: [cut(orderReference, 118), legId.slice(-8)].join('-'),
     description: cut(description, 127),
     softDescriptor: cut(statementDescriptor.normalize('NFKD').replaceAll(/[^a-z\d .*-]/gi, ''), 22),
-    shipping: shipTo && { name: fullNameOf(shipTo.name || buyer?.name), address: addressOf(shipTo) },
+    // A saved wallet's id is not vetted, so its address may be one that PayPal would refuse.
+    shipping:
+      shipTo && !gapIn(shipTo)
+        ? { name: fullNameOf(shipTo.name || buyer?.name), address: addressOf(shipTo) }
+        : undefined,
   };
   return {
     intent: 'AUTHORIZE' as sdk.CheckoutPaymentIntent,

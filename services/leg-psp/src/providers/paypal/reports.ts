@@ -1,4 +1,5 @@
 /** What an order's state means for each operation. */
+import { sum } from '@legato/money';
 import type { Report, Verdict } from '@legato/operations/provider';
 import { type Authorization, type Capture, type Dispute, hasFailed, type Order, type Refund } from './objects.ts';
 
@@ -65,10 +66,10 @@ export function orderReports(order: Order): Report[] {
 }
 
 /** PayPal gives a reversal the shape of a refund, and only this note tells them apart. */
-const REVERSAL_NOTE = 'Payment reversed';
+const isReversal = ({ note_to_payer }: Refund): boolean => note_to_payer === 'Payment reversed';
 
 function refundReport(refund: Refund, order: Order): Report {
-  if (refund.note_to_payer === REVERSAL_NOTE && refund.status === 'COMPLETED') return reversalReport(refund);
+  if (isReversal(refund) && refund.status === 'COMPLETED') return reversalReport(refund);
   const operationId = refund.invoice_id === order.invoiceId ? undefined : refund.invoice_id;
   return { about: 'operation', kind: 'REFUND', operationId, verdict: refundVerdict(refund) };
 }
@@ -87,12 +88,23 @@ const MERCHANT_KEEPS = new Set([
   'NONE',
 ]);
 
-export function disputeReport(dispute: Dispute): Report {
+export function isSettledByRefund({ status, dispute_outcome }: Dispute): boolean {
+  return status === 'RESOLVED' && dispute_outcome?.outcome_reason === 'SELLER_ISSUED_REFUND';
+}
+
+/** What the order's `refunds` paid of a dispute counts as those refunds. If that is all of it, the dispute took nothing. */
+export function disputeReport(dispute: Dispute, refunds: readonly Refund[] = []): Report {
   const { dispute_id: reference, dispute_amount: disputed, status, dispute_outcome, update_time: at } = dispute;
-  const decided = MERCHANT_KEEPS.has(dispute_outcome?.outcome_code ?? '') ? 'WON' : 'LOST';
-  const state = status === 'RESOLVED' ? decided : 'OPEN';
-  // The order may list this money as a refund too. Nothing links the two, so both count, which never refunds too much.
+  const stage = { about: 'clawback', kind: 'DISPUTE', reference, amount: disputed, at } as const;
+  if (status !== 'RESOLVED') return { ...stage, state: 'OPEN' };
+  if (MERCHANT_KEEPS.has(dispute_outcome?.outcome_code ?? '')) return { ...stage, state: 'WON' };
+
   const paid = dispute_outcome?.amount_refunded;
-  const amount = state === 'LOST' && paid?.currency === disputed.currency ? paid : disputed;
-  return { about: 'clawback', kind: 'DISPUTE', reference, amount, state, at };
+  const { minorUnits: lost, currency } = paid?.currency === disputed.currency ? paid : disputed;
+  const named = isSettledByRefund(dispute) ? dispute.refund_details?.transactions.map(({ id }) => id) : [];
+  const settling = refunds.filter((one) => named?.includes(one.id) && one.status === 'COMPLETED' && !isReversal(one));
+  const refunded = sum(settling, ({ amount }) => (amount.currency === currency ? amount.minorUnits : 0));
+  return refunded > 0 && refunded >= lost
+    ? { ...stage, state: 'WON' }
+    : { ...stage, state: 'LOST', amount: { minorUnits: lost - refunded, currency } };
 }
