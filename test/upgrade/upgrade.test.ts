@@ -3,13 +3,15 @@ import { readdirSync } from 'node:fs';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { OperationOutcome, OperationStatus, RefundStatus, SessionStatus } from '@legato/client';
+import { MovementKind, OperationOutcome, OperationStatus, RefundStatus, SessionStatus, toMs } from '@legato/client';
 import { CaseKind, CaseStatus } from '@legato/contracts/reconciliation';
 import { MINUTE } from '@legato/machine';
+import { sum } from '@legato/money';
 import { afterAll, beforeAll, describe, expect, it, vi } from 'vitest';
 import { backOffice } from '../e2e/back-office.ts';
 import { about, errorOf, eur, type Harness, sessionOf, startHarness, until, VISA } from '../e2e/harness.ts';
 import { adminOf, atStripe, books, paymentOf, pspLeg } from '../e2e/outcomes.ts';
+import { inDatabase } from '../e2e/stored-rows.ts';
 import { loadFixture, type Manifest } from './fixture.ts';
 import { type Payment, settlementOf } from './in-flight.ts';
 
@@ -23,11 +25,12 @@ describe.each(releases)('what %s stored', (release) => {
   let shop: Harness;
   let payments: Manifest['payments'];
   let published: Manifest['published'];
+  let stoppedAt: string;
 
   beforeAll(async () => {
     dir = await mkdtemp(join(tmpdir(), 'legato-upgrade-'));
     const manifest = await loadFixture(join(import.meta.dirname, release), dir);
-    ({ payments, published } = manifest);
+    ({ payments, published, stoppedAt } = manifest);
     // On the real date, the sessions would have expired and the holds lapsed.
     vi.setSystemTime(Date.parse(manifest.stoppedAt) + MINUTE);
     shop = await startHarness({ dir });
@@ -45,6 +48,28 @@ describe.each(releases)('what %s stored', (release) => {
     expect(await shop.sandbox.balance(payment.card)).toBe(gift);
     expect(await shop.pspBooks(payment)).toEqual(books({ captured: 6000, refunded }));
   }
+
+  it('shows past money as movements, at the times when it moved', async () => {
+    const { DEBIT, HOLD, CAPTURE, REFUND } = MovementKind;
+    const past = {
+      collecting: [[DEBIT], []],
+      held: [[DEBIT], [HOLD]],
+      owing: [[DEBIT], [HOLD, CAPTURE]],
+      refunding: [
+        [DEBIT, REFUND],
+        [HOLD, CAPTURE],
+      ],
+    };
+    for (const [name, [gift = [], psp = []]] of Object.entries(past)) {
+      const shown = (await read(payments[name as keyof typeof past])).legs.map(({ movements }) => movements);
+      expect(shown).toMatchObject([
+        gift.map((kind) => ({ kind, amount: eur(4000) })),
+        psp.map((kind) => ({ kind, amount: eur(6000) })),
+      ]);
+      const ages = shown.flat().map(({ bookedAt }) => Date.parse(stoppedAt) - (bookedAt ? toMs(bookedAt) : 0));
+      expect(ages.filter((age) => age < 0 || age > MINUTE)).toEqual([]);
+    }
+  });
 
   it('keeps an account paused, and then sends the credit that waited', async () => {
     const { unsent } = payments;
@@ -163,6 +188,28 @@ describe.each(releases)('what %s stored', (release) => {
       const fresh = events.map(({ sequence }) => Number(sequence)).filter((sequence) => sequence > last);
       expect(fresh).not.toEqual([]);
       expect(fresh).toEqual(fresh.map((_, index) => last + 1 + index));
+    }
+  });
+
+  it("has rewritten every row, touched or not, and its movements add up to the providers' books", async () => {
+    const taken = async (...providers: string[]) => {
+      const totals = await Promise.all(providers.map((provider) => shop.sandbox.books(provider)));
+      return sum(totals, ({ captured, refunded }) => captured - refunded);
+    };
+    const withMerchant = { 'leg-psp': await taken('stripe'), 'gift-card': await taken('square', 'titreo') };
+    await shop.stop();
+
+    for (const service of ['session', 'leg-psp', 'gift-card'] as const) {
+      await inDatabase(dir, service, async (sql) => {
+        const kind = service === 'session' ? 'session' : 'leg';
+        const stored = await sql('select id, status from instance where kind = $1 order by id', kind);
+        expect(stored.length).toBeGreaterThanOrEqual(Object.keys(payments).length);
+        expect(await sql(`select id, status from ${kind} order by id`)).toEqual(stored);
+        expect(await sql('select id from instance where kind = $1 and format = 1', kind)).toEqual([]);
+        if (service === 'session') return;
+        const net = `select sum(case when destination = 'MERCHANT' then amount when source = 'MERCHANT' then -amount end)::int from movement`;
+        expect(await sql(net)).toEqual([{ sum: withMerchant[service] }]);
+      });
     }
   });
 });
