@@ -3,6 +3,7 @@ import { afterEach, beforeEach, describe, expect, it, vi } from 'vitest';
 import { GIFT_CARD_LIFE } from '../../../services/gift-card/src/life.ts';
 import { Dispatcher } from './dispatcher.ts';
 import type { Outcome, Provider, Verb } from './provider.ts';
+import { redacted } from './redact.ts';
 import { AMOUNT, eur, given, ISSUER, lookAgain, REFUSED, SUCCEEDED, succeeds } from './rules/leg.fixture.ts';
 
 const UNKNOWN: Outcome = { result: 'unknown', code: 'reset' };
@@ -53,6 +54,14 @@ describe('an account', () => {
       throw new Error('Unreadable');
     });
     expect(await send()).toEqual({ result: 'unknown', code: 'adapter_error' });
+  });
+
+  it('hands over what an adapter threw, with the tender that no log may show', async () => {
+    const { send, account } = setUp(() => Promise.reject(new Error('Cannot debit card')));
+    const logged: string[] = [];
+    account.onThrow = (error, secrets) => void logged.push(redacted(error, secrets).message);
+    await send();
+    expect(logged).toEqual(['Cannot debit …']);
   });
 
   it('reads a question that throws at once as unknown', async () => {
