@@ -23,7 +23,6 @@ x-settings: &settings
   LEGATO_LISTEN: 0.0.0.0:7400
   LEGATO_METRICS_LISTEN: 0.0.0.0:7460
   LEGATO_BEHIND_PROXY: 'true'
-  LEGATO_SERVICE_TOKENS_FILE: /run/secrets/service-tokens
   KAFKA_BROKERS: kafka:19092
   LEGATO_KAFKA_TLS: 'false'
   OTEL_EXPORTER_OTLP_TRACES_ENDPOINT: http://collector:4318/v1/traces
@@ -40,11 +39,21 @@ services:
     environment:
       <<: *settings
       DATABASE_URL_FILE: /run/secrets/session-database-url
+      LEGATO_TOKENS_SESSION_LEG_PSP_FILE: /run/secrets/tokens-session-leg-psp
+      LEGATO_TOKENS_SESSION_GIFT_CARD_FILE: /run/secrets/tokens-session-gift-card
+      LEGATO_TOKENS_SESSION_RECONCILIATION_FILE: /run/secrets/tokens-session-reconciliation
       LEGATO_FINGERPRINT_KEY_FILE: /run/secrets/fingerprint-key
       LEGATO_LEG_PSP: leg-psp:7400
       LEGATO_GIFT_CARD: gift-card:7400
       LEGATO_RECONCILIATION: reconciliation:7400
-    secrets: [service-tokens, session-database-url, fingerprint-key]
+    secrets:
+      [
+        tokens-session-leg-psp,
+        tokens-session-gift-card,
+        tokens-session-reconciliation,
+        session-database-url,
+        fingerprint-key,
+      ]
     ports: ['127.0.0.1:7400:7400']
     depends_on:
       kafka: { condition: service_healthy }
@@ -56,10 +65,19 @@ services:
     environment:
       <<: *settings
       DATABASE_URL_FILE: /run/secrets/leg-psp-database-url
+      LEGATO_TOKENS_SESSION_LEG_PSP_FILE: /run/secrets/tokens-session-leg-psp
+      LEGATO_TOKENS_RECONCILIATION_LEG_PSP_FILE: /run/secrets/tokens-reconciliation-leg-psp
       LEGATO_ACCOUNTS_FILE: /run/secrets/leg-psp-accounts
       LEGATO_VAULT_KEYS_FILE: /run/secrets/leg-psp-vault-keys
       LEGATO_WEBHOOK_LISTEN: 0.0.0.0:7410
-    secrets: [service-tokens, leg-psp-database-url, leg-psp-accounts, leg-psp-vault-keys]
+    secrets:
+      [
+        tokens-session-leg-psp,
+        tokens-reconciliation-leg-psp,
+        leg-psp-database-url,
+        leg-psp-accounts,
+        leg-psp-vault-keys,
+      ]
     ports: ['127.0.0.1:7410:7410']
     depends_on:
       kafka: { condition: service_healthy }
@@ -71,11 +89,21 @@ services:
     environment:
       <<: *settings
       DATABASE_URL_FILE: /run/secrets/gift-card-database-url
+      LEGATO_TOKENS_SESSION_GIFT_CARD_FILE: /run/secrets/tokens-session-gift-card
+      LEGATO_TOKENS_RECONCILIATION_GIFT_CARD_FILE: /run/secrets/tokens-reconciliation-gift-card
       LEGATO_ACCOUNTS_FILE: /run/secrets/gift-card-accounts
       LEGATO_VAULT_KEYS_FILE: /run/secrets/gift-card-vault-keys
       LEGATO_FINGERPRINT_KEY_FILE: /run/secrets/fingerprint-key
       LEGATO_WEBHOOK_LISTEN: 0.0.0.0:7410
-    secrets: [service-tokens, gift-card-database-url, gift-card-accounts, gift-card-vault-keys, fingerprint-key]
+    secrets:
+      [
+        tokens-session-gift-card,
+        tokens-reconciliation-gift-card,
+        gift-card-database-url,
+        gift-card-accounts,
+        gift-card-vault-keys,
+        fingerprint-key,
+      ]
     ports: ['127.0.0.1:7411:7410']
     depends_on:
       kafka: { condition: service_healthy }
@@ -87,10 +115,19 @@ services:
     environment:
       <<: *settings
       DATABASE_URL_FILE: /run/secrets/reconciliation-database-url
+      LEGATO_TOKENS_SESSION_RECONCILIATION_FILE: /run/secrets/tokens-session-reconciliation
+      LEGATO_TOKENS_RECONCILIATION_LEG_PSP_FILE: /run/secrets/tokens-reconciliation-leg-psp
+      LEGATO_TOKENS_RECONCILIATION_GIFT_CARD_FILE: /run/secrets/tokens-reconciliation-gift-card
       LEGATO_SESSION: session:7400
       LEGATO_LEG_PSP: leg-psp:7400
       LEGATO_GIFT_CARD: gift-card:7400
-    secrets: [service-tokens, reconciliation-database-url]
+    secrets:
+      [
+        tokens-session-reconciliation,
+        tokens-reconciliation-leg-psp,
+        tokens-reconciliation-gift-card,
+        reconciliation-database-url,
+      ]
     # A settlement file, of up to 2 GiB, is kept here while it is imported.
     volumes: [/tmp]
     depends_on:
@@ -220,7 +257,11 @@ volumes:
   prometheus:
 
 secrets:
-  service-tokens: { file: secrets/service-tokens }
+  tokens-session-leg-psp: { file: secrets/tokens-session-leg-psp }
+  tokens-session-gift-card: { file: secrets/tokens-session-gift-card }
+  tokens-session-reconciliation: { file: secrets/tokens-session-reconciliation }
+  tokens-reconciliation-leg-psp: { file: secrets/tokens-reconciliation-leg-psp }
+  tokens-reconciliation-gift-card: { file: secrets/tokens-reconciliation-gift-card }
   session-database-url: { file: secrets/session-database-url }
   fingerprint-key: { file: secrets/fingerprint-key }
   leg-psp-database-url: { file: secrets/leg-psp-database-url }

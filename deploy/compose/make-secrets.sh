@@ -8,7 +8,9 @@ mkdir -p secrets
 chmod 700 secrets
 cd secrets
 
-for name in service-tokens fingerprint-key leg-psp-vault-keys gift-card-vault-keys console-secret \
+for name in tokens-session-leg-psp tokens-session-gift-card tokens-session-reconciliation \
+  tokens-reconciliation-leg-psp tokens-reconciliation-gift-card \
+  fingerprint-key leg-psp-vault-keys gift-card-vault-keys console-secret \
   postgres-password grafana-password; do
   [ -s "$name" ] || openssl rand -hex 32 >"$name"
 done

@@ -16,6 +16,11 @@ spec:
           args: [serve, gift-card]
           envFrom: [{ configMapRef: { name: common } }, { configMapRef: { name: grpc } }]
           env:
+            - { name: LEGATO_TOKENS_SESSION_GIFT_CARD_FILE, value: '/etc/legato/tokens-session-gift-card' }
+            - {
+                name: LEGATO_TOKENS_RECONCILIATION_GIFT_CARD_FILE,
+                value: '/etc/legato/tokens-reconciliation-gift-card',
+              }
             - { name: LEGATO_ACCOUNTS_FILE, value: '/etc/legato/accounts' }
             - { name: LEGATO_VAULT_KEYS_FILE, value: '/etc/legato/vault-keys' }
             - { name: LEGATO_FINGERPRINT_KEY_FILE, value: '/etc/legato/fingerprint-key' }
@@ -34,7 +39,8 @@ spec:
                   name: shared
                   items:
                     [
-                      { key: service-tokens, path: service-tokens },
+                      { key: tokens-session-gift-card, path: tokens-session-gift-card },
+                      { key: tokens-reconciliation-gift-card, path: tokens-reconciliation-gift-card },
                       { key: postgres-ca.crt, path: postgres-ca.crt },
                       { key: kafka-ca.crt, path: kafka-ca.crt },
                     ]

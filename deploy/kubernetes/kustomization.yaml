@@ -37,6 +37,5 @@ configMapGenerator:
       - LEGATO_LISTEN=0.0.0.0:7400
       - LEGATO_METRICS_LISTEN=0.0.0.0:7460
       - DATABASE_URL_FILE=/etc/legato/database-url
-      - LEGATO_SERVICE_TOKENS_FILE=/etc/legato/service-tokens
       - LEGATO_KAFKA_CA_FILE=/etc/legato/kafka-ca.crt
       - LEGATO_KAFKA_SASL_FILE=/etc/legato/kafka-sasl

@@ -16,6 +16,8 @@ spec:
           args: [serve, leg-psp]
           envFrom: [{ configMapRef: { name: common } }, { configMapRef: { name: grpc } }]
           env:
+            - { name: LEGATO_TOKENS_SESSION_LEG_PSP_FILE, value: '/etc/legato/tokens-session-leg-psp' }
+            - { name: LEGATO_TOKENS_RECONCILIATION_LEG_PSP_FILE, value: '/etc/legato/tokens-reconciliation-leg-psp' }
             - { name: LEGATO_ACCOUNTS_FILE, value: '/etc/legato/accounts' }
             - { name: LEGATO_VAULT_KEYS_FILE, value: '/etc/legato/vault-keys' }
             - { name: LEGATO_WEBHOOK_LISTEN, value: '0.0.0.0:7410' }
@@ -33,7 +35,8 @@ spec:
                   name: shared
                   items:
                     [
-                      { key: service-tokens, path: service-tokens },
+                      { key: tokens-session-leg-psp, path: tokens-session-leg-psp },
+                      { key: tokens-reconciliation-leg-psp, path: tokens-reconciliation-leg-psp },
                       { key: postgres-ca.crt, path: postgres-ca.crt },
                       { key: kafka-ca.crt, path: kafka-ca.crt },
                     ]

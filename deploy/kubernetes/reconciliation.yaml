@@ -16,6 +16,12 @@ spec:
           args: [serve, reconciliation]
           envFrom: [{ configMapRef: { name: common } }, { configMapRef: { name: grpc } }]
           env:
+            - { name: LEGATO_TOKENS_SESSION_RECONCILIATION_FILE, value: '/etc/legato/tokens-session-reconciliation' }
+            - { name: LEGATO_TOKENS_RECONCILIATION_LEG_PSP_FILE, value: '/etc/legato/tokens-reconciliation-leg-psp' }
+            - {
+                name: LEGATO_TOKENS_RECONCILIATION_GIFT_CARD_FILE,
+                value: '/etc/legato/tokens-reconciliation-gift-card',
+              }
             - { name: LEGATO_SESSION, value: 'session:7400' }
             - { name: LEGATO_LEG_PSP, value: 'leg-psp:7400' }
             - { name: LEGATO_GIFT_CARD, value: 'gift-card:7400' }
@@ -37,7 +43,9 @@ spec:
                   name: shared
                   items:
                     [
-                      { key: service-tokens, path: service-tokens },
+                      { key: tokens-session-reconciliation, path: tokens-session-reconciliation },
+                      { key: tokens-reconciliation-leg-psp, path: tokens-reconciliation-leg-psp },
+                      { key: tokens-reconciliation-gift-card, path: tokens-reconciliation-gift-card },
                       { key: postgres-ca.crt, path: postgres-ca.crt },
                       { key: kafka-ca.crt, path: kafka-ca.crt },
                     ]

@@ -16,6 +16,9 @@ spec:
           args: [serve, session]
           envFrom: [{ configMapRef: { name: common } }, { configMapRef: { name: grpc } }]
           env:
+            - { name: LEGATO_TOKENS_SESSION_LEG_PSP_FILE, value: '/etc/legato/tokens-session-leg-psp' }
+            - { name: LEGATO_TOKENS_SESSION_GIFT_CARD_FILE, value: '/etc/legato/tokens-session-gift-card' }
+            - { name: LEGATO_TOKENS_SESSION_RECONCILIATION_FILE, value: '/etc/legato/tokens-session-reconciliation' }
             - { name: LEGATO_FINGERPRINT_KEY_FILE, value: '/etc/legato/fingerprint-key' }
             - { name: LEGATO_LEG_PSP, value: 'leg-psp:7400' }
             - { name: LEGATO_GIFT_CARD, value: 'gift-card:7400' }
@@ -33,7 +36,9 @@ spec:
                   name: shared
                   items:
                     [
-                      { key: service-tokens, path: service-tokens },
+                      { key: tokens-session-leg-psp, path: tokens-session-leg-psp },
+                      { key: tokens-session-gift-card, path: tokens-session-gift-card },
+                      { key: tokens-session-reconciliation, path: tokens-session-reconciliation },
                       { key: postgres-ca.crt, path: postgres-ca.crt },
                       { key: kafka-ca.crt, path: kafka-ca.crt },
                     ]

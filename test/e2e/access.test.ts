@@ -2,12 +2,18 @@ import { once } from 'node:events';
 import { createRequire } from 'node:module';
 import * as grpc from '@grpc/grpc-js';
 import { loadSync, type ServiceDefinition } from '@grpc/proto-loader';
+import { loadSecrets, pairToken } from '@legato/cli/local/secrets';
 import { type Client, LegatoError, SessionServiceService } from '@legato/client';
 import * as adminApi from '@legato/contracts/admin/admin_service';
 import { ExplainServiceService } from '@legato/contracts/admin/explain_service';
 import * as keyApi from '@legato/contracts/admin/key_service';
 import { AuditServiceService } from '@legato/contracts/audit-service';
-import { LegServiceService, RoutingServiceService, VaultServiceService } from '@legato/contracts/leg-service';
+import {
+  LegServiceService,
+  RoutingServiceService,
+  TenderServiceService,
+  VaultServiceService,
+} from '@legato/contracts/leg-service';
 import { ReconciliationServiceService } from '@legato/contracts/reconciliation';
 import { protoPath as HEALTH_PROTO } from 'grpc-health-check';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
@@ -147,6 +153,36 @@ describe('every RPC', () => {
       expect(await statusOf(address, path), path).toBe('UNAUTHENTICATED');
       expect(await statusOf(address, path, shop.stack.endpoints.operatorKey), path).toBe('UNAUTHENTICATED');
     }
+  });
+});
+
+describe('a service', () => {
+  const OF_LEGS = { ...LegServiceService, ...AuditServiceService, ...adminApi.AdminServiceService };
+  const SERVED = {
+    session: RPCS,
+    'leg-psp': { ...OF_LEGS, ...RoutingServiceService, ...TenderServiceService },
+    'gift-card': { ...OF_LEGS, ...VaultServiceService },
+    reconciliation: { ...ReconciliationServiceService, ...adminApi.AdminServiceService },
+  };
+  const AUDIT = [...Object.keys(AuditServiceService), 'getReadings'];
+
+  it.each([
+    ['SESSION_RECONCILIATION', 'session', ['getReadings']],
+    ['RECONCILIATION_LEG_PSP', 'leg-psp', AUDIT],
+    ['RECONCILIATION_GIFT_CARD', 'gift-card', AUDIT],
+    ['SESSION_RECONCILIATION', 'leg-psp', []],
+    ['SESSION_RECONCILIATION', 'gift-card', []],
+    ['SESSION_LEG_PSP', 'session', []],
+    ['SESSION_LEG_PSP', 'gift-card', []],
+    ['RECONCILIATION_GIFT_CARD', 'reconciliation', []],
+  ] as const)('with the token of %s may call at %s only %j', async (pair, service, allowed) => {
+    const token = pairToken(loadSecrets(shop.stack.dir), `LEGATO_TOKENS_${pair}`);
+    const admitted = [];
+    for (const [name, { path }] of Object.entries(SERVED[service])) {
+      const status = await statusOf(`127.0.0.1:${shop.stack.ports[service][0]}`, path, token);
+      if (status !== 'UNAUTHENTICATED' && status !== 'PERMISSION_DENIED') admitted.push(name);
+    }
+    expect(admitted).toEqual(allowed);
   });
 });
 

@@ -42,8 +42,9 @@ describe.skipIf(missingForMesh().length > 0 && !process.env.CI)('the mesh with T
       LEGATO_TLS_KEY_FILE: ours.keyFile,
       LEGATO_KAFKA_CA_FILE: ours.caFile,
       LEGATO_KAFKA_SASL_FILE: inFile('sasl', JSON.stringify(SASL)),
-      LEGATO_SERVICE_TOKENS: undefined,
-      LEGATO_SERVICE_TOKENS_FILE: inFile('tokens', TOKEN),
+      LEGATO_TOKENS_SESSION_LEG_PSP: undefined,
+      LEGATO_TOKENS_SESSION_LEG_PSP_FILE: inFile('tokens', `leg-psp${TOKEN}`),
+      LEGATO_TOKENS_SESSION_GIFT_CARD: `gift-card${TOKEN}`,
       LEGATO_VAULT_KEYS: undefined,
       LEGATO_VAULT_KEYS_FILE: inFile('vault', randomBytes(32).toString('hex')),
     };
@@ -77,7 +78,7 @@ describe.skipIf(missingForMesh().length > 0 && !process.env.CI)('the mesh with T
     const client = new AdminServiceClient(loopback(shop.stack.ports[service][0]), credentials);
     onTestFinished(() => client.close());
     const metadata = new grpc.Metadata();
-    metadata.set('authorization', `Bearer ${TOKEN}`);
+    metadata.set('authorization', `Bearer ${service}${TOKEN}`);
     return new Promise((resolve) => {
       client.listProviders(ListProvidersRequest.create(), metadata, (error) => resolve(error?.code ?? grpc.status.OK));
     });

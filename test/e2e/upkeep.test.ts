@@ -65,7 +65,7 @@ function callLegWith(token: string): Promise<unknown> {
 
 beforeAll(async () => {
   dir = await mkdtemp(join(tmpdir(), 'legato-upkeep-'));
-  await start({ LEGATO_VAULT_KEYS: OLD_KEY, LEGATO_SERVICE_TOKENS: OLD_TOKEN });
+  await start({ LEGATO_VAULT_KEYS: OLD_KEY, LEGATO_TOKENS_SESSION_GIFT_CARD: OLD_TOKEN });
   old = await trade();
   skipDays(40);
   recent = await trade();
@@ -80,7 +80,10 @@ afterAll(async () => {
 describe('with the new secrets before the old', () => {
   beforeAll(async () => {
     await shop.stop();
-    await start({ LEGATO_VAULT_KEYS: `${NEW_KEY},${OLD_KEY}`, LEGATO_SERVICE_TOKENS: `${NEW_TOKEN},${OLD_TOKEN}` });
+    await start({
+      LEGATO_VAULT_KEYS: `${NEW_KEY},${OLD_KEY}`,
+      LEGATO_TOKENS_SESSION_GIFT_CARD: `${NEW_TOKEN},${OLD_TOKEN}`,
+    });
   });
 
   it('accepts both service tokens', async () => {
@@ -98,7 +101,11 @@ describe('with the old secrets dropped, and card details kept for 30 days', () =
   beforeAll(async () => {
     await shop.stop();
     skipDays(10);
-    await start({ LEGATO_VAULT_KEYS: NEW_KEY, LEGATO_SERVICE_TOKENS: NEW_TOKEN, LEGATO_VAULT_RETENTION_DAYS: '30' });
+    await start({
+      LEGATO_VAULT_KEYS: NEW_KEY,
+      LEGATO_TOKENS_SESSION_GIFT_CARD: NEW_TOKEN,
+      LEGATO_VAULT_RETENTION_DAYS: '30',
+    });
   });
 
   it('refuses the old service token', async () => {

@@ -1,3 +1,4 @@
+import type { ServiceName } from '@legato/platform/access';
 import type { ServiceDefinition } from '@legato/platform/host';
 
 /** Loaded on demand, so that a process holds only the code of the service that it runs. */
@@ -8,7 +9,7 @@ const LOADERS = {
   reconciliation: () => import('@legato/reconciliation'),
 };
 
-export type ServiceName = keyof typeof LOADERS;
+export type { ServiceName };
 export const SERVICE_NAMES = Object.keys(LOADERS) as ServiceName[];
 
 export async function loadService(name: ServiceName): Promise<ServiceDefinition> {

@@ -1,18 +1,22 @@
 /** Who is calling, and whether they may. */
-import { createHash, timingSafeEqual } from 'node:crypto';
+import { createHash } from 'node:crypto';
 import { Failure } from './failure.ts';
 
 export type Role = 'MERCHANT' | 'OPERATOR' | 'VIEWER' | 'SERVICE';
+export type ServiceName = 'session' | 'leg-psp' | 'gift-card' | 'reconciliation';
 
 export interface Principal {
   readonly role: Role;
-  /** For the journal. A service that passes on an operator's request gives the operator's name. */
+  /** Set for a service. */
+  readonly service?: ServiceName;
+  /** For the journal. The session service, when it passes on an operator's request, gives the operator's name. */
   readonly name: string;
   /** Set for a merchant, who sees nobody else's data. */
   readonly merchantId: string | undefined;
 }
 
-export type Access = readonly Role[];
+/** Who may make a call: API keys by their role, and services one by one. */
+export type Access = readonly (Exclude<Role, 'SERVICE'> | ServiceName)[];
 export type Authenticate = (token: string) => Promise<Principal | undefined> | Principal | undefined;
 
 export const ON_BEHALF_OF = 'legato-on-behalf-of';
@@ -27,24 +31,15 @@ export async function authorize(
   if (!principal) {
     throw new Failure('UNAUTHENTICATED', 'UNAUTHENTICATED', 'Send a valid key as `authorization: Bearer KEY`.');
   }
-  if (!access.includes(principal.role)) {
-    const message = `A key with the role ${principal.role.toLowerCase()} cannot make this call.`;
-    throw new Failure('PERMISSION_DENIED', 'PERMISSION_DENIED', message);
+  const { role, service } = principal;
+  if (!access.some((allowed) => allowed === (service ?? role))) {
+    const caller = service ? `The ${service} service` : `A key with the role ${role.toLowerCase()}`;
+    throw new Failure('PERMISSION_DENIED', 'PERMISSION_DENIED', `${caller} cannot make this call.`);
   }
-  const operator = principal.role === 'SERVICE' ? header(ON_BEHALF_OF) : undefined;
+  const operator = service === 'session' ? header(ON_BEHALF_OF) : undefined;
   return operator === undefined ? principal : { ...principal, name: decodeURIComponent(operator) };
 }
 
 export function sha256(value: string): Buffer {
   return createHash('sha256').update(value).digest();
-}
-
-const SERVICE: Principal = { role: 'SERVICE', name: 'legato', merchantId: undefined };
-
-export function serviceAuthenticator(tokens: readonly string[]): (token: string) => Principal | undefined {
-  const digests = tokens.map(sha256);
-  return (token) => {
-    const digest = sha256(token);
-    return digests.some((known) => timingSafeEqual(known, digest)) ? SERVICE : undefined;
-  };
 }

@@ -47,8 +47,9 @@ export function localAdmin(
   };
 }
 
-export const MAY_LOOK = ['OPERATOR', 'VIEWER', 'SERVICE'] as const;
-export const MAY_ACT = ['OPERATOR', 'SERVICE'] as const;
+/** The session service checks an operator's key, and passes the request on. */
+export const MAY_LOOK = ['OPERATOR', 'VIEWER', 'session'] as const;
+export const MAY_ACT = ['OPERATOR', 'session'] as const;
 
 export const noteField = text(0, 2000, { multiline: true }).trim().min(1, 'is required');
 
@@ -58,7 +59,7 @@ const pause = z.object({ name: text(1, 64), paused: z.boolean() });
 
 export function adminHandlers(admin: Admin): Handlers<AdminServiceService> {
   return {
-    getReadings: { access: MAY_LOOK, handle: admin.getReadings },
+    getReadings: { access: [...MAY_LOOK, 'reconciliation'], handle: admin.getReadings },
     listDeadLetters: { access: MAY_LOOK, handle: admin.listDeadLetters },
     listProviders: { access: MAY_LOOK, handle: admin.listProviders },
     replayDeadLetter: {

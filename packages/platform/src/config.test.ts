@@ -11,22 +11,33 @@ import {
   kafkaAddress,
   readConfig,
 } from './config.ts';
+import { serviceTokens, tokenSettings } from './service-tokens.ts';
 
 const TOKEN = 't'.repeat(32);
-const LEAST = { DATABASE_URL: 'postgresql://localhost/legato', LEGATO_SERVICE_TOKENS: TOKEN };
-const read = (env: Environment = {}) => readConfig(COMMON_SETTINGS, { ...LEAST, ...env });
+const SETTINGS = { ...COMMON_SETTINGS, ...tokenSettings('leg-psp') };
+const LEAST = {
+  LEGATO_TOKENS_RECONCILIATION_LEG_PSP: 'r'.repeat(32),
+  DATABASE_URL: 'postgresql://localhost/legato',
+  LEGATO_TOKENS_SESSION_LEG_PSP: TOKEN,
+};
+const read = (env: Environment = {}) => readConfig(SETTINGS, { ...LEAST, ...env });
 
 describe('readConfig', () => {
   it('fills in defaults, also for empty values', () => {
     expect(read({ LEGATO_DATABASE_POOL: '' })).toMatchObject({
       LEGATO_DATABASE_POOL: 10,
       LEGATO_BEHIND_PROXY: false,
-      LEGATO_SERVICE_TOKENS: [TOKEN],
+      LEGATO_TOKENS_SESSION_LEG_PSP: [TOKEN],
     });
   });
 
+  it('refuses one secret for two pairs of services', () => {
+    const config = read({ LEGATO_TOKENS_RECONCILIATION_LEG_PSP: TOKEN });
+    expect(() => serviceTokens('leg-psp', config)).toThrow('have the same secret');
+  });
+
   it('names everything that is missing at once', () => {
-    expect(() => readConfig(COMMON_SETTINGS, {})).toThrow(/DATABASE_URL: is required\s+LEGATO_SERVICE_TOKENS: is req/);
+    expect(() => readConfig(SETTINGS, {})).toThrow(/DATABASE_URL: is required\s+LEGATO_TOKENS_SESSION_LEG_PSP: is req/);
   });
 
   it.each([
@@ -34,7 +45,7 @@ describe('readConfig', () => {
     ['DATABASE_URL', 'postgresql://user:hunter2/@localhost/legato'],
     ['DATABASE_URL', 'postgresql://user:hunter2@db.example/legato'],
     ['LEGATO_DATABASE_POOL', '-7'],
-    ['LEGATO_SERVICE_TOKENS', `${TOKEN},hunter2`],
+    ['LEGATO_TOKENS_SESSION_LEG_PSP', `${TOKEN},hunter2`],
     ['LEGATO_BEHIND_PROXY', 'perhaps'],
     ['LEGATO_KAFKA_SASL', '{"password": hunter2}'],
     ['LEGATO_KAFKA_SASL', '{"password": "hunter2"}'],

@@ -119,9 +119,6 @@ export const COMMON_SETTINGS = {
   ...DATABASE_SETTINGS,
   ...KAFKA_SETTINGS,
   ...TLS_SETTINGS,
-  LEGATO_SERVICE_TOKENS: list()
-    .pipe(z.array(secret()).min(1))
-    .describe('Shared by the services. The first is sent and all are accepted, so one can be rotated.'),
   LEGATO_LETTER_RETENTION_DAYS: count()
     .min(45)
     .default(45)

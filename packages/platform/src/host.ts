@@ -22,7 +22,7 @@ import {
   type Schema,
 } from '@legato/machine/postgres';
 import type { z } from 'zod';
-import { type Authenticate, serviceAuthenticator, sha256 } from './access.ts';
+import { type Authenticate, type ServiceName, sha256 } from './access.ts';
 import type { Bus } from './bus/bus.ts';
 import { createKafkaBus } from './bus/kafka/index.ts';
 import { type CommonConfig, ConfigError, type Environment, kafkaAddress, type KafkaConfig } from './config.ts';
@@ -36,6 +36,7 @@ import type { Delivery, Letter } from './letters/letter.ts';
 import { purgeLetters } from './letters/retention.ts';
 import { createLog, type Log } from './log.ts';
 import { outboxAge, startPublishing } from './publishing.ts';
+import { serviceTokens, type TokenConfig } from './service-tokens.ts';
 import { startTelemetry, type Telemetry } from './telemetry.ts';
 
 /** What `legato up` gives a service that shares its process. */
@@ -73,7 +74,7 @@ export interface Host {
   ) => { runtime: Runtime<T>; store: PostgresStore<T['state']> };
   readonly openInbox: (deliver: (letter: Letter) => Promise<Delivery>) => Inbox & { readonly dead: DeadLetters };
   readonly consume: (inbox: Inbox, topic: string, handler: RecordHandler) => void;
-  readonly connect: (name: string, addresses: readonly string[]) => Peer;
+  readonly connect: (name: ServiceName, addresses: readonly string[]) => Peer;
   /** Repeats a chore. It may return a shorter delay when it has more to do. */
   readonly every: (intervalMs: number, chore: () => Promise<number | void>) => void;
   /** Intake stops first, then the work under way is finished, then resources are closed. */
@@ -81,9 +82,9 @@ export interface Host {
 }
 
 export interface HostOptions {
-  readonly name: string;
+  readonly name: ServiceName;
   readonly schema: Schema;
-  readonly config: CommonConfig;
+  readonly config: CommonConfig & TokenConfig;
   readonly embedding: Embedding | undefined;
   /** For a service that takes API keys. The others take calls from services alone. */
   readonly apiKeys?: (database: Database) => Authenticate;
@@ -134,6 +135,7 @@ async function openHost(options: HostOptions, log: Log, onStop: Host['onStop']):
   const { name, schema, config, embedding } = options;
   const onError = (error: unknown, id?: string): void =>
     log.warn({ error, id }, 'A step failed; it will be tried again');
+  const tokens = serviceTokens(name, config);
   const telemetry = startTelemetry(name, log, config.LEGATO_METRICS_LISTEN);
   onStop('telemetry', telemetry.stop);
 
@@ -142,13 +144,12 @@ async function openHost(options: HostOptions, log: Log, onStop: Host['onStop']):
   onStop('resources', () => Promise.all([database.close(), embedding ? undefined : bus.close()]));
   await requireCurrent(name, database);
 
-  const services = serviceAuthenticator(config.LEGATO_SERVICE_TOKENS);
   const apiKeys = options.apiKeys?.(database);
   const server = createServer({
     listen: config.LEGATO_LISTEN,
     tls: config,
     internal: apiKeys === undefined,
-    authenticate: (token) => services(token) ?? apiKeys?.(token),
+    authenticate: (token) => tokens.authenticate(token) ?? apiKeys?.(token),
     telemetry,
   });
   let drained: Promise<void> | undefined;
@@ -218,7 +219,7 @@ async function openHost(options: HostOptions, log: Log, onStop: Host['onStop']):
     },
 
     connect(peerName, addresses) {
-      const [token = ''] = config.LEGATO_SERVICE_TOKENS;
+      const token = tokens.tokenFor(peerName);
       const peer = connectPeer({ name: peerName, addresses, token, tls: config, telemetry });
       onStop('resources', peer.close);
       return peer;

@@ -53,7 +53,7 @@ export function cardReader(options: CardReaderOptions): Handlers<VaultServiceSer
 
   return {
     readCards: {
-      access: ['SERVICE'],
+      access: ['session'],
       async handle({ merchantId, cards, tokenize, sessionId, orderReference, idempotencyKey }, { activity }) {
         const attributes = {
           'legato.session_id': sessionId || undefined,

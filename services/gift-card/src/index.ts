@@ -6,6 +6,7 @@ import { openVault, VAULT_SETTINGS } from '@legato/operations/service/vault';
 import { webhookSettings } from '@legato/operations/service/webhooks';
 import { address, COMMON_SETTINGS, FINGERPRINT_SETTINGS, readConfig } from '@legato/platform/config';
 import { type ServiceDefinition, startService } from '@legato/platform/host';
+import { tokenSettings } from '@legato/platform/service-tokens';
 import { cardReader } from './card-reader.ts';
 import { ISSUERS } from './issuers/index.ts';
 import type { Card, Issuer } from './issuers/issuer.ts';
@@ -17,6 +18,7 @@ const name = 'gift-card';
 
 const settings = {
   ...COMMON_SETTINGS,
+  ...tokenSettings(name),
   ...PAUSE_SETTINGS,
   ...VAULT_SETTINGS,
   ...FINGERPRINT_SETTINGS,

@@ -6,6 +6,7 @@ import { openVault, VAULT_SETTINGS } from '@legato/operations/service/vault';
 import { webhookSettings } from '@legato/operations/service/webhooks';
 import { address, COMMON_SETTINGS, readConfig } from '@legato/platform/config';
 import { type ServiceDefinition, startService } from '@legato/platform/host';
+import { tokenSettings } from '@legato/platform/service-tokens';
 import { PSP_LIFE } from './life.ts';
 import { PROVIDERS } from './providers/index.ts';
 import type { Psp, PspTender } from './providers/psp.ts';
@@ -16,6 +17,7 @@ const name = 'leg-psp';
 
 const settings = {
   ...COMMON_SETTINGS,
+  ...tokenSettings(name),
   ...PAUSE_SETTINGS,
   ...VAULT_SETTINGS,
   ...webhookSettings('127.0.0.1:7410'),

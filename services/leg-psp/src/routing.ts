@@ -68,7 +68,7 @@ export function routingHandlers(accounts: Accounts<PspTender, Psp>, routes: Rout
 
   return {
     getRoute: {
-      access: ['SERVICE'],
+      access: ['session'],
       async handle({ name, merchantId, currency }) {
         const candidates = candidatesFor(name, merchantId, currency);
         if (candidates.some(({ terms }) => terms)) return { candidates };

@@ -45,9 +45,9 @@ export function createTenders(accounts: Accounts<PspTender, Psp>, vault: Vault<s
 
   return {
     handlers: {
-      storeOrderDetails: { access: ['SERVICE'], handle: async ({ json }) => ({ token: await vault.put(json) }) },
+      storeOrderDetails: { access: ['session'], handle: async ({ json }) => ({ token: await vault.put(json) }) },
       acceptTender: {
-        access: ['SERVICE'],
+        access: ['session'],
         async handle(request) {
           const { methodType = '', takesAtOnce = false, wholeCaptureOnly = false } = await vet(request);
           const { account, paymentMethod, paymentData } = request;

@@ -24,7 +24,7 @@ export interface Workings {
   readonly history: History;
 }
 
-const access = ['SERVICE'] as const;
+const access = ['session'] as const;
 const MAX_WINDOW_DAYS = 92;
 const MAX_FILE_BYTES = 2 ** 31;
 

@@ -8,7 +8,7 @@ const SESSIONS = `
 export function finder({ query }: Database): Handlers<ViewServiceService> {
   return {
     findSessions: {
-      access: ['SERVICE'],
+      access: ['session'],
       handle: async ({ reference }) => ({
         sessionIds: (await query<{ id: string }>(SESSIONS, [reference])).map(({ id }) => id),
       }),

@@ -7,6 +7,7 @@ import { adminHandlers, localAdmin } from '@legato/platform/admin';
 import { address, addresses, COMMON_SETTINGS, LEG_SERVICE_SETTINGS, readConfig } from '@legato/platform/config';
 import { type ServiceDefinition, startService } from '@legato/platform/host';
 import { recordIn } from '@legato/platform/letters/consuming';
+import { tokenSettings } from '@legato/platform/service-tokens';
 import { IANAZone } from 'luxon';
 import { z } from 'zod';
 import { handlers } from './api.ts';
@@ -26,6 +27,7 @@ const name = 'reconciliation';
 
 const settings = {
   ...COMMON_SETTINGS,
+  ...tokenSettings(name),
   ...LEG_SERVICE_SETTINGS,
   LEGATO_LISTEN: address().default('127.0.0.1:7403').describe('Where it serves gRPC.'),
   LEGATO_SESSION: addresses().prefault('127.0.0.1:7400').describe('The session service.'),

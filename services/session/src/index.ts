@@ -18,6 +18,7 @@ import {
 } from '@legato/platform/config';
 import { type ServiceDefinition, startService } from '@legato/platform/host';
 import { recordIn } from '@legato/platform/letters/consuming';
+import { tokenSettings } from '@legato/platform/service-tokens';
 import { adminGateway } from './admin-gateway.ts';
 import { admission } from './admission.ts';
 import type { Api } from './api/context.ts';
@@ -39,6 +40,7 @@ const PURGE_BATCH = 5000;
 
 const settings = {
   ...COMMON_SETTINGS,
+  ...tokenSettings(name),
   ...FINGERPRINT_SETTINGS,
   LEGATO_LISTEN: address().default('127.0.0.1:7400').describe('Where it serves gRPC.'),
   ...LEG_SERVICE_SETTINGS,

@@ -1,14 +1,19 @@
-import { randomBytes } from 'node:crypto';
+import { createHmac, randomBytes } from 'node:crypto';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { writePrivateJson } from '../endpoints.ts';
 
 export interface Secrets {
+  /** No service has it. Each gets the tokens of its own pairs, which are derived from it. */
   readonly serviceToken: string;
   readonly fingerprintKey: string;
   readonly vaultKey: string;
   readonly merchantKey?: string;
   readonly operatorKey?: string;
+}
+
+export function pairToken({ serviceToken }: Secrets, setting: string): string {
+  return createHmac('sha256', serviceToken).update(setting).digest('base64url');
 }
 
 export function saveSecrets(dir: string, secrets: Secrets): Secrets {

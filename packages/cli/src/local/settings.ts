@@ -1,10 +1,11 @@
 /** The environment of each service of a local stack. */
 import type { Environment } from '@legato/platform/config';
+import { pairsOf } from '@legato/platform/service-tokens';
 import type { Sandbox } from '@legato/sandbox';
 import type { TestAccount } from '../accounts/file.ts';
 import type { ServiceName } from '../services.ts';
 import { loopback, type Ports } from './ports.ts';
-import type { Secrets } from './secrets.ts';
+import { pairToken, type Secrets } from './secrets.ts';
 
 /** Short, so that a fault plays out while you watch. */
 const SANDBOX_TIMING = {
@@ -109,7 +110,7 @@ export function settingsFor(name: ServiceName, replica: number, layout: Layout):
   return {
     LEGATO_LISTEN: loopback(ports[name][replica] ?? 0),
     LEGATO_METRICS_LISTEN: loopback(ports[`${name}-metrics`][replica] ?? 0),
-    LEGATO_SERVICE_TOKENS: secrets.serviceToken,
+    ...Object.fromEntries(pairsOf(name).map(({ setting }) => [setting, pairToken(secrets, setting)])),
     ...own[name],
   };
 }

@@ -13,7 +13,7 @@ import type { Legs } from './legs.ts';
 
 const PAGE_SIZE = 500;
 const RECONSIDER_WAIT_MS = 2 * SECOND;
-const access = ['SERVICE'] as const;
+const access = ['reconciliation'] as const;
 const NO_LEG: InspectLegResponse = { leg: undefined, journal: [], nextStep: '', nextAt: 0, pausedBy: '', moves: [] };
 
 export function auditHandlers<Tender, P extends Provider<Tender>>(
@@ -69,7 +69,7 @@ export function auditHandlers<Tender, P extends Provider<Tender>>(
     },
 
     inspectLeg: {
-      access,
+      access: ['reconciliation', 'session'],
       async handle({ id, withJournal }) {
         const leg = await find(id);
         if (!leg) return { ...NO_LEG, moves: withJournal ? moves : [] };

@@ -150,7 +150,7 @@ export function serveLegs<Tender, P extends Provider<Tender>>(host: Host, option
 
   const handlers: Handlers<LegServiceService> = {
     drive: {
-      access: ['SERVICE'],
+      access: ['session'],
       async handle({ legId, idempotencyKey, origin, ...request }, { activity }) {
         const commands = request.commands.map(commandFromWire);
         const first = commands[0]?.action;
