@@ -70,7 +70,7 @@ async function refund({ random, merchant }: Arena, caller: Caller, { id, amount 
       const part = random.chance(0.7) ? random.int(1, Number(amount?.minorUnits)) : undefined;
       const size = part ? { amount: eur(part), strategy: random.pick(STRATEGIES) } : { all: true };
       const reply = await caller.send(merchant.refundSession, { sessionId: id, ...size });
-      if (reply?.refund) recordRefund(caller.told, reply.refund, part);
+      if (reply?.session && reply.refund) recordRefund(caller.told, reply.session, reply.refund, part);
     }),
   );
 }

@@ -78,7 +78,7 @@ it('releases a hold on a cancel', async () => {
   expect(await booked(session)).toEqual(['hold 10000', 'release 10000']);
 });
 
-it('owes a refund that fails afterwards', async () => {
+it('doubts a refund that fails afterwards, since Adyen may retry it', async () => {
   const session = await completed(await shop.pay({ psp: psp() }));
   await shop.settled(shop.merchant.refundSession({ ...about(session), amount: eur(2500) }));
   await shop.sandbox.call('POST', 'refunds/finish', {
@@ -86,7 +86,7 @@ it('owes a refund that fails afterwards', async () => {
     reference: paymentOf(session),
     status: 'failed',
   });
-  await becomes(shop, session, { owedToBuyer: eur(2500) });
+  await becomes(shop, session, { inDoubt: eur(2500), owedToBuyer: eur(0) });
   expect(await booked(session)).toEqual(['hold 10000', 'capture 10000', 'refund 2500', 'refund_failed 2500']);
 });
 

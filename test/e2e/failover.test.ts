@@ -38,7 +38,7 @@ vi.mock('@legato/cli/local/settings', async (original) => {
       }),
     };
   };
-  return { settingsFor: withMore };
+  return { ...(await original<typeof local>()), settingsFor: withMore };
 });
 
 const ALWAYS = { times: 1_000_000 };

@@ -13,7 +13,7 @@ import { startTelemetry } from '@legato/platform/telemetry';
 import { freePort } from '@legato/cli/local/ports';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest';
 import { backOffice, outlast } from './back-office.ts';
-import { type Harness, startHarness, VISA } from './harness.ts';
+import { about, type Harness, startHarness, VISA } from './harness.ts';
 import { atStripe, pspLeg, refund } from './outcomes.ts';
 
 const FOLDER = new URL('../../deploy/observability/', import.meta.url);
@@ -110,7 +110,7 @@ describe('a stack in trouble', () => {
 
   beforeAll(async () => {
     shop = await startHarness({
-      timing: { lagMs: 100 },
+      timing: { lagMs: 100, patientAttempts: 2, normalMs: 500 },
       // The business day must not end during the test.
       env: { LEGATO_BUSINESS_DAY_CUTOFF: String((new Date().getUTCHours() + 12) % 24) },
     });
@@ -122,6 +122,11 @@ describe('a stack in trouble', () => {
     const forgotten = pspLeg(await shop.pay({ psp: VISA })).providerReference;
     await shop.pay({ psp: VISA });
     await shop.pay({ psp: VISA, captureMode: CaptureMode.MANUAL });
+    const held = await shop.pay({ psp: VISA, captureMode: CaptureMode.MANUAL });
+    await sandbox.fault('stripe', 'release', 'cached_error');
+    await shop.settled(shop.merchant.cancelSession(about(held)));
+    await sandbox.fault('titreo', 'debit', 'lose_reply');
+    await shop.pay({ giftCards: [await sandbox.issue('titreo', 10_000)] });
     const card = await shop.giftCard(10_000);
     const owed = await shop.pay({ giftCards: [card] });
     await sandbox.expire(card);

@@ -121,11 +121,11 @@ describe('a refund that the terminal has accepted', () => {
     await shop.merchant.refundSession({ ...about(session), all: true });
     await until('the terminal has answered', async () => (await timeline(session)).includes('send → pending'));
     await fail(session);
-    await becomes(shop, session, { owedToBuyer: eur(6000) });
+    await becomes(shop, session, { inDoubt: eur(6000), owedToBuyer: eur(0) });
     expect(await atTerminal(session)).toEqual(['debit 6000', 'refund 6000', 'refund_failed 6000']);
   });
 
-  it('is owed again when it fails after its success', async () => {
+  it('is in doubt when it fails after its success, since Adyen may retry it', async () => {
     const { session } = await payAt('sandbox_ok');
     expect((await refund(shop, session, 10_000)).status).toBe(SessionStatus.FULLY_REFUNDED);
     await fail(session);

@@ -71,18 +71,17 @@ it('learns what the providers did after the backup, and names what it cannot tak
   await outlast(LAG_MS);
   await office.importFile('titreo', await office.settle('titreo'));
 
-  const credit = (await shop.entries('titreo')).at(-1)?.reference;
   const unknown = [...lost.legs, ...paidLater.legs].map((leg) => `UNKNOWN_PAYMENT ${leg.providerReference}`);
   await vi.waitFor(async () => {
     await office.run();
     const open = (await office.cases()).map((one) => `${classOf(one)} ${one.reference}`);
-    expect(open.sort()).toEqual([...unknown, `STATE_DIFFERS/SILENT_CHANGE ${credit}`].sort());
+    expect(open.sort()).toEqual(unknown.sort());
     expect((await sessionOf(shop.merchant.getSession({ sessionId: underWay.id }))).refunded).toEqual(eur(1500));
   }, 20_000);
   await becomes(shop, refunded, { refunded: eur(5000), refundable: eur(5000) });
   await becomes(shop, underWay, { refunded: eur(1500), refunds: [{ external: false }] });
   await becomes(shop, captured, { status: SessionStatus.COMPLETED, captured: eur(10_000) });
-  await becomes(shop, keyless, { refunded: eur(0) });
+  await becomes(shop, keyless, { refunded: eur(2000) });
 
   // Left open, this session could be paid a second time.
   await shop.settled(shop.operator.cancelSession(about(collecting)));

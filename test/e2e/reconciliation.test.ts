@@ -10,6 +10,7 @@ import { becomes } from './outcomes.ts';
 vi.mock(import('../../packages/cli/src/local/settings.ts'), async (original) => {
   const { settingsFor } = await original();
   return {
+    ...(await original()),
     settingsFor(name, replica, layout) {
       const env = settingsFor(name, replica, layout);
       if (name !== 'gift-card') return env;

@@ -106,7 +106,7 @@ describe('with every webhook lost', () => {
     expect(await shop.pspBooks(session)).toEqual(books());
   });
 
-  it('a capture stuck on a stored error rolls back, and such a release or refund is owed until it is retried', async () => {
+  it('a capture stuck on a stored error rolls back, and such a release is still held, and such a refund owed, until it is retried', async () => {
     const manual = { psp: VISA, captureMode: CaptureMode.MANUAL };
     const [captured, released, refunded] = [
       await shop.pay(manual),
@@ -122,7 +122,10 @@ describe('with every webhook lost', () => {
     await becomes(shop, captured, { status: SessionStatus.FAILED, waitingOn: Party.NOBODY });
     for (const session of [released, refunded]) {
       const operations = [{}, {}, ...(session === refunded ? [{}] : []), { status: OperationStatus.NOT_EXECUTED }];
-      await becomes(shop, session, { owedToBuyer: eur(10_000), legs: [{ operations }] });
+      await becomes(shop, session, {
+        [session === refunded ? 'owedToBuyer' : 'stillHeld']: eur(10_000),
+        legs: [{ operations }],
+      });
       await shop.settled(shop.operator.retryLeg({ ...about(session), legId: pspLeg(session).id }));
     }
     expect(await shop.pspBooks(captured)).toEqual(books());
@@ -185,13 +188,13 @@ describe('with every webhook lost', () => {
     expect(await shop.pspBooks(session)).toEqual(books({ captured: 10_000, refunded: 10_000 }));
   });
 
-  it('a dashboard refund is found when a refund through Legato no longer fits, and nothing is owed', async () => {
+  it('a dashboard refund is found when a refund through Legato no longer fits, and the rest is sent', async () => {
     const session = await shop.pay({ psp: VISA });
     await atStripe(shop, 'refunds', paymentOf(session), { amount: 2500 });
 
-    const after = { refunded: eur(2500), refundable: eur(7500), owedToBuyer: eur(0) };
+    const after = { refunded: eur(10_000), refundable: eur(0), owedToBuyer: eur(0) };
     expect(await refund(shop, session, 10_000)).toMatchObject(after);
-    expect(await shop.pspBooks(session)).toEqual(books({ captured: 10_000, refunded: 2500 }));
+    expect(await shop.pspBooks(session)).toEqual(books({ captured: 10_000, refunded: 10_000 }));
   });
 });
 

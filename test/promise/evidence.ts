@@ -1,5 +1,5 @@
 /** What the checker is shown: the providers' books, what callers were told, and Legato's public face. */
-import type { Money, Refund, Session } from '@legato/contracts/session';
+import type { Money, Movement, Refund, Session } from '@legato/contracts/session';
 import type { Entry } from '@legato/sandbox/models';
 
 export interface SeenEvent {
@@ -34,6 +34,8 @@ export interface Told {
   readonly splits: Map<string, Split>;
   /** For each refund: the amount asked, unless all was, and each leg's share. */
   readonly refunds: Map<string, { readonly asked: number | undefined; readonly shares: ReadonlyMap<string, number> }>;
+  /** For each leg, the movements that it showed when it was first promised a refund. */
+  readonly shownBefore: Map<string, readonly Movement[]>;
   /** For each leg, what operators have said that they paid by other means. */
   readonly paidOutside: Map<string, number>;
   /** The different replies that each idempotency key got. */
@@ -71,6 +73,7 @@ export function nothingTold(currency = 'EUR'): Told {
     amounts: new Map(),
     splits: new Map(),
     refunds: new Map(),
+    shownBefore: new Map(),
     paidOutside: new Map(),
     replies: new Map(),
   };
@@ -88,7 +91,16 @@ export function recordSplit({ splits }: Told, { id, version, legs }: Session, as
   splits.set(id, { version, askedAt, shares: new Map(active.map((leg) => [tenderOf(leg), units(leg.amount)])) });
 }
 
-export function recordRefund({ refunds }: Told, { id, shares }: Refund, asked: number | undefined): void {
+export function recordRefund(
+  { refunds, shownBefore }: Told,
+  { legs }: Session,
+  { id, shares }: Refund,
+  asked: number | undefined,
+): void {
+  for (const leg of legs.filter((one) => shares.some(({ legId }) => legId === one.id))) {
+    // Replies may come in any order, and movements are only ever added.
+    if (leg.movements.length < (shownBefore.get(leg.id)?.length ?? Infinity)) shownBefore.set(leg.id, leg.movements);
+  }
   refunds.set(id, { asked, shares: new Map(shares.map(({ legId, amount }) => [legId, units(amount)])) });
 }
 

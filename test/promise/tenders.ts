@@ -81,14 +81,29 @@ export const paidInFull: TenderRule = ({ session, leg, entries, share, taken }, 
 /** What has to go back: all that was taken beyond the share, and the refunds. */
 const toGoBack = ({ taken, share, promised }: Tender): number => Math.min(taken, taken - share + promised);
 
-export const nothingLost: TenderRule = (tender) => {
-  const { session, leg, held, sent, madeElsewhere, disputed } = tender;
+/** What the merchant had been shown to have gone back some other way, and so promised the refunds on top of. */
+function backBefore({ leg, entries, disputed }: Tender, { told }: OrderEvidence): number {
+  const shown = told.shownBefore.get(leg.id) ?? [];
+  const stands = ({ kind, key, reference }: BookEntry): boolean =>
+    kind === 'refund' &&
+    !key &&
+    shown.some((one) => one.providerReference === reference) &&
+    entries.findLast((one) => one.reference === reference)?.kind === 'refund';
+  return (
+    totalOf(entries.filter(stands), 'refund') +
+    (shown.some(({ kind }) => kind === 'MOVEMENT_KIND_DISPUTE') ? disputed : 0)
+  );
+}
+
+export const nothingLost: TenderRule = (tender, evidence) => {
+  const { session, leg, held, taken, promised, sent, madeElsewhere, disputed } = tender;
   // While Legato says that it does not know, the money may be anywhere. `comesToRest` checks that someone was told.
   if (!isOver(session)) return undefined;
   const doubt = units(leg.inDoubt);
   if (held > units(leg.stillHeld) + doubt) return `${held} is held, and Legato shows ${units(leg.stillHeld)}`;
   const back = sent + madeElsewhere + disputed + units(leg.settledOutside);
-  const missing = toGoBack(tender) - back - units(leg.owedToBuyer) - doubt;
+  const due = Math.max(toGoBack(tender), Math.min(taken, backBefore(tender, evidence) + promised));
+  const missing = due - back - units(leg.owedToBuyer) - doubt;
   return missing > 0 ? `${missing} has neither gone back, nor is it owed or in doubt` : undefined;
 };
 
@@ -116,6 +131,8 @@ export const showsTheBooks: TenderRule = ({ session, leg, taken, sent, madeElsew
   )
     return undefined;
   if (units(leg.clawedBack) !== disputed) return `${disputed} is disputed, and Legato shows ${units(leg.clawedBack)}`;
+  const back = sent + madeElsewhere + units(leg.settledOutside);
+  if (units(leg.refunded) > back) return `${back} has gone back, and Legato shows ${units(leg.refunded)} as refunded`;
   const kept = total(
     leg.movements,
     ({ from, to, amount }) => units(amount) * (Number(to === 'CUSTODY_MERCHANT') - Number(from === 'CUSTODY_MERCHANT')),

@@ -54,8 +54,9 @@ export class Caller {
     if ((type === 'update_amount' || type === 'capture') && request.amount) {
       told.amounts.set(session.id, request.amount.minorUnits);
     } else if (type === 'refund') {
-      const refund = viewOf(session, AS_MERCHANT).refunds.findLast(({ external }) => !external) as Refund;
-      recordRefund(told, refund, request.size.by === 'amount' ? request.size.amount.minorUnits : undefined);
+      const view = viewOf(session, AS_MERCHANT);
+      const refund = view.refunds.findLast(({ external }) => !external) as Refund;
+      recordRefund(told, view, refund, request.size.by === 'amount' ? request.size.amount.minorUnits : undefined);
     } else if (type === 'resolve_leg' && !request.resolution.operation) {
       recordPaidOutside(told, request.legId, request.resolution.amount?.minorUnits ?? 0);
     }

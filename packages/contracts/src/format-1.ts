@@ -32,6 +32,7 @@ export interface Past {
     readonly takeBack: boolean;
     readonly amount: number;
     readonly won: boolean;
+    readonly lost?: boolean;
   }[];
   readonly transitions: readonly Transition[];
   /** Some of the hold is left. */
@@ -85,19 +86,39 @@ export function booksOf({
     if (won) book('DISPUTE_WON', amount, at, { reference });
   }
 
-  // Format 1 had decided what each repayment came to. So nothing in its past may count towards one again: refunds made
-  // at the provider come first, every dispute is earlier, and what it rejected stays rejected.
+  for (const { reference } of clawbacks.filter(({ lost }) => lost)) {
+    const opening = movements.find((one) => one.kind === 'DISPUTE' && one.reference === reference);
+    if (opening) book('DISPUTE_LOST', opening.amount, opening.at, { reference });
+  }
+
+  // Format 1 had decided what each repayment came to, so nothing in its past may count towards one again: what was
+  // refunded at the provider comes first, and every dispute is earlier. What it rejected stays rejected, but for a
+  // refund that failed during a dispute, which is due again if that is won.
+  const isSuspended = (id: string): boolean =>
+    clawbacks.some(({ won, takeBack }) => !won && !takeBack) &&
+    operations.some((one) => one.promiseId === id && one.status === 'REFUSED');
+  const rank = ({ external, status }: Repayment): number => (external ? Number(status === 'FAILED') : 2);
   const promises = repayments
-    .toSorted((a, b) => Number(b.external) - Number(a.external))
+    .toSorted((a, b) => rank(a) - rank(b))
     .map(({ id, purpose, amount, status, external }) => ({
       id,
       purpose,
-      amount: status === 'REJECTED' ? 0 : amount,
+      amount: status === 'REJECTED' && !isSuspended(id) ? 0 : amount,
       external,
       afterMovement: movements.length,
       at: operations.find(({ promiseId }) => promiseId === id)?.createdAt ?? lastAt(({ refundId }) => refundId === id),
     }));
   return { movements, promises };
+}
+
+/** Format 1 showed the rest of a refund that was too large as owed, and an operator may be paying it by now. */
+export function reasonOf<Reason extends string>(
+  reason: Reason | undefined,
+  { promiseId, amount }: Pick<PastOperation, 'promiseId' | 'amount'>,
+  repayments: readonly Repayment[],
+): Reason | 'provider_refused' | undefined {
+  const isLessened = repayments.some((one) => one.id === promiseId && one.amount < amount);
+  return isLessened && reason === 'exceeds_refundable' ? 'provider_refused' : reason;
 }
 
 type OperationV1 = Omit<OperationSnapshot, 'phase'> & { readonly reason: string; readonly escalated: boolean };
@@ -122,7 +143,7 @@ function linked({ operations, repayments }: SnapshotV1): OperationV1[] {
   }
   const unlinked = repayments.toReversed().filter((repayment) => {
     const { status, amount, settledOutside } = repayment;
-    if (status === 'REJECTED' || settledOutside) return false;
+    if (status === 'REJECTED' || settledOutside) return !settledOutside;
     const fits = (one: OperationV1): boolean =>
       status === 'SUCCEEDED'
         ? one.status === status
@@ -151,7 +172,7 @@ export function upgradeSnapshot(old: SnapshotV1): LegSnapshot {
     ...booksOf({ ...old, operations, isHeld: old.mayHold }),
     operations: operations.map(({ reason, escalated, ...one }) => ({
       ...one,
-      phase: { is: one.status, escalated, reason: reason || undefined },
+      phase: { is: one.status, escalated, reason: reasonOf(reason || undefined, one, old.repayments) },
     })),
     clawbacks: old.clawbacks.map(({ reference, takeBack, amount, won }) => ({
       references: [reference],

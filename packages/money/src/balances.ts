@@ -16,7 +16,7 @@ export interface PromiseBalance {
   /** What no operation is paying, and no dispute suspends. */
   readonly due: number;
   readonly suspended: number;
-  /** The part that a later refund at the provider is taken to have paid. */
+  /** The part that a lost dispute, or a refund made at the provider, is taken to have paid. */
   readonly paidElsewhere: number;
 }
 
@@ -153,7 +153,7 @@ function otherWays(
     // A dispute that takes a take-back's place is the same money, and was heard of when that was.
     const replaced = stages.find((one) => one.number === number - 1 && one.kind === 'CORRECTION');
     const heardAt = replaced?.to === 'MERCHANT' && replaced.amount === amount ? (replaced.reverses ?? number) : number;
-    const pays = ({ external, afterMovement }: RefundPromise): boolean => external || heardAt > afterMovement;
+    const pays = ({ afterMovement }: RefundPromise): boolean => heardAt > afterMovement;
     ways.push({ way: 'lost', pays, left: sum(own, (stage) => gained('BUYER', stage)) });
     ways.push({ way: 'open', pays, left: sum(own, (stage) => gained('DISPUTED', stage)) });
   }
@@ -163,7 +163,7 @@ function otherWays(
     ways.unshift({ way: 'refund', pays: (promise) => !promise.external && isEarlier(promise), left: unpaid(adopted) });
     ways.push({
       way: 'refund',
-      pays: (promise) => promise !== adopted && (promise.external || isEarlier(promise)),
+      pays: (promise) => promise !== adopted && (promise.afterMovement === 0 || isEarlier(promise)),
       left: paid(adopted),
     });
   }
@@ -202,7 +202,7 @@ function shareOut(books: Books, withMerchant: number): Pick<Balances, 'promises'
         return part;
       });
     const lost = take('lost');
-    const paidElsewhere = take('refund') + (promise.external ? lost : 0);
+    const paidElsewhere = take('refund') + lost;
     let suspended = take('open');
     const due = Math.min(rest, Math.max(0, room));
     room -= due;
@@ -226,5 +226,6 @@ function statusOf(
   if (attempt && !isOver(attempt)) return awaitsOperator(attempt) ? 'IN_DOUBT' : 'PENDING';
   if (due === 0) return suspended > 0 ? 'SUSPENDED' : paid > 0 ? 'SUCCEEDED' : 'REJECTED';
   if (isHeldBack || (attempt && wasFoundEmpty(attempt, due))) return 'IN_DOUBT';
-  return attempt && hasFailed(attempt) ? 'FAILED' : 'PENDING';
+  // An attempt that was too large, for a reason that is known by now, is made again for what is left.
+  return attempt && hasFailed(attempt) && attempt.phase.reason !== 'exceeds_refundable' ? 'FAILED' : 'PENDING';
 }

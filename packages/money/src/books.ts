@@ -55,7 +55,7 @@ export interface RefundPromise {
   readonly amount: number;
   /** It was made at the provider, and adopted. */
   readonly external: boolean;
-  /** How many movements the leg had when it was made. Only a dispute after those can pay it. */
+  /** How many movements the leg had when it was made, or 0 where that is not known. Only a later dispute can pay it. */
   readonly afterMovement: number;
   readonly at: number;
 }

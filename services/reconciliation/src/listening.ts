@@ -60,7 +60,7 @@ function findingsIn(leg: LegSnapshot): Finding[] {
       ...about(amount),
       subject: { type: 'notice', id: `${legId} ${promise.id}` },
       kind: 'MAY_BE_SAME_MONEY',
-      summary: `A refund made at the provider is taken to have paid ${money(amount)} of ${promise.id}. If both were meant, refund that much again.`,
+      summary: `A lost dispute, or a refund made at the provider, is taken to have paid ${money(amount)} of ${promise.id}. If both were meant, refund that much again.`,
     })),
   ];
 }

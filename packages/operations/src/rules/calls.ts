@@ -5,7 +5,7 @@ import type { Draft } from './draft.ts';
 import { admit } from './guard.ts';
 import type { Call, CallResult, Operation } from './leg.ts';
 import { escalate, lookUp, takeLookUp } from './look-ups.ts';
-import { isOpen, operationIn } from './phase.ts';
+import { collects, isOpen, operationIn } from './phase.ts';
 import { releaseToRepeat, remedyFor, resendUntil, retryAt } from './remedy.ts';
 import { applyVerdict, fail, reversed } from './verdicts.ts';
 
@@ -22,7 +22,7 @@ export function work(draft: Draft, operation: Operation): void {
       return draft.enter(operation, { is: 'NOT_EXECUTED', reason: 'hold_expired' });
     case 'reverse': {
       const cause = phase.is === 'PENDING' && phase.action ? 'action_expired' : 'no_answer';
-      const reason = leg.intent === 'undo' ? 'canceled' : (phase.reason ?? cause);
+      const reason = leg.intent === 'undo' && collects(operation) ? 'canceled' : (phase.reason ?? cause);
       if (phase.is !== 'REVERSING') draft.enter(operation, { is: 'REVERSING', escalated: phase.escalated, reason });
       draft.call('reverse', id);
       return draft.note('reverse', kind, id, reason);
@@ -50,7 +50,7 @@ export function poll(draft: Draft): void {
   const { leg, policy, now } = draft;
   if (policy.lookUp || policy.readsBalance) return lookUp(draft);
   const release = releaseToRepeat(leg, policy);
-  if (!release) return;
+  if (!release) return void (leg.lookUpFailedAt = now);
   leg.lookedAt = now;
   // A refusal may be replayed for as long as its key is known, so only an unknown release keeps its key.
   const attempt = isOpen(release) ? release : draft.begin('RELEASE', release.amount);

@@ -1,4 +1,5 @@
 /** Disputes and take-backs: which reports are about the same money, and the movements that follow from the newest. */
+import type { ProviderRecord } from '@legato/contracts/leg';
 import { sum } from '@legato/money';
 import { balancesOf } from '@legato/money/balances';
 import { gained } from '@legato/money/books';
@@ -23,6 +24,21 @@ function sameAs(
     candidates.findLast((known) => known.amount.minorUnits === amount.minorUnits) ??
     candidates.at(-1)
   );
+}
+
+/** A file may name a dispute otherwise than its webhooks do, and cannot tell an open one from a lost one. */
+export function stageIn(
+  { clawbacks }: Leg,
+  { reference, state, amount: minorUnits, currency, at }: ProviderRecord,
+): ClawbackReport {
+  const disputes = clawbacks.filter(({ kind }) => kind === 'DISPUTE');
+  const known =
+    disputes.find(({ references }) => references.includes(reference)) ??
+    disputes.findLast(({ amount }) => amount.minorUnits === minorUnits || amount.currency !== currency);
+  const stage = state === 'UNDONE' ? 'WON' : known?.state === 'LOST' ? 'LOST' : 'OPEN';
+  // The first is left unnamed, so that its webhook can name it.
+  const id = known ? idOf(known) : disputes.length > 0 ? reference : undefined;
+  return { about: 'clawback', kind: 'DISPUTE', reference: id, amount: { minorUnits, currency }, state: stage, at };
 }
 
 export function admitClawback(draft: Draft, report: ClawbackReport, firstHand: boolean): void {

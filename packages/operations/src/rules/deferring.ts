@@ -37,7 +37,12 @@ export function keptForLater(draft: Draft, report: Report, firstHand: boolean): 
   const copy = JSON.stringify(report);
   if (leg.early.some((kept) => JSON.stringify(kept) === copy)) return true;
   leg.early = [...leg.early.slice(1 - MAX_EARLY_REPORTS), report];
-  draft.note('early', copy);
+  draft.note(
+    'early',
+    report.about === 'operation'
+      ? `${report.kind} ${report.verdict.reference ?? ''} ${report.verdict.result}`
+      : report.about,
+  );
   if (!firstHand) wantLookUp(draft);
   return true;
 }

@@ -129,7 +129,10 @@ export class Draft {
     { id = sortableId('ref', this.now, this.#newId()), external = false } = {},
   ): string {
     const { leg, now: at } = this;
-    leg.promises = [...leg.promises, { id, purpose, amount, external, afterMovement: leg.movements.length, at }];
+    leg.promises = [
+      ...leg.promises,
+      { id, purpose, amount, external, afterMovement: external ? 0 : leg.movements.length, at },
+    ];
     this.note('promised', purpose, id, amount);
     this.show();
     return id;

@@ -2,7 +2,7 @@
 import { isCaptured, type ProviderRecord } from '@legato/contracts/leg';
 import { sum } from '@legato/money';
 import type { Report } from '../provider.ts';
-import { admitClawback, isListedClawback } from './clawbacks.ts';
+import { admitClawback, isListedClawback, stageIn } from './clawbacks.ts';
 import { canAskAbout, cannotBook, isEarly, keptForLater, setUnbooked, type Source, wantLookUp } from './deferring.ts';
 import type { Draft } from './draft.ts';
 import { endHold } from './holds.ts';
@@ -31,7 +31,9 @@ function admitFact(draft: Draft, report: Exclude<Report, OperationReport>, first
       wantLookUp(draft);
       return draft.note('other_total', report.amount.minorUnits);
     case 'balance':
-      if (firstHand && report.amount.currency === leg.order.currency) leg.cardBalance = report.amount.minorUnits;
+      if (!firstHand || report.amount.currency !== leg.order.currency) return;
+      // Spending the money does not explain where it came from.
+      leg.cardBalance = Math.max(report.amount.minorUnits, leg.unbooked.length > 0 ? (leg.cardBalance ?? 0) : 0);
       return;
     case 'changed':
       wantLookUp(draft);
@@ -94,10 +96,7 @@ export function admitRecord(draft: Draft, record: ProviderRecord): void {
     draft.leg.records = [...(draft.leg.records ?? []).filter((kept) => kept.reference !== reference), record];
     return;
   }
-  if (kind === 'CLAWBACK') {
-    const stage = state === 'UNDONE' ? 'WON' : 'OPEN';
-    return admitClawback(draft, { about: 'clawback', kind: 'DISPUTE', reference, amount, state: stage, at }, false);
-  }
+  if (kind === 'CLAWBACK') return admitClawback(draft, stageIn(draft.leg, record), false);
   const operationId = record.operationId || undefined;
   const report: OperationReport =
     kind === 'CAPTURE' && draft.leg.opensWith === 'DEBIT'

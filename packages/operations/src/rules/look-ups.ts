@@ -55,11 +55,14 @@ export function takeLookUp(draft: Draft, call: Call, answer: CallResult): void {
 
 function goOn(draft: Draft, operation: Operation, isFound: boolean): void {
   const { leg, policy, now } = draft;
-  // A credit that waits for its card to be read goes on waiting. Other work is not held up by a look-up that fails.
+  // A credit waits until its card has been read, and each failure costs it an attempt.
+  // Other work is not held up by a look-up that fails.
   if (operation.phase.is !== 'SENDING' || (isFound && operation.dueAt <= now)) operation.lastCall = 'lookUp';
   if (operation.dueAt > now || remedyFor(leg, operation, policy, now) !== 'lookUp') return;
   operation.tries++;
   operation.dueAt = retryAt(operation, policy, now);
+  if (operation.phase.is === 'SENDING' && --operation.sendsLeft <= 0)
+    draft.enter(operation, { is: 'NOT_EXECUTED', reason: 'provider_unavailable' });
 }
 
 /** "Not found" is proof only for a look-up that began after every send had landed, or never would. */

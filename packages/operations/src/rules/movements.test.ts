@@ -128,6 +128,76 @@ describe('a card whose issuer has no look-up, no keys and no cap', () => {
   );
 });
 
+it('keeps a doubt about a card whose money has since been spent, and gives up reading one that cannot be read', () => {
+  const policy = { ...s.ISSUER, lookUp: undefined, keyRetentionMs: 0, readsBalance: true };
+  const start = {
+    ...s.START,
+    value: { ...s.START.value, card: { fingerprint: 'card', balance: AMOUNT, readAt: 0 } },
+  } as typeof s.START;
+  const debited = (...steps: Step[]) =>
+    new s.Scenario(GIFT_CARD_LIFE, policy).when(s.command(start), s.succeeds, ...steps);
+  const holds = (balance: number) => s.finds({ about: 'balance', amount: eur(balance) });
+  expect(debited(s.check, holds(AMOUNT), s.check, holds(0), s.undo).snapshot).toMatchObject({
+    inDoubt: AMOUNT,
+    returning: 0,
+  });
+
+  const fails: Step = (one) =>
+    one.feed({ type: 'answer', call: one.leg.call!, answer: { result: 'unknown', code: 'timeout' } });
+  const { snapshot, refundsSent } = debited(s.undo, s.toRest(fails, fails));
+  expect([snapshot.owed, refundsSent]).toEqual([AMOUNT, []]);
+});
+
+it('knows a dispute that a file names otherwise than its webhooks do', () => {
+  const row =
+    (state: 'LIVE' | 'UNDONE', at: number): Step =>
+    (scenario) =>
+      scenario.feed({
+        type: 'look_again',
+        record: {
+          kind: 'CLAWBACK',
+          state,
+          at,
+          payment: 'pay_1',
+          reference: 'row_1',
+          legId: '',
+          operationId: '',
+          amount: 2000,
+          currency: 'EUR',
+          silent: false,
+        },
+      });
+  const opened = s.webhook(stage('OPEN', 1, { amount: eur(2000) }));
+  expect(paid(row('LIVE', 2), opened).snapshot.clawedBack).toBe(2000);
+  expect(paid(opened, row('UNDONE', 2)).snapshot.clawedBack).toBe(0);
+});
+
+it('books what an operator says that a refund in another currency came to', () => {
+  const foreign = s.about(
+    'REFUND',
+    { result: 'succeeded', reference: 're_1', amount: { minorUnits: 4949, currency: 'USD' } },
+    9,
+  );
+  const scenario = paid(
+    s.refund(AMOUNT),
+    s.answer({ result: 'refused', reason: 'provider_refused', reference: 're_1' }),
+    s.webhook(foreign),
+  );
+  scenario.when(s.command(s.resolution(5000, scenario.leg.unbooked[0]?.id, true)), s.webhook(foreign));
+  expect([scenario.snapshot.inDoubt, scenario.refundsSent]).toEqual([0, [5000, 1000]]);
+});
+
+it('owes a rollback whose credit was reversed', () => {
+  const policy = {
+    ...s.ISSUER,
+    lookUp: undefined,
+    keyRetentionMs: 0,
+    reverse: { windowMs: DAY, kinds: ['REFUND' as const] },
+  };
+  const { snapshot, refundsSent } = s.given(PSP_LIFE, policy, s.succeeds, s.undo, s.timesOut, s.nextTimer, s.succeeds);
+  expect([snapshot.owed, refundsSent]).toEqual([AMOUNT, [AMOUNT]]);
+});
+
 it('stops asking about a card that the vault has given up', () => {
   const purged: Step = (scenario) =>
     scenario.feed({ type: 'answer', call: scenario.leg.call!, answer: PAST_RETENTION });

@@ -7,7 +7,7 @@ import type { Draft } from './draft.ts';
 import { adoptAs } from './guard.ts';
 import { endHold } from './holds.ts';
 import type { Operation, Unbooked } from './leg.ts';
-import { isOpen, isUnsent, latest, operationIn } from './phase.ts';
+import { hasSucceeded, isOpen, isUnsent, latest, operationIn } from './phase.ts';
 import { resendUntil } from './remedy.ts';
 import { applyVerdict } from './verdicts.ts';
 
@@ -98,6 +98,9 @@ function ruleOn(draft: Draft, { id, report, stake }: Unbooked, word: Resolve): v
   const reference = told?.reference ?? (word.providerReference || undefined);
   const verdict = { result: 'succeeded', reference, amount: { minorUnits, currency: leg.order.currency } } as const;
   const operation = operationIn(leg, id);
-  if (operation) applyVerdict(draft, operation, verdict, OPERATOR);
-  else adoptAs(draft, { kind, verdict }, minorUnits, OPERATOR);
+  if (operation && !hasSucceeded(operation)) operation.amount = minorUnits;
+  if (operation) return applyVerdict(draft, operation, verdict, OPERATOR);
+  adoptAs(draft, { kind, verdict }, minorUnits, OPERATOR);
+  // A repeat of the report now finds the operation that it became.
+  leg.ruledOn = [...(leg.ruledOn ?? []), leg.operations.at(-1)?.id ?? id];
 }

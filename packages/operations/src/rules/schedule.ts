@@ -3,7 +3,7 @@ import { backoff, DAY, earlier, jitter, type Next } from '@legato/machine';
 import { balancesOf } from '@legato/money/balances';
 import type { Leg, LegInput, Operation } from './leg.ts';
 import { hasFailed, hasSucceeded, isOpen, latest, operationIn } from './phase.ts';
-import { type Policy, policyFor } from './policy.ts';
+import { type Policy, policyFor, RETIRED } from './policy.ts';
 import { pendingUntil, releaseToRepeat, type Remedy, remedyFor } from './remedy.ts';
 
 export function nextStep(leg: Leg, accountPolicy: Policy): Next<LegInput> | undefined {
@@ -35,6 +35,8 @@ function pollAt(leg: Leg, policy: Policy): number | undefined {
   const notBefore =
     failures === 0 ? 0 : failedAt + jitter(backoff(failures, policy.retryDelayMs, policy.maxDelayMs), leg.id);
   if (leg.checkAfterCall !== undefined && (policy.lookUp || policy.readsBalance)) return notBefore;
+  // Nothing else would wake it when its account comes back.
+  if (policy === RETIRED && leg.operations.some(isOpen)) return Math.max(failedAt, leg.createdAt) + policy.slowPollMs;
   if (!policy.lookUp) return releaseToRepeat(leg, policy) && slowPollAt(leg, policy, 7 * DAY);
   if (leg.lookUp === 'wanted' || leg.operations.some(({ phase }) => phase.is === 'PRESUMED')) return notBefore;
 

@@ -169,7 +169,7 @@ function confirmFailure(draft: Draft, operation: Operation, verdict: Refused, so
   const { at = 0 } = source;
   if (canAskAbout(draft, operation.kind) || at <= operation.reportedAt) return;
   operation.reportedAt = at;
-  if ((verdict.mayBeRetriedUntil ?? 0) > draft.now && operation.phase.is !== 'REVERSED')
+  if (operation.kind === 'REFUND' && (verdict.mayBeRetriedUntil ?? 0) > draft.now && operation.phase.is !== 'REVERSED')
     refuse(draft, operation, verdict, source);
 }
 

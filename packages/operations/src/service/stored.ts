@@ -1,5 +1,6 @@
 /** How a leg is stored: its format, the upgrade from the one before, and the rows that SQL can query. */
-import { booksOf, type PastOperation, type Repayment } from '@legato/contracts/format-1';
+import { booksOf, type PastOperation, reasonOf, type Repayment } from '@legato/contracts/format-1';
+import { DAY } from '@legato/machine';
 import type { Kind } from '@legato/machine/postgres';
 import { z } from 'zod';
 import type { FailureReason } from '../provider.ts';
@@ -51,6 +52,15 @@ function phaseOf({
   return isChecked ? { is: 'CHECKING', endsAs: status, reason } : { is: status, reason };
 }
 
+/**
+ * Format 1 did not know that a provider may retry a refund for up to 11 days. The one that does is the one whose
+ * failures it dated at the very end of their second.
+ */
+function mayBeRetried({ kind, status, reportedAt, reason }: OperationV1): Phase | undefined {
+  const applies = kind === 'REFUND' && status === 'REFUSED' && reportedAt % 1000 === 999;
+  return applies ? { is: 'MAY_BE_RETRIED', reason, until: reportedAt + 11 * DAY } : undefined;
+}
+
 function upgradeOperation(old: OperationV1): Operation {
   const {
     id,
@@ -84,7 +94,7 @@ function upgradeOperation(old: OperationV1): Operation {
     reference,
     code,
     promiseId: old.repaymentId,
-    phase: phaseOf(old),
+    phase: mayBeRetried(old) ?? phaseOf(old),
     lastCall: old.needsLookUp || old.status === 'SENDING' ? 'send' : 'lookUp',
     recheckAt: old.doubted && kind !== 'PREPARE' ? landsBy : undefined,
   };
@@ -101,6 +111,7 @@ export function upgradeLeg({ wish, operations, repayments, clawbacks, remainder,
       takeBack: kind === 'TAKE_BACK',
       amount: amount.minorUnits,
       won: state === 'WON',
+      lost: state === 'LOST',
     })),
     isHeld: isTaken ? remainder > 0 : !kept.holdEnded,
   });
@@ -109,7 +120,9 @@ export function upgradeLeg({ wish, operations, repayments, clawbacks, remainder,
     ...books,
     intent: wish,
     opensWith: kept.kind === 'GIFT_CARD' || operations.some(({ kind }) => kind === 'DEBIT') ? 'DEBIT' : 'AUTHORIZE',
-    operations: operations.map(upgradeOperation),
+    operations: operations.map((one) =>
+      upgradeOperation({ ...one, reason: reasonOf(one.reason, { ...one, promiseId: one.repaymentId }, repayments) }),
+    ),
     clawbacks: clawbacks.map(({ kind, reference, amount, state, at = 0 }) => ({
       kind,
       references: [reference],

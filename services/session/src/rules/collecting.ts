@@ -53,7 +53,10 @@ export function leaveAction(draft: Draft, leg: SessionLeg | undefined): void {
 export function reopen(draft: Draft): void {
   const { session, now } = draft;
   const psp = activePsp(session);
-  if (psp?.asked === 'capture_soon') psp.asked = 'start';
+  if (psp?.asked === 'capture_soon') {
+    psp.asked = 'start';
+    draft.command(psp, { $case: 'reduce', value: { amount: psp.amount } });
+  }
   session.expiresAt = now + session.ttlMs;
   resplit(draft);
   draft.move('COLLECTING');

@@ -57,11 +57,12 @@ export function mayHold(leg: SessionLeg): boolean {
   return leg.summary ? leg.summary.mayHold : leg.tender.kind === 'PSP' && leg.issued > 0;
 }
 
-/** A capture has been asked for, or a payment with no hold that the buyer is not holding up: it is too late to cancel. */
-export function isCommitted(session: Session): boolean {
+/** The PSP has been told to take its share, and that cannot be stopped. From here on, a refund is one after the sale. */
+export function isTaking(session: Session): boolean {
   const psp = activePsp(session);
   if (psp?.tender.kind !== 'PSP') return false;
-  return psp.asked === 'capture' || (psp.asked === 'start' && !psp.tender.terms.holds && partyFor(psp) !== 'BUYER');
+  const isDebiting = psp.asked === 'start' && !psp.tender.terms.holds && statusOf(psp) === 'PENDING';
+  return psp.asked === 'capture' || (isDebiting && partyFor(psp) !== 'BUYER');
 }
 
 /** Its issuer is being asked whether the debit still stands, or has answered in a way that an operator must judge. */

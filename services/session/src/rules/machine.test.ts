@@ -185,7 +185,7 @@ describe('what the legs are told', () => {
     ['capture of 70.00', held, captureOf(7000), 'PROCESSING', 'check | -'],
     ['card checked', checking, says(CARD, 'CAPTURED'), 'PROCESSING', '- | capture'],
     ['card still being checked', checking, says(CARD, 'CAPTURED', { checking: true }), 'PROCESSING', '- | -'],
-    ['card found refunded', checking, says(CARD, 'REFUNDED', repaid(4000)), 'COLLECTING', 'undo | -'],
+    ['card found refunded', checking, says(CARD, 'REFUNDED', repaid(4000)), 'COLLECTING', 'undo | reduce'],
     ['submitted again', after(reopened, INPUTS.set_psp), submit, 'PROCESSING', 'check | - | -'],
     ['action left', challenged, INPUTS.set_psp, 'COLLECTING', '- | undo | -'],
     ['capture of 30.00', held, captureOf(3000), 'PROCESSING', 'reduce check | undo'],
@@ -200,6 +200,16 @@ describe('what the legs are told', () => {
   ])('%s', (_, session, step, status, told) => {
     const next = after(session, step);
     expect([next.status, orders(next)]).toEqual([status, told]);
+  });
+
+  it('does not complete when a card is refunded while a payment with no hold is pending', () => {
+    const short = after(
+      pay(psp({ holds: false })),
+      says(CARD, 'CAPTURED'),
+      says(CARD, 'REFUNDED', repaid(4000)),
+      says(PSP, 'CAPTURED'),
+    );
+    expect([short.status, outcome(decide(short, cancel))]).toEqual(['COLLECTING', 'ROLLING_BACK']);
   });
 
   it('cannot cancel a payment with no hold once it is asked for', () => {

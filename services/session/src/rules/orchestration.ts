@@ -7,6 +7,7 @@ import {
   type Transition,
   type TransitionKind,
 } from '@legato/contracts/leg';
+import { MINUTE } from '@legato/machine';
 import { checkCards, reopen, resplit } from './collecting.ts';
 import type { Draft } from './draft.ts';
 import {
@@ -16,7 +17,7 @@ import {
   balancesOn,
   isActive,
   isBeingChecked,
-  isCommitted,
+  isTaking,
   mayHold,
   remaining,
   statusOf,
@@ -61,10 +62,12 @@ function publish(draft: Draft, leg: SessionLeg, { kind, status, origin, refundId
   draft.note('heard', leg.id, kind, status);
   draft.emit(EVENT_FOR[kind], detail);
   if (kind === 'ACTION_REQUIRED') leg.hadAction = true;
-  if (kind !== 'STATUS' || status !== 'HELD' || leg.asked === 'undo') return;
-  draft.emit('session.authorized', detail);
-  // The buyer may have been away for minutes, and the capture comes next.
-  if (leg.hadAction && draft.session.captureMode === 'AUTOMATIC') checkCards(draft);
+  if (kind !== 'STATUS' || leg.asked !== 'start' || leg.tender.kind !== 'PSP') return;
+  if (status === 'HELD') draft.emit('session.authorized', detail);
+  // A buyer's action or a direct debit takes a while, and nothing else asks about the cards before the order is paid.
+  const isLastStep =
+    status === 'HELD' ? draft.session.captureMode === 'AUTOMATIC' : status === 'CAPTURED' && !leg.tender.terms.holds;
+  if (isLastStep && (leg.hadAction || draft.now > leg.commandedAt + MINUTE)) checkCards(draft);
 }
 
 export function orchestrate(draft: Draft): void {
@@ -72,7 +75,7 @@ export function orchestrate(draft: Draft): void {
   for (let before; before !== session.status;) {
     before = session.status;
     if (before === 'PROCESSING') process(draft);
-    else if (before === 'COLLECTING') withdrawReturnedCards(draft);
+    else if (before === 'COLLECTING') withdrawReturned(draft);
     else if (before === 'ROLLING_BACK' || before === 'FAILED' || before === 'EXPIRED') undoEverything(draft);
     if (before === session.status) draft.move(deriveStatus(session));
   }
@@ -88,7 +91,7 @@ function process(draft: Draft): void {
   if (session.legs.some((leg) => !leg.withdrawn && statusOf(leg) === 'CAPTURE_FAILED')) {
     return draft.move('ROLLING_BACK');
   }
-  if (!isCommitted(session)) withdrawReturnedCards(draft);
+  if (!isTaking(session)) withdrawReturned(draft);
   if (remaining(session) > 0) {
     if (session.legs.some(isUnsettled)) return;
     if (!failOver(draft)) return reopen(draft);
@@ -106,10 +109,10 @@ function process(draft: Draft): void {
   }
 }
 
-/** A debited card whose issuer has given some of the money back no longer covers its share. */
-function withdrawReturnedCards(draft: Draft): void {
+/** A tender whose provider has given some of its money back no longer covers its share. */
+function withdrawReturned(draft: Draft): void {
   const returned = activeLegs(draft.session).filter(
-    (leg) => leg.tender.kind === 'GIFT_CARD' && isCaptured(statusOf(leg)) && balancesOn(leg).refundable < leg.amount,
+    (leg) => isCaptured(statusOf(leg)) && balancesOn(leg).refundable < leg.amount,
   );
   for (const leg of returned) {
     draft.note('returned', leg.id);

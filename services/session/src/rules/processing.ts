@@ -1,7 +1,7 @@
 /** The requests that steer a session once money is moving. */
 import { checkCards, unpayableAt } from './collecting.ts';
 import type { Draft } from './draft.ts';
-import { activeLegs, activePsp, awaitsCapture, isCollecting, isCommitted, partyFor } from './legs.ts';
+import { activeLegs, activePsp, awaitsCapture, isCollecting, isTaking, partyFor } from './legs.ts';
 import { NO_LEG, type Refusal, wrongState } from './refusals.ts';
 import type { SessionLeg } from './session.ts';
 import { takeInOrder } from './split.ts';
@@ -63,7 +63,7 @@ export function cancel(draft: Draft): Refusal | undefined {
   if (!isCollecting(session) && session.status !== 'PROCESSING') {
     return wrongState(session.status, 'only an unfinished one can be cancelled');
   }
-  if (isCommitted(session) || activePsp(session)?.asked === 'capture_soon') {
+  if (isTaking(session) || activePsp(session)?.asked === 'capture_soon') {
     return { reason: 'ALREADY_COMMITTED', message: 'The capture has begun. Refund the session once it has completed.' };
   }
   draft.move('ROLLING_BACK');

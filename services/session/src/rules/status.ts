@@ -1,5 +1,5 @@
 import { hasEnded, isCaptured, type LegStatus } from '@legato/contracts/leg';
-import { activeLegs, balancesOn, captured, hasCompleted, isBeingChecked, isCommitted, statusOf } from './legs.ts';
+import { activeLegs, balancesOn, captured, hasCompleted, isBeingChecked, isTaking, statusOf } from './legs.ts';
 import type { Session, SessionLeg, SessionStatus } from './session.ts';
 
 /** Every move that a session may make. The state diagram in the docs is drawn from it. */
@@ -32,7 +32,7 @@ export function deriveStatus(session: Session): SessionStatus {
   if (status === 'FULLY_REFUNDED' || (hasCompleted(session) && active.some(hasRefund))) return 'PARTIALLY_REFUNDED';
   // A leg may be refunded from a dashboard before its capture is heard of. It was captured all the same.
   const isPaid = status === 'PROCESSING' && statuses.every(isCaptured) && captured(session) === session.amount;
-  return isPaid && (isCommitted(session) || !active.some(isBeingChecked)) ? 'COMPLETED' : status;
+  return isPaid && (isTaking(session) || !active.some(isBeingChecked)) ? 'COMPLETED' : status;
 }
 
 function isDoneWith(status: LegStatus): boolean {

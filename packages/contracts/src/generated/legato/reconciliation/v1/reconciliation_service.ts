@@ -41,7 +41,7 @@ export const CaseKind = {
   TOO_MANY_DIFFERENCES: "CASE_KIND_TOO_MANY_DIFFERENCES",
   /** UNBOOKED_REPORT - A report about money does not fit its payment. The leg's refunds are held back until an operator resolves it. */
   UNBOOKED_REPORT: "CASE_KIND_UNBOOKED_REPORT",
-  /** MAY_BE_SAME_MONEY - A refund made at the provider is taken to have paid one that Legato had promised. It may have been meant on top. */
+  /** MAY_BE_SAME_MONEY - A lost dispute, or a refund made at the provider, is taken to have paid a promised refund. Both may have been meant. */
   MAY_BE_SAME_MONEY: "CASE_KIND_MAY_BE_SAME_MONEY",
   UNRECOGNIZED: "UNRECOGNIZED",
 } as const;
