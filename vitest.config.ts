@@ -7,6 +7,7 @@ export default defineConfig({
     include: ['{packages,services,test}/**/*.test.ts'],
     // A test on a whole stack mostly waits, so even two cores have room for three.
     maxWorkers: 3,
+    experimental: { fsModuleCache: true },
     // Generous, because these only catch hangs: speed is measured by the benchmark.
     testTimeout: 180_000,
     hookTimeout: 300_000,

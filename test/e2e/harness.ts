@@ -21,6 +21,7 @@ import {
 import * as keyApi from '@legato/contracts/admin/key_service';
 import { sum } from '@legato/money';
 import type { Entry, Totals } from '@legato/sandbox';
+import { emptyDatabase } from '../empty-database.ts';
 
 export const VISA = { provider: 'stripe', paymentMethod: 'pm_card_visa' };
 export const DECLINED = { provider: 'stripe', paymentMethod: 'pm_card_chargeDeclined' };
@@ -65,7 +66,9 @@ export interface Harness {
 /** Embedded unless `mesh` or LEGATO_TEST_MESH is set. Without `dir` it lives in a temporary folder, which `stop` removes. */
 export async function startHarness(options: StackOptions = {}): Promise<Harness> {
   const mesh = Boolean(process.env.LEGATO_TEST_MESH);
-  const stack = await startStack({ randomPorts: true, mesh, ...options, timing: { ...TIMING, ...options.timing } });
+  const template = (options.mesh ?? mesh) ? undefined : await emptyDatabase();
+  const timing = { ...TIMING, ...options.timing };
+  const stack = await startStack({ randomPorts: true, mesh, template, ...options, timing });
   const { endpoints } = stack;
   const sandbox = sandboxControl(endpoints.sandbox);
   const clients: Client[] = [];

@@ -9,9 +9,9 @@ import { appendEvents } from './event-file.ts';
 import type { Mode, ModeOptions } from './mode.ts';
 import { startPglite } from './pglite.ts';
 
-export async function openEmbedded({ dir, envOf, defer }: ModeOptions): Promise<Mode> {
+export async function openEmbedded({ dir, envOf, defer }: ModeOptions, template?: string): Promise<Mode> {
   const [pglite] = await Promise.all([
-    startPglite({ dir, databases: SERVICE_NAMES }),
+    startPglite({ dir, databases: SERVICE_NAMES, template }),
     ...SERVICE_NAMES.map(loadService),
   ]);
   defer(() => pglite.stop());

@@ -14,6 +14,8 @@ const FIRST_PORT = 5432;
 export interface PgliteOptions {
   readonly dir: string;
   readonly databases: readonly string[];
+  /** The folder of an empty database, to copy rather than spend seconds on creating one. */
+  readonly template?: string | undefined;
 }
 
 export interface LocalPglite {
@@ -23,11 +25,11 @@ export interface LocalPglite {
 }
 
 /** Runs one embedded PostgreSQL for each database, and keeps their data across restarts. */
-export async function startPglite({ dir, databases }: PgliteOptions): Promise<LocalPglite> {
+export async function startPglite({ dir, databases, template }: PgliteOptions): Promise<LocalPglite> {
   // By default V8 optimises most of PostgreSQL in the background, which takes seconds from the start on a small machine.
   setFlagsFromString('--wasm-tiering-budget=1000000000');
   const root = resolve(dir, 'pglite');
-  await createMissing(root, databases);
+  await createMissing(root, databases, template);
 
   const temporary = Buffer.byteLength(tmpdir()) <= MAX_TMPDIR_BYTES ? tmpdir() : '/tmp';
   const sockets = await mkdtemp(join(temporary, 'legato-'));
@@ -63,14 +65,15 @@ export async function startPglite({ dir, databases }: PgliteOptions): Promise<Lo
 }
 
 /** Copying is much quicker than creating. A database gets its name last, so it is never seen half made. */
-async function createMissing(root: string, databases: readonly string[]): Promise<void> {
+async function createMissing(root: string, databases: readonly string[], template?: string): Promise<void> {
   const staging = join(root, '.staging');
   await rm(staging, { recursive: true, force: true });
   const [first, ...others] = databases.filter((database) => !existsSync(join(root, database)));
   if (first === undefined) return;
 
   await mkdir(staging, { recursive: true, mode: 0o700 });
-  await (await open(join(staging, first))).close();
+  if (template === undefined) await (await open(join(staging, first))).close();
+  else cpSync(template, join(staging, first), { recursive: true });
   // Synchronous, because that is quicker for a thousand small files.
   for (const other of others) cpSync(join(staging, first), join(staging, other), { recursive: true });
   for (const database of [first, ...others]) await rename(join(staging, database), join(root, database));

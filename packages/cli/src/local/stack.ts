@@ -39,6 +39,8 @@ export interface StackOptions {
   readonly main?: readonly string[];
   /** For the mesh: secures PostgreSQL and Kafka. The services' own TLS and SASL settings go in `env`. */
   readonly tls?: LocalTls;
+  /** Without the mesh: the folder of an empty PGlite, of which new databases are copies. */
+  readonly template?: string | undefined;
   readonly timing?: Layout['timing'];
   /** Given to every service. It is read again whenever the stack starts. */
   readonly env?: Environment;
@@ -109,7 +111,7 @@ async function assemble(options: StackOptions, defer: ModeOptions['defer']): Pro
   const mesh = options.mesh
     ? await (await import('./mesh.ts')).openMesh({ ...modeOptions, main: options.main }, options.tls)
     : undefined;
-  const mode = mesh ?? (await (await import('./embedded.ts')).openEmbedded(modeOptions));
+  const mode = mesh ?? (await (await import('./embedded.ts')).openEmbedded(modeOptions, options.template));
 
   for (const name of SERVICE_NAMES) {
     await withDatabase(name, mode.databaseOf(name), async (database) => {

@@ -1,0 +1,26 @@
+/** Creating a PGlite takes longer than most tests, so they copy one that is kept with the installed packages. */
+import { existsSync } from 'node:fs';
+import { mkdir, mkdtemp, rename, rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { pathIn } from '@legato/cli/installation';
+import { startPglite } from '@legato/cli/local/pglite';
+import manifest from '../package.json' with { type: 'json' };
+
+const CACHE = pathIn('node_modules/.cache/legato');
+const FOLDER = join(CACHE, `pglite-${manifest.dependencies['@electric-sql/pglite']}`);
+
+export async function emptyDatabase(): Promise<string> {
+  if (existsSync(FOLDER)) return FOLDER;
+  await mkdir(CACHE, { recursive: true });
+  const dir = await mkdtemp(join(CACHE, 'new-'));
+  try {
+    await (await startPglite({ dir, databases: ['empty'] })).stop();
+    await rename(join(dir, 'pglite', 'empty'), FOLDER);
+  } catch (error) {
+    // Another test may have been quicker.
+    if (!existsSync(FOLDER)) throw error;
+  } finally {
+    await rm(dir, { recursive: true, force: true });
+  }
+  return FOLDER;
+}
