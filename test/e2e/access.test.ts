@@ -78,6 +78,8 @@ const ALLOWED: Record<Rpc, keyApi.Role[]> = {
   getIndicators: [OPERATOR, VIEWER],
   reconcile: [OPERATOR],
   importSettlement: [OPERATOR],
+  listImports: [OPERATOR, VIEWER],
+  withdrawImport: [OPERATOR],
   assignCase: [OPERATOR],
   resolveCase: [OPERATOR],
   rebuildView: [OPERATOR],

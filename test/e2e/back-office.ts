@@ -6,7 +6,11 @@ import { type Harness, until } from './harness.ts';
 const CHUNK_BYTES = 64 * 1024;
 
 export interface BackOffice extends Stub<api.ReconciliationServiceService> {
-  readonly importFile: (provider: string, text: string) => Promise<api.ImportSettlementResponse>;
+  readonly importFile: (
+    provider: string,
+    text: string,
+    options?: Part<api.ImportSettlementRequest>,
+  ) => Promise<api.ImportSettlementResponse>;
   /** Has the sandbox settle what is due, and returns its file. */
   readonly settle: (provider: string, omit?: readonly string[]) => Promise<string>;
   readonly cases: (filter?: Part<api.ListCasesRequest>) => Promise<api.Case[]>;
@@ -23,7 +27,7 @@ export function backOffice({ operator, stack }: Harness): BackOffice {
     ...service,
     cases,
     everyCase: async () => [...(await cases()), ...(await cases({ closed: true }))],
-    importFile: (provider, text) => service.importSettlement(messagesOf(provider, text)),
+    importFile: (provider, text, options) => service.importSettlement(messagesOf(provider, text, undefined, options)),
     async settle(provider, omit = []) {
       const url = `${stack.endpoints.sandbox}/control/settlements/${provider}`;
       const response = await fetch(url, { method: 'POST', body: JSON.stringify({ omit }) });
@@ -48,9 +52,10 @@ export async function* messagesOf(
   provider: string,
   text: string,
   size = Buffer.byteLength(text),
+  options: Part<api.ImportSettlementRequest> = {},
 ): AsyncIterable<Part<api.ImportSettlementRequest>> {
   const bytes = Buffer.from(text);
-  yield { provider, fileName: `${provider}.csv`, size };
+  yield { provider, fileName: `${provider}.csv`, size, ...options };
   for (let at = 0; at < bytes.length; at += CHUNK_BYTES) yield { chunk: bytes.subarray(at, at + CHUNK_BYTES) };
 }
 

@@ -15,12 +15,14 @@ import type { Owners } from './owners.ts';
 import type { Books } from './pass.ts';
 import type { Reconcile } from './runs.ts';
 import { findStuck, STUCK_KINDS } from './stuck.ts';
+import type { Imports } from './withdrawing.ts';
 
 export interface Workings {
   readonly books: Books;
   readonly owners: Owners;
   readonly reconcile: Reconcile;
   readonly importFile: Import;
+  readonly imports: Imports;
   readonly history: History;
 }
 
@@ -32,6 +34,10 @@ const size = z
   .int()
   .max(1000, 'must be at most 1000')
   .transform((value) => value || 100);
+const pageToken = z
+  .string()
+  .regex(/^\d{0,9}$/, 'is not one that this call gave')
+  .transform(Number);
 const optional = (max: number): z.ZodType<string | undefined> => text(0, max).transform((value) => value || undefined);
 const time = z
   .object({
@@ -63,6 +69,8 @@ const REQUESTS = {
       .refine((zone) => zone === '' || IANAZone.isValidZone(zone), 'must be an IANA name, such as Europe/Paris'),
     size: z.int().min(1, 'is required').max(MAX_FILE_BYTES, 'must be at most 2 GiB'),
   }),
+  listImports: z.object({ provider: optional(64), pageSize: size, pageToken }),
+  withdrawImport: z.object({ importId: text(1, 64), note: noteField }),
   listCases: z.object({
     closed: z.boolean(),
     kind: choice(api.CaseKind),
@@ -71,10 +79,7 @@ const REQUESTS = {
     sessionId: optional(64),
     reference: optional(255),
     pageSize: size,
-    pageToken: z
-      .string()
-      .regex(/^\d{0,9}$/, 'is not one that this call gave')
-      .transform(Number),
+    pageToken,
   }),
   getCase: z.object({ caseId: text(1, 64) }),
   assignCase: z.object({ caseId: text(1, 64), owner: text(0, 200).trim().min(1, 'is required') }),
@@ -88,6 +93,7 @@ export function handlers({
   owners,
   reconcile,
   importFile,
+  imports,
   history,
 }: Workings): Handlers<api.ReconciliationServiceService> {
   const { cases, view } = books;
@@ -126,6 +132,24 @@ export function handlers({
         }
         const account = await owners.account(provider);
         return importFile({ account, fileName, timeZone: timeZone || 'UTC', operator: principal.name, bytes: bytes() });
+      },
+    },
+    listImports: {
+      access,
+      async handle(request) {
+        const { provider, pageSize, pageToken: offset } = parse(REQUESTS.listImports, request);
+        const found = await imports.list(provider, offset, pageSize + 1);
+        return {
+          imports: found.slice(0, pageSize),
+          nextPageToken: found.length > pageSize ? String(offset + pageSize) : '',
+        };
+      },
+    },
+    withdrawImport: {
+      access,
+      async handle(request, { principal }) {
+        const { importId, note } = parse(REQUESTS.withdrawImport, request);
+        return imports.withdraw(importId, note, principal.name);
       },
     },
 

@@ -1,18 +1,20 @@
 /** Imports a settlement file. It is read to its end before anything is stored, so a refused file changes nothing. */
-import { createHash } from 'node:crypto';
+import { createHash, randomUUID } from 'node:crypto';
 import { type FileHandle, mkdtemp, open, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { BusinessDay, ImportSettlementResponse } from '@legato/contracts/reconciliation';
+import { sortableId } from '@legato/machine';
 import type { Database } from '@legato/machine/postgres';
 import { sum } from '@legato/money';
-import { invalid } from '@legato/platform/failure';
+import { Failure, invalid } from '@legato/platform/failure';
 import { encode, type Stored } from './lines.ts';
+import { checkAccount, SAMPLE_LINES } from './misfiling.ts';
 import type { Account } from './owners.ts';
 import { type Books, Pass } from './pass.ts';
 import { closings, type Review } from './review.ts';
-import { ImportEntity } from './schema.ts';
-import { type ReadSummary, SettlementError } from './settlement/line.ts';
+import { ImportEntity, type ImportRow } from './schema.ts';
+import { type Line, type ReadSummary, SettlementError } from './settlement/line.ts';
 import { readSettlement } from './settlement/read.ts';
 import type { Window } from './view.ts';
 
@@ -35,42 +37,48 @@ interface Spooled extends ReadSummary {
   /** Of its captures and refunds alone. */
   readonly covered: Window;
   readonly payouts: ReadonlySet<string>;
+  /** Its first lines. */
+  readonly sample: readonly Line[];
 }
 
 const MAX_PAYOUTS = 10_000;
 const NEVER: Window = { from: Infinity, to: -Infinity };
 const widen = ({ from, to }: Window, at: number): Window => ({ from: Math.min(from, at), to: Math.max(to, at) });
 
-export function importer({ em }: Database, books: Books, review: Review): Import {
+const BEGIN = `
+  insert into import (id, account, digest, file_name, time_zone, imported_by, imported_at, cursor, done, covers_from, covers_to)
+  values (?, ?, ?, ?, ?, ?, ?, 0, false, ?, ?)
+  on conflict (account, digest) where withdrawn_at is null do update set digest = excluded.digest
+  returning id, cursor, done`;
+
+export function importer(database: Database, books: Books, review: Review): Import {
+  const { em, query } = database;
+
   /** Goes on from the cursor of an import of the same bytes that was cut off. */
   async function store(
-    upload: Upload,
+    { account, fileName, timeZone, operator }: Upload,
     file: Spooled,
     spool: FileHandle,
-  ): Promise<{ stored: Stored[]; repeated: boolean }> {
-    const id = { account: upload.account.name, digest: file.digest };
-    const [coversFrom = null, coversTo = null] =
-      file.covered === NEVER ? [] : [new Date(file.covered.from), new Date(file.covered.to)];
-    const fresh = {
-      fileName: upload.fileName,
-      importedBy: upload.operator,
-      importedAt: new Date(),
-      cursor: 0,
-      done: false,
-    };
-    await em().upsert(ImportEntity, { ...id, ...fresh, coversFrom, coversTo }, { onConflictAction: 'ignore' });
-    const { cursor, done } = await em().findOneOrFail(ImportEntity, id);
+  ): Promise<{ importId: string; stored: Stored[]; repeated: boolean }> {
+    const now = new Date();
+    const covers = file.covered === NEVER ? [null, null] : [new Date(file.covered.from), new Date(file.covered.to)];
+    const fresh = [sortableId('imp', now.getTime(), randomUUID()), account.name, file.digest, fileName, timeZone];
+    const [{ id, cursor, done }] = (await query(BEGIN, [...fresh, operator, now, ...covers])) as [ImportRow];
+    async function advance(progress: Partial<ImportRow>): Promise<void> {
+      if ((await em().nativeUpdate(ImportEntity, { id, withdrawnAt: null }, progress)) > 0) return;
+      throw new Failure('ABORTED', 'IMPORT_WITHDRAWN', 'The import was withdrawn while it was being stored.');
+    }
 
     const stored: Stored[] = [];
     for (const [index, { position, length }] of file.batches.entries()) {
       // A file that was imported whole is not applied again, since a later one may have corrected it.
-      if (index < cursor) continue;
+      if (done || index < cursor) continue;
       const { buffer } = await spool.read(Buffer.allocUnsafe(length), 0, length, position);
-      stored.push(...(await books.lines.store(id.account, buffer.toString())));
-      await em().nativeUpdate(ImportEntity, id, { cursor: index + 1 });
+      stored.push(...(await books.lines.store(account.name, buffer.toString(), id)));
+      await advance({ cursor: index + 1 });
     }
-    await em().nativeUpdate(ImportEntity, id, { done: true });
-    return { stored, repeated: done };
+    await advance({ done: true });
+    return { importId: id, stored, repeated: done };
   }
 
   return async (upload) => {
@@ -80,8 +88,9 @@ export function importer({ em }: Database, books: Books, review: Review): Import
     await rm(folder, { recursive: true });
     try {
       const file = await read(upload, spool);
+      await checkAccount(database, upload.account, file).catch(refuse);
       const closed = await closings(books, review, upload.account);
-      const { stored, repeated } = await store(upload, file, spool);
+      const { importId, stored, repeated } = await store(upload, file, spool);
       const pass = new Pass(books, upload.account);
       if (file.count > 0) await pass.compareLines(file.booked);
       await pass.tieOut([...file.payouts]);
@@ -89,6 +98,7 @@ export function importer({ em }: Database, books: Books, review: Review): Import
 
       const [created, updated] = [sum(stored, (part) => part.created), sum(stored, (part) => part.updated)];
       return {
+        importId,
         format: file.format,
         created,
         updated,
@@ -108,6 +118,7 @@ export function importer({ em }: Database, books: Books, review: Review): Import
 async function read({ bytes, timeZone }: Upload, spool: FileHandle): Promise<Spooled> {
   const hash = createHash('sha256').update(timeZone);
   const payouts = new Set<string>();
+  const sample: Line[] = [];
   const batches: Spooled['batches'][number][] = [];
   let [count, position, booked, covered] = [0, 0, NEVER, NEVER];
   async function* hashed(): AsyncIterable<Uint8Array> {
@@ -124,19 +135,24 @@ async function read({ bytes, timeZone }: Upload, spool: FileHandle): Promise<Spo
           throw new SettlementError(`It names more than ${MAX_PAYOUTS} payouts.`);
       }
       count += lines.length;
+      sample.push(...lines.slice(0, SAMPLE_LINES - sample.length));
       const batch = Buffer.from(encode(lines));
       await spool.appendFile(batch);
       batches.push({ position, length: batch.length });
       position += batch.length;
     });
-    return { ...summary, digest: hash.digest('hex'), count, batches, booked, covered, payouts };
+    return { ...summary, digest: hash.digest('hex'), count, batches, booked, covered, payouts, sample };
   } catch (error) {
-    if (!(error instanceof SettlementError)) throw error;
-    throw invalid({
-      field: 'file',
-      description: `is refused, and nothing was imported. ${error.message.replace(/\.$/, '')}`,
-    });
+    return refuse(error);
   }
+}
+
+function refuse(error: unknown): never {
+  if (!(error instanceof SettlementError)) throw error;
+  throw invalid({
+    field: 'file',
+    description: `is refused, and nothing was imported. ${error.message.replace(/\.$/, '')}`,
+  });
 }
 
 function byDay(stored: readonly Stored[]): BusinessDay[] {

@@ -22,6 +22,7 @@ import { reviewer } from './review.ts';
 import { reconciler, runScheduled } from './runs.ts';
 import { SCHEMA } from './schema.ts';
 import { createView } from './view.ts';
+import { openImports } from './withdrawing.ts';
 
 const name = 'reconciliation';
 
@@ -94,7 +95,8 @@ export const service: ServiceDefinition = {
       });
 
       const importFile = importer(database, books, review);
-      server.add(ReconciliationServiceService, handlers({ books, owners, reconcile, importFile, history }));
+      const imports = openImports(database, books, owners);
+      server.add(ReconciliationServiceService, handlers({ books, owners, reconcile, importFile, imports, history }));
       server.add(ViewServiceService, finder(database));
       server.add(AdminServiceService, adminHandlers(localAdmin(host, { letters: inbox.dead })));
     });

@@ -15,6 +15,11 @@ export interface Stored {
   readonly gross: number;
 }
 
+export interface Withdrawn {
+  readonly removed: number;
+  readonly restored: number;
+}
+
 export interface Payout {
   readonly payout: string;
   readonly currency: string;
@@ -24,8 +29,12 @@ export interface Payout {
 }
 
 export interface Lines {
-  /** Takes what `encode` gave. Repeating it changes nothing. */
-  readonly store: (account: string, encoded: string) => Promise<Stored[]>;
+  /** Takes what `encode` gave. Repeating it changes nothing, and nor does an import that has been withdrawn. */
+  readonly store: (account: string, encoded: string, importId: string) => Promise<Stored[]>;
+  /** Looks again for the expectations of stored lines. */
+  readonly rematch: (account: string, lines: readonly Line[]) => Promise<unknown>;
+  /** Puts what the latest import that still stands gave, if any, in place of each line of a withdrawn one. */
+  readonly withdraw: (account: string, importId: string) => Promise<Withdrawn>;
   /** A page of the lines that match no expectation, after the given one. */
   readonly unmatched: (account: string, window: Window, after: Line | undefined) => Promise<Line[]>;
   /** For each refund whose lines do not come to what its leg says, the latest line booked in the window. */
@@ -39,40 +48,93 @@ export interface Lines {
 const FIELDS = 'kind, type, reference, movement, currency, gross, fee, net, paid, paid_currency, booked_at, payout';
 const of = (table: string): string => FIELDS.replace(/\w+/g, `${table}.$&`);
 
+/** The id of the expectation that the line `i` settles. */
+const EXPECTATION = `(
+  select m.id from expectation m
+  where m.reference in (i.movement, case when i.kind like 'capture%' then i.reference end)
+    and m.account = arg.account and m.currency = i.paid_currency and m.kind = upper(split_part(i.kind, '_', 1))
+  limit 1
+)`;
+
+/** Moves the amounts of the `changed` lines from their old expectations to their new ones. */
+const TOTALLED = `
+  update expectation m set settled = settled + delta from (
+    select id, sum(amount) as delta from (
+      select expectation_id as id, paid as amount from changed
+      union all select old_expectation, -old_paid from changed where old_expectation is not null
+    ) amounts group by id
+  ) d where m.id = d.id`;
+
+const WRITTEN = `
+  insert into line (account, id, ${FIELDS}, expectation_id, import_id)
+  select account, id, ${FIELDS}, expectation_id, import_id from changed, arg where import_id is not null
+  on conflict (id, account) do update set (${FIELDS}, expectation_id, import_id) =
+    (${of('excluded')}, excluded.expectation_id, excluded.import_id)`;
+
+const KEEP_FORMER = `insert into former_line (account, id, ${FIELDS}, import_id) select line.account, line.id, ${of('line')}, line.import_id`;
+
 const STORE = `
-  with arg as not materialized (select ?::text collate "C" as account, ?::text as zone, ?::int as cutoff),
+  with arg as not materialized (
+    select ?::text collate "C" as account, ?::text collate "C" as import, ?::text as zone, ?::int as cutoff
+  ),
   incoming as (
-    select i.*, old.id is not null as existed, old.expectation_id as old_expectation, old.paid as old_paid,
-      (${of('old')}) is distinct from (${of('i')}) as differs,
-      (
-        select m.id from expectation m
-        where m.reference in (i.movement, case when i.kind like 'capture%' then i.reference end)
-          and m.account = arg.account and m.currency = i.paid_currency and m.kind = upper(split_part(i.kind, '_', 1))
-        limit 1
-      ) as expectation_id
+    select i.*, arg.import as import_id, old.id is not null as existed, old.import_id as old_import,
+      old.expectation_id as old_expectation, old.paid as old_paid,
+      (${of('old')}) is distinct from (${of('i')}) as differs, ${EXPECTATION} as expectation_id
     from arg, json_to_recordset(?::json) as i(
       id text, kind text, type text, reference text, movement text, currency text, gross bigint, fee bigint,
       net bigint, paid bigint, paid_currency text, booked_at bigint, payout text)
     left join lateral (select * from line where id = i.id and account = (select account from arg) limit 1) old on true
+    where exists (select from import where id = (select import from arg) and withdrawn_at is null)
   ),
-  changed as (select * from incoming where differs or expectation_id is distinct from old_expectation),
-  written as (
-    insert into line select account, id, ${FIELDS}, expectation_id from changed, arg
-    on conflict (id, account) do update set (${FIELDS}, expectation_id) = (${of('excluded')}, excluded.expectation_id)
+  changed as (select * from incoming where old_import is distinct from import_id),
+  kept as (
+    ${KEEP_FORMER} from line
+    where account = (select account from arg) and id = any(array(select id from changed where existed))
+    on conflict do nothing
   ),
-  totalled as (
-    update expectation m set settled = settled + delta from (
-      select id, sum(amount) as delta from (
-        select expectation_id as id, paid as amount from changed
-        union all select old_expectation, -old_paid from changed where old_expectation is not null
-      ) amounts group by id
-    ) d where m.id = d.id
-  )
+  written as (${WRITTEN}),
+  totalled as (${TOTALLED})
   select ((to_timestamp(booked_at / 1000) at time zone zone) - cutoff * interval '1 hour')::date::text as day, currency,
     count(*)::int as lines, count(*) filter (where not existed)::int as created,
     count(*) filter (where existed and differs)::int as updated, count(expectation_id)::int as matched,
-    sum(gross)::float8 as gross
+    coalesce(sum(gross) filter (where kind ~ '^(capture|refund|dispute)'), 0)::float8 as gross
   from incoming, arg group by 1, 2`;
+
+const REMATCH = `
+  with arg as not materialized (select ?::text collate "C" as account),
+  changed as (
+    select i.id, i.paid, null::text as old_expectation, 0 as old_paid, ${EXPECTATION} as expectation_id
+    from arg join line i on i.account = arg.account and i.id = any(?::text[]) and i.expectation_id is null
+  ),
+  written as (
+    update line set expectation_id = changed.expectation_id from changed, arg
+    where line.id = changed.id and line.account = arg.account and changed.expectation_id is not null
+  )
+  ${TOTALLED}`;
+
+const WITHDRAW_BATCH = 5000;
+
+const WITHDRAW = `
+  with arg as not materialized (select ?::text collate "C" as account),
+  taken as (select * from line where import_id = ? limit ${WITHDRAW_BATCH}),
+  changed as (
+    select old.id, ${of('i')}, i.import_id, old.expectation_id as old_expectation, old.paid as old_paid,
+      ${EXPECTATION} as expectation_id
+    from arg, taken old left join lateral (
+      select f.* from former_line f left join import on import.id = f.import_id
+      where f.id = old.id and f.account = old.account and withdrawn_at is null
+      order by imported_at desc nulls last limit 1
+    ) i on true
+  ),
+  kept as (${KEEP_FORMER} from taken line on conflict do nothing),
+  removed as (
+    delete from line
+    where account = (select account from arg) and id = any(array(select id from changed where import_id is null))
+  ),
+  written as (${WRITTEN}),
+  totalled as (${TOTALLED})
+  select (count(*) - count(import_id))::int as removed, count(import_id)::int as restored from changed`;
 
 const LINE = `id, kind, type, reference, movement, currency, gross::float8, fee::float8, net::float8, payout,
   json_build_object('minorUnits', paid, 'currency', paid_currency) as paid, booked_at::float8 as "bookedAt"`;
@@ -116,15 +178,33 @@ export function encode(lines: readonly Line[]): string {
 }
 
 export function createLines({ query, inTurn, em }: Database, { timeZone, cutoffHour }: BusinessCalendar): Lines {
+  // In turn, or two imports of one line would each add it to its expectation.
+  const write = <Row>(sql: string, account: string, ...rest: unknown[]): Promise<Row[]> =>
+    inTurn(`lines ${account}`)(sql, [account, ...rest]);
+
   return {
-    // In turn, or two imports of one line would each add it to its expectation.
-    store: (account, encoded) => inTurn(`lines ${account}`)(STORE, [account, timeZone, cutoffHour, encoded]),
+    store: (account, encoded, importId) => write(STORE, account, importId, timeZone, cutoffHour, encoded),
+    rematch: (account, lines) =>
+      write(
+        REMATCH,
+        account,
+        lines.map(({ id }) => id),
+      ),
+    async withdraw(account, importId) {
+      const total = { removed: 0, restored: 0 };
+      for (;;) {
+        const [{ removed, restored }] = (await write(WITHDRAW, account, importId)) as [Withdrawn];
+        total.removed += removed;
+        total.restored += restored;
+        if (removed + restored < WITHDRAW_BATCH) return total;
+      }
+    },
     unmatched: (account, { from, to }, after) =>
       query(UNMATCHED, [account, after?.bookedAt ?? from, to, after?.bookedAt ?? 0, after?.id ?? '']),
     contradicting: (account, { from, to }) => query(CONTRADICTING, [account, from, to]),
     payouts: (account, ids) => query(PAYOUTS, [account, ids]),
     async coverage(account) {
-      const where = { account, done: true, coversFrom: { $ne: null } };
+      const where = { account, done: true, withdrawnAt: null, coversFrom: { $ne: null } };
       const first = await em().findOne(ImportEntity, where, { orderBy: { coversFrom: 'asc' } });
       const last = await em().findOne(ImportEntity, where, { orderBy: { coversTo: 'desc' } });
       return first && last ? { from: Number(first.coversFrom), to: Number(last.coversTo) } : undefined;

@@ -3,7 +3,7 @@ import type { LegSnapshot, ProviderRecord } from '@legato/contracts/leg';
 import { formatMoney } from '@legato/money';
 import pLimit from 'p-limit';
 import { caseIdOf, type Cases } from './cases.ts';
-import { encode, type Lines } from './lines.ts';
+import type { Lines } from './lines.ts';
 import type { Account } from './owners.ts';
 import type { Family, Finding, Subject } from './rules/case.ts';
 import { differenceIn, isInFlux } from './rules/difference.ts';
@@ -18,7 +18,7 @@ export interface Books {
 }
 
 /** Past this something is wrong as a whole, and one more case says so. */
-const MAX_CASES = 2000;
+export const MAX_CASES = 2000;
 const CALLS_AT_ONCE = 16;
 /** A provider's clock, and its whole seconds, may put a movement just outside the window. */
 const EDGE_MS = 60_000;
@@ -76,7 +76,7 @@ export class Pass {
         (record) => this.#examine(record),
       );
       // Their legs may have reached the view, or learnt of them, since they were stored.
-      await lines.store(name, encode(page));
+      await lines.rematch(name, page);
     }
 
     const contradicting = (await lines.contradicting(name, window)).flatMap((line) => recordOf(line) ?? []);

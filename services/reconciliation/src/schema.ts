@@ -2,9 +2,11 @@ import { migration, type Schema } from '@legato/machine/postgres';
 import { EntitySchema } from '@mikro-orm/core';
 
 export interface ImportRow {
+  id: string;
   account: string;
   digest: string;
   fileName: string;
+  timeZone: string;
   importedBy: string;
   importedAt: Date;
   /** How many batches of lines are stored. */
@@ -13,6 +15,9 @@ export interface ImportRow {
   /** The first and last time at which it books a capture or a refund. */
   coversFrom: Date | null;
   coversTo: Date | null;
+  withdrawnAt: Date | null;
+  withdrawnBy: string;
+  note: string;
 }
 
 const text = { type: 'text' } as const;
@@ -22,15 +27,20 @@ const time = { type: 'datetime' } as const;
 export const ImportEntity = new EntitySchema<ImportRow>({
   name: 'Import',
   properties: {
-    account: key,
-    digest: key,
+    id: key,
+    account: text,
+    digest: text,
     fileName: text,
+    timeZone: text,
     importedBy: text,
     importedAt: time,
     cursor: { type: 'integer' },
     done: { type: 'boolean' },
     coversFrom: { ...time, nullable: true },
     coversTo: { ...time, nullable: true },
+    withdrawnAt: { ...time, nullable: true },
+    withdrawnBy: text,
+    note: text,
   },
 });
 
@@ -145,6 +155,28 @@ export const SCHEMA: Schema = {
       update leg set version = 0 where concern = 'MONEY_OWED';
       alter table leg drop concern, drop amount, drop since, drop overdue_at, add merchant_id text not null default '';
       create index leg_outdated on leg (id) where version = 0;
+      `,
+    ),
+    migration(
+      'reconciliation-withdrawals',
+      `
+      alter table import drop constraint import_pkey, add id text collate "C", add time_zone text not null default '',
+        add withdrawn_at timestamptz, add withdrawn_by text not null default '', add note text not null default '';
+      update import set id = 'imp_' || md5(account || digest);
+      alter table import add primary key (id);
+      create unique index import_standing on import (account, digest) where withdrawn_at is null;
+
+      -- 0.1.0 did not note which file a line came from, so that is known only where an account has had one.
+      alter table line add import_id text collate "C" not null default '';
+      update line set import_id = one.id
+      from (select account, min(id) as id from import group by account having count(*) = 1) one
+      where line.account = one.account;
+      create index line_import on line (import_id);
+
+      -- A line as an import gave it, once a later one has given it again or the import is withdrawn.
+      create table former_line (like line, primary key (id, account, import_id));
+      alter table former_line drop expectation_id;
+      create index former_line_import on former_line (import_id);
       `,
     ),
   ],

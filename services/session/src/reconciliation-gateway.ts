@@ -22,6 +22,8 @@ export function reconciliationGateway(peer: Peer, store: PostgresStore<Session>)
   return {
     reconcile: pass('reconcile', MAY_ACT, 6 * HOUR),
     importSettlement: pass('importSettlement', MAY_ACT, HOUR),
+    withdrawImport: pass('withdrawImport', MAY_ACT, HOUR),
+    listImports: pass('listImports', MAY_LOOK),
     rebuildView: pass('rebuildView', MAY_ACT, 6 * HOUR),
     assignCase: pass('assignCase', MAY_ACT),
     resolveCase: pass('resolveCase', MAY_ACT),

@@ -6,7 +6,7 @@ import { formatMoney } from '@legato/money';
 import type { Line } from '@legato/reconciliation/settlement/line';
 import { type Command, InvalidArgumentError } from 'commander';
 import { IANAZone } from 'luxon';
-import { LEGATO, listing, money, print, say } from '../output.ts';
+import { LEGATO, listing, money, print, say, time } from '../output.ts';
 import { clientCommand, type Reach } from './connection.ts';
 import { withReconciliation } from './reconciling.ts';
 
@@ -24,6 +24,7 @@ interface File {
 
 const MAX_FILE_BYTES = 2 ** 31;
 const PREVIEW_LINES = 20;
+const WITHDRAW_CALL = { timeoutMs: 3_600_000 };
 
 export function addSettlementCommands(program: Command): void {
   const settlement = program.command('settlement').description("Import the providers' settlement files.");
@@ -32,6 +33,12 @@ export function addSettlementCommands(program: Command): void {
     .option('--time-zone <zone>', 'for times that the file gives without one', parseZone, 'UTC')
     .option('--dry-run', 'only read it, and print its lines; this needs no stack')
     .action((path: string, options: ImportOptions) => (options.dryRun ? preview : upload)(openFile(path), options));
+  clientCommand(settlement, 'list', 'List the latest imports.')
+    .option('--provider <account>', 'only this account')
+    .action(list);
+  clientCommand(settlement, 'withdraw <import>', 'Take an import back, with its cases. Its file can be imported again.')
+    .requiredOption('--note <text>', 'why')
+    .action(withdraw);
 }
 
 function parseZone(zone: string): string {
@@ -82,9 +89,42 @@ function describe(reply: api.ImportSettlementResponse): string {
     listing(['DAY', 'LINES', 'MATCHED', 'GROSS'], days, ''),
     ...reply.findings,
     `Cases: ${casesOpened} opened, ${casesClosed} closed.${casesOpened > 0 ? ` See "${LEGATO} cases".` : ''}`,
+    `To take it back: ${LEGATO} settlement withdraw ${reply.importId} --note WHY`,
   ]
     .filter(Boolean)
     .join('\n');
+}
+
+function list(options: Reach & { readonly provider?: string }): Promise<void> {
+  return withReconciliation(options, async (stub) => {
+    const reply = await stub.listImports({ provider: options.provider, pageSize: 1000 });
+    const rows = reply.imports.map((one) => [
+      one.id,
+      one.provider,
+      one.fileName,
+      one.timeZone,
+      `${time(one.importedAt)} ${one.importedBy}`,
+      one.withdrawnAt ? `withdrawn by ${one.withdrawnBy}: ${one.note}` : one.done ? 'imported' : 'unfinished',
+    ]);
+    print(options, api.ListImportsResponse.toJSON(reply), () =>
+      listing(['IMPORT', 'ACCOUNT', 'FILE', 'ZONE', 'MADE', 'STATE'], rows, 'No file has been imported.'),
+    );
+    if (reply.nextPageToken) say(`Only the latest ${rows.length} are listed.`);
+  });
+}
+
+function withdraw(importId: string, options: Reach & { readonly note: string }): Promise<void> {
+  return withReconciliation(options, async (stub) => {
+    const reply = await stub.withdrawImport({ importId, note: options.note }, WITHDRAW_CALL);
+    const { repeated, removed, restored, casesWithdrawn } = reply;
+    print(
+      options,
+      api.WithdrawImportResponse.toJSON(reply),
+      () =>
+        `${repeated ? 'It was withdrawn before' : 'Withdrawn'}. Lines: ${removed} removed, ${restored} as an earlier ` +
+        `file gave them. Cases: ${casesWithdrawn} withdrawn.`,
+    );
+  });
 }
 
 /** Prints nothing until the whole file is read, since its last row may refuse it. */

@@ -35,13 +35,14 @@ export function auditHandlers<Tender, P extends Provider<Tender>>(
     listAccounts: {
       access,
       handle: async () => ({
-        accounts: accounts.all.map(({ name, provider, settings: { shared }, account: { policy } }) => {
+        accounts: accounts.all.map(({ name, provider, settings, account: { policy } }) => {
           const { lagMs, settlementMs } = policy;
           return {
             name,
             lists: !!provider.list,
             notifies: !!provider.webhooks,
-            shared,
+            provider: settings.provider,
+            shared: settings.shared,
             lagMs,
             settlementMs,
           };

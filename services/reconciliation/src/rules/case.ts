@@ -51,6 +51,7 @@ export type CaseInput =
   | { readonly type: 'agreed' }
   | { readonly type: 'assign'; readonly owner: string }
   | { readonly type: 'resolve'; readonly note: string }
+  | { readonly type: 'withdraw'; readonly note: string }
   | { readonly type: 'overdue' };
 
 export interface CaseShape {
@@ -96,7 +97,7 @@ function decide(state: Case | undefined, input: CaseInput, { now }: Context): De
 
   if (input.type === 'found') {
     const { finding, owner } = input;
-    if (state?.summary === finding.summary && state.status !== 'AGREED') return NOTHING;
+    if (state?.summary === finding.summary && state.status !== 'AGREED' && state.status !== 'WITHDRAWN') return NOTHING;
     if (state && isOpen(state) && state.kind === finding.kind)
       return change({ ...state, ...finding }, `Changed: ${finding.summary}`);
     const severity = finding.family === 'NO_COUNTERPART' ? 'HIGH' : SEVERITY[finding.kind];
@@ -122,6 +123,8 @@ function decide(state: Case | undefined, input: CaseInput, { now }: Context): De
         : change({ ...state, owner: input.owner }, `Assigned to ${input.owner}`);
     case 'resolve':
       return change({ ...state, status: 'RESOLVED' }, `Resolved: ${input.note}`);
+    case 'withdraw':
+      return change({ ...state, status: 'WITHDRAWN' }, `Its file was withdrawn: ${input.note}`);
     case 'overdue':
       return change({ ...state, status: 'INCIDENT' }, 'Past its due date, it is now an incident');
   }

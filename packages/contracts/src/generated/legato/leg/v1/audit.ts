@@ -190,6 +190,8 @@ export interface AuditedAccount {
   lagMs: number;
   /** How long a movement may take to appear in a settlement file. */
   settlementMs: number;
+  /** Its adapter, such as `stripe`. */
+  provider: string;
 }
 
 /** A movement of money as its provider lists it. */
@@ -303,7 +305,7 @@ export interface FindSessionsResponse {
 }
 
 function createBaseAuditedAccount(): AuditedAccount {
-  return { name: "", lists: false, notifies: false, shared: false, lagMs: 0, settlementMs: 0 };
+  return { name: "", lists: false, notifies: false, shared: false, lagMs: 0, settlementMs: 0, provider: "" };
 }
 
 export const AuditedAccount: MessageFns<AuditedAccount> = {
@@ -331,6 +333,9 @@ export const AuditedAccount: MessageFns<AuditedAccount> = {
         throw new globalThis.Error("value provided for field BigInt(message.settlementMs) of type int64 too large");
       }
       writer.uint32(48).int64(BigInt(message.settlementMs));
+    }
+    if (message.provider !== "") {
+      writer.uint32(58).string(message.provider);
     }
     return writer;
   },
@@ -396,6 +401,14 @@ export const AuditedAccount: MessageFns<AuditedAccount> = {
             message.settlementMs = longToNumber(reader.int64());
             continue;
           }
+          case 7: {
+            if (tag !== 58) {
+              break;
+            }
+
+            message.provider = reader.string();
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -424,6 +437,7 @@ export const AuditedAccount: MessageFns<AuditedAccount> = {
         : isSet(object.settlement_ms)
         ? globalThis.Number(object.settlement_ms)
         : 0,
+      provider: isSet(object.provider) ? globalThis.String(object.provider) : "",
     };
   },
 
@@ -447,6 +461,9 @@ export const AuditedAccount: MessageFns<AuditedAccount> = {
     if (message.settlementMs !== 0) {
       obj.settlementMs = globalThis.Number(message.settlementMs);
     }
+    if (message.provider !== "") {
+      obj.provider = message.provider;
+    }
     return obj;
   },
 
@@ -461,6 +478,7 @@ export const AuditedAccount: MessageFns<AuditedAccount> = {
     message.shared = object.shared ?? false;
     message.lagMs = object.lagMs ?? 0;
     message.settlementMs = object.settlementMs ?? 0;
+    message.provider = object.provider ?? "";
     return message;
   },
 };

@@ -353,6 +353,8 @@ export const CaseStatus = {
   AGREED: "CASE_STATUS_AGREED",
   /** RESOLVED - Closed by an operator. */
   RESOLVED: "CASE_STATUS_RESOLVED",
+  /** WITHDRAWN - It rested on an import that was withdrawn. */
+  WITHDRAWN: "CASE_STATUS_WITHDRAWN",
   UNRECOGNIZED: "UNRECOGNIZED",
 } as const;
 
@@ -364,6 +366,7 @@ export namespace CaseStatus {
   export type INCIDENT = typeof CaseStatus.INCIDENT;
   export type AGREED = typeof CaseStatus.AGREED;
   export type RESOLVED = typeof CaseStatus.RESOLVED;
+  export type WITHDRAWN = typeof CaseStatus.WITHDRAWN;
   export type UNRECOGNIZED = typeof CaseStatus.UNRECOGNIZED;
 }
 
@@ -384,6 +387,9 @@ export function caseStatusFromJSON(object: any): CaseStatus {
     case 4:
     case "CASE_STATUS_RESOLVED":
       return CaseStatus.RESOLVED;
+    case 5:
+    case "CASE_STATUS_WITHDRAWN":
+      return CaseStatus.WITHDRAWN;
     case -1:
     case "UNRECOGNIZED":
     default:
@@ -403,6 +409,8 @@ export function caseStatusToJSON(object: CaseStatus): string {
       return "CASE_STATUS_AGREED";
     case CaseStatus.RESOLVED:
       return "CASE_STATUS_RESOLVED";
+    case CaseStatus.WITHDRAWN:
+      return "CASE_STATUS_WITHDRAWN";
     case CaseStatus.UNRECOGNIZED:
     default:
       return "UNRECOGNIZED";
@@ -421,6 +429,8 @@ export function caseStatusToNumber(object: CaseStatus): number {
       return 3;
     case CaseStatus.RESOLVED:
       return 4;
+    case CaseStatus.WITHDRAWN:
+      return 5;
     case CaseStatus.UNRECOGNIZED:
     default:
       return -1;
@@ -626,7 +636,28 @@ export interface BusinessDay {
   lines: number;
   /** Of those, the captures and refunds that are Legato's. */
   matched: number;
+  /** Captures, less refunds and disputes, before fees. Payouts and adjustments are not in it. */
   gross: Money | undefined;
+}
+
+/** A settlement file that was imported. */
+export interface Import {
+  id: string;
+  /** The provider account. */
+  provider: string;
+  fileName: string;
+  /** The zone in which its times were read. Empty for an import made by 0.1.0. */
+  timeZone: string;
+  importedBy: string;
+  importedAt:
+    | Timestamp
+    | undefined;
+  /** False while it is being stored, or if that was cut off. */
+  done: boolean;
+  /** These three are set once it is withdrawn. */
+  withdrawnAt: Timestamp | undefined;
+  withdrawnBy: string;
+  note: string;
 }
 
 /** What a run did at one account. */
@@ -685,6 +716,40 @@ export interface ImportSettlementResponse {
   findings: string[];
   casesOpened: number;
   casesClosed: number;
+  /** For `WithdrawImport`. */
+  importId: string;
+}
+
+export interface ListImportsRequest {
+  /** One account; by default, all. */
+  provider: string;
+  /** 1 to 1,000; by default 100. */
+  pageSize: number;
+  pageToken: string;
+}
+
+export interface ListImportsResponse {
+  imports: Import[];
+  nextPageToken: string;
+}
+
+export interface WithdrawImportRequest {
+  importId: string;
+  /** Required: why. */
+  note: string;
+}
+
+export interface WithdrawImportResponse {
+  import:
+    | Import
+    | undefined;
+  /** Lines that no other file has. */
+  removed: number;
+  /** Lines that are again as an earlier file gave them. */
+  restored: number;
+  casesWithdrawn: number;
+  /** It had been withdrawn before, and keeps that note. */
+  repeated: boolean;
 }
 
 export interface ListCasesRequest {
@@ -1825,6 +1890,258 @@ export const BusinessDay: MessageFns<BusinessDay> = {
   },
 };
 
+function createBaseImport(): Import {
+  return {
+    id: "",
+    provider: "",
+    fileName: "",
+    timeZone: "",
+    importedBy: "",
+    importedAt: undefined,
+    done: false,
+    withdrawnAt: undefined,
+    withdrawnBy: "",
+    note: "",
+  };
+}
+
+export const Import: MessageFns<Import> = {
+  encode(message: Import, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.id !== "") {
+      writer.uint32(10).string(message.id);
+    }
+    if (message.provider !== "") {
+      writer.uint32(18).string(message.provider);
+    }
+    if (message.fileName !== "") {
+      writer.uint32(26).string(message.fileName);
+    }
+    if (message.timeZone !== "") {
+      writer.uint32(34).string(message.timeZone);
+    }
+    if (message.importedBy !== "") {
+      writer.uint32(42).string(message.importedBy);
+    }
+    if (message.importedAt !== undefined) {
+      Timestamp.encode(message.importedAt, writer.uint32(50).fork()).join();
+    }
+    if (message.done !== false) {
+      writer.uint32(56).bool(message.done);
+    }
+    if (message.withdrawnAt !== undefined) {
+      Timestamp.encode(message.withdrawnAt, writer.uint32(66).fork()).join();
+    }
+    if (message.withdrawnBy !== "") {
+      writer.uint32(74).string(message.withdrawnBy);
+    }
+    if (message.note !== "") {
+      writer.uint32(82).string(message.note);
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): Import {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseImport();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.id = reader.string();
+            continue;
+          }
+          case 2: {
+            if (tag !== 18) {
+              break;
+            }
+
+            message.provider = reader.string();
+            continue;
+          }
+          case 3: {
+            if (tag !== 26) {
+              break;
+            }
+
+            message.fileName = reader.string();
+            continue;
+          }
+          case 4: {
+            if (tag !== 34) {
+              break;
+            }
+
+            message.timeZone = reader.string();
+            continue;
+          }
+          case 5: {
+            if (tag !== 42) {
+              break;
+            }
+
+            message.importedBy = reader.string();
+            continue;
+          }
+          case 6: {
+            if (tag !== 50) {
+              break;
+            }
+
+            message.importedAt = Timestamp.decode(reader, reader.uint32());
+            continue;
+          }
+          case 7: {
+            if (tag !== 56) {
+              break;
+            }
+
+            message.done = reader.bool();
+            continue;
+          }
+          case 8: {
+            if (tag !== 66) {
+              break;
+            }
+
+            message.withdrawnAt = Timestamp.decode(reader, reader.uint32());
+            continue;
+          }
+          case 9: {
+            if (tag !== 74) {
+              break;
+            }
+
+            message.withdrawnBy = reader.string();
+            continue;
+          }
+          case 10: {
+            if (tag !== 82) {
+              break;
+            }
+
+            message.note = reader.string();
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+
+  fromJSON(object: any): Import {
+    return {
+      id: isSet(object.id) ? globalThis.String(object.id) : "",
+      provider: isSet(object.provider) ? globalThis.String(object.provider) : "",
+      fileName: isSet(object.fileName)
+        ? globalThis.String(object.fileName)
+        : isSet(object.file_name)
+        ? globalThis.String(object.file_name)
+        : "",
+      timeZone: isSet(object.timeZone)
+        ? globalThis.String(object.timeZone)
+        : isSet(object.time_zone)
+        ? globalThis.String(object.time_zone)
+        : "",
+      importedBy: isSet(object.importedBy)
+        ? globalThis.String(object.importedBy)
+        : isSet(object.imported_by)
+        ? globalThis.String(object.imported_by)
+        : "",
+      importedAt: isSet(object.importedAt)
+        ? fromJsonTimestamp(object.importedAt)
+        : isSet(object.imported_at)
+        ? fromJsonTimestamp(object.imported_at)
+        : undefined,
+      done: isSet(object.done) ? globalThis.Boolean(object.done) : false,
+      withdrawnAt: isSet(object.withdrawnAt)
+        ? fromJsonTimestamp(object.withdrawnAt)
+        : isSet(object.withdrawn_at)
+        ? fromJsonTimestamp(object.withdrawn_at)
+        : undefined,
+      withdrawnBy: isSet(object.withdrawnBy)
+        ? globalThis.String(object.withdrawnBy)
+        : isSet(object.withdrawn_by)
+        ? globalThis.String(object.withdrawn_by)
+        : "",
+      note: isSet(object.note) ? globalThis.String(object.note) : "",
+    };
+  },
+
+  toJSON(message: Import): unknown {
+    const obj: any = {};
+    if (message.id !== "") {
+      obj.id = message.id;
+    }
+    if (message.provider !== "") {
+      obj.provider = message.provider;
+    }
+    if (message.fileName !== "") {
+      obj.fileName = message.fileName;
+    }
+    if (message.timeZone !== "") {
+      obj.timeZone = message.timeZone;
+    }
+    if (message.importedBy !== "") {
+      obj.importedBy = message.importedBy;
+    }
+    if (message.importedAt !== undefined) {
+      obj.importedAt = Timestamp.toJSON(message.importedAt);
+    }
+    if (message.done !== false) {
+      obj.done = message.done;
+    }
+    if (message.withdrawnAt !== undefined) {
+      obj.withdrawnAt = Timestamp.toJSON(message.withdrawnAt);
+    }
+    if (message.withdrawnBy !== "") {
+      obj.withdrawnBy = message.withdrawnBy;
+    }
+    if (message.note !== "") {
+      obj.note = message.note;
+    }
+    return obj;
+  },
+
+  create(base?: DeepPartial<Import>): Import {
+    return Import.fromPartial(base ?? {});
+  },
+  fromPartial(object: DeepPartial<Import>): Import {
+    const message = createBaseImport();
+    message.id = object.id ?? "";
+    message.provider = object.provider ?? "";
+    message.fileName = object.fileName ?? "";
+    message.timeZone = object.timeZone ?? "";
+    message.importedBy = object.importedBy ?? "";
+    message.importedAt = (object.importedAt !== undefined && object.importedAt !== null)
+      ? Timestamp.fromPartial(object.importedAt)
+      : undefined;
+    message.done = object.done ?? false;
+    message.withdrawnAt = (object.withdrawnAt !== undefined && object.withdrawnAt !== null)
+      ? Timestamp.fromPartial(object.withdrawnAt)
+      : undefined;
+    message.withdrawnBy = object.withdrawnBy ?? "";
+    message.note = object.note ?? "";
+    return message;
+  },
+};
+
 function createBaseAccountRun(): AccountRun {
   return { provider: "", listed: 0, casesOpened: 0, casesClosed: 0, error: "" };
 }
@@ -2290,6 +2607,7 @@ function createBaseImportSettlementResponse(): ImportSettlementResponse {
     findings: [],
     casesOpened: 0,
     casesClosed: 0,
+    importId: "",
   };
 }
 
@@ -2321,6 +2639,9 @@ export const ImportSettlementResponse: MessageFns<ImportSettlementResponse> = {
     }
     if (message.casesClosed !== 0) {
       writer.uint32(72).uint32(message.casesClosed);
+    }
+    if (message.importId !== "") {
+      writer.uint32(82).string(message.importId);
     }
     return writer;
   },
@@ -2410,6 +2731,14 @@ export const ImportSettlementResponse: MessageFns<ImportSettlementResponse> = {
             message.casesClosed = reader.uint32();
             continue;
           }
+          case 10: {
+            if (tag !== 82) {
+              break;
+            }
+
+            message.importId = reader.string();
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -2441,6 +2770,11 @@ export const ImportSettlementResponse: MessageFns<ImportSettlementResponse> = {
         : isSet(object.cases_closed)
         ? globalThis.Number(object.cases_closed)
         : 0,
+      importId: isSet(object.importId)
+        ? globalThis.String(object.importId)
+        : isSet(object.import_id)
+        ? globalThis.String(object.import_id)
+        : "",
     };
   },
 
@@ -2473,6 +2807,9 @@ export const ImportSettlementResponse: MessageFns<ImportSettlementResponse> = {
     if (message.casesClosed !== 0) {
       obj.casesClosed = Math.round(message.casesClosed);
     }
+    if (message.importId !== "") {
+      obj.importId = message.importId;
+    }
     return obj;
   },
 
@@ -2490,6 +2827,433 @@ export const ImportSettlementResponse: MessageFns<ImportSettlementResponse> = {
     message.findings = object.findings?.map((e) => e) || [];
     message.casesOpened = object.casesOpened ?? 0;
     message.casesClosed = object.casesClosed ?? 0;
+    message.importId = object.importId ?? "";
+    return message;
+  },
+};
+
+function createBaseListImportsRequest(): ListImportsRequest {
+  return { provider: "", pageSize: 0, pageToken: "" };
+}
+
+export const ListImportsRequest: MessageFns<ListImportsRequest> = {
+  encode(message: ListImportsRequest, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.provider !== "") {
+      writer.uint32(10).string(message.provider);
+    }
+    if (message.pageSize !== 0) {
+      writer.uint32(16).uint32(message.pageSize);
+    }
+    if (message.pageToken !== "") {
+      writer.uint32(26).string(message.pageToken);
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): ListImportsRequest {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseListImportsRequest();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.provider = reader.string();
+            continue;
+          }
+          case 2: {
+            if (tag !== 16) {
+              break;
+            }
+
+            message.pageSize = reader.uint32();
+            continue;
+          }
+          case 3: {
+            if (tag !== 26) {
+              break;
+            }
+
+            message.pageToken = reader.string();
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+
+  fromJSON(object: any): ListImportsRequest {
+    return {
+      provider: isSet(object.provider) ? globalThis.String(object.provider) : "",
+      pageSize: isSet(object.pageSize)
+        ? globalThis.Number(object.pageSize)
+        : isSet(object.page_size)
+        ? globalThis.Number(object.page_size)
+        : 0,
+      pageToken: isSet(object.pageToken)
+        ? globalThis.String(object.pageToken)
+        : isSet(object.page_token)
+        ? globalThis.String(object.page_token)
+        : "",
+    };
+  },
+
+  toJSON(message: ListImportsRequest): unknown {
+    const obj: any = {};
+    if (message.provider !== "") {
+      obj.provider = message.provider;
+    }
+    if (message.pageSize !== 0) {
+      obj.pageSize = Math.round(message.pageSize);
+    }
+    if (message.pageToken !== "") {
+      obj.pageToken = message.pageToken;
+    }
+    return obj;
+  },
+
+  create(base?: DeepPartial<ListImportsRequest>): ListImportsRequest {
+    return ListImportsRequest.fromPartial(base ?? {});
+  },
+  fromPartial(object: DeepPartial<ListImportsRequest>): ListImportsRequest {
+    const message = createBaseListImportsRequest();
+    message.provider = object.provider ?? "";
+    message.pageSize = object.pageSize ?? 0;
+    message.pageToken = object.pageToken ?? "";
+    return message;
+  },
+};
+
+function createBaseListImportsResponse(): ListImportsResponse {
+  return { imports: [], nextPageToken: "" };
+}
+
+export const ListImportsResponse: MessageFns<ListImportsResponse> = {
+  encode(message: ListImportsResponse, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    for (const v of message.imports) {
+      Import.encode(v!, writer.uint32(10).fork()).join();
+    }
+    if (message.nextPageToken !== "") {
+      writer.uint32(18).string(message.nextPageToken);
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): ListImportsResponse {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseListImportsResponse();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.imports.push(Import.decode(reader, reader.uint32()));
+            continue;
+          }
+          case 2: {
+            if (tag !== 18) {
+              break;
+            }
+
+            message.nextPageToken = reader.string();
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+
+  fromJSON(object: any): ListImportsResponse {
+    return {
+      imports: globalThis.Array.isArray(object?.imports) ? object.imports.map((e: any) => Import.fromJSON(e)) : [],
+      nextPageToken: isSet(object.nextPageToken)
+        ? globalThis.String(object.nextPageToken)
+        : isSet(object.next_page_token)
+        ? globalThis.String(object.next_page_token)
+        : "",
+    };
+  },
+
+  toJSON(message: ListImportsResponse): unknown {
+    const obj: any = {};
+    if (message.imports?.length) {
+      obj.imports = message.imports.map((e) => Import.toJSON(e));
+    }
+    if (message.nextPageToken !== "") {
+      obj.nextPageToken = message.nextPageToken;
+    }
+    return obj;
+  },
+
+  create(base?: DeepPartial<ListImportsResponse>): ListImportsResponse {
+    return ListImportsResponse.fromPartial(base ?? {});
+  },
+  fromPartial(object: DeepPartial<ListImportsResponse>): ListImportsResponse {
+    const message = createBaseListImportsResponse();
+    message.imports = object.imports?.map((e) => Import.fromPartial(e)) || [];
+    message.nextPageToken = object.nextPageToken ?? "";
+    return message;
+  },
+};
+
+function createBaseWithdrawImportRequest(): WithdrawImportRequest {
+  return { importId: "", note: "" };
+}
+
+export const WithdrawImportRequest: MessageFns<WithdrawImportRequest> = {
+  encode(message: WithdrawImportRequest, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.importId !== "") {
+      writer.uint32(10).string(message.importId);
+    }
+    if (message.note !== "") {
+      writer.uint32(18).string(message.note);
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): WithdrawImportRequest {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseWithdrawImportRequest();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.importId = reader.string();
+            continue;
+          }
+          case 2: {
+            if (tag !== 18) {
+              break;
+            }
+
+            message.note = reader.string();
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+
+  fromJSON(object: any): WithdrawImportRequest {
+    return {
+      importId: isSet(object.importId)
+        ? globalThis.String(object.importId)
+        : isSet(object.import_id)
+        ? globalThis.String(object.import_id)
+        : "",
+      note: isSet(object.note) ? globalThis.String(object.note) : "",
+    };
+  },
+
+  toJSON(message: WithdrawImportRequest): unknown {
+    const obj: any = {};
+    if (message.importId !== "") {
+      obj.importId = message.importId;
+    }
+    if (message.note !== "") {
+      obj.note = message.note;
+    }
+    return obj;
+  },
+
+  create(base?: DeepPartial<WithdrawImportRequest>): WithdrawImportRequest {
+    return WithdrawImportRequest.fromPartial(base ?? {});
+  },
+  fromPartial(object: DeepPartial<WithdrawImportRequest>): WithdrawImportRequest {
+    const message = createBaseWithdrawImportRequest();
+    message.importId = object.importId ?? "";
+    message.note = object.note ?? "";
+    return message;
+  },
+};
+
+function createBaseWithdrawImportResponse(): WithdrawImportResponse {
+  return { import: undefined, removed: 0, restored: 0, casesWithdrawn: 0, repeated: false };
+}
+
+export const WithdrawImportResponse: MessageFns<WithdrawImportResponse> = {
+  encode(message: WithdrawImportResponse, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.import !== undefined) {
+      Import.encode(message.import, writer.uint32(10).fork()).join();
+    }
+    if (message.removed !== 0) {
+      writer.uint32(16).uint32(message.removed);
+    }
+    if (message.restored !== 0) {
+      writer.uint32(24).uint32(message.restored);
+    }
+    if (message.casesWithdrawn !== 0) {
+      writer.uint32(32).uint32(message.casesWithdrawn);
+    }
+    if (message.repeated !== false) {
+      writer.uint32(40).bool(message.repeated);
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): WithdrawImportResponse {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseWithdrawImportResponse();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.import = Import.decode(reader, reader.uint32());
+            continue;
+          }
+          case 2: {
+            if (tag !== 16) {
+              break;
+            }
+
+            message.removed = reader.uint32();
+            continue;
+          }
+          case 3: {
+            if (tag !== 24) {
+              break;
+            }
+
+            message.restored = reader.uint32();
+            continue;
+          }
+          case 4: {
+            if (tag !== 32) {
+              break;
+            }
+
+            message.casesWithdrawn = reader.uint32();
+            continue;
+          }
+          case 5: {
+            if (tag !== 40) {
+              break;
+            }
+
+            message.repeated = reader.bool();
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+
+  fromJSON(object: any): WithdrawImportResponse {
+    return {
+      import: isSet(object.import) ? Import.fromJSON(object.import) : undefined,
+      removed: isSet(object.removed) ? globalThis.Number(object.removed) : 0,
+      restored: isSet(object.restored) ? globalThis.Number(object.restored) : 0,
+      casesWithdrawn: isSet(object.casesWithdrawn)
+        ? globalThis.Number(object.casesWithdrawn)
+        : isSet(object.cases_withdrawn)
+        ? globalThis.Number(object.cases_withdrawn)
+        : 0,
+      repeated: isSet(object.repeated) ? globalThis.Boolean(object.repeated) : false,
+    };
+  },
+
+  toJSON(message: WithdrawImportResponse): unknown {
+    const obj: any = {};
+    if (message.import !== undefined) {
+      obj.import = Import.toJSON(message.import);
+    }
+    if (message.removed !== 0) {
+      obj.removed = Math.round(message.removed);
+    }
+    if (message.restored !== 0) {
+      obj.restored = Math.round(message.restored);
+    }
+    if (message.casesWithdrawn !== 0) {
+      obj.casesWithdrawn = Math.round(message.casesWithdrawn);
+    }
+    if (message.repeated !== false) {
+      obj.repeated = message.repeated;
+    }
+    return obj;
+  },
+
+  create(base?: DeepPartial<WithdrawImportResponse>): WithdrawImportResponse {
+    return WithdrawImportResponse.fromPartial(base ?? {});
+  },
+  fromPartial(object: DeepPartial<WithdrawImportResponse>): WithdrawImportResponse {
+    const message = createBaseWithdrawImportResponse();
+    message.import = (object.import !== undefined && object.import !== null)
+      ? Import.fromPartial(object.import)
+      : undefined;
+    message.removed = object.removed ?? 0;
+    message.restored = object.restored ?? 0;
+    message.casesWithdrawn = object.casesWithdrawn ?? 0;
+    message.repeated = object.repeated ?? false;
     return message;
   },
 };
@@ -3740,6 +4504,31 @@ export const ReconciliationServiceService = {
       Buffer.from(ImportSettlementResponse.encode(value).finish()),
     responseDeserialize: (value: Buffer): ImportSettlementResponse => ImportSettlementResponse.decode(value),
   },
+  /** Lists the files that were imported, the latest first. */
+  listImports: {
+    path: "/legato.reconciliation.v1.ReconciliationService/ListImports" as const,
+    requestStream: false as const,
+    responseStream: false as const,
+    requestSerialize: (value: ListImportsRequest): Buffer => Buffer.from(ListImportsRequest.encode(value).finish()),
+    requestDeserialize: (value: Buffer): ListImportsRequest => ListImportsRequest.decode(value),
+    responseSerialize: (value: ListImportsResponse): Buffer => Buffer.from(ListImportsResponse.encode(value).finish()),
+    responseDeserialize: (value: Buffer): ListImportsResponse => ListImportsResponse.decode(value),
+  },
+  /**
+   * Takes an import's lines away, brings back those that it had corrected, and closes the cases that rested on it.
+   * The file can then be imported again. What a leg has learnt from it stays.
+   */
+  withdrawImport: {
+    path: "/legato.reconciliation.v1.ReconciliationService/WithdrawImport" as const,
+    requestStream: false as const,
+    responseStream: false as const,
+    requestSerialize: (value: WithdrawImportRequest): Buffer =>
+      Buffer.from(WithdrawImportRequest.encode(value).finish()),
+    requestDeserialize: (value: Buffer): WithdrawImportRequest => WithdrawImportRequest.decode(value),
+    responseSerialize: (value: WithdrawImportResponse): Buffer =>
+      Buffer.from(WithdrawImportResponse.encode(value).finish()),
+    responseDeserialize: (value: Buffer): WithdrawImportResponse => WithdrawImportResponse.decode(value),
+  },
   /** Lists cases: the most severe first, then the oldest. */
   listCases: {
     path: "/legato.reconciliation.v1.ReconciliationService/ListCases" as const,
@@ -3818,6 +4607,13 @@ export interface ReconciliationServiceServer extends UntypedServiceImplementatio
   reconcile: handleUnaryCall<ReconcileRequest, ReconcileResponse>;
   /** Reads a settlement file. A file that is refused changes nothing; one that was cut off goes on where it stopped. */
   importSettlement: handleClientStreamingCall<ImportSettlementRequest, ImportSettlementResponse>;
+  /** Lists the files that were imported, the latest first. */
+  listImports: handleUnaryCall<ListImportsRequest, ListImportsResponse>;
+  /**
+   * Takes an import's lines away, brings back those that it had corrected, and closes the cases that rested on it.
+   * The file can then be imported again. What a leg has learnt from it stays.
+   */
+  withdrawImport: handleUnaryCall<WithdrawImportRequest, WithdrawImportResponse>;
   /** Lists cases: the most severe first, then the oldest. */
   listCases: handleUnaryCall<ListCasesRequest, ListCasesResponse>;
   /** Returns a case with its history. */
@@ -3868,6 +4664,41 @@ export interface ReconciliationServiceClient extends Client {
     options: Partial<CallOptions>,
     callback: (error: ServiceError | null, response: ImportSettlementResponse) => void,
   ): ClientWritableStream<ImportSettlementRequest>;
+  /** Lists the files that were imported, the latest first. */
+  listImports(
+    request: ListImportsRequest,
+    callback: (error: ServiceError | null, response: ListImportsResponse) => void,
+  ): ClientUnaryCall;
+  listImports(
+    request: ListImportsRequest,
+    metadata: Metadata,
+    callback: (error: ServiceError | null, response: ListImportsResponse) => void,
+  ): ClientUnaryCall;
+  listImports(
+    request: ListImportsRequest,
+    metadata: Metadata,
+    options: Partial<CallOptions>,
+    callback: (error: ServiceError | null, response: ListImportsResponse) => void,
+  ): ClientUnaryCall;
+  /**
+   * Takes an import's lines away, brings back those that it had corrected, and closes the cases that rested on it.
+   * The file can then be imported again. What a leg has learnt from it stays.
+   */
+  withdrawImport(
+    request: WithdrawImportRequest,
+    callback: (error: ServiceError | null, response: WithdrawImportResponse) => void,
+  ): ClientUnaryCall;
+  withdrawImport(
+    request: WithdrawImportRequest,
+    metadata: Metadata,
+    callback: (error: ServiceError | null, response: WithdrawImportResponse) => void,
+  ): ClientUnaryCall;
+  withdrawImport(
+    request: WithdrawImportRequest,
+    metadata: Metadata,
+    options: Partial<CallOptions>,
+    callback: (error: ServiceError | null, response: WithdrawImportResponse) => void,
+  ): ClientUnaryCall;
   /** Lists cases: the most severe first, then the oldest. */
   listCases(
     request: ListCasesRequest,
