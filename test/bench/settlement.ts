@@ -14,7 +14,8 @@ import { DAY } from '@legato/machine';
 import { CLAIM_DUE, type Database } from '@legato/machine/postgres';
 import { sum, toDecimal } from '@legato/money';
 import { UNMATCHED } from '@legato/reconciliation/lines';
-import { STUCK, UNLISTED, UNSETTLED } from '@legato/reconciliation/view';
+import { STUCK } from '@legato/reconciliation/stuck';
+import { UNLISTED, UNSETTLED } from '@legato/reconciliation/view';
 
 const MAX_SECONDS = 120;
 const MAX_RSS_MB = 400;
@@ -75,7 +76,7 @@ async function peakRssMb(pid: number | undefined): Promise<number> {
 async function badPlans({ query }: Database): Promise<string[]> {
   const now = Date.now();
   const queries: Record<string, [string, unknown[]]> = {
-    leg_concern: [STUCK, ['MONEY_OWED', now, 101]],
+    concern_overdue: [STUCK, ['MONEY_OWED', 'MONEY_OWED', 'MONEY_OWED', now, [], true, [], '', -1, '', 101]],
     movement_unlisted: [UNLISTED, ['stripe', START, now, START, 2001]],
     movement_unsettled: [UNSETTLED, ['stripe', START, now, 2001]],
     line_unmatched: [UNMATCHED, ['stripe', START, now, 0, '']],

@@ -30,6 +30,8 @@ export async function attend(arena: Arena, session: Session): Promise<void> {
         outcome: entry ? OperationOutcome.SUCCEEDED : OperationOutcome.NOT_EXECUTED,
         providerReference: entry?.kind === 'refund' ? entry.reference : entry?.payment,
         amount: entry && eur(entry.amount),
+        // The books are the last word on whether a reversal landed.
+        againstEvidence: ['reversal'],
       });
     } else if (leg.owedToBuyer?.minorUnits) {
       const paid = { ...about, note: 'Paid by transfer', amount: leg.owedToBuyer };

@@ -199,7 +199,7 @@ it.concurrent('an imported difference is a case, which is assigned, exported wit
   expect(Papa.parse(stdout.trim(), { header: true }).data).toMatchObject([
     { case: id, kind: 'BROKEN_TOTAL', family: '', reference: 'total.csv', owner: "'=1+1" },
   ]);
-  expect((await local(`cases show ${id}`)).stdout).toMatch(/local operator +.*explained/);
+  expect((await local(`cases show ${id}`)).stdout).toMatch(/local operator \(key_\w+\) +.*explained/);
 });
 
 it.concurrent('stuck lists a debt, and reconcile reads the listing of the days that it is given', async () => {

@@ -248,7 +248,7 @@ describe.skipIf(!CHROMIUM && !process.env.CI)('the console', () => {
 
     await operator.goto(path);
     await press(operator, 'Pause square');
-    expect(await pausedBy()).toBe('night shift');
+    expect(await pausedBy()).toMatch(/^night shift \(key_\w+\)$/);
     await press(operator, 'Resume…');
     await press(operator, 'Resume square');
     expect(await pausedBy()).toBe('');

@@ -94,7 +94,7 @@ describe.each([
     kind: StuckKind.MONEY_OWED,
     session: () => planted.owed[0],
     wait: {
-      why: like(/10\.00 EUR is owed to the buyer: square did not give it back \(card_/),
+      why: like(/10\.00 EUR is owed to the buyer: square did not give it back \(card /),
       commands: [like(/^legato retry ses_\w+ leg_/), like(/^legato resolve .* --amount 10\.00/)],
     },
     places: { WITH_MERCHANT: 9000, OWED: 1000 },
@@ -187,7 +187,7 @@ it('finds a refunded split at rest, with a timeline from every service', async (
 it('prints a command that settles a debt', async () => {
   const { orderReference, id, traceId } = others.expired;
   const text = await legato('explain', orderReference, '--dir', shop.stack.dir);
-  expect(text).toMatch(/40\.00 EUR +OWED to the buyer.*Stuck: MONEY_OWED, #1 titreo.*card_expired.*Timeline/s);
+  expect(text).toMatch(/40\.00 EUR +OWED to the buyer.*Stuck: MONEY_OWED, #1 titreo.*card expired.*Timeline/s);
   expect(text).toContain(`is the trace ${traceId}`);
 
   await legato(...(/legato (resolve .*)/.exec(text)?.[1]?.split(' ') ?? []));

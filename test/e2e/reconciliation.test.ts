@@ -133,8 +133,8 @@ it('keeps who assigned and resolved a case, and does not open it again', async (
     case: { status: CaseStatus.RESOLVED, owner: 'fraud' },
     history: [
       { actor: '', text: expect.stringContaining('Opened') },
-      { actor: 'local operator', text: 'Assigned to fraud' },
-      { actor: 'local operator', text: 'Resolved: A goodwill credit' },
+      { actor: expect.stringContaining('local operator (key_'), text: 'Assigned to fraud' },
+      { actor: expect.stringContaining('local operator (key_'), text: 'Resolved: A goodwill credit' },
     ],
   });
   expect((await errorOf(office.assignCase({ caseId: 'case_none', owner: 'fraud' }))).reason).toBe('CASE_NOT_FOUND');

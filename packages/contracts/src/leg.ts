@@ -16,7 +16,7 @@ export type TransitionKind =
   | ('REFUND_SUCCEEDED' | 'REFUND_FAILED' | 'CANCEL_FAILED' | 'IN_DOUBT' | 'STILL_HELD');
 export type StuckKind =
   | ('MONEY_OWED' | 'OUTCOME_UNKNOWN' | 'STILL_HELD' | 'NEVER_CAPTURED' | 'HOLD_PAST_DEADLINE' | 'REMAINDER_HELD')
-  | ('MISSING_FROM_SETTLEMENT' | 'REFUND_WITHOUT_CAPTURE');
+  | ('NOT_SENT' | 'MISSING_FROM_SETTLEMENT' | 'REFUND_WITHOUT_CAPTURE');
 
 export interface Checkout {
   readonly dataToken: string;

@@ -1,7 +1,7 @@
 /** RoutingService: which accounts may take a payment, and on what terms. The session service chooses among them. */
 import type { Candidate, RoutingServiceService } from '@legato/contracts/leg-service';
 import { isCurrency, MAX_MINOR_UNITS } from '@legato/money';
-import type { Accounts } from '@legato/operations/service/accounts';
+import { type Accounts, serves } from '@legato/operations/service/accounts';
 import { ConfigError, json } from '@legato/platform/config';
 import { Failure } from '@legato/platform/failure';
 import type { Handlers } from '@legato/platform/grpc/server';
@@ -50,7 +50,7 @@ export function routingHandlers(accounts: Accounts<PspTender, Psp>, routes: Rout
 
   function candidatesFor(name: string, merchantId: string, currency: string): Candidate[] {
     const open = (Object.hasOwn(routes, name) ? (routes[name] ?? []) : []).filter(
-      ({ account }) => accounts.get(account).settings.merchants?.includes(merchantId) ?? true,
+      ({ account }) => serves(accounts.get(account).settings, merchantId),
     );
     const targets = open.length > 0 ? open : [target.parse({ account: accounts.choose(name, merchantId).name })];
     return targets.map(({ currencies, ...choice }) => {

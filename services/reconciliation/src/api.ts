@@ -14,7 +14,7 @@ import type { History } from './indicators.ts';
 import type { Owners } from './owners.ts';
 import type { Books } from './pass.ts';
 import type { Reconcile } from './runs.ts';
-import { findStuck, STUCK_KINDS } from './stuck.ts';
+import type { ListStuck } from './stuck.ts';
 import type { Imports } from './withdrawing.ts';
 
 export interface Workings {
@@ -24,6 +24,7 @@ export interface Workings {
   readonly importFile: Import;
   readonly imports: Imports;
   readonly history: History;
+  readonly listStuck: ListStuck;
 }
 
 const access = ['session'] as const;
@@ -39,6 +40,7 @@ const pageToken = z
   .regex(/^\d{0,9}$/, 'is not one that this call gave')
   .transform(Number);
 const optional = (max: number): z.ZodType<string | undefined> => text(0, max).transform((value) => value || undefined);
+const merchantIds = z.array(text(1, 64)).max(100, 'must have at most 100 entries');
 const time = z
   .object({
     seconds: z
@@ -78,13 +80,22 @@ const REQUESTS = {
     provider: optional(64),
     sessionId: optional(64),
     reference: optional(255),
+    merchantIds,
     pageSize: size,
     pageToken,
   }),
   getCase: z.object({ caseId: text(1, 64) }),
   assignCase: z.object({ caseId: text(1, 64), owner: text(0, 200).trim().min(1, 'is required') }),
   resolveCase: z.object({ caseId: text(1, 64), note: noteField }),
-  listStuck: z.object({ kind: choice(api.StuckKind), limit: size }),
+  listStuck: z
+    .object({
+      kind: choice(api.StuckKind),
+      limit: size,
+      pageToken: z.string().regex(/^(\d{1,15}_\w{1,64})?$/, 'is not one that this call gave'),
+      merchantIds,
+      provider: optional(64),
+    })
+    .refine(({ kind, pageToken }) => kind || !pageToken, { path: ['kind'], error: 'is required with a page_token' }),
   getIndicators: z.object({ hours: z.int().max(168, 'must be at most 168') }),
 };
 
@@ -95,6 +106,7 @@ export function handlers({
   importFile,
   imports,
   history,
+  listStuck,
 }: Workings): Handlers<api.ReconciliationServiceService> {
   const { cases, view } = books;
   return {
@@ -189,17 +201,7 @@ export function handlers({
       },
     },
 
-    listStuck: {
-      access,
-      async handle(request) {
-        const { kind: only, limit } = parse(REQUESTS.listStuck, request);
-        const lists = await Promise.all((only ? [only] : STUCK_KINDS).map((kind) => findStuck(books, kind, limit + 1)));
-        return {
-          payments: lists.flatMap((list) => list.slice(0, limit)),
-          truncated: lists.flatMap((list) => list[limit]?.kind ?? []),
-        };
-      },
-    },
+    listStuck: { access, handle: async (request) => listStuck(parse(REQUESTS.listStuck, request)) },
     getIndicators: {
       access,
       handle: async (request) => history.since(parse(REQUESTS.getIndicators, request).hours),

@@ -1,15 +1,20 @@
 /** The stored cases. */
-import type { Cause, Instance, JournalEntry } from '@legato/machine';
+import type { Cause, JournalEntry } from '@legato/machine';
 import type { Kind } from '@legato/machine/postgres';
 import { sha256 } from '@legato/platform/access';
 import { Failure } from '@legato/platform/failure';
 import type { Host } from '@legato/platform/host';
 import { type Case, type CaseInput, caseMachine, type Finding, isOpen, sessionTag } from './rules/case.ts';
 
-export type StoredCase = Case & { readonly id: string };
+export type StoredCase = Case & {
+  readonly id: string;
+  /** Its leg's, where it has one. */
+  readonly merchantId: string;
+};
 
 export interface CaseFilter extends Partial<Pick<Case, 'kind' | 'family' | 'account' | 'sessionId' | 'reference'>> {
   readonly closed?: boolean;
+  readonly merchantIds?: readonly string[];
   readonly offset?: number;
   readonly limit: number;
 }
@@ -27,9 +32,14 @@ export interface Cases {
 const CASES: Kind<Case> = { kind: 'case' };
 const OWN: Cause = { origin: 'RECONCILIATION' };
 
+const MERCHANT = `coalesce((select merchant_id from leg where leg.id = state ->> 'legId'), '')`;
+
+const ONE = `select id, state, ${MERCHANT} as "merchantId" from instance where id = ? and kind = 'case'`;
+
 const LIST = `
-  select id, state from tag join instance on id = instance_id
+  select id, state, ${MERCHANT} as "merchantId" from tag join instance on id = instance_id
   where name = ? and (status in ('OPEN', 'INCIDENT')) = ? and state::jsonb @> ?::jsonb
+    and (? or ${MERCHANT} = any(?::text[]))
   order by case when status in ('OPEN', 'INCIDENT') then
       array_position('{CRITICAL,HIGH,MEDIUM,LOW}', state ->> 'severity') * 1e14 + (state ->> 'openedAt')::float8
     else -(state ->> 'changedAt')::float8 end, id
@@ -53,9 +63,15 @@ export function openCases(host: Host, owner: string): Cases {
     toMessages: () => [],
   });
 
-  function found(instance: Pick<Instance<Case>, 'id' | 'state'> | undefined): StoredCase {
-    if (!instance) throw new Failure('NOT_FOUND', 'CASE_NOT_FOUND', 'There is no such case.');
-    return { ...instance.state, id: instance.id };
+  async function select(sql: string, values: unknown[]): Promise<StoredCase[]> {
+    const rows = await host.database.query<{ id: string; state: Case; merchantId: string }>(sql, values);
+    return rows.map(({ state, ...ids }) => ({ ...state, ...ids }));
+  }
+
+  async function read(id: string): Promise<StoredCase> {
+    const [found] = await select(ONE, [id]);
+    if (!found) throw noSuchCase();
+    return found;
   }
 
   return {
@@ -66,14 +82,18 @@ export function openCases(host: Host, owner: string): Cases {
     agree: async (id) => (await runtime.apply(id, { type: 'agreed' }, OWN)).type === 'changed',
     async act(id, input, actor) {
       const result = await runtime.apply(id, input, { origin: 'OPERATOR', actor });
-      return found('instance' in result ? result.instance : undefined);
+      if (result.type !== 'refusal' || result.refusal !== 'CASE_CLOSED') return read(id);
+      const by = (await store.journal(id)).at(-1)?.actor ?? 'Legato';
+      throw new Failure('FAILED_PRECONDITION', 'CASE_CLOSED', `The case was closed by ${by}, so this was not recorded.`);
     },
-    get: async (id) => ({ ...found(await runtime.read(id)), history: await store.journal(id) }),
-    async list({ closed = false, sessionId, offset = 0, limit, ...fields }) {
+    get: async (id) => ({ ...(await read(id)), history: await store.journal(id) }),
+    list({ closed = false, sessionId, merchantIds = [], offset = 0, limit, ...fields }) {
       const tag = sessionId ? sessionTag(sessionId) : closed ? 'closed' : 'open';
-      return (
-        await host.database.query<Instance<Case>>(LIST, [tag, !closed, JSON.stringify(fields), offset, limit])
-      ).map(found);
+      return select(LIST, [tag, !closed, JSON.stringify(fields), merchantIds.length === 0, merchantIds, offset, limit]);
     },
   };
+}
+
+function noSuchCase(): Failure {
+  return new Failure('NOT_FOUND', 'CASE_NOT_FOUND', 'There is no such case.');
 }

@@ -21,6 +21,7 @@ import { type Account, connectOwners } from './owners.ts';
 import { reviewer } from './review.ts';
 import { reconciler, runScheduled } from './runs.ts';
 import { SCHEMA } from './schema.ts';
+import { stuckLister } from './stuck.ts';
 import { createView } from './view.ts';
 import { openImports } from './withdrawing.ts';
 
@@ -94,9 +95,10 @@ export const service: ServiceDefinition = {
         await Promise.all(accounts.map((account) => runScheduled(database, reconcile, account, calendar)));
       });
 
+      const listStuck = stuckLister(database, () => accounts.flatMap((one) => (one.paused ? one.name : [])));
       const importFile = importer(database, books, review);
       const imports = openImports(database, books, owners);
-      server.add(ReconciliationServiceService, handlers({ books, owners, reconcile, importFile, imports, history }));
+      server.add(ReconciliationServiceService, handlers({ books, owners, reconcile, importFile, imports, history, listStuck }));
       server.add(ViewServiceService, finder(database));
       server.add(AdminServiceService, adminHandlers(localAdmin(host, { letters: inbox.dead })));
     });

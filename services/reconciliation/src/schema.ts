@@ -179,5 +179,14 @@ export const SCHEMA: Schema = {
       create index former_line_import on former_line (import_id);
       `,
     ),
+    migration(
+      'reconciliation-0004-operators',
+      `
+      create table alias (id text collate "C" not null, leg_id text collate "C" not null, primary key (id, leg_id));
+      -- These are on an operator's lists, and are read again to learn their merchant.
+      update leg set version = 0 where merchant_id = '' and id in (
+        select leg_id from concern union select state ->> 'legId' from instance where kind = 'case');
+      `,
+    ),
   ],
 };

@@ -1,6 +1,6 @@
 /** Reconciliation's own view of the legs, and the questions that it asks of it. */
 import { randomInt } from 'node:crypto';
-import type { LegSnapshot, ProviderRecord, StuckKind } from '@legato/contracts/leg';
+import type { LegSnapshot, ProviderRecord } from '@legato/contracts/leg';
 import { batched } from '@legato/machine';
 import type { Database } from '@legato/machine/postgres';
 import { captureOf, type Expectation, expectationsOf } from './rules/expectations.ts';
@@ -17,16 +17,6 @@ export interface StoredExpectation extends Pick<Expectation, 'id' | 'kind' | 're
   readonly settled: number;
 }
 
-export interface StuckLeg {
-  readonly legId: string;
-  readonly sessionId: string;
-  readonly orderReference: string;
-  readonly account: string;
-  readonly currency: string;
-  readonly amount: number;
-  readonly since: number;
-}
-
 export interface View {
   /** Takes a snapshot unless it has a newer one. */
   readonly hear: (leg: LegSnapshot) => Promise<void>;
@@ -39,7 +29,6 @@ export interface View {
   readonly unlisted: (account: string, window: Window, limit: number) => Promise<StoredExpectation[]>;
   /** Those made in the window whose lines do not add up, and any that has settled for another amount. */
   readonly unsettled: (account: string, window: Window, limit: number) => Promise<StoredExpectation[]>;
-  readonly stuck: (kind: StuckKind, now: number, limit: number) => Promise<StuckLeg[]>;
   /** Legs whose concerns were worked out in format 1. */
   readonly outdated: () => Promise<{ readonly id: string }[]>;
   /** Legs whose refunds wait for a capture to settle, which it has. */
@@ -61,6 +50,10 @@ const UPSERT = `
   ),
   ended as (
     delete from concern where leg_id = any(array(select id from fresh)) and (leg_id, kind) not in (select leg, kind from concerns)
+  ),
+  aliases as (
+    insert into alias select a.* from json_to_recordset(?::json) as a(id text, leg text) join fresh on fresh.id = a.leg
+    on conflict do nothing
   ),
   current as (
     insert into concern select * from concerns
@@ -104,11 +97,6 @@ export const UNSETTLED = `${EXPECTATIONS}
   where m.account = ? and settled <> expected and (at between ? and ? or (settled <> 0 and expected <> 0))
   order by at limit ?`;
 
-export const STUCK = `
-  select id as "legId", session_id as "sessionId", order_reference as "orderReference", account, currency,
-    amount::float8, since::float8
-  from concern join leg on id = leg_id where kind = ? and overdue_at <= ? order by overdue_at limit ?`;
-
 const FREED = `
   select l.id as "legId", l.account from leg l join expectation m on m.id = l.capture_id
   join concern c on c.leg_id = l.id
@@ -125,7 +113,7 @@ export function createView({ query }: Database): View {
     const concerns = legs.flatMap((leg) => leg.concerns.map((concern) => ({ leg: leg.legId, ...concern })));
     return query(
       UPSERT,
-      [legs.map(toRow), concerns, expectations].map((rows) => JSON.stringify(rows)),
+      [legs.map(toRow), concerns, legs.flatMap(aliasesOf), expectations].map((rows) => JSON.stringify(rows)),
     );
   }
 
@@ -164,10 +152,16 @@ export function createView({ query }: Database): View {
 
     unlisted: (account, { from, to }, limit) => query(UNLISTED, [account, from, to, from, limit]),
     unsettled: (account, { from, to }, limit) => query(UNSETTLED, [account, from, to, limit]),
-    stuck: (kind, now, limit) => query(STUCK, [kind, now, limit]),
     outdated: () => query('select id from leg where version = 0 limit 1000', []),
     freedBySettlement: () => query(FREED, []),
   };
+}
+
+/** Legato's own ids that a person may search by, but for those that an expectation has. */
+function aliasesOf(leg: LegSnapshot): object[] {
+  const expected = new Set(expectationsOf(leg).map(({ id }) => id));
+  const sent = leg.operations.filter(({ id, status }) => status !== 'SENDING' && !expected.has(id));
+  return [...sent, ...leg.promises].map(({ id }) => ({ id, leg: leg.legId }));
 }
 
 function toRow(leg: LegSnapshot): object {

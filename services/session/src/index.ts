@@ -25,11 +25,12 @@ import type { Api } from './api/context.ts';
 import { mutations } from './api/mutations.ts';
 import { queries } from './api/queries.ts';
 import { toEventMessages } from './events.ts';
+import { lineFinder } from './explain/evidence.ts';
 import { explainHandlers } from './explain/handlers.ts';
 import { createExecutor } from './idempotency.ts';
 import { keyAuthenticator, keyHandlers, storedKeys } from './keys.ts';
 import { legServices, snapshotHandler } from './leg-services.ts';
-import { sessionFinder } from './listing.ts';
+import { sessionFinder, traceFinder } from './listing.ts';
 import { reconciliationGateway } from './reconciliation-gateway.ts';
 import { sessionMachine } from './rules/machine.ts';
 import { SCHEMA } from './schema.ts';
@@ -78,6 +79,7 @@ export const service: ServiceDefinition = {
       const inbox = host.openInbox((letter) => takeSnapshot(recordIn(letter)));
       host.consume(inbox, LEGS_TOPIC, takeSnapshot);
 
+      const reconciliation = host.connect('reconciliation', config.LEGATO_RECONCILIATION);
       const findSessions = sessionFinder(database);
       const keyTtlMs = config.LEGATO_IDEMPOTENCY_TTL_SECONDS * SECOND;
       const api: Api = {
@@ -85,17 +87,17 @@ export const service: ServiceDefinition = {
         store,
         legs,
         findSessions,
+        findLines: lineFinder(reconciliation),
         execute: createExecutor({ runtime, store, clock: systemClock, keyTtlMs }),
         fingerprintKey: config.LEGATO_FINGERPRINT_KEY,
         admission: admission(host, config.LEGATO_MAX_IN_FLIGHT, runtime.calls),
       };
       server.add(SessionServiceService, { ...mutations(api), ...queries(api) });
       server.add(KeyServiceService, keyHandlers(storedKeys(database)));
-      const reconciliation = host.connect('reconciliation', config.LEGATO_RECONCILIATION);
       server.add(ReconciliationServiceService, reconciliationGateway(reconciliation, store));
       server.add(
         ExplainServiceService,
-        explainHandlers({ runtime, store, findSessions, legPeers: peers, reconciliation }),
+        explainHandlers({ runtime, store, findSessions, findTraced: traceFinder(database), legPeers: peers, reconciliation }),
       );
       const admin = adminGateway(localAdmin(host, { letters: inbox.dead }), [...Object.values(peers), reconciliation]);
       server.add(AdminServiceService, adminHandlers(admin));

@@ -8,6 +8,7 @@ import {
   Role,
 } from '@legato/contracts/admin/key_service';
 import { namesOf } from '@legato/contracts/enums';
+import type { Money } from '@legato/contracts/session';
 import { fromMs } from '@legato/contracts/time';
 import { SECOND } from '@legato/machine';
 import type { Database } from '@legato/machine/postgres';
@@ -16,10 +17,11 @@ import { Failure, parse, text } from '@legato/platform/failure';
 import type { Handlers } from '@legato/platform/grpc/server';
 import { LRUCache } from 'lru-cache';
 import { z } from 'zod';
+import { money } from './api/fields.ts';
 import { KeyEntity, type KeyRow } from './schema.ts';
 
 export interface Keys {
-  readonly create: (request: CreateKeyRequest, createdBy: string) => Promise<CreateKeyResponse>;
+  readonly create: (request: Partial<CreateKeyRequest>, createdBy: string) => Promise<CreateKeyResponse>;
   readonly list: () => Promise<Key[]>;
   readonly revoke: (id: string) => Promise<Key>;
 }
@@ -28,15 +30,30 @@ export interface Keys {
 const CACHE_MS = 3 * SECOND;
 const SECRET = /^lgt_[\w-]{43}$/;
 
+const merchant = z.string().regex(/^[\w.-]{0,64}$/, 'must have at most 64 letters, digits, dots, dashes or underscores');
+
 const newKey = z
   .object({
     name: text(1, 100),
-    role: z.enum([Role.MERCHANT, Role.OPERATOR, Role.VIEWER], 'must be merchant, operator or viewer'),
-    merchantId: z.string().regex(/^[\w.-]{0,64}$/, 'must have at most 64 letters, digits, dots, dashes or underscores'),
+    role: z.enum([Role.MERCHANT, Role.OPERATOR, Role.VIEWER, Role.SUPPORT], 'must be merchant, operator, viewer or support'),
+    merchantId: merchant.default(''),
+    merchantIds: z.array(merchant.min(1, 'must not be empty')).max(100, 'must have at most 100 entries').default([]),
+    refundLimits: z
+      .array(money)
+      .refine((all) => new Set(all.map(({ currency }) => currency)).size === all.length, 'must name each currency once')
+      .default([]),
   })
   .refine(({ role, merchantId }) => (role === Role.MERCHANT) === (merchantId !== ''), {
     path: ['merchantId'],
     error: 'is required for a merchant key, and for no other',
+  })
+  .refine(({ role, merchantIds }) => role !== Role.MERCHANT || merchantIds.length === 0, {
+    path: ['merchantIds'],
+    error: 'is not for a merchant key',
+  })
+  .refine(({ role, refundLimits }) => (role === Role.SUPPORT) === refundLimits.length > 0, {
+    path: ['refundLimits'],
+    error: 'is required for a support key, and for no other',
   });
 
 const digestOf = (secret: string): string => sha256(secret).toString('hex');
@@ -44,7 +61,7 @@ const digestOf = (secret: string): string => sha256(secret).toString('hex');
 export function storedKeys({ em }: Database): Keys {
   return {
     async create(request, createdBy) {
-      const { name, role, merchantId } = parse(newKey, request);
+      const { name, role, merchantId, merchantIds, refundLimits } = parse(newKey, request);
       const secret = `lgt_${randomBytes(32).toString('base64url')}`;
       const row: KeyRow = {
         id: `key_${randomBytes(8).toString('hex')}`,
@@ -52,6 +69,8 @@ export function storedKeys({ em }: Database): Keys {
         name,
         role: namesOf(Role)(role),
         merchantId: merchantId || null,
+        merchantIds: [...new Set(merchantIds)],
+        refundLimits: Object.fromEntries(refundLimits.map(({ currency, minorUnits }) => [currency, minorUnits])),
         createdAt: new Date(),
         createdBy,
         revokedAt: null,
@@ -70,12 +89,30 @@ export function storedKeys({ em }: Database): Keys {
   };
 }
 
-function toWire({ id, name, role, merchantId, createdAt, createdBy, revokedAt }: KeyRow): Key {
+function amountsOf(limits: KeyRow['refundLimits']): Money[] {
+  return Object.entries(limits).map(([currency, minorUnits]) => ({ minorUnits: BigInt(minorUnits), currency }));
+}
+
+function toPrincipal({ id, name, role, merchantId, merchantIds, refundLimits }: KeyRow): Principal {
+  const merchants = merchantId ? [merchantId] : merchantIds.length > 0 ? merchantIds : undefined;
+  return {
+    role,
+    // Two keys may have one name.
+    name: `${name} (${id})`,
+    merchantId: merchantId ?? undefined,
+    key: { id, holder: name, merchants, refundLimits },
+  };
+}
+
+function toWire(row: KeyRow): Key {
+  const { id, name, role, merchantId, merchantIds, refundLimits, createdAt, createdBy, revokedAt } = row;
   return {
     id,
     name,
     role: Role[role],
     merchantId: merchantId ?? '',
+    merchantIds,
+    refundLimits: amountsOf(refundLimits),
     createdAt: fromMs(createdAt.getTime()),
     createdBy,
     revokedAt: revokedAt ? fromMs(revokedAt.getTime()) : undefined,
@@ -89,7 +126,7 @@ export function keyAuthenticator({ em }: Database): Authenticate {
     ignoreFetchAbort: true,
     async fetchMethod(digest) {
       const row = await em().findOne(KeyEntity, { digest, revokedAt: null });
-      return row ? { role: row.role, name: row.name, merchantId: row.merchantId ?? undefined } : false;
+      return row ? toPrincipal(row) : false;
     },
   });
   return async (secret) => (SECRET.test(secret) && (await cache.fetch(digestOf(secret)))) || undefined;
@@ -101,10 +138,13 @@ export function keyHandlers(keys: Keys): Handlers<KeyServiceService> {
     createKey: { access, handle: (request, { principal }) => keys.create(request, principal.name) },
     listKeys: { access, handle: async () => ({ keys: await keys.list() }) },
     getCaller: {
-      access: ['MERCHANT', 'OPERATOR', 'VIEWER'],
-      handle: async (_, { principal: { name, role } }) => ({
-        name,
+      access: ['MERCHANT', 'OPERATOR', 'VIEWER', 'SUPPORT'],
+      scoped: true,
+      handle: async (_, { principal: { role, key } }) => ({
+        name: key?.holder ?? '',
         role: Role[role === 'SERVICE' ? 'UNSPECIFIED' : role],
+        merchantIds: [...(key?.merchants ?? [])],
+        refundLimits: amountsOf(key?.refundLimits ?? {}),
       }),
     },
     revokeKey: { access, handle: async ({ keyId }) => ({ key: await keys.revoke(keyId) }) },

@@ -6,8 +6,12 @@ export interface KeyRow {
   /** SHA-256 of the secret. The secret is random and long, so it needs no slow hash. */
   digest: string;
   name: string;
-  role: 'MERCHANT' | 'OPERATOR' | 'VIEWER';
+  role: 'MERCHANT' | 'OPERATOR' | 'VIEWER' | 'SUPPORT';
   merchantId: string | null;
+  /** Empty for a key that is not limited to some. */
+  merchantIds: string[];
+  /** Minor units by currency. */
+  refundLimits: Record<string, number>;
   createdAt: Date;
   createdBy: string;
   revokedAt: Date | null;
@@ -21,6 +25,8 @@ export const KeyEntity = new EntitySchema<KeyRow>({
     name: { type: 'text' },
     role: { type: 'text' },
     merchantId: { type: 'text', nullable: true },
+    merchantIds: { type: 'string[]' },
+    refundLimits: { type: 'json', columnType: 'json' },
     createdAt: { type: 'datetime' },
     createdBy: { type: 'text' },
     revokedAt: { type: 'datetime', nullable: true },
@@ -113,6 +119,14 @@ export const SCHEMA: Schema = {
         return committed;
       end $$;
       ${wakeToUpgrade('session', 2)}
+      `,
+    ),
+    migration(
+      'session-0003-operators',
+      `
+      alter table api_key add merchant_ids text[] not null default '{}', add refund_limits json not null default '{}';
+      create index session_amount on session (amount);
+      create index session_provider on session using gin (providers);
       `,
     ),
   ],

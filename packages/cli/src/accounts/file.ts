@@ -27,8 +27,10 @@ export function readAccountsFile(path: string): TestAccount[] {
 
 /** Throws unless every account is well formed and a test account. No error quotes a value. */
 export function parseAccounts(text: string, source: string): TestAccount[] {
-  const written = parseObject(text, source);
-  const { data, error } = accountsSetting(ADAPTERS).safeParse(text);
+  // A test account serves every merchant of the local stack, unless it names some.
+  const given = Object.entries(parseObject(text, source));
+  const written = Object.fromEntries(given.map(([name, account]) => [name, { merchants: 'all', ...account }]));
+  const { data, error } = accountsSetting(ADAPTERS).safeParse(JSON.stringify(written));
   if (!data) throw refusal(`${source} is wrong.`, error.issues.map(describeIssue));
 
   const live = Object.entries(data).flatMap(([name, account]) => {
@@ -61,7 +63,7 @@ function readText(path: string): string {
   }
 }
 
-function parseObject(text: string, source: string): Readonly<Record<string, unknown>> {
+function parseObject(text: string, source: string): Readonly<Record<string, object>> {
   let value: unknown;
   try {
     value = JSON.parse(text);

@@ -51,7 +51,8 @@ const timing = z
 
 const common = z.object({
   provider: z.string(),
-  merchants: z.array(z.string()).optional(),
+  // No default: a merchant that is added later must not reach an account by oversight.
+  merchants: z.union([z.literal('all'), z.array(z.string())], 'must list the ids of the merchants that may use the account, or be "all"'),
   endpoint: z.string().optional(),
   failoverOn: z.array(z.enum(Object.keys(FAILURE_REASONS))).default([]),
   shared: z.boolean().default(false),
@@ -61,6 +62,10 @@ const common = z.object({
 });
 
 export type AccountSettings = z.output<typeof common> & { readonly settings: { readonly baseUrl: string } };
+
+export function serves({ merchants }: AccountSettings, merchantId: string): boolean {
+  return merchants === 'all' || merchants.includes(merchantId);
+}
 
 export function accountsSetting<P>(
   adapters: Readonly<Record<string, Adapter<P>>>,
@@ -174,7 +179,7 @@ export async function connectAccounts<Tender, P extends Provider<Tender>>(
       return found;
     },
     choose(name, merchantId) {
-      const allowed = ({ settings }: Connected<Tender, P>): boolean => settings.merchants?.includes(merchantId) ?? true;
+      const allowed = ({ settings }: Connected<Tender, P>): boolean => serves(settings, merchantId);
       const found = all.get(name);
       if (found && allowed(found)) return found;
       const names = [...all.values()].filter(allowed).map((other) => other.name);

@@ -1,5 +1,5 @@
 /** AuditService: what reconciliation and `explain` may learn of the legs, and the little that they may ask of them. */
-import type { AuditServiceService, InspectLegResponse } from '@legato/contracts/audit-service';
+import { type AuditServiceService, InspectLegResponse } from '@legato/contracts/audit-service';
 import { recordFromWire, recordToWire } from '@legato/contracts/leg-codec';
 import { SECOND } from '@legato/machine';
 import { Failure, unavailable } from '@legato/platform/failure';
@@ -8,13 +8,13 @@ import { entryToWire } from '@legato/platform/journal';
 import type { DeadLetters } from '@legato/platform/letters/dead-letters';
 import type { Provider } from '../provider.ts';
 import { describeNextStep, type Leg, type LegInput, legPhrases, referenceTag, waitingOn } from '../rules/index.ts';
+import { lastResortOf } from '../rules/last-resort.ts';
 import type { Accounts } from './accounts.ts';
 import type { Legs } from './legs.ts';
 
 const PAGE_SIZE = 500;
 const RECONSIDER_WAIT_MS = 2 * SECOND;
 const access = ['reconciliation'] as const;
-const NO_LEG: InspectLegResponse = { leg: undefined, journal: [], nextStep: '', nextAt: 0, pausedBy: '', moves: [] };
 
 export function auditHandlers<Tender, P extends Provider<Tender>>(
   { runtime, store, toWire, life }: Legs,
@@ -35,7 +35,7 @@ export function auditHandlers<Tender, P extends Provider<Tender>>(
     listAccounts: {
       access,
       handle: async () => ({
-        accounts: accounts.all.map(({ name, provider, settings, account: { policy } }) => {
+        accounts: accounts.all.map(({ name, provider, settings, account: { policy, pausedBy } }) => {
           const { lagMs, settlementMs } = policy;
           return {
             name,
@@ -45,6 +45,7 @@ export function auditHandlers<Tender, P extends Provider<Tender>>(
             shared: settings.shared,
             lagMs,
             settlementMs,
+            paused: pausedBy !== undefined,
           };
         }),
       }),
@@ -73,14 +74,17 @@ export function auditHandlers<Tender, P extends Provider<Tender>>(
       access: ['reconciliation', 'session'],
       async handle({ id, withJournal }) {
         const leg = await find(id);
-        if (!leg) return { ...NO_LEG, moves: withJournal ? moves : [] };
+        if (!leg) return InspectLegResponse.create({ moves: withJournal ? moves : [] });
         const { account, currency } = leg.order;
         const { policy = accounts.policyOf(account), pausedBy = '' } = accounts.find(account)?.account ?? {};
         const { text: nextStep = '', at: nextAt = 0 } = describeNextStep(leg, policy) ?? {};
         const journal = withJournal
           ? (await store.journal(leg.id)).map((entry) => entryToWire(entry, legPhrases(currency)))
           : [];
-        return { leg: toWire(leg), journal, nextStep, nextAt, pausedBy, moves: withJournal ? moves : [] };
+        const { text: lastResort = '', at: givesUpAt = 0 } = (withJournal && lastResortOf(leg, policy, Date.now())) || {};
+        const sending = leg.call?.type === 'send' && !pausedBy ? (leg.call.operationId ?? '') : '';
+        const plans = { nextStep, nextAt, lastResort, givesUpAt, sending };
+        return { leg: toWire(leg), journal, pausedBy, moves: withJournal ? moves : [], ...plans };
       },
     },
 

@@ -7,7 +7,7 @@ import { toServiceError } from '@legato/contracts/errors';
 import type { InputOf, ResponseOf, Service } from '@legato/contracts/service';
 import { OverloadError } from '@legato/machine';
 import { HealthImplementation } from 'grpc-health-check';
-import { type Access, type Authenticate, authorize, type Principal } from '../access.ts';
+import { type Access, type Authenticate, authorize, type Principal, requireEveryMerchant } from '../access.ts';
 import { ConfigError, identityFor, type TlsConfig } from '../config.ts';
 import { Failure, invalid, overloaded, unavailable } from '../failure.ts';
 import type { Activity, Telemetry } from '../telemetry.ts';
@@ -34,6 +34,8 @@ export interface Gate {
 
 export interface Handler<Request, Response> {
   readonly access: Access;
+  /** It keeps to the merchants that the caller may see. Without this, a key that is limited to some is refused. */
+  readonly scoped?: boolean;
   readonly gate?: Gate | undefined;
   /** May return the reply already encoded. */
   readonly handle: (request: Request, context: CallContext) => Promise<Response | Uint8Array>;
@@ -78,7 +80,7 @@ export function createServer({ listen, tls, internal, authenticate, telemetry }:
   const health = new HealthImplementation({ '': 'NOT_SERVING', liveness: 'SERVING' });
   const names = new Set<string>();
 
-  function register(method: Service[string], { access, gate, handle }: Handler<unknown, unknown>): void {
+  function register(method: Service[string], { access, scoped, gate, handle }: Handler<unknown, unknown>): void {
     const name = method.path.slice(1);
     const [service = '', rpc] = name.split('/');
     const attributes = { 'rpc.system': 'grpc', 'rpc.service': service, 'rpc.method': rpc };
@@ -92,6 +94,7 @@ export function createServer({ listen, tls, internal, authenticate, telemetry }:
       const activity = telemetry.begin(name, { kind: 'SERVER', parent: header('traceparent'), attributes });
       try {
         const principal = await authorize(authenticate, access, header);
+        if (!scoped) requireEveryMerchant(principal);
         if (principal.role === 'SERVICE') activity.label(readLabels(call.metadata));
         const reply = await handle('request' in call ? decode(method, call.request) : decodeAll(method, call), {
           principal,

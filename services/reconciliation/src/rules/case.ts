@@ -44,6 +44,8 @@ export interface Case extends Finding {
   readonly openedAt: number;
   readonly dueAt: number;
   readonly changedAt: number;
+  /** The note that an operator closed it with. */
+  readonly resolution?: string;
 }
 
 export type CaseInput =
@@ -59,7 +61,7 @@ export interface CaseShape {
   readonly input: CaseInput;
   readonly event: never;
   readonly call: never;
-  readonly refusal: 'CASE_NOT_FOUND';
+  readonly refusal: 'CASE_NOT_FOUND' | 'CASE_CLOSED';
 }
 
 const SEVERITY: Readonly<Record<CaseKind, Severity>> = {
@@ -113,7 +115,10 @@ function decide(state: Case | undefined, input: CaseInput, { now }: Context): De
   }
 
   if (!state) return { type: 'refusal', refusal: 'CASE_NOT_FOUND' };
-  if (!isOpen(state)) return NOTHING;
+  if (!isOpen(state)) {
+    const isLate = input.type === 'assign' || (input.type === 'resolve' && input.note !== state.resolution);
+    return isLate ? { type: 'refusal', refusal: 'CASE_CLOSED' } : NOTHING;
+  }
   switch (input.type) {
     case 'agreed':
       return change({ ...state, status: 'AGREED' }, 'The sets agree');
@@ -122,7 +127,7 @@ function decide(state: Case | undefined, input: CaseInput, { now }: Context): De
         ? NOTHING
         : change({ ...state, owner: input.owner }, `Assigned to ${input.owner}`);
     case 'resolve':
-      return change({ ...state, status: 'RESOLVED' }, `Resolved: ${input.note}`);
+      return change({ ...state, status: 'RESOLVED', resolution: input.note }, `Resolved: ${input.note}`);
     case 'withdraw':
       return change({ ...state, status: 'WITHDRAWN' }, `Its file was withdrawn: ${input.note}`);
     case 'overdue':

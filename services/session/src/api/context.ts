@@ -1,7 +1,8 @@
 import type { Instance, Runtime } from '@legato/machine';
 import type { PostgresStore } from '@legato/machine/postgres';
-import type { Principal } from '@legato/platform/access';
+import { maySee, type Principal } from '@legato/platform/access';
 import type { Gate } from '@legato/platform/grpc/server';
+import type { FindLines } from '../explain/evidence.ts';
 import type { Execute } from '../idempotency.ts';
 import { toFailure } from '../idempotency.ts';
 import type { LegServices } from '../leg-services.ts';
@@ -16,13 +17,14 @@ export interface Api {
   readonly findSessions: FindSessions;
   readonly execute: Execute;
   readonly legs: LegServices;
+  readonly findLines: FindLines;
   readonly fingerprintKey: string;
   /** For the calls that open a session. */
   readonly admission: Gate;
 }
 
 /** Another merchant's session looks exactly like one that does not exist. */
-export function visibleTo({ merchantId }: Principal, instance: Instance<Session> | undefined): Instance<Session> {
-  if (instance && (merchantId === undefined || merchantId === instance.state.merchantId)) return instance;
+export function visibleTo(principal: Principal, instance: Instance<Session> | undefined): Instance<Session> {
+  if (instance && maySee(principal, instance.state.merchantId)) return instance;
   throw toFailure(NO_SESSION);
 }

@@ -26,6 +26,13 @@ export function omittedIfEmpty<Value>(field: z.ZodType<Value>): z.ZodType<Value 
   return field.transform((value) => (value && (!Array.isArray(value) || value.length > 0) ? value : undefined));
 }
 
+export const time = z
+  .object({
+    seconds: z.bigint().min(0n, 'must not be before 1970').max(10n ** 11n, 'is too far ahead'),
+    nanos: z.number(),
+  })
+  .transform(toMs);
+
 export function duration(minMs: number, maxMs: number, defaultMs: number): z.ZodType<number> {
   const range = `must be from ${minMs / SECOND} to ${maxMs / SECOND} seconds`;
   return z

@@ -14,6 +14,7 @@ import { type Api, visibleTo } from './context.ts';
 import { detailsIn } from './order-details.ts';
 import type { Query } from './queries.ts';
 import { type Parsed, REQUESTS } from './requests.ts';
+import { resolution } from './resolution.ts';
 import { type Payer, pspTender, type Purchase, readCards } from './tenders.ts';
 
 type Rpc = Exclude<keyof SessionServiceService, Query>;
@@ -73,11 +74,7 @@ export function mutations(api: Api): Pick<Handlers<SessionServiceService>, Rpc> 
     cancelSession: on('cancelSession', EITHER, () => ({ type: 'cancel' })),
     refundSession: on('refundSession', EITHER, ({ size, reason }) => ({ type: 'refund', size, reason })),
     retryLeg: on('retryLeg', OPERATOR, ({ legId }, { caller }) => ({ type: 'retry_leg', legId, operator: caller })),
-    resolveLeg: on('resolveLeg', OPERATOR, (request, { caller: operator }) => {
-      const { legId, note, amount, operationId: id, outcome, providerReference: reference } = request;
-      const operation = outcome && { id, succeeded: outcome === 'SUCCEEDED', reference };
-      return { type: 'resolve_leg', legId, resolution: { operator, note, amount, operation } };
-    }),
+    resolveLeg: on('resolveLeg', OPERATOR, (request, { caller }) => resolution(api, request, caller)),
   };
 }
 
@@ -98,10 +95,11 @@ function mutation(
 
   return {
     access,
+    scoped: true,
     gate: rpc === 'pay' || rpc === 'createSession' ? api.admission : undefined,
     async handle(raw, { principal, activity, sendHeader }) {
       const request = parse(REQUESTS[rpc] as z.ZodType<Target>, raw);
-      const { merchantId, name: caller } = principal;
+      const { merchantId, name: caller, role, key } = principal;
       const opens = 'orderReference' in request;
       const sessionId = opens ? sortableId('ses', Date.now(), randomUUID()) : request.sessionId;
       const traceContext = { traceparent: activity.traceparent, idempotencyKey: request.idempotencyKey };
@@ -128,7 +126,8 @@ function mutation(
       }
 
       const { reply, instance } = await execute({
-        scope: `${merchantId ?? '*'} ${rpc}`,
+        // A replay skips every check, so a key with limits must never meet another key's request.
+        scope: `${merchantId ?? (key?.merchants || role === 'SUPPORT' ? `*${key?.id}` : '*')} ${rpc}`,
         key: request.idempotencyKey,
         // Keyed, so that the stored value cannot be used to guess a card number or a PIN.
         fingerprint: createHmac('sha256', fingerprintKey).update(JSON.stringify(request)).digest('base64url'),

@@ -3,7 +3,7 @@ import { namesOf } from '@legato/contracts/enums';
 import { type Session as SessionView, SessionStatus } from '@legato/contracts/session';
 import type { SessionServiceService } from '@legato/contracts/session-service';
 import type { Instance } from '@legato/machine';
-import type { Access } from '@legato/platform/access';
+import { type Access, merchantsFor } from '@legato/platform/access';
 import { parse, unavailable } from '@legato/platform/failure';
 import type { CallContext, Handlers } from '@legato/platform/grpc/server';
 import { toFailure } from '../idempotency.ts';
@@ -18,7 +18,7 @@ import { readCards } from './tenders.ts';
 
 export type Query = 'getSession' | 'awaitSession' | 'listSessions' | 'previewRefund' | 'checkGiftCard';
 
-const ANY_KEY: Access = ['MERCHANT', 'OPERATOR', 'VIEWER'];
+const ANY_KEY: Access = ['MERCHANT', 'OPERATOR', 'VIEWER', 'SUPPORT'];
 const statusName = namesOf(SessionStatus);
 
 const isQuiet = (session: Session): boolean => waitingOn(session) !== 'PROVIDER';
@@ -38,6 +38,7 @@ export function queries({ runtime, findSessions, legs }: Api): Pick<Handlers<Ses
   return {
     getSession: {
       access: ANY_KEY,
+      scoped: true,
       async handle(request, context) {
         const { sessionId } = parse(REQUESTS.getSession, request);
         return { session: show(check(await runtime.read(sessionId), context).state, context) };
@@ -46,6 +47,7 @@ export function queries({ runtime, findSessions, legs }: Api): Pick<Handlers<Ses
 
     awaitSession: {
       access: ANY_KEY,
+      scoped: true,
       async handle(request, context) {
         const { sessionId, timeout } = parse(REQUESTS.awaitSession, request);
         // A cached session is good enough to wait on, but never to answer with.
@@ -61,16 +63,18 @@ export function queries({ runtime, findSessions, legs }: Api): Pick<Handlers<Ses
 
     listSessions: {
       access: ANY_KEY,
+      scoped: true,
       async handle(request, context) {
-        const { pageSize, pageToken, orderReference, status } = parse(REQUESTS.listSessions, request);
-        const { merchantId } = context.principal;
-        const where = {
-          ...(merchantId && { merchantId }),
-          ...(orderReference && { orderReference }),
-          ...(status !== SessionStatus.UNSPECIFIED && { status: statusName(status) }),
-          ...(pageToken && { id: { $lt: pageToken } }),
-        };
-        const ids = await findSessions(where, pageSize + 1);
+        const { pageSize, pageToken, status, merchantId, ...filter } = parse(REQUESTS.listSessions, request);
+        const ids = await findSessions(
+          {
+            ...filter,
+            merchants: merchantsFor(context.principal, merchantId ? [merchantId] : []),
+            status: status === SessionStatus.UNSPECIFIED ? undefined : statusName(status),
+            before: pageToken,
+          },
+          pageSize + 1,
+        );
         const page = await Promise.all(ids.slice(0, pageSize).map(runtime.read));
         const nextPageToken = ids.length > pageSize ? (ids[pageSize - 1] ?? '') : '';
         return { sessions: page.flatMap((one) => (one ? show(one.state, context) : [])), nextPageToken };
@@ -79,6 +83,7 @@ export function queries({ runtime, findSessions, legs }: Api): Pick<Handlers<Ses
 
     previewRefund: {
       access: ANY_KEY,
+      scoped: true,
       async handle(request, context) {
         const { sessionId, size } = parse(REQUESTS.previewRefund, request);
         const { state } = check(await runtime.read(sessionId), context);

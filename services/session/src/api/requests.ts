@@ -6,7 +6,7 @@ import { noteField } from '@legato/platform/admin';
 import { text } from '@legato/platform/failure';
 import { z } from 'zod';
 import { MAX_GIFT_CARDS, MAX_LEGS, type RefundSize } from '../rules/session.ts';
-import { choice, duration, money, omittedIfEmpty, pairs, url } from './fields.ts';
+import { choice, duration, money, omittedIfEmpty, pairs, time, url } from './fields.ts';
 import { DETAIL_FIELDS } from './order-details.ts';
 
 const idempotencyKey = z.string().regex(/^[\x20-\x7e]{1,255}$/, 'must have 1 to 255 printable ASCII characters');
@@ -123,6 +123,8 @@ function withSize<Fields extends RefundFields>(
 
 const statuses = Object.values(SessionStatus).filter((status) => status !== SessionStatus.UNRECOGNIZED);
 
+const bound = money.extend({ minorUnits: z.bigint().min(0n, 'must not be negative').transform(Number) });
+
 export const REQUESTS = {
   pay: create.extend({
     giftCards: z.array(giftCard).max(MAX_GIFT_CARDS, `must have at most ${MAX_GIFT_CARDS} cards`),
@@ -150,6 +152,7 @@ export const REQUESTS = {
         [OperationOutcome.NOT_EXECUTED]: 'NOT_EXECUTED',
       }),
       providerReference: text(0, 255).trim(),
+      againstEvidence: omittedIfEmpty(z.array(text(1, 500)).max(50, 'must have at most 50 entries')),
       amount: money.optional(),
     })
     .refine(({ operationId, outcome }) => (operationId === '') === (outcome === undefined), {
@@ -166,6 +169,16 @@ export const REQUESTS = {
     pageToken: z.string().regex(/^(ses_[0-9a-f]{32})?$/, 'must be the next_page_token of an earlier reply'),
     orderReference: text(0, 255),
     status: z.enum(statuses, 'is not a value that this field takes'),
+    merchantId: text(0, 64).trim(),
+    provider: text(0, 64).trim().toLowerCase(),
+    createdAfter: time.optional(),
+    createdBefore: time.optional(),
+    updatedAfter: time.optional(),
+    minAmount: bound.optional(),
+    maxAmount: bound.optional(),
+  }).refine(({ minAmount, maxAmount }) => !minAmount || !maxAmount || minAmount.currency === maxAmount.currency, {
+    path: ['maxAmount'],
+    error: 'must be in the currency of min_amount',
   }),
   checkGiftCard: z.object({ giftCard }),
 };

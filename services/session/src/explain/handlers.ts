@@ -6,22 +6,25 @@ import {
   Place,
   type Step,
 } from '@legato/contracts/admin/explain_service';
-import { AuditServiceService, InspectLegResponse, type JournalEntry } from '@legato/contracts/audit-service';
+import { AuditServiceService, InspectLegResponse, type JournalEntry, ViewServiceService } from '@legato/contracts/audit-service';
 import { snapshotFromWire } from '@legato/contracts/leg-codec';
+import { plainCodes } from '@legato/contracts/plain-words';
 import { ListCasesRequest, ReconciliationServiceService } from '@legato/contracts/reconciliation';
 import { fromMs } from '@legato/contracts/time';
+import { merchantsFor } from '@legato/platform/access';
 import { Failure, parse, text } from '@legato/platform/failure';
 import type { Handlers } from '@legato/platform/grpc/server';
 import { entryToWire } from '@legato/platform/journal';
 import { z } from 'zod';
 import { SESSION_PHRASES } from '../rules/journal.ts';
-import { statusOf } from '../rules/legs.ts';
+import { balancesOn, statusOf } from '../rules/legs.ts';
 import type { Session, SessionLeg } from '../rules/session.ts';
 import { viewOf } from '../view.ts';
-import { locate } from './locate.ts';
+import { evidenceOn, type FindLines } from './evidence.ts';
+import { locate, MAX_MATCHES } from './locate.ts';
 import { Enquiry, type Sources } from './sources.ts';
 import { caseWait, type LegNews, legWaits, sessionWait } from './waits.ts';
-import { whereaboutsOf } from './whereabouts.ts';
+import { supersededIn, whereaboutsOf } from './whereabouts.ts';
 
 type Inspected = LegNews & Pick<InspectLegResponse, 'journal' | 'moves'> & { readonly path: string[] };
 
@@ -30,25 +33,40 @@ const REQUEST = z.object({ id: text(1, 255) });
 export function explainHandlers(sources: Sources): Handlers<ExplainServiceService> {
   return {
     explain: {
-      access: ['OPERATOR', 'VIEWER'],
-      async handle(request) {
-        const { id } = parse(REQUEST, request);
+      access: ['OPERATOR', 'VIEWER', 'SUPPORT'],
+      scoped: true,
+      async handle({ id: given }, { principal }) {
+        const { id } = parse(REQUEST, { id: given.trim() || given });
         const enquiry = new Enquiry();
-        const pasted = id.trim();
-        const located =
-          (await locate(sources, enquiry, id)) ??
-          (pasted && pasted !== id ? await locate(sources, enquiry, pasted) : undefined);
-        const [sessionId, ...otherSessionIds] = located?.sessionIds ?? [];
-        const session = sessionId === undefined ? undefined : (await sources.runtime.read(sessionId))?.state;
-        const { matchedAs = '', cases = [] } = located ?? {};
+        const search = { ...sources, enquiry, merchants: merchantsFor(principal) };
+        // An order's reference may itself begin or end with a space.
+        const isOwnSpace = id !== given && REQUEST.safeParse({ id: given }).success;
+        const located = (isOwnSpace && (await locate({ ...search, id: given }))) || (await locate({ ...search, id }));
+        const { matchedAs = '', cases = [], sessionIds = [] } = located ?? {};
+        const [session, ...others] = await withRestOfOrder(sources, sessionIds);
         if (!session && cases.length === 0) throw notFound(enquiry);
         const explained = session
           ? await explain(sources, enquiry, session)
           : ExplainResponse.create({ cases, waits: cases.map(caseWait) });
-        return { ...explained, matchedAs, otherSessionIds, missing: [...enquiry.missing] };
+        return {
+          ...explained,
+          matchedAs,
+          otherSessionIds: others.map((other) => other.id),
+          otherSessions: others.map((other) => viewOf(other, { withActionUrl: false })),
+          missing: [...enquiry.missing],
+        };
       },
     },
   };
+}
+
+/** An earlier attempt at the same order may still owe money. */
+async function withRestOfOrder({ runtime, findSessions }: Sources, ids: readonly string[]): Promise<Session[]> {
+  const first = ids[0] === undefined ? undefined : (await runtime.read(ids[0]))?.state;
+  if (!first) return [];
+  const ofOrder = await findSessions({ merchants: [first.merchantId], orderReference: first.orderReference }, MAX_MATCHES);
+  const others = [...new Set([...ids, ...ofOrder])].slice(1, MAX_MATCHES).sort().reverse();
+  return [first, ...(await Promise.all(others.map(runtime.read))).flatMap((other) => other?.state ?? [])];
 }
 
 function notFound({ missing }: Enquiry): Failure {
@@ -62,6 +80,9 @@ async function explain(
   enquiry: Enquiry,
   session: Session,
 ): Promise<ExplainResponse> {
+  const findLines: FindLines = async (request) =>
+    (await enquiry.ask(reconciliation, ViewServiceService.findLines, request))?.lines ?? [];
+
   async function inspect(leg: SessionLeg): Promise<Inspected> {
     const peer = legPeers[leg.tender.kind];
     const reply = await enquiry.ask(peer, AuditServiceService.inspectLeg, { id: leg.id, withJournal: true });
@@ -70,9 +91,13 @@ async function explain(
     const statuses = snapshot?.transitions.flatMap(({ kind, status }) => (kind === 'STATUS' ? status : [])) ?? [
       statusOf(leg),
     ];
+    const fresh = { ...leg, commands, summary: snapshot ?? leg.summary };
+    const doubtful = fresh.summary?.operations.filter(({ id }) => balancesOn(fresh).questions.includes(id)) ?? [];
+    const evidence = doubtful.map(async (one) => [one.id, await evidenceOn(findLines, session, fresh, one)] as const);
     return {
       ...(reply ?? InspectLegResponse.create()),
-      leg: { ...leg, commands, summary: snapshot ?? leg.summary },
+      leg: fresh,
+      evidence: new Map(await Promise.all(evidence)),
       path: ['PENDING', ...statuses.filter((status) => status !== 'PENDING')],
       service: peer.name,
       answered: reply !== undefined,
@@ -93,6 +118,7 @@ async function explain(
     sessionWait(session),
     ...cases.map(caseWait),
   ];
+  const superseded = supersededIn({ ...session, legs: legs.map(({ leg }) => leg) });
   const timeline = [
     ...journal.map((entry) => ({ ...entryToWire(entry, SESSION_PHRASES), service: 'session', legId: '' })),
     ...legs.flatMap(({ service, leg, journal: entries }) =>
@@ -102,14 +128,14 @@ async function explain(
   return {
     ...ExplainResponse.create(),
     session: viewOf(session, { withActionUrl: false }),
-    legs: legs.map((news) => explainLeg(news, session.currency)),
+    legs: legs.map((news) => ({ ...explainLeg(news, session.currency), superseded: superseded.has(news.leg.id) })),
     waits: waits.filter((wait) => wait !== undefined),
     timeline: timeline.sort((a, b) => a.at - b.at).flatMap(toSteps),
     cases,
   };
 }
 
-function explainLeg({ leg, path, moves }: Inspected, currency: string): LegExplanation {
+function explainLeg({ leg, path, moves }: Inspected, currency: string): Omit<LegExplanation, 'superseded'> {
   const money = Object.entries(whereaboutsOf(leg)).flatMap(([place, amount]) =>
     amount === 0 ? [] : { place: Place[place as keyof typeof Place], amount: { minorUnits: BigInt(amount), currency } },
   );
@@ -117,5 +143,5 @@ function explainLeg({ leg, path, moves }: Inspected, currency: string): LegExpla
 }
 
 function toSteps({ at, notes, ...entry }: JournalEntry & Pick<Step, 'service' | 'legId'>): Step[] {
-  return notes.map((note) => ({ ...entry, ...note, at: fromMs(at) }));
+  return notes.map((note) => ({ ...entry, ...note, text: plainCodes(note.text), at: fromMs(at) }));
 }

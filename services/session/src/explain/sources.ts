@@ -4,13 +4,14 @@ import { type Runtime, SECOND } from '@legato/machine';
 import type { PostgresStore } from '@legato/machine/postgres';
 import { Failure } from '@legato/platform/failure';
 import type { Peer } from '@legato/platform/grpc/peer';
-import type { FindSessions } from '../listing.ts';
+import type { FindSessions, FindTraced } from '../listing.ts';
 import type { Session, SessionShape } from '../rules/session.ts';
 
 export interface Sources {
   readonly runtime: Runtime<SessionShape>;
   readonly store: PostgresStore<Session>;
   readonly findSessions: FindSessions;
+  readonly findTraced: FindTraced;
   readonly legPeers: Readonly<Record<LegKind, Peer>>;
   readonly reconciliation: Peer;
 }

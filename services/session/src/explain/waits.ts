@@ -1,25 +1,30 @@
 /** Why a payment is not at rest, what Legato will do about it, and what a person must. */
-import { Wait } from '@legato/contracts/admin/explain_service';
+import { Action, ActionKind, type Evidence, Wait } from '@legato/contracts/admin/explain_service';
+import type { InspectLegResponse } from '@legato/contracts/audit-service';
 import type { Concern, OperationSnapshot } from '@legato/contracts/leg';
+import { operationNoun, plainCodes, plainReason } from '@legato/contracts/plain-words';
 import { type Case, CaseKind, StuckKind } from '@legato/contracts/reconciliation';
 import { REMEDIES } from '@legato/contracts/remedies';
 import { fromMs } from '@legato/contracts/time';
-import { formatMoney, toDecimal } from '@legato/money';
+import { formatMoney } from '@legato/money';
 import { balancesOn, isCollecting, remaining } from '../rules/legs.ts';
 import { isUnanswered } from '../rules/machine.ts';
 import type { Session, SessionLeg } from '../rules/session.ts';
+import { commandsFor } from './commands.ts';
+import { needsReference, proposalFrom } from './evidence.ts';
 
 /** What a leg's owner has just said, or failing that, what the session last heard. */
-export interface LegNews {
+export interface LegNews extends Pick<InspectLegResponse, 'nextStep' | 'nextAt' | 'pausedBy' | 'sending' | 'lastResort' | 'givesUpAt'> {
   readonly leg: SessionLeg;
   readonly service: string;
   readonly answered: boolean;
-  readonly nextStep: string;
-  readonly nextAt: number;
-  readonly pausedBy: string;
+  /** By the id of the operation that it bears on. */
+  readonly evidence: ReadonlyMap<string, Evidence[]>;
 }
 
-type Advice = Pick<Wait, 'why' | 'commands'>;
+type Advice = Pick<Wait, 'why' | 'actions'>;
+
+const action = (kind: ActionKind, subject = ''): Action => Action.create({ kind, subject });
 
 const isOpen = ({ status }: OperationSnapshot): boolean =>
   status === 'UNKNOWN' || status === 'SENDING' || status === 'PENDING';
@@ -39,7 +44,7 @@ export function sessionWait(session: Session): Wait | undefined {
 }
 
 export function legWaits(session: Session, news: LegNews, now: number): Wait[] {
-  const { leg, service, answered, nextStep, nextAt, pausedBy } = news;
+  const { leg, service, answered, nextStep, nextAt, pausedBy, lastResort, givesUpAt } = news;
   if (leg.commands.length > 0) {
     const stuck = isUnanswered(leg);
     return [
@@ -54,110 +59,126 @@ export function legWaits(session: Session, news: LegNews, now: number): Wait[] {
     ];
   }
   return (leg.summary?.concerns ?? []).map((concern) => {
-    const { why, commands } = adviceOn(session, leg, concern);
-    const stuck = now >= concern.overdueAt;
+    const { why, actions: own } = adviceOn(session, news, concern);
+    const actions = pausedBy ? [action(ActionKind.RESUME_ACCOUNT, leg.tender.account), ...own] : own;
+    const isPaused = concern.kind === 'NOT_SENT' && pausedBy !== '';
+    const stuck = isPaused || now >= concern.overdueAt;
+    const step = answered ? nextStep : `go on once the ${service} service answers`;
+    const givesUp = lastResort && !pausedBy && concern.kind !== 'MONEY_OWED';
     return Wait.create({
       legId: leg.id,
       stuck: stuck ? StuckKind[concern.kind] : undefined,
       why: pausedBy ? `${why} The account is paused, by ${pausedBy}.` : why,
-      nextStep: answered ? nextStep : `go on once the ${service} service answers`,
-      nextAt: nextStep ? fromMs(Math.max(now, nextAt)) : undefined,
+      nextStep: isPaused ? 'send it once the account is resumed' : step,
+      nextAt: nextStep && !isPaused ? fromMs(Math.max(now, nextAt)) : undefined,
+      ...(givesUp && { lastResort, givesUpAt: fromMs(Math.max(now, givesUpAt)) }),
       remedy: stuck ? REMEDIES[concern.kind] : '',
-      commands: pausedBy ? [`legato providers resume ${leg.tender.account}`, ...commands] : commands,
+      actions,
+      commands: actions.flatMap((one) => commandsFor(one, session.id, leg.id)),
     });
   });
 }
 
-function adviceOn(
-  { id: sessionId, currency }: Session,
-  leg: SessionLeg,
-  { kind, amount: minorUnits }: Concern,
-): Advice {
+function adviceOn({ currency }: Session, news: LegNews, { kind, amount: minorUnits }: Concern): Advice {
+  const { leg } = news;
   const { account } = leg.tender;
-  const { status, failureReason, operations = [], unbooked = [] } = leg.summary ?? {};
+  const { status, failureReason = '', operations = [], unbooked = [] } = leg.summary ?? {};
   const { questions } = balancesOn(leg);
   const amount = formatMoney({ minorUnits, currency });
-  const related = operations.filter((one) => (one.kind === 'RELEASE') === (kind !== 'OUTCOME_UNKNOWN'));
+  const isAboutHold = kind !== 'OUTCOME_UNKNOWN' && kind !== 'NOT_SENT';
+  const related = operations.filter((one) => (one.kind === 'RELEASE') === isAboutHold);
   const operation = related.find(({ id }) => questions.includes(id)) ?? related.find(isOpen);
-  const progress = operation ? ` ${progressOf(leg, operation, currency)}` : '';
-  const resolve = `legato resolve ${sessionId} ${leg.id}`;
-  const toRepair = [
-    `legato retry ${sessionId} ${leg.id}`,
-    `${resolve} --amount ${toDecimal({ minorUnits, currency })} --note NOTE`,
-  ];
-  const toDecide = (id: string, success: string): string[] => [
-    `${resolve} --operation ${id} --outcome succeeded ${success} --note NOTE`,
-    `${resolve} --operation ${id} --outcome not-executed --note NOTE`,
-  ];
-  const toState =
-    operation && questions.includes(operation.id) ? toDecide(operation.id, '--reference PROVIDER_ID') : undefined;
+  const progress = operation ? ` ${progressOf(news, operation, currency)}` : '';
+  const about = (units: number, one: Action): Action => ({ ...one, amount: { minorUnits: BigInt(units), currency } });
+  const each = (...kinds: ActionKind[]): Action[] => kinds.map((one) => about(minorUnits, action(one)));
+  const toState = operation && questions.includes(operation.id) && [about(operation.amount, recordOutcome(news, operation))];
 
   switch (kind) {
     case 'MONEY_OWED':
       return {
-        why: `${amount} is owed to the buyer: ${account} did not give it back (${failureReason}).`,
-        commands: toRepair,
+        why: `${amount} is owed to the buyer: ${account} did not give it back (${plainReason(failureReason)}).`,
+        actions: each(ActionKind.RETRY, ActionKind.SETTLE_OUTSIDE),
       };
     case 'STILL_HELD':
       return {
-        why: `${amount} is still held: ${account} did not release it (${failureReason}).${progress}`,
-        commands: toState ?? toRepair,
+        why: `${amount} is still held: ${account} did not release it (${plainReason(failureReason)}).${progress}`,
+        actions: toState || each(ActionKind.RETRY_RELEASE, ActionKind.RECORD_VOID),
       };
+    case 'NOT_SENT':
+      return { why: progress.trim(), actions: [] };
     case 'OUTCOME_UNKNOWN': {
       const [report] = unbooked;
-      if (report)
-        return { why: `${report.summary} Refunds are held back.`, commands: toDecide(report.id, '--amount AMOUNT') };
+      if (report) {
+        const actions = [about(report.stake, action(ActionKind.RULE_ON_REPORT, report.id))];
+        return { why: `${report.summary} Refunds are held back.`, actions };
+      }
       const why = leg.summary?.checking
         ? `${account} has not said whether the debit still stands.`
         : `${account} refused, and is being asked why.`;
-      return { why: progress.trim() || why, commands: toState ?? [] };
+      return { why: progress.trim() || why, actions: toState || [] };
     }
     case 'NEVER_CAPTURED':
       return status === 'HELD'
-        ? {
-            why: `${amount} is held, and the merchant has not captured it.`,
-            commands: [`legato capture ${sessionId}`, `legato cancel ${sessionId}`],
-          }
-        : { why: `${amount} is held for a payment that was abandoned.${progress}`, commands: [] };
+        ? { why: `${amount} is held, and the merchant has not captured it.`, actions: each(ActionKind.CAPTURE, ActionKind.CANCEL) }
+        : { why: `${amount} is held for a payment that was abandoned.${progress}`, actions: [] };
     case 'HOLD_PAST_DEADLINE':
-      return { why: `The hold of ${amount} is past its deadline, and not voided yet.${progress}`, commands: [] };
+      return { why: `The hold of ${amount} is past its deadline, and not voided yet.${progress}`, actions: [] };
     case 'REMAINDER_HELD':
-      return { why: `A partial capture has left ${amount} held.${progress}`, commands: [] };
+      return { why: `A partial capture has left ${amount} held.${progress}`, actions: [] };
     case 'MISSING_FROM_SETTLEMENT':
     case 'REFUND_WITHOUT_CAPTURE':
-      return { why: `A refund of ${amount} waits for its capture to settle.`, commands: [importCommand(account)] };
+      return {
+        why: `A refund of ${amount} waits for its capture to settle.`,
+        actions: [action(ActionKind.IMPORT_SETTLEMENT, account)],
+      };
   }
 }
 
-function progressOf(
-  { tender: { account }, summary }: SessionLeg,
-  { kind, phase, status, amount, sends, code }: OperationSnapshot,
-  currency: string,
-): string {
-  const subject = `${kind.toLowerCase()} of ${formatMoney({ minorUnits: amount, currency })}`;
-  const tries = `${sends} ${sends === 1 ? 'send' : 'sends'}${code ? `, last ${code}` : ''}`;
+function recordOutcome(news: LegNews, operation: OperationSnapshot): Action {
+  const evidence = news.evidence.get(operation.id) ?? [];
+  const proposal = proposalFrom(evidence);
+  return Action.create({
+    kind: ActionKind.RECORD_OUTCOME,
+    subject: operation.id,
+    evidence,
+    proposedOutcome: proposal?.outcome,
+    proposedReference: proposal?.reference,
+    needsReference: needsReference(news.leg, operation),
+  });
+}
+
+function progressOf({ leg, answered, sending }: LegNews, operation: OperationSnapshot, currency: string): string {
+  const { id, kind, phase, status, amount, sends, code } = operation;
+  const { account } = leg.tender;
+  const subject = `${operationNoun(kind)} of ${formatMoney({ minorUnits: amount, currency })}`;
+  const tries = `${sends} ${sends === 1 ? 'send' : 'sends'}${code ? `; last: ${plainCodes(code)}` : ''}`;
   if (phase.is === 'MAY_BE_RETRIED')
     return `${account} says that the ${subject} failed, but may still retry it by itself.`;
   if (phase.reason === 'exceeds_refundable')
     return `${account} says that nothing is left for the ${subject}, and Legato knows of nothing that took it.`;
   if (status === 'PENDING')
-    return summary?.waitingOn === 'BUYER'
+    return leg.summary?.waitingOn === 'BUYER'
       ? `The buyer has yet to approve the ${subject}.`
       : `${account} has accepted the ${subject}, but not finished it.`;
-  return status === 'UNKNOWN'
-    ? `It is not known whether ${account} executed the ${subject} (${tries}).`
-    : `The ${subject} has not reached ${account} (${tries}).`;
+  if (status === 'UNKNOWN') return `It is not known whether ${account} executed the ${subject} (${tries}).`;
+  if (!answered) return `When it was last heard of, the ${subject} was being sent to ${account}.`;
+  if (sending === id) return `The ${subject} has been sent, and ${account} has yet to answer.`;
+  return code
+    ? `${account} has not taken the ${subject}, so it has had no effect (${tries}).`
+    : `The ${subject} has not been sent to ${account} yet.`;
 }
 
-const importCommand = (account: string): string => `legato settlement import --provider ${account} FILE`;
-
-export function caseWait({ id, kind, legId, provider, summary, dueAt, owner }: Case): Wait {
+export function caseWait({ id, kind, sessionId, legId, provider, summary, dueAt, owner }: Case): Wait {
   const stuck =
     kind === CaseKind.MISSING_FROM_SETTLEMENT
       ? 'MISSING_FROM_SETTLEMENT'
       : kind === CaseKind.REFUND_WITHOUT_CAPTURE
         ? 'REFUND_WITHOUT_CAPTURE'
         : undefined;
+  const actions = [
+    ...(stuck === 'MISSING_FROM_SETTLEMENT' ? [action(ActionKind.IMPORT_SETTLEMENT, provider)] : []),
+    action(ActionKind.RESOLVE_CASE, id),
+  ];
   return Wait.create({
     legId,
     stuck: stuck && StuckKind[stuck],
@@ -165,9 +186,7 @@ export function caseWait({ id, kind, legId, provider, summary, dueAt, owner }: C
     nextStep: 'close the case if the sets have come to agree, or else count it as an incident',
     nextAt: dueAt,
     remedy: stuck ? REMEDIES[stuck] : `Compare it with the provider's dashboard. The case is with ${owner}.`,
-    commands: [
-      ...(stuck === 'MISSING_FROM_SETTLEMENT' ? [importCommand(provider)] : []),
-      `legato cases resolve ${id} --note NOTE`,
-    ],
+    actions,
+    commands: actions.flatMap((one) => commandsFor(one, sessionId, legId)),
   });
 }

@@ -1,8 +1,8 @@
 /** Names the place of each of a leg's balances. */
 import type { Place } from '@legato/contracts/admin/explain_service';
 import type { Name } from '@legato/contracts/enums';
-import { balancesOn } from '../rules/legs.ts';
-import type { SessionLeg } from '../rules/session.ts';
+import { balancesOn, isActive, remaining } from '../rules/legs.ts';
+import type { Session, SessionLeg } from '../rules/session.ts';
 
 export function whereaboutsOf(leg: SessionLeg): Partial<Record<Name<typeof Place>, number>> {
   const { summary, amount, issued } = leg;
@@ -24,4 +24,15 @@ export function whereaboutsOf(leg: SessionLeg): Partial<Record<Name<typeof Place
     CLAWED_BACK: balances.clawedBack,
     WITH_BUYER: Math.max(0, asked - balances.taken - balances.held - balances.opening),
   };
+}
+
+/** The ids of the legs whose share of the order a later one has taken. The rest add up to no more than the order. */
+export function supersededIn(session: Session): Set<string> {
+  const superseded = new Set<string>();
+  let room = remaining(session);
+  for (const leg of session.legs.filter((one) => !isActive(one)).reverse()) {
+    if (leg.amount > room) superseded.add(leg.id);
+    else room -= leg.amount;
+  }
+  return superseded;
 }

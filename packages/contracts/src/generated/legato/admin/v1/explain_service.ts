@@ -24,6 +24,12 @@ import {
   stuckKindToNumber,
 } from "../../reconciliation/v1/reconciliation_service.ts";
 import { Money, Origin, originFromJSON, originToJSON, originToNumber, Session } from "../../session/v1/session.ts";
+import {
+  OperationOutcome,
+  operationOutcomeFromJSON,
+  operationOutcomeToJSON,
+  operationOutcomeToNumber,
+} from "../../session/v1/session_service.ts";
 
 /** Where some of a leg's money is. */
 export const Place = {
@@ -176,6 +182,156 @@ export function placeToNumber(object: Place): number {
   }
 }
 
+/** What a person can do about a wait. */
+export const ActionKind = {
+  UNSPECIFIED: "ACTION_KIND_UNSPECIFIED",
+  /** RETRY - `RetryLeg`, for money that is owed. */
+  RETRY: "ACTION_KIND_RETRY",
+  /** SETTLE_OUTSIDE - `ResolveLeg`, once the buyer has been paid by other means. */
+  SETTLE_OUTSIDE: "ACTION_KIND_SETTLE_OUTSIDE",
+  /** RETRY_RELEASE - `RetryLeg`, for a hold that would not release. */
+  RETRY_RELEASE: "ACTION_KIND_RETRY_RELEASE",
+  /** RECORD_VOID - `ResolveLeg`, once the hold has been voided at the provider. */
+  RECORD_VOID: "ACTION_KIND_RECORD_VOID",
+  /** RECORD_OUTCOME - `ResolveLeg`, with how an operation ended. */
+  RECORD_OUTCOME: "ACTION_KIND_RECORD_OUTCOME",
+  /** RULE_ON_REPORT - `ResolveLeg`, with what an unbooked report moved. */
+  RULE_ON_REPORT: "ACTION_KIND_RULE_ON_REPORT",
+  RESUME_ACCOUNT: "ACTION_KIND_RESUME_ACCOUNT",
+  CAPTURE: "ACTION_KIND_CAPTURE",
+  CANCEL: "ACTION_KIND_CANCEL",
+  IMPORT_SETTLEMENT: "ACTION_KIND_IMPORT_SETTLEMENT",
+  RESOLVE_CASE: "ACTION_KIND_RESOLVE_CASE",
+  UNRECOGNIZED: "UNRECOGNIZED",
+} as const;
+
+export type ActionKind = typeof ActionKind[keyof typeof ActionKind];
+
+export namespace ActionKind {
+  export type UNSPECIFIED = typeof ActionKind.UNSPECIFIED;
+  export type RETRY = typeof ActionKind.RETRY;
+  export type SETTLE_OUTSIDE = typeof ActionKind.SETTLE_OUTSIDE;
+  export type RETRY_RELEASE = typeof ActionKind.RETRY_RELEASE;
+  export type RECORD_VOID = typeof ActionKind.RECORD_VOID;
+  export type RECORD_OUTCOME = typeof ActionKind.RECORD_OUTCOME;
+  export type RULE_ON_REPORT = typeof ActionKind.RULE_ON_REPORT;
+  export type RESUME_ACCOUNT = typeof ActionKind.RESUME_ACCOUNT;
+  export type CAPTURE = typeof ActionKind.CAPTURE;
+  export type CANCEL = typeof ActionKind.CANCEL;
+  export type IMPORT_SETTLEMENT = typeof ActionKind.IMPORT_SETTLEMENT;
+  export type RESOLVE_CASE = typeof ActionKind.RESOLVE_CASE;
+  export type UNRECOGNIZED = typeof ActionKind.UNRECOGNIZED;
+}
+
+export function actionKindFromJSON(object: any): ActionKind {
+  switch (object) {
+    case 0:
+    case "ACTION_KIND_UNSPECIFIED":
+      return ActionKind.UNSPECIFIED;
+    case 1:
+    case "ACTION_KIND_RETRY":
+      return ActionKind.RETRY;
+    case 2:
+    case "ACTION_KIND_SETTLE_OUTSIDE":
+      return ActionKind.SETTLE_OUTSIDE;
+    case 3:
+    case "ACTION_KIND_RETRY_RELEASE":
+      return ActionKind.RETRY_RELEASE;
+    case 4:
+    case "ACTION_KIND_RECORD_VOID":
+      return ActionKind.RECORD_VOID;
+    case 5:
+    case "ACTION_KIND_RECORD_OUTCOME":
+      return ActionKind.RECORD_OUTCOME;
+    case 6:
+    case "ACTION_KIND_RULE_ON_REPORT":
+      return ActionKind.RULE_ON_REPORT;
+    case 7:
+    case "ACTION_KIND_RESUME_ACCOUNT":
+      return ActionKind.RESUME_ACCOUNT;
+    case 8:
+    case "ACTION_KIND_CAPTURE":
+      return ActionKind.CAPTURE;
+    case 9:
+    case "ACTION_KIND_CANCEL":
+      return ActionKind.CANCEL;
+    case 10:
+    case "ACTION_KIND_IMPORT_SETTLEMENT":
+      return ActionKind.IMPORT_SETTLEMENT;
+    case 11:
+    case "ACTION_KIND_RESOLVE_CASE":
+      return ActionKind.RESOLVE_CASE;
+    case -1:
+    case "UNRECOGNIZED":
+    default:
+      return ActionKind.UNRECOGNIZED;
+  }
+}
+
+export function actionKindToJSON(object: ActionKind): string {
+  switch (object) {
+    case ActionKind.UNSPECIFIED:
+      return "ACTION_KIND_UNSPECIFIED";
+    case ActionKind.RETRY:
+      return "ACTION_KIND_RETRY";
+    case ActionKind.SETTLE_OUTSIDE:
+      return "ACTION_KIND_SETTLE_OUTSIDE";
+    case ActionKind.RETRY_RELEASE:
+      return "ACTION_KIND_RETRY_RELEASE";
+    case ActionKind.RECORD_VOID:
+      return "ACTION_KIND_RECORD_VOID";
+    case ActionKind.RECORD_OUTCOME:
+      return "ACTION_KIND_RECORD_OUTCOME";
+    case ActionKind.RULE_ON_REPORT:
+      return "ACTION_KIND_RULE_ON_REPORT";
+    case ActionKind.RESUME_ACCOUNT:
+      return "ACTION_KIND_RESUME_ACCOUNT";
+    case ActionKind.CAPTURE:
+      return "ACTION_KIND_CAPTURE";
+    case ActionKind.CANCEL:
+      return "ACTION_KIND_CANCEL";
+    case ActionKind.IMPORT_SETTLEMENT:
+      return "ACTION_KIND_IMPORT_SETTLEMENT";
+    case ActionKind.RESOLVE_CASE:
+      return "ACTION_KIND_RESOLVE_CASE";
+    case ActionKind.UNRECOGNIZED:
+    default:
+      return "UNRECOGNIZED";
+  }
+}
+
+export function actionKindToNumber(object: ActionKind): number {
+  switch (object) {
+    case ActionKind.UNSPECIFIED:
+      return 0;
+    case ActionKind.RETRY:
+      return 1;
+    case ActionKind.SETTLE_OUTSIDE:
+      return 2;
+    case ActionKind.RETRY_RELEASE:
+      return 3;
+    case ActionKind.RECORD_VOID:
+      return 4;
+    case ActionKind.RECORD_OUTCOME:
+      return 5;
+    case ActionKind.RULE_ON_REPORT:
+      return 6;
+    case ActionKind.RESUME_ACCOUNT:
+      return 7;
+    case ActionKind.CAPTURE:
+      return 8;
+    case ActionKind.CANCEL:
+      return 9;
+    case ActionKind.IMPORT_SETTLEMENT:
+      return 10;
+    case ActionKind.RESOLVE_CASE:
+      return 11;
+    case ActionKind.UNRECOGNIZED:
+    default:
+      return -1;
+  }
+}
+
 /** Some of a leg's money. */
 export interface Portion {
   place: Place;
@@ -197,6 +353,8 @@ export interface LegExplanation {
   moves: Move[];
   /** The statuses that it has had, in order, such as `PENDING`. */
   path: string[];
+  /** A later tender has taken its place, so its money is no part of the order's amount. */
+  superseded: boolean;
 }
 
 /** A reason why the payment is not at rest. */
@@ -215,6 +373,39 @@ export interface Wait {
   remedy: string;
   /** The commands for that: one of them, with any part in capitals filled in. */
   commands: string[];
+  /** What a person may safely do now. */
+  actions: Action[];
+  /** What Legato will do if the provider never settles it, and about when. */
+  lastResort: string;
+  givesUpAt: Timestamp | undefined;
+}
+
+/** One thing that a person may do. */
+export interface Action {
+  kind: ActionKind;
+  /** The id of the operation, report or case, or the account's name, where the action needs one. */
+  subject: string;
+  amount:
+    | Money
+    | undefined;
+  /** What is known of how the operation ended. */
+  evidence: Evidence[];
+  /** Set where the evidence points to one outcome. */
+  proposedOutcome: OperationOutcome;
+  proposedReference: string;
+  /** A success has to come with the provider's reference, which a refund would need. */
+  needsReference: boolean;
+}
+
+/** A fact that bears on how an operation ended. */
+export interface Evidence {
+  /** For `ResolveLegRequest.against_evidence`. */
+  id: string;
+  summary: string;
+  /** The outcome that it speaks against. */
+  against: OperationOutcome;
+  /** The provider's id on a settlement line. */
+  providerReference: string;
 }
 
 /** A line of the merged journals. */
@@ -223,7 +414,7 @@ export interface Step {
   service: string;
   legId: string;
   origin: Origin;
-  /** The name of the caller's key. */
+  /** The name and the id of the caller's key. */
   actor: string;
   traceId: string;
   /** `request`, `transition`, `call`, `report`, or `rejected` for a report that was turned down. */
@@ -232,7 +423,10 @@ export interface Step {
 }
 
 export interface ExplainRequest {
-  /** A session id, leg id, order reference, idempotency key, provider reference, trace id or case id. */
+  /**
+   * The id of a session, leg, refund, operation or case; an order reference or idempotency key; a provider's id of a
+   * payment, charge, refund or dispute; or a trace id, of which the first 8 characters are enough.
+   */
   id: string;
 }
 
@@ -243,7 +437,7 @@ export interface ExplainResponse {
   session:
     | Session
     | undefined;
-  /** Older sessions that match too: at most 20. */
+  /** The ids of `other_sessions`. */
   otherSessionIds: string[];
   /** In the order of the session's legs. */
   legs: LegExplanation[];
@@ -255,6 +449,8 @@ export interface ExplainResponse {
   cases: Case[];
   /** Services that did not answer. Their legs are shown as the session last heard of them, without their journals. */
   missing: string[];
+  /** The other sessions that match, or that are of the same order, newest first: at most 20. */
+  otherSessions: Session[];
 }
 
 function createBasePortion(): Portion {
@@ -446,7 +642,7 @@ export const Move: MessageFns<Move> = {
 };
 
 function createBaseLegExplanation(): LegExplanation {
-  return { legId: "", money: [], moves: [], path: [] };
+  return { legId: "", money: [], moves: [], path: [], superseded: false };
 }
 
 export const LegExplanation: MessageFns<LegExplanation> = {
@@ -462,6 +658,9 @@ export const LegExplanation: MessageFns<LegExplanation> = {
     }
     for (const v of message.path) {
       writer.uint32(34).string(v!);
+    }
+    if (message.superseded !== false) {
+      writer.uint32(40).bool(message.superseded);
     }
     return writer;
   },
@@ -511,6 +710,14 @@ export const LegExplanation: MessageFns<LegExplanation> = {
             message.path.push(reader.string());
             continue;
           }
+          case 5: {
+            if (tag !== 40) {
+              break;
+            }
+
+            message.superseded = reader.bool();
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -533,6 +740,7 @@ export const LegExplanation: MessageFns<LegExplanation> = {
       money: globalThis.Array.isArray(object?.money) ? object.money.map((e: any) => Portion.fromJSON(e)) : [],
       moves: globalThis.Array.isArray(object?.moves) ? object.moves.map((e: any) => Move.fromJSON(e)) : [],
       path: globalThis.Array.isArray(object?.path) ? object.path.map((e: any) => globalThis.String(e)) : [],
+      superseded: isSet(object.superseded) ? globalThis.Boolean(object.superseded) : false,
     };
   },
 
@@ -550,6 +758,9 @@ export const LegExplanation: MessageFns<LegExplanation> = {
     if (message.path?.length) {
       obj.path = message.path;
     }
+    if (message.superseded !== false) {
+      obj.superseded = message.superseded;
+    }
     return obj;
   },
 
@@ -562,6 +773,7 @@ export const LegExplanation: MessageFns<LegExplanation> = {
     message.money = object.money?.map((e) => Portion.fromPartial(e)) || [];
     message.moves = object.moves?.map((e) => Move.fromPartial(e)) || [];
     message.path = object.path?.map((e) => e) || [];
+    message.superseded = object.superseded ?? false;
     return message;
   },
 };
@@ -575,6 +787,9 @@ function createBaseWait(): Wait {
     nextAt: undefined,
     remedy: "",
     commands: [],
+    actions: [],
+    lastResort: "",
+    givesUpAt: undefined,
   };
 }
 
@@ -600,6 +815,15 @@ export const Wait: MessageFns<Wait> = {
     }
     for (const v of message.commands) {
       writer.uint32(58).string(v!);
+    }
+    for (const v of message.actions) {
+      Action.encode(v!, writer.uint32(66).fork()).join();
+    }
+    if (message.lastResort !== "") {
+      writer.uint32(74).string(message.lastResort);
+    }
+    if (message.givesUpAt !== undefined) {
+      Timestamp.encode(message.givesUpAt, writer.uint32(82).fork()).join();
     }
     return writer;
   },
@@ -673,6 +897,30 @@ export const Wait: MessageFns<Wait> = {
             message.commands.push(reader.string());
             continue;
           }
+          case 8: {
+            if (tag !== 66) {
+              break;
+            }
+
+            message.actions.push(Action.decode(reader, reader.uint32()));
+            continue;
+          }
+          case 9: {
+            if (tag !== 74) {
+              break;
+            }
+
+            message.lastResort = reader.string();
+            continue;
+          }
+          case 10: {
+            if (tag !== 82) {
+              break;
+            }
+
+            message.givesUpAt = Timestamp.decode(reader, reader.uint32());
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -706,6 +954,17 @@ export const Wait: MessageFns<Wait> = {
         : undefined,
       remedy: isSet(object.remedy) ? globalThis.String(object.remedy) : "",
       commands: globalThis.Array.isArray(object?.commands) ? object.commands.map((e: any) => globalThis.String(e)) : [],
+      actions: globalThis.Array.isArray(object?.actions) ? object.actions.map((e: any) => Action.fromJSON(e)) : [],
+      lastResort: isSet(object.lastResort)
+        ? globalThis.String(object.lastResort)
+        : isSet(object.last_resort)
+        ? globalThis.String(object.last_resort)
+        : "",
+      givesUpAt: isSet(object.givesUpAt)
+        ? fromJsonTimestamp(object.givesUpAt)
+        : isSet(object.gives_up_at)
+        ? fromJsonTimestamp(object.gives_up_at)
+        : undefined,
     };
   },
 
@@ -732,6 +991,15 @@ export const Wait: MessageFns<Wait> = {
     if (message.commands?.length) {
       obj.commands = message.commands;
     }
+    if (message.actions?.length) {
+      obj.actions = message.actions.map((e) => Action.toJSON(e));
+    }
+    if (message.lastResort !== "") {
+      obj.lastResort = message.lastResort;
+    }
+    if (message.givesUpAt !== undefined) {
+      obj.givesUpAt = Timestamp.toJSON(message.givesUpAt);
+    }
     return obj;
   },
 
@@ -749,6 +1017,319 @@ export const Wait: MessageFns<Wait> = {
       : undefined;
     message.remedy = object.remedy ?? "";
     message.commands = object.commands?.map((e) => e) || [];
+    message.actions = object.actions?.map((e) => Action.fromPartial(e)) || [];
+    message.lastResort = object.lastResort ?? "";
+    message.givesUpAt = (object.givesUpAt !== undefined && object.givesUpAt !== null)
+      ? Timestamp.fromPartial(object.givesUpAt)
+      : undefined;
+    return message;
+  },
+};
+
+function createBaseAction(): Action {
+  return {
+    kind: ActionKind.UNSPECIFIED,
+    subject: "",
+    amount: undefined,
+    evidence: [],
+    proposedOutcome: OperationOutcome.UNSPECIFIED,
+    proposedReference: "",
+    needsReference: false,
+  };
+}
+
+export const Action: MessageFns<Action> = {
+  encode(message: Action, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.kind !== ActionKind.UNSPECIFIED) {
+      writer.uint32(8).int32(actionKindToNumber(message.kind));
+    }
+    if (message.subject !== "") {
+      writer.uint32(18).string(message.subject);
+    }
+    if (message.amount !== undefined) {
+      Money.encode(message.amount, writer.uint32(26).fork()).join();
+    }
+    for (const v of message.evidence) {
+      Evidence.encode(v!, writer.uint32(34).fork()).join();
+    }
+    if (message.proposedOutcome !== OperationOutcome.UNSPECIFIED) {
+      writer.uint32(40).int32(operationOutcomeToNumber(message.proposedOutcome));
+    }
+    if (message.proposedReference !== "") {
+      writer.uint32(50).string(message.proposedReference);
+    }
+    if (message.needsReference !== false) {
+      writer.uint32(56).bool(message.needsReference);
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): Action {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseAction();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 8) {
+              break;
+            }
+
+            message.kind = actionKindFromJSON(reader.int32());
+            continue;
+          }
+          case 2: {
+            if (tag !== 18) {
+              break;
+            }
+
+            message.subject = reader.string();
+            continue;
+          }
+          case 3: {
+            if (tag !== 26) {
+              break;
+            }
+
+            message.amount = Money.decode(reader, reader.uint32());
+            continue;
+          }
+          case 4: {
+            if (tag !== 34) {
+              break;
+            }
+
+            message.evidence.push(Evidence.decode(reader, reader.uint32()));
+            continue;
+          }
+          case 5: {
+            if (tag !== 40) {
+              break;
+            }
+
+            message.proposedOutcome = operationOutcomeFromJSON(reader.int32());
+            continue;
+          }
+          case 6: {
+            if (tag !== 50) {
+              break;
+            }
+
+            message.proposedReference = reader.string();
+            continue;
+          }
+          case 7: {
+            if (tag !== 56) {
+              break;
+            }
+
+            message.needsReference = reader.bool();
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+
+  fromJSON(object: any): Action {
+    return {
+      kind: isSet(object.kind) ? actionKindFromJSON(object.kind) : ActionKind.UNSPECIFIED,
+      subject: isSet(object.subject) ? globalThis.String(object.subject) : "",
+      amount: isSet(object.amount) ? Money.fromJSON(object.amount) : undefined,
+      evidence: globalThis.Array.isArray(object?.evidence) ? object.evidence.map((e: any) => Evidence.fromJSON(e)) : [],
+      proposedOutcome: isSet(object.proposedOutcome)
+        ? operationOutcomeFromJSON(object.proposedOutcome)
+        : isSet(object.proposed_outcome)
+        ? operationOutcomeFromJSON(object.proposed_outcome)
+        : OperationOutcome.UNSPECIFIED,
+      proposedReference: isSet(object.proposedReference)
+        ? globalThis.String(object.proposedReference)
+        : isSet(object.proposed_reference)
+        ? globalThis.String(object.proposed_reference)
+        : "",
+      needsReference: isSet(object.needsReference)
+        ? globalThis.Boolean(object.needsReference)
+        : isSet(object.needs_reference)
+        ? globalThis.Boolean(object.needs_reference)
+        : false,
+    };
+  },
+
+  toJSON(message: Action): unknown {
+    const obj: any = {};
+    if (message.kind !== ActionKind.UNSPECIFIED) {
+      obj.kind = actionKindToJSON(message.kind);
+    }
+    if (message.subject !== "") {
+      obj.subject = message.subject;
+    }
+    if (message.amount !== undefined) {
+      obj.amount = Money.toJSON(message.amount);
+    }
+    if (message.evidence?.length) {
+      obj.evidence = message.evidence.map((e) => Evidence.toJSON(e));
+    }
+    if (message.proposedOutcome !== OperationOutcome.UNSPECIFIED) {
+      obj.proposedOutcome = operationOutcomeToJSON(message.proposedOutcome);
+    }
+    if (message.proposedReference !== "") {
+      obj.proposedReference = message.proposedReference;
+    }
+    if (message.needsReference !== false) {
+      obj.needsReference = message.needsReference;
+    }
+    return obj;
+  },
+
+  create(base?: DeepPartial<Action>): Action {
+    return Action.fromPartial(base ?? {});
+  },
+  fromPartial(object: DeepPartial<Action>): Action {
+    const message = createBaseAction();
+    message.kind = object.kind ?? ActionKind.UNSPECIFIED;
+    message.subject = object.subject ?? "";
+    message.amount = (object.amount !== undefined && object.amount !== null)
+      ? Money.fromPartial(object.amount)
+      : undefined;
+    message.evidence = object.evidence?.map((e) => Evidence.fromPartial(e)) || [];
+    message.proposedOutcome = object.proposedOutcome ?? OperationOutcome.UNSPECIFIED;
+    message.proposedReference = object.proposedReference ?? "";
+    message.needsReference = object.needsReference ?? false;
+    return message;
+  },
+};
+
+function createBaseEvidence(): Evidence {
+  return { id: "", summary: "", against: OperationOutcome.UNSPECIFIED, providerReference: "" };
+}
+
+export const Evidence: MessageFns<Evidence> = {
+  encode(message: Evidence, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.id !== "") {
+      writer.uint32(10).string(message.id);
+    }
+    if (message.summary !== "") {
+      writer.uint32(18).string(message.summary);
+    }
+    if (message.against !== OperationOutcome.UNSPECIFIED) {
+      writer.uint32(24).int32(operationOutcomeToNumber(message.against));
+    }
+    if (message.providerReference !== "") {
+      writer.uint32(34).string(message.providerReference);
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): Evidence {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseEvidence();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.id = reader.string();
+            continue;
+          }
+          case 2: {
+            if (tag !== 18) {
+              break;
+            }
+
+            message.summary = reader.string();
+            continue;
+          }
+          case 3: {
+            if (tag !== 24) {
+              break;
+            }
+
+            message.against = operationOutcomeFromJSON(reader.int32());
+            continue;
+          }
+          case 4: {
+            if (tag !== 34) {
+              break;
+            }
+
+            message.providerReference = reader.string();
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+
+  fromJSON(object: any): Evidence {
+    return {
+      id: isSet(object.id) ? globalThis.String(object.id) : "",
+      summary: isSet(object.summary) ? globalThis.String(object.summary) : "",
+      against: isSet(object.against) ? operationOutcomeFromJSON(object.against) : OperationOutcome.UNSPECIFIED,
+      providerReference: isSet(object.providerReference)
+        ? globalThis.String(object.providerReference)
+        : isSet(object.provider_reference)
+        ? globalThis.String(object.provider_reference)
+        : "",
+    };
+  },
+
+  toJSON(message: Evidence): unknown {
+    const obj: any = {};
+    if (message.id !== "") {
+      obj.id = message.id;
+    }
+    if (message.summary !== "") {
+      obj.summary = message.summary;
+    }
+    if (message.against !== OperationOutcome.UNSPECIFIED) {
+      obj.against = operationOutcomeToJSON(message.against);
+    }
+    if (message.providerReference !== "") {
+      obj.providerReference = message.providerReference;
+    }
+    return obj;
+  },
+
+  create(base?: DeepPartial<Evidence>): Evidence {
+    return Evidence.fromPartial(base ?? {});
+  },
+  fromPartial(object: DeepPartial<Evidence>): Evidence {
+    const message = createBaseEvidence();
+    message.id = object.id ?? "";
+    message.summary = object.summary ?? "";
+    message.against = object.against ?? OperationOutcome.UNSPECIFIED;
+    message.providerReference = object.providerReference ?? "";
     return message;
   },
 };
@@ -1028,6 +1609,7 @@ function createBaseExplainResponse(): ExplainResponse {
     timeline: [],
     cases: [],
     missing: [],
+    otherSessions: [],
   };
 }
 
@@ -1056,6 +1638,9 @@ export const ExplainResponse: MessageFns<ExplainResponse> = {
     }
     for (const v of message.missing) {
       writer.uint32(66).string(v!);
+    }
+    for (const v of message.otherSessions) {
+      Session.encode(v!, writer.uint32(74).fork()).join();
     }
     return writer;
   },
@@ -1137,6 +1722,14 @@ export const ExplainResponse: MessageFns<ExplainResponse> = {
             message.missing.push(reader.string());
             continue;
           }
+          case 9: {
+            if (tag !== 74) {
+              break;
+            }
+
+            message.otherSessions.push(Session.decode(reader, reader.uint32()));
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -1167,6 +1760,11 @@ export const ExplainResponse: MessageFns<ExplainResponse> = {
       timeline: globalThis.Array.isArray(object?.timeline) ? object.timeline.map((e: any) => Step.fromJSON(e)) : [],
       cases: globalThis.Array.isArray(object?.cases) ? object.cases.map((e: any) => Case.fromJSON(e)) : [],
       missing: globalThis.Array.isArray(object?.missing) ? object.missing.map((e: any) => globalThis.String(e)) : [],
+      otherSessions: globalThis.Array.isArray(object?.otherSessions)
+        ? object.otherSessions.map((e: any) => Session.fromJSON(e))
+        : globalThis.Array.isArray(object?.other_sessions)
+        ? object.other_sessions.map((e: any) => Session.fromJSON(e))
+        : [],
     };
   },
 
@@ -1196,6 +1794,9 @@ export const ExplainResponse: MessageFns<ExplainResponse> = {
     if (message.missing?.length) {
       obj.missing = message.missing;
     }
+    if (message.otherSessions?.length) {
+      obj.otherSessions = message.otherSessions.map((e) => Session.toJSON(e));
+    }
     return obj;
   },
 
@@ -1214,11 +1815,12 @@ export const ExplainResponse: MessageFns<ExplainResponse> = {
     message.timeline = object.timeline?.map((e) => Step.fromPartial(e)) || [];
     message.cases = object.cases?.map((e) => Case.fromPartial(e)) || [];
     message.missing = object.missing?.map((e) => e) || [];
+    message.otherSessions = object.otherSessions?.map((e) => Session.fromPartial(e)) || [];
     return message;
   },
 };
 
-/** Answers "where is this money?". Served by the session service, for operators and viewers. */
+/** Answers "where is this money?". Served by the session service, for every role but merchants. */
 export type ExplainServiceService = typeof ExplainServiceService;
 export const ExplainServiceService = {
   /** Explains the payment that an id belongs to. It answers with what it can while other services are down. */

@@ -16,16 +16,19 @@ import {
   type UntypedServiceImplementation,
 } from "@grpc/grpc-js";
 import { Timestamp } from "../../../google/protobuf/timestamp.ts";
+import { Money } from "../../session/v1/session.ts";
 
 /** What a key may do. */
 export const Role = {
   UNSPECIFIED: "ROLE_UNSPECIFIED",
   /** MERCHANT - Takes, reads and refunds one merchant's payments. */
   MERCHANT: "ROLE_MERCHANT",
-  /** OPERATOR - Reads and repairs every merchant's payments. */
+  /** OPERATOR - Reads and repairs payments. */
   OPERATOR: "ROLE_OPERATOR",
-  /** VIEWER - Reads every merchant's payments. */
+  /** VIEWER - Reads payments. */
   VIEWER: "ROLE_VIEWER",
+  /** SUPPORT - Finds payments and refunds them, up to a limit. It changes nothing else. */
+  SUPPORT: "ROLE_SUPPORT",
   UNRECOGNIZED: "UNRECOGNIZED",
 } as const;
 
@@ -36,6 +39,7 @@ export namespace Role {
   export type MERCHANT = typeof Role.MERCHANT;
   export type OPERATOR = typeof Role.OPERATOR;
   export type VIEWER = typeof Role.VIEWER;
+  export type SUPPORT = typeof Role.SUPPORT;
   export type UNRECOGNIZED = typeof Role.UNRECOGNIZED;
 }
 
@@ -53,6 +57,9 @@ export function roleFromJSON(object: any): Role {
     case 3:
     case "ROLE_VIEWER":
       return Role.VIEWER;
+    case 4:
+    case "ROLE_SUPPORT":
+      return Role.SUPPORT;
     case -1:
     case "UNRECOGNIZED":
     default:
@@ -70,6 +77,8 @@ export function roleToJSON(object: Role): string {
       return "ROLE_OPERATOR";
     case Role.VIEWER:
       return "ROLE_VIEWER";
+    case Role.SUPPORT:
+      return "ROLE_SUPPORT";
     case Role.UNRECOGNIZED:
     default:
       return "UNRECOGNIZED";
@@ -86,6 +95,8 @@ export function roleToNumber(object: Role): number {
       return 2;
     case Role.VIEWER:
       return 3;
+    case Role.SUPPORT:
+      return 4;
     case Role.UNRECOGNIZED:
     default:
       return -1;
@@ -95,20 +106,31 @@ export function roleToNumber(object: Role): number {
 /** An API key, without its secret. */
 export interface Key {
   id: string;
-  /** Who holds it. The journal shows this name. */
+  /** Who holds it. The journal shows this name, and the key's id. */
   name: string;
   role: Role;
   /** Set on merchant keys alone. */
   merchantId: string;
   createdAt: Timestamp | undefined;
   createdBy: string;
-  revokedAt: Timestamp | undefined;
+  revokedAt:
+    | Timestamp
+    | undefined;
+  /** The merchants that an operator, viewer or support key is limited to. Empty for all. */
+  merchantIds: string[];
+  /** What a support key may bring one order's refunds up to, in each currency that it may refund. */
+  refundLimits: Money[];
 }
 
 export interface CreateKeyRequest {
   name: string;
   role: Role;
+  /** Required for a merchant key. */
   merchantId: string;
+  /** Limits any other key to up to 100 merchants. It is then refused whatever concerns every merchant. */
+  merchantIds: string[];
+  /** Required for a support key: one amount for each currency. */
+  refundLimits: Money[];
 }
 
 export interface CreateKeyResponse {
@@ -137,6 +159,9 @@ export interface GetCallerRequest {
 export interface GetCallerResponse {
   name: string;
   role: Role;
+  /** The merchants whose payments it sees. Empty for all. */
+  merchantIds: string[];
+  refundLimits: Money[];
 }
 
 function createBaseKey(): Key {
@@ -148,6 +173,8 @@ function createBaseKey(): Key {
     createdAt: undefined,
     createdBy: "",
     revokedAt: undefined,
+    merchantIds: [],
+    refundLimits: [],
   };
 }
 
@@ -173,6 +200,12 @@ export const Key: MessageFns<Key> = {
     }
     if (message.revokedAt !== undefined) {
       Timestamp.encode(message.revokedAt, writer.uint32(58).fork()).join();
+    }
+    for (const v of message.merchantIds) {
+      writer.uint32(66).string(v!);
+    }
+    for (const v of message.refundLimits) {
+      Money.encode(v!, writer.uint32(74).fork()).join();
     }
     return writer;
   },
@@ -246,6 +279,22 @@ export const Key: MessageFns<Key> = {
             message.revokedAt = Timestamp.decode(reader, reader.uint32());
             continue;
           }
+          case 8: {
+            if (tag !== 66) {
+              break;
+            }
+
+            message.merchantIds.push(reader.string());
+            continue;
+          }
+          case 9: {
+            if (tag !== 74) {
+              break;
+            }
+
+            message.refundLimits.push(Money.decode(reader, reader.uint32()));
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -283,6 +332,16 @@ export const Key: MessageFns<Key> = {
         : isSet(object.revoked_at)
         ? fromJsonTimestamp(object.revoked_at)
         : undefined,
+      merchantIds: globalThis.Array.isArray(object?.merchantIds)
+        ? object.merchantIds.map((e: any) => globalThis.String(e))
+        : globalThis.Array.isArray(object?.merchant_ids)
+        ? object.merchant_ids.map((e: any) => globalThis.String(e))
+        : [],
+      refundLimits: globalThis.Array.isArray(object?.refundLimits)
+        ? object.refundLimits.map((e: any) => Money.fromJSON(e))
+        : globalThis.Array.isArray(object?.refund_limits)
+        ? object.refund_limits.map((e: any) => Money.fromJSON(e))
+        : [],
     };
   },
 
@@ -309,6 +368,12 @@ export const Key: MessageFns<Key> = {
     if (message.revokedAt !== undefined) {
       obj.revokedAt = Timestamp.toJSON(message.revokedAt);
     }
+    if (message.merchantIds?.length) {
+      obj.merchantIds = message.merchantIds;
+    }
+    if (message.refundLimits?.length) {
+      obj.refundLimits = message.refundLimits.map((e) => Money.toJSON(e));
+    }
     return obj;
   },
 
@@ -328,12 +393,14 @@ export const Key: MessageFns<Key> = {
     message.revokedAt = (object.revokedAt !== undefined && object.revokedAt !== null)
       ? Timestamp.fromPartial(object.revokedAt)
       : undefined;
+    message.merchantIds = object.merchantIds?.map((e) => e) || [];
+    message.refundLimits = object.refundLimits?.map((e) => Money.fromPartial(e)) || [];
     return message;
   },
 };
 
 function createBaseCreateKeyRequest(): CreateKeyRequest {
-  return { name: "", role: Role.UNSPECIFIED, merchantId: "" };
+  return { name: "", role: Role.UNSPECIFIED, merchantId: "", merchantIds: [], refundLimits: [] };
 }
 
 export const CreateKeyRequest: MessageFns<CreateKeyRequest> = {
@@ -346,6 +413,12 @@ export const CreateKeyRequest: MessageFns<CreateKeyRequest> = {
     }
     if (message.merchantId !== "") {
       writer.uint32(26).string(message.merchantId);
+    }
+    for (const v of message.merchantIds) {
+      writer.uint32(34).string(v!);
+    }
+    for (const v of message.refundLimits) {
+      Money.encode(v!, writer.uint32(42).fork()).join();
     }
     return writer;
   },
@@ -387,6 +460,22 @@ export const CreateKeyRequest: MessageFns<CreateKeyRequest> = {
             message.merchantId = reader.string();
             continue;
           }
+          case 4: {
+            if (tag !== 34) {
+              break;
+            }
+
+            message.merchantIds.push(reader.string());
+            continue;
+          }
+          case 5: {
+            if (tag !== 42) {
+              break;
+            }
+
+            message.refundLimits.push(Money.decode(reader, reader.uint32()));
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -408,6 +497,16 @@ export const CreateKeyRequest: MessageFns<CreateKeyRequest> = {
         : isSet(object.merchant_id)
         ? globalThis.String(object.merchant_id)
         : "",
+      merchantIds: globalThis.Array.isArray(object?.merchantIds)
+        ? object.merchantIds.map((e: any) => globalThis.String(e))
+        : globalThis.Array.isArray(object?.merchant_ids)
+        ? object.merchant_ids.map((e: any) => globalThis.String(e))
+        : [],
+      refundLimits: globalThis.Array.isArray(object?.refundLimits)
+        ? object.refundLimits.map((e: any) => Money.fromJSON(e))
+        : globalThis.Array.isArray(object?.refund_limits)
+        ? object.refund_limits.map((e: any) => Money.fromJSON(e))
+        : [],
     };
   },
 
@@ -422,6 +521,12 @@ export const CreateKeyRequest: MessageFns<CreateKeyRequest> = {
     if (message.merchantId !== "") {
       obj.merchantId = message.merchantId;
     }
+    if (message.merchantIds?.length) {
+      obj.merchantIds = message.merchantIds;
+    }
+    if (message.refundLimits?.length) {
+      obj.refundLimits = message.refundLimits.map((e) => Money.toJSON(e));
+    }
     return obj;
   },
 
@@ -433,6 +538,8 @@ export const CreateKeyRequest: MessageFns<CreateKeyRequest> = {
     message.name = object.name ?? "";
     message.role = object.role ?? Role.UNSPECIFIED;
     message.merchantId = object.merchantId ?? "";
+    message.merchantIds = object.merchantIds?.map((e) => e) || [];
+    message.refundLimits = object.refundLimits?.map((e) => Money.fromPartial(e)) || [];
     return message;
   },
 };
@@ -834,7 +941,7 @@ export const GetCallerRequest: MessageFns<GetCallerRequest> = {
 };
 
 function createBaseGetCallerResponse(): GetCallerResponse {
-  return { name: "", role: Role.UNSPECIFIED };
+  return { name: "", role: Role.UNSPECIFIED, merchantIds: [], refundLimits: [] };
 }
 
 export const GetCallerResponse: MessageFns<GetCallerResponse> = {
@@ -844,6 +951,12 @@ export const GetCallerResponse: MessageFns<GetCallerResponse> = {
     }
     if (message.role !== Role.UNSPECIFIED) {
       writer.uint32(16).int32(roleToNumber(message.role));
+    }
+    for (const v of message.merchantIds) {
+      writer.uint32(26).string(v!);
+    }
+    for (const v of message.refundLimits) {
+      Money.encode(v!, writer.uint32(34).fork()).join();
     }
     return writer;
   },
@@ -877,6 +990,22 @@ export const GetCallerResponse: MessageFns<GetCallerResponse> = {
             message.role = roleFromJSON(reader.int32());
             continue;
           }
+          case 3: {
+            if (tag !== 26) {
+              break;
+            }
+
+            message.merchantIds.push(reader.string());
+            continue;
+          }
+          case 4: {
+            if (tag !== 34) {
+              break;
+            }
+
+            message.refundLimits.push(Money.decode(reader, reader.uint32()));
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -893,6 +1022,16 @@ export const GetCallerResponse: MessageFns<GetCallerResponse> = {
     return {
       name: isSet(object.name) ? globalThis.String(object.name) : "",
       role: isSet(object.role) ? roleFromJSON(object.role) : Role.UNSPECIFIED,
+      merchantIds: globalThis.Array.isArray(object?.merchantIds)
+        ? object.merchantIds.map((e: any) => globalThis.String(e))
+        : globalThis.Array.isArray(object?.merchant_ids)
+        ? object.merchant_ids.map((e: any) => globalThis.String(e))
+        : [],
+      refundLimits: globalThis.Array.isArray(object?.refundLimits)
+        ? object.refundLimits.map((e: any) => Money.fromJSON(e))
+        : globalThis.Array.isArray(object?.refund_limits)
+        ? object.refund_limits.map((e: any) => Money.fromJSON(e))
+        : [],
     };
   },
 
@@ -904,6 +1043,12 @@ export const GetCallerResponse: MessageFns<GetCallerResponse> = {
     if (message.role !== Role.UNSPECIFIED) {
       obj.role = roleToJSON(message.role);
     }
+    if (message.merchantIds?.length) {
+      obj.merchantIds = message.merchantIds;
+    }
+    if (message.refundLimits?.length) {
+      obj.refundLimits = message.refundLimits.map((e) => Money.toJSON(e));
+    }
     return obj;
   },
 
@@ -914,11 +1059,13 @@ export const GetCallerResponse: MessageFns<GetCallerResponse> = {
     const message = createBaseGetCallerResponse();
     message.name = object.name ?? "";
     message.role = object.role ?? Role.UNSPECIFIED;
+    message.merchantIds = object.merchantIds?.map((e) => e) || [];
+    message.refundLimits = object.refundLimits?.map((e) => Money.fromPartial(e)) || [];
     return message;
   },
 };
 
-/** Manages API keys. Served by the session service, for operators. */
+/** Manages API keys. Served by the session service, for operators who are not limited to some merchants. */
 export type KeyServiceService = typeof KeyServiceService;
 export const KeyServiceService = {
   /** Makes a key. The reply is the only copy of its secret. */

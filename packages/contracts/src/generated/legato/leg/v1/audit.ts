@@ -192,6 +192,7 @@ export interface AuditedAccount {
   settlementMs: number;
   /** Its adapter, such as `stripe`. */
   provider: string;
+  paused: boolean;
 }
 
 /** A movement of money as its provider lists it. */
@@ -274,6 +275,11 @@ export interface InspectLegResponse {
   pausedBy: string;
   /** With the journal: every move that this kind of leg may make. */
   moves: Move[];
+  /** The operation whose request is with the provider now, if any is. */
+  sending: string;
+  /** What the leg will do if the provider never settles its open operation, and about when. */
+  lastResort: string;
+  givesUpAt: number;
 }
 
 export interface FindWebhookRequest {
@@ -304,8 +310,40 @@ export interface FindSessionsResponse {
   sessionIds: string[];
 }
 
+export interface FindLinesRequest {
+  account: string;
+  legId: string;
+  amount: number;
+  currency: string;
+  /** When the operation began. */
+  since: number;
+}
+
+export interface FindLinesResponse {
+  lines: FoundLine[];
+}
+
+export interface FoundLine {
+  id: string;
+  /** `capture`, `capture_reversal`, `refund` or `refund_reversal`. */
+  kind: string;
+  /** The provider's ids of the payment and of this movement. Either may be empty. */
+  reference: string;
+  movement: string;
+  bookedAt: number;
+}
+
 function createBaseAuditedAccount(): AuditedAccount {
-  return { name: "", lists: false, notifies: false, shared: false, lagMs: 0, settlementMs: 0, provider: "" };
+  return {
+    name: "",
+    lists: false,
+    notifies: false,
+    shared: false,
+    lagMs: 0,
+    settlementMs: 0,
+    provider: "",
+    paused: false,
+  };
 }
 
 export const AuditedAccount: MessageFns<AuditedAccount> = {
@@ -336,6 +374,9 @@ export const AuditedAccount: MessageFns<AuditedAccount> = {
     }
     if (message.provider !== "") {
       writer.uint32(58).string(message.provider);
+    }
+    if (message.paused !== false) {
+      writer.uint32(64).bool(message.paused);
     }
     return writer;
   },
@@ -409,6 +450,14 @@ export const AuditedAccount: MessageFns<AuditedAccount> = {
             message.provider = reader.string();
             continue;
           }
+          case 8: {
+            if (tag !== 64) {
+              break;
+            }
+
+            message.paused = reader.bool();
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -438,6 +487,7 @@ export const AuditedAccount: MessageFns<AuditedAccount> = {
         ? globalThis.Number(object.settlement_ms)
         : 0,
       provider: isSet(object.provider) ? globalThis.String(object.provider) : "",
+      paused: isSet(object.paused) ? globalThis.Boolean(object.paused) : false,
     };
   },
 
@@ -464,6 +514,9 @@ export const AuditedAccount: MessageFns<AuditedAccount> = {
     if (message.provider !== "") {
       obj.provider = message.provider;
     }
+    if (message.paused !== false) {
+      obj.paused = message.paused;
+    }
     return obj;
   },
 
@@ -479,6 +532,7 @@ export const AuditedAccount: MessageFns<AuditedAccount> = {
     message.lagMs = object.lagMs ?? 0;
     message.settlementMs = object.settlementMs ?? 0;
     message.provider = object.provider ?? "";
+    message.paused = object.paused ?? false;
     return message;
   },
 };
@@ -1503,7 +1557,17 @@ export const InspectLegRequest: MessageFns<InspectLegRequest> = {
 };
 
 function createBaseInspectLegResponse(): InspectLegResponse {
-  return { leg: undefined, journal: [], nextStep: "", nextAt: 0, pausedBy: "", moves: [] };
+  return {
+    leg: undefined,
+    journal: [],
+    nextStep: "",
+    nextAt: 0,
+    pausedBy: "",
+    moves: [],
+    sending: "",
+    lastResort: "",
+    givesUpAt: 0,
+  };
 }
 
 export const InspectLegResponse: MessageFns<InspectLegResponse> = {
@@ -1528,6 +1592,18 @@ export const InspectLegResponse: MessageFns<InspectLegResponse> = {
     }
     for (const v of message.moves) {
       Move.encode(v!, writer.uint32(50).fork()).join();
+    }
+    if (message.sending !== "") {
+      writer.uint32(58).string(message.sending);
+    }
+    if (message.lastResort !== "") {
+      writer.uint32(66).string(message.lastResort);
+    }
+    if (message.givesUpAt !== 0) {
+      if (BigInt.asIntN(64, BigInt(message.givesUpAt)) !== BigInt(message.givesUpAt)) {
+        throw new globalThis.Error("value provided for field BigInt(message.givesUpAt) of type int64 too large");
+      }
+      writer.uint32(72).int64(BigInt(message.givesUpAt));
     }
     return writer;
   },
@@ -1593,6 +1669,30 @@ export const InspectLegResponse: MessageFns<InspectLegResponse> = {
             message.moves.push(Move.decode(reader, reader.uint32()));
             continue;
           }
+          case 7: {
+            if (tag !== 58) {
+              break;
+            }
+
+            message.sending = reader.string();
+            continue;
+          }
+          case 8: {
+            if (tag !== 66) {
+              break;
+            }
+
+            message.lastResort = reader.string();
+            continue;
+          }
+          case 9: {
+            if (tag !== 72) {
+              break;
+            }
+
+            message.givesUpAt = longToNumber(reader.int64());
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -1627,6 +1727,17 @@ export const InspectLegResponse: MessageFns<InspectLegResponse> = {
         ? globalThis.String(object.paused_by)
         : "",
       moves: globalThis.Array.isArray(object?.moves) ? object.moves.map((e: any) => Move.fromJSON(e)) : [],
+      sending: isSet(object.sending) ? globalThis.String(object.sending) : "",
+      lastResort: isSet(object.lastResort)
+        ? globalThis.String(object.lastResort)
+        : isSet(object.last_resort)
+        ? globalThis.String(object.last_resort)
+        : "",
+      givesUpAt: isSet(object.givesUpAt)
+        ? globalThis.Number(object.givesUpAt)
+        : isSet(object.gives_up_at)
+        ? globalThis.Number(object.gives_up_at)
+        : 0,
     };
   },
 
@@ -1650,6 +1761,15 @@ export const InspectLegResponse: MessageFns<InspectLegResponse> = {
     if (message.moves?.length) {
       obj.moves = message.moves.map((e) => Move.toJSON(e));
     }
+    if (message.sending !== "") {
+      obj.sending = message.sending;
+    }
+    if (message.lastResort !== "") {
+      obj.lastResort = message.lastResort;
+    }
+    if (message.givesUpAt !== 0) {
+      obj.givesUpAt = globalThis.Number(message.givesUpAt);
+    }
     return obj;
   },
 
@@ -1664,6 +1784,9 @@ export const InspectLegResponse: MessageFns<InspectLegResponse> = {
     message.nextAt = object.nextAt ?? 0;
     message.pausedBy = object.pausedBy ?? "";
     message.moves = object.moves?.map((e) => Move.fromPartial(e)) || [];
+    message.sending = object.sending ?? "";
+    message.lastResort = object.lastResort ?? "";
+    message.givesUpAt = object.givesUpAt ?? 0;
     return message;
   },
 };
@@ -2116,6 +2239,358 @@ export const FindSessionsResponse: MessageFns<FindSessionsResponse> = {
   },
 };
 
+function createBaseFindLinesRequest(): FindLinesRequest {
+  return { account: "", legId: "", amount: 0, currency: "", since: 0 };
+}
+
+export const FindLinesRequest: MessageFns<FindLinesRequest> = {
+  encode(message: FindLinesRequest, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.account !== "") {
+      writer.uint32(10).string(message.account);
+    }
+    if (message.legId !== "") {
+      writer.uint32(18).string(message.legId);
+    }
+    if (message.amount !== 0) {
+      if (BigInt.asIntN(64, BigInt(message.amount)) !== BigInt(message.amount)) {
+        throw new globalThis.Error("value provided for field BigInt(message.amount) of type int64 too large");
+      }
+      writer.uint32(24).int64(BigInt(message.amount));
+    }
+    if (message.currency !== "") {
+      writer.uint32(34).string(message.currency);
+    }
+    if (message.since !== 0) {
+      if (BigInt.asIntN(64, BigInt(message.since)) !== BigInt(message.since)) {
+        throw new globalThis.Error("value provided for field BigInt(message.since) of type int64 too large");
+      }
+      writer.uint32(40).int64(BigInt(message.since));
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): FindLinesRequest {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseFindLinesRequest();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.account = reader.string();
+            continue;
+          }
+          case 2: {
+            if (tag !== 18) {
+              break;
+            }
+
+            message.legId = reader.string();
+            continue;
+          }
+          case 3: {
+            if (tag !== 24) {
+              break;
+            }
+
+            message.amount = longToNumber(reader.int64());
+            continue;
+          }
+          case 4: {
+            if (tag !== 34) {
+              break;
+            }
+
+            message.currency = reader.string();
+            continue;
+          }
+          case 5: {
+            if (tag !== 40) {
+              break;
+            }
+
+            message.since = longToNumber(reader.int64());
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+
+  fromJSON(object: any): FindLinesRequest {
+    return {
+      account: isSet(object.account) ? globalThis.String(object.account) : "",
+      legId: isSet(object.legId)
+        ? globalThis.String(object.legId)
+        : isSet(object.leg_id)
+        ? globalThis.String(object.leg_id)
+        : "",
+      amount: isSet(object.amount) ? globalThis.Number(object.amount) : 0,
+      currency: isSet(object.currency) ? globalThis.String(object.currency) : "",
+      since: isSet(object.since) ? globalThis.Number(object.since) : 0,
+    };
+  },
+
+  toJSON(message: FindLinesRequest): unknown {
+    const obj: any = {};
+    if (message.account !== "") {
+      obj.account = message.account;
+    }
+    if (message.legId !== "") {
+      obj.legId = message.legId;
+    }
+    if (message.amount !== 0) {
+      obj.amount = globalThis.Number(message.amount);
+    }
+    if (message.currency !== "") {
+      obj.currency = message.currency;
+    }
+    if (message.since !== 0) {
+      obj.since = globalThis.Number(message.since);
+    }
+    return obj;
+  },
+
+  create(base?: DeepPartial<FindLinesRequest>): FindLinesRequest {
+    return FindLinesRequest.fromPartial(base ?? {});
+  },
+  fromPartial(object: DeepPartial<FindLinesRequest>): FindLinesRequest {
+    const message = createBaseFindLinesRequest();
+    message.account = object.account ?? "";
+    message.legId = object.legId ?? "";
+    message.amount = object.amount ?? 0;
+    message.currency = object.currency ?? "";
+    message.since = object.since ?? 0;
+    return message;
+  },
+};
+
+function createBaseFindLinesResponse(): FindLinesResponse {
+  return { lines: [] };
+}
+
+export const FindLinesResponse: MessageFns<FindLinesResponse> = {
+  encode(message: FindLinesResponse, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    for (const v of message.lines) {
+      FoundLine.encode(v!, writer.uint32(10).fork()).join();
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): FindLinesResponse {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseFindLinesResponse();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.lines.push(FoundLine.decode(reader, reader.uint32()));
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+
+  fromJSON(object: any): FindLinesResponse {
+    return {
+      lines: globalThis.Array.isArray(object?.lines) ? object.lines.map((e: any) => FoundLine.fromJSON(e)) : [],
+    };
+  },
+
+  toJSON(message: FindLinesResponse): unknown {
+    const obj: any = {};
+    if (message.lines?.length) {
+      obj.lines = message.lines.map((e) => FoundLine.toJSON(e));
+    }
+    return obj;
+  },
+
+  create(base?: DeepPartial<FindLinesResponse>): FindLinesResponse {
+    return FindLinesResponse.fromPartial(base ?? {});
+  },
+  fromPartial(object: DeepPartial<FindLinesResponse>): FindLinesResponse {
+    const message = createBaseFindLinesResponse();
+    message.lines = object.lines?.map((e) => FoundLine.fromPartial(e)) || [];
+    return message;
+  },
+};
+
+function createBaseFoundLine(): FoundLine {
+  return { id: "", kind: "", reference: "", movement: "", bookedAt: 0 };
+}
+
+export const FoundLine: MessageFns<FoundLine> = {
+  encode(message: FoundLine, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.id !== "") {
+      writer.uint32(10).string(message.id);
+    }
+    if (message.kind !== "") {
+      writer.uint32(18).string(message.kind);
+    }
+    if (message.reference !== "") {
+      writer.uint32(26).string(message.reference);
+    }
+    if (message.movement !== "") {
+      writer.uint32(34).string(message.movement);
+    }
+    if (message.bookedAt !== 0) {
+      if (BigInt.asIntN(64, BigInt(message.bookedAt)) !== BigInt(message.bookedAt)) {
+        throw new globalThis.Error("value provided for field BigInt(message.bookedAt) of type int64 too large");
+      }
+      writer.uint32(40).int64(BigInt(message.bookedAt));
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): FoundLine {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseFoundLine();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.id = reader.string();
+            continue;
+          }
+          case 2: {
+            if (tag !== 18) {
+              break;
+            }
+
+            message.kind = reader.string();
+            continue;
+          }
+          case 3: {
+            if (tag !== 26) {
+              break;
+            }
+
+            message.reference = reader.string();
+            continue;
+          }
+          case 4: {
+            if (tag !== 34) {
+              break;
+            }
+
+            message.movement = reader.string();
+            continue;
+          }
+          case 5: {
+            if (tag !== 40) {
+              break;
+            }
+
+            message.bookedAt = longToNumber(reader.int64());
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+
+  fromJSON(object: any): FoundLine {
+    return {
+      id: isSet(object.id) ? globalThis.String(object.id) : "",
+      kind: isSet(object.kind) ? globalThis.String(object.kind) : "",
+      reference: isSet(object.reference) ? globalThis.String(object.reference) : "",
+      movement: isSet(object.movement) ? globalThis.String(object.movement) : "",
+      bookedAt: isSet(object.bookedAt)
+        ? globalThis.Number(object.bookedAt)
+        : isSet(object.booked_at)
+        ? globalThis.Number(object.booked_at)
+        : 0,
+    };
+  },
+
+  toJSON(message: FoundLine): unknown {
+    const obj: any = {};
+    if (message.id !== "") {
+      obj.id = message.id;
+    }
+    if (message.kind !== "") {
+      obj.kind = message.kind;
+    }
+    if (message.reference !== "") {
+      obj.reference = message.reference;
+    }
+    if (message.movement !== "") {
+      obj.movement = message.movement;
+    }
+    if (message.bookedAt !== 0) {
+      obj.bookedAt = globalThis.Number(message.bookedAt);
+    }
+    return obj;
+  },
+
+  create(base?: DeepPartial<FoundLine>): FoundLine {
+    return FoundLine.fromPartial(base ?? {});
+  },
+  fromPartial(object: DeepPartial<FoundLine>): FoundLine {
+    const message = createBaseFoundLine();
+    message.id = object.id ?? "";
+    message.kind = object.kind ?? "";
+    message.reference = object.reference ?? "";
+    message.movement = object.movement ?? "";
+    message.bookedAt = object.bookedAt ?? 0;
+    return message;
+  },
+};
+
 /** Served by both leg services, which alone hold the providers' credentials, to those that check their work. */
 export type AuditServiceService = typeof AuditServiceService;
 export const AuditServiceService = {
@@ -2308,7 +2783,7 @@ export const AuditServiceClient = makeGenericClientConstructor(
 /** Served by the reconciliation service. */
 export type ViewServiceService = typeof ViewServiceService;
 export const ViewServiceService = {
-  /** Finds the sessions that a provider's id of a capture or a refund belongs to. */
+  /** Finds the sessions that the id of an operation or a refund belongs to, be it Legato's or the provider's. */
   findSessions: {
     path: "/legato.leg.v1.ViewService/FindSessions" as const,
     requestStream: false as const,
@@ -2319,15 +2794,27 @@ export const ViewServiceService = {
       Buffer.from(FindSessionsResponse.encode(value).finish()),
     responseDeserialize: (value: Buffer): FindSessionsResponse => FindSessionsResponse.decode(value),
   },
+  /** Finds the settlement lines that nothing accounts for, and that could be an operation's. */
+  findLines: {
+    path: "/legato.leg.v1.ViewService/FindLines" as const,
+    requestStream: false as const,
+    responseStream: false as const,
+    requestSerialize: (value: FindLinesRequest): Buffer => Buffer.from(FindLinesRequest.encode(value).finish()),
+    requestDeserialize: (value: Buffer): FindLinesRequest => FindLinesRequest.decode(value),
+    responseSerialize: (value: FindLinesResponse): Buffer => Buffer.from(FindLinesResponse.encode(value).finish()),
+    responseDeserialize: (value: Buffer): FindLinesResponse => FindLinesResponse.decode(value),
+  },
 } as const;
 
 export interface ViewServiceServer extends UntypedServiceImplementation {
-  /** Finds the sessions that a provider's id of a capture or a refund belongs to. */
+  /** Finds the sessions that the id of an operation or a refund belongs to, be it Legato's or the provider's. */
   findSessions: handleUnaryCall<FindSessionsRequest, FindSessionsResponse>;
+  /** Finds the settlement lines that nothing accounts for, and that could be an operation's. */
+  findLines: handleUnaryCall<FindLinesRequest, FindLinesResponse>;
 }
 
 export interface ViewServiceClient extends Client {
-  /** Finds the sessions that a provider's id of a capture or a refund belongs to. */
+  /** Finds the sessions that the id of an operation or a refund belongs to, be it Legato's or the provider's. */
   findSessions(
     request: FindSessionsRequest,
     callback: (error: ServiceError | null, response: FindSessionsResponse) => void,
@@ -2342,6 +2829,22 @@ export interface ViewServiceClient extends Client {
     metadata: Metadata,
     options: Partial<CallOptions>,
     callback: (error: ServiceError | null, response: FindSessionsResponse) => void,
+  ): ClientUnaryCall;
+  /** Finds the settlement lines that nothing accounts for, and that could be an operation's. */
+  findLines(
+    request: FindLinesRequest,
+    callback: (error: ServiceError | null, response: FindLinesResponse) => void,
+  ): ClientUnaryCall;
+  findLines(
+    request: FindLinesRequest,
+    metadata: Metadata,
+    callback: (error: ServiceError | null, response: FindLinesResponse) => void,
+  ): ClientUnaryCall;
+  findLines(
+    request: FindLinesRequest,
+    metadata: Metadata,
+    options: Partial<CallOptions>,
+    callback: (error: ServiceError | null, response: FindLinesResponse) => void,
   ): ClientUnaryCall;
 }
 

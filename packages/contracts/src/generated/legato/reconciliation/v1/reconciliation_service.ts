@@ -448,6 +448,8 @@ export const StuckKind = {
   REFUND_WITHOUT_CAPTURE: "STUCK_KIND_REFUND_WITHOUT_CAPTURE",
   MONEY_OWED: "STUCK_KIND_MONEY_OWED",
   STILL_HELD: "STUCK_KIND_STILL_HELD",
+  /** NOT_SENT - No send has had any effect: the account is paused, or turns requests away. */
+  NOT_SENT: "STUCK_KIND_NOT_SENT",
   UNRECOGNIZED: "UNRECOGNIZED",
 } as const;
 
@@ -463,6 +465,7 @@ export namespace StuckKind {
   export type REFUND_WITHOUT_CAPTURE = typeof StuckKind.REFUND_WITHOUT_CAPTURE;
   export type MONEY_OWED = typeof StuckKind.MONEY_OWED;
   export type STILL_HELD = typeof StuckKind.STILL_HELD;
+  export type NOT_SENT = typeof StuckKind.NOT_SENT;
   export type UNRECOGNIZED = typeof StuckKind.UNRECOGNIZED;
 }
 
@@ -495,6 +498,9 @@ export function stuckKindFromJSON(object: any): StuckKind {
     case 8:
     case "STUCK_KIND_STILL_HELD":
       return StuckKind.STILL_HELD;
+    case 9:
+    case "STUCK_KIND_NOT_SENT":
+      return StuckKind.NOT_SENT;
     case -1:
     case "UNRECOGNIZED":
     default:
@@ -522,6 +528,8 @@ export function stuckKindToJSON(object: StuckKind): string {
       return "STUCK_KIND_MONEY_OWED";
     case StuckKind.STILL_HELD:
       return "STUCK_KIND_STILL_HELD";
+    case StuckKind.NOT_SENT:
+      return "STUCK_KIND_NOT_SENT";
     case StuckKind.UNRECOGNIZED:
     default:
       return "UNRECOGNIZED";
@@ -548,6 +556,8 @@ export function stuckKindToNumber(object: StuckKind): number {
       return 7;
     case StuckKind.STILL_HELD:
       return 8;
+    case StuckKind.NOT_SENT:
+      return 9;
     case StuckKind.UNRECOGNIZED:
     default:
       return -1;
@@ -580,7 +590,11 @@ export interface Case {
     | Timestamp
     | undefined;
   /** It becomes an incident if it is still open then. */
-  dueAt: Timestamp | undefined;
+  dueAt:
+    | Timestamp
+    | undefined;
+  /** Empty where no leg is known. */
+  merchantId: string;
 }
 
 /** A line of a case's history. */
@@ -608,6 +622,15 @@ export interface Stuck {
   remedy: string;
   /** Set for the kinds that are cases. */
   caseId: string;
+  merchantId: string;
+}
+
+/** All the stuck payments of one kind, on whatever page they are. */
+export interface StuckTotal {
+  kind: StuckKind;
+  count: number;
+  /** One for each currency. */
+  amounts: Money[];
 }
 
 /** One value of an indicator. */
@@ -763,6 +786,8 @@ export interface ListCasesRequest {
   pageSize: number;
   pageToken: string;
   reference: string;
+  /** Only these merchants' cases. */
+  merchantIds: string[];
 }
 
 export interface ListCasesResponse {
@@ -803,12 +828,22 @@ export interface ListStuckRequest {
   kind: StuckKind;
   /** For each kind: 1 to 1,000; by default 100. */
   limit: number;
+  /** With a `kind`: the `next_page_token` of the page before. */
+  pageToken: string;
+  /** Only these merchants' payments. */
+  merchantIds: string[];
+  /** Only those at this account. */
+  provider: string;
 }
 
 export interface ListStuckResponse {
   payments: Stuck[];
   /** The kinds that have more than the limit. */
   truncated: StuckKind[];
+  /** Set where a `kind` was given, and it has more. */
+  nextPageToken: string;
+  /** For each kind that has any. Only the first page has them. */
+  totals: StuckTotal[];
 }
 
 export interface GetIndicatorsRequest {
@@ -846,6 +881,7 @@ function createBaseCase(): Case {
     owner: "",
     openedAt: undefined,
     dueAt: undefined,
+    merchantId: "",
   };
 }
 
@@ -892,6 +928,9 @@ export const Case: MessageFns<Case> = {
     }
     if (message.dueAt !== undefined) {
       Timestamp.encode(message.dueAt, writer.uint32(114).fork()).join();
+    }
+    if (message.merchantId !== "") {
+      writer.uint32(122).string(message.merchantId);
     }
     return writer;
   },
@@ -1021,6 +1060,14 @@ export const Case: MessageFns<Case> = {
             message.dueAt = Timestamp.decode(reader, reader.uint32());
             continue;
           }
+          case 15: {
+            if (tag !== 122) {
+              break;
+            }
+
+            message.merchantId = reader.string();
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -1065,6 +1112,11 @@ export const Case: MessageFns<Case> = {
         : isSet(object.due_at)
         ? fromJsonTimestamp(object.due_at)
         : undefined,
+      merchantId: isSet(object.merchantId)
+        ? globalThis.String(object.merchantId)
+        : isSet(object.merchant_id)
+        ? globalThis.String(object.merchant_id)
+        : "",
     };
   },
 
@@ -1112,6 +1164,9 @@ export const Case: MessageFns<Case> = {
     if (message.dueAt !== undefined) {
       obj.dueAt = Timestamp.toJSON(message.dueAt);
     }
+    if (message.merchantId !== "") {
+      obj.merchantId = message.merchantId;
+    }
     return obj;
   },
 
@@ -1140,6 +1195,7 @@ export const Case: MessageFns<Case> = {
     message.dueAt = (object.dueAt !== undefined && object.dueAt !== null)
       ? Timestamp.fromPartial(object.dueAt)
       : undefined;
+    message.merchantId = object.merchantId ?? "";
     return message;
   },
 };
@@ -1256,6 +1312,7 @@ function createBaseStuck(): Stuck {
     since: undefined,
     remedy: "",
     caseId: "",
+    merchantId: "",
   };
 }
 
@@ -1287,6 +1344,9 @@ export const Stuck: MessageFns<Stuck> = {
     }
     if (message.caseId !== "") {
       writer.uint32(74).string(message.caseId);
+    }
+    if (message.merchantId !== "") {
+      writer.uint32(82).string(message.merchantId);
     }
     return writer;
   },
@@ -1376,6 +1436,14 @@ export const Stuck: MessageFns<Stuck> = {
             message.caseId = reader.string();
             continue;
           }
+          case 10: {
+            if (tag !== 82) {
+              break;
+            }
+
+            message.merchantId = reader.string();
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -1415,6 +1483,11 @@ export const Stuck: MessageFns<Stuck> = {
         : isSet(object.case_id)
         ? globalThis.String(object.case_id)
         : "",
+      merchantId: isSet(object.merchantId)
+        ? globalThis.String(object.merchantId)
+        : isSet(object.merchant_id)
+        ? globalThis.String(object.merchant_id)
+        : "",
     };
   },
 
@@ -1447,6 +1520,9 @@ export const Stuck: MessageFns<Stuck> = {
     if (message.caseId !== "") {
       obj.caseId = message.caseId;
     }
+    if (message.merchantId !== "") {
+      obj.merchantId = message.merchantId;
+    }
     return obj;
   },
 
@@ -1468,6 +1544,108 @@ export const Stuck: MessageFns<Stuck> = {
       : undefined;
     message.remedy = object.remedy ?? "";
     message.caseId = object.caseId ?? "";
+    message.merchantId = object.merchantId ?? "";
+    return message;
+  },
+};
+
+function createBaseStuckTotal(): StuckTotal {
+  return { kind: StuckKind.UNSPECIFIED, count: 0, amounts: [] };
+}
+
+export const StuckTotal: MessageFns<StuckTotal> = {
+  encode(message: StuckTotal, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.kind !== StuckKind.UNSPECIFIED) {
+      writer.uint32(8).int32(stuckKindToNumber(message.kind));
+    }
+    if (message.count !== 0) {
+      writer.uint32(16).uint32(message.count);
+    }
+    for (const v of message.amounts) {
+      Money.encode(v!, writer.uint32(26).fork()).join();
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): StuckTotal {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseStuckTotal();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 8) {
+              break;
+            }
+
+            message.kind = stuckKindFromJSON(reader.int32());
+            continue;
+          }
+          case 2: {
+            if (tag !== 16) {
+              break;
+            }
+
+            message.count = reader.uint32();
+            continue;
+          }
+          case 3: {
+            if (tag !== 26) {
+              break;
+            }
+
+            message.amounts.push(Money.decode(reader, reader.uint32()));
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+
+  fromJSON(object: any): StuckTotal {
+    return {
+      kind: isSet(object.kind) ? stuckKindFromJSON(object.kind) : StuckKind.UNSPECIFIED,
+      count: isSet(object.count) ? globalThis.Number(object.count) : 0,
+      amounts: globalThis.Array.isArray(object?.amounts) ? object.amounts.map((e: any) => Money.fromJSON(e)) : [],
+    };
+  },
+
+  toJSON(message: StuckTotal): unknown {
+    const obj: any = {};
+    if (message.kind !== StuckKind.UNSPECIFIED) {
+      obj.kind = stuckKindToJSON(message.kind);
+    }
+    if (message.count !== 0) {
+      obj.count = Math.round(message.count);
+    }
+    if (message.amounts?.length) {
+      obj.amounts = message.amounts.map((e) => Money.toJSON(e));
+    }
+    return obj;
+  },
+
+  create(base?: DeepPartial<StuckTotal>): StuckTotal {
+    return StuckTotal.fromPartial(base ?? {});
+  },
+  fromPartial(object: DeepPartial<StuckTotal>): StuckTotal {
+    const message = createBaseStuckTotal();
+    message.kind = object.kind ?? StuckKind.UNSPECIFIED;
+    message.count = object.count ?? 0;
+    message.amounts = object.amounts?.map((e) => Money.fromPartial(e)) || [];
     return message;
   },
 };
@@ -3268,6 +3446,7 @@ function createBaseListCasesRequest(): ListCasesRequest {
     pageSize: 0,
     pageToken: "",
     reference: "",
+    merchantIds: [],
   };
 }
 
@@ -3296,6 +3475,9 @@ export const ListCasesRequest: MessageFns<ListCasesRequest> = {
     }
     if (message.reference !== "") {
       writer.uint32(66).string(message.reference);
+    }
+    for (const v of message.merchantIds) {
+      writer.uint32(74).string(v!);
     }
     return writer;
   },
@@ -3377,6 +3559,14 @@ export const ListCasesRequest: MessageFns<ListCasesRequest> = {
             message.reference = reader.string();
             continue;
           }
+          case 9: {
+            if (tag !== 74) {
+              break;
+            }
+
+            message.merchantIds.push(reader.string());
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -3411,6 +3601,11 @@ export const ListCasesRequest: MessageFns<ListCasesRequest> = {
         ? globalThis.String(object.page_token)
         : "",
       reference: isSet(object.reference) ? globalThis.String(object.reference) : "",
+      merchantIds: globalThis.Array.isArray(object?.merchantIds)
+        ? object.merchantIds.map((e: any) => globalThis.String(e))
+        : globalThis.Array.isArray(object?.merchant_ids)
+        ? object.merchant_ids.map((e: any) => globalThis.String(e))
+        : [],
     };
   },
 
@@ -3440,6 +3635,9 @@ export const ListCasesRequest: MessageFns<ListCasesRequest> = {
     if (message.reference !== "") {
       obj.reference = message.reference;
     }
+    if (message.merchantIds?.length) {
+      obj.merchantIds = message.merchantIds;
+    }
     return obj;
   },
 
@@ -3456,6 +3654,7 @@ export const ListCasesRequest: MessageFns<ListCasesRequest> = {
     message.pageSize = object.pageSize ?? 0;
     message.pageToken = object.pageToken ?? "";
     message.reference = object.reference ?? "";
+    message.merchantIds = object.merchantIds?.map((e) => e) || [];
     return message;
   },
 };
@@ -4020,7 +4219,7 @@ export const ResolveCaseResponse: MessageFns<ResolveCaseResponse> = {
 };
 
 function createBaseListStuckRequest(): ListStuckRequest {
-  return { kind: StuckKind.UNSPECIFIED, limit: 0 };
+  return { kind: StuckKind.UNSPECIFIED, limit: 0, pageToken: "", merchantIds: [], provider: "" };
 }
 
 export const ListStuckRequest: MessageFns<ListStuckRequest> = {
@@ -4030,6 +4229,15 @@ export const ListStuckRequest: MessageFns<ListStuckRequest> = {
     }
     if (message.limit !== 0) {
       writer.uint32(16).uint32(message.limit);
+    }
+    if (message.pageToken !== "") {
+      writer.uint32(26).string(message.pageToken);
+    }
+    for (const v of message.merchantIds) {
+      writer.uint32(34).string(v!);
+    }
+    if (message.provider !== "") {
+      writer.uint32(42).string(message.provider);
     }
     return writer;
   },
@@ -4063,6 +4271,30 @@ export const ListStuckRequest: MessageFns<ListStuckRequest> = {
             message.limit = reader.uint32();
             continue;
           }
+          case 3: {
+            if (tag !== 26) {
+              break;
+            }
+
+            message.pageToken = reader.string();
+            continue;
+          }
+          case 4: {
+            if (tag !== 34) {
+              break;
+            }
+
+            message.merchantIds.push(reader.string());
+            continue;
+          }
+          case 5: {
+            if (tag !== 42) {
+              break;
+            }
+
+            message.provider = reader.string();
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -4079,6 +4311,17 @@ export const ListStuckRequest: MessageFns<ListStuckRequest> = {
     return {
       kind: isSet(object.kind) ? stuckKindFromJSON(object.kind) : StuckKind.UNSPECIFIED,
       limit: isSet(object.limit) ? globalThis.Number(object.limit) : 0,
+      pageToken: isSet(object.pageToken)
+        ? globalThis.String(object.pageToken)
+        : isSet(object.page_token)
+        ? globalThis.String(object.page_token)
+        : "",
+      merchantIds: globalThis.Array.isArray(object?.merchantIds)
+        ? object.merchantIds.map((e: any) => globalThis.String(e))
+        : globalThis.Array.isArray(object?.merchant_ids)
+        ? object.merchant_ids.map((e: any) => globalThis.String(e))
+        : [],
+      provider: isSet(object.provider) ? globalThis.String(object.provider) : "",
     };
   },
 
@@ -4090,6 +4333,15 @@ export const ListStuckRequest: MessageFns<ListStuckRequest> = {
     if (message.limit !== 0) {
       obj.limit = Math.round(message.limit);
     }
+    if (message.pageToken !== "") {
+      obj.pageToken = message.pageToken;
+    }
+    if (message.merchantIds?.length) {
+      obj.merchantIds = message.merchantIds;
+    }
+    if (message.provider !== "") {
+      obj.provider = message.provider;
+    }
     return obj;
   },
 
@@ -4100,12 +4352,15 @@ export const ListStuckRequest: MessageFns<ListStuckRequest> = {
     const message = createBaseListStuckRequest();
     message.kind = object.kind ?? StuckKind.UNSPECIFIED;
     message.limit = object.limit ?? 0;
+    message.pageToken = object.pageToken ?? "";
+    message.merchantIds = object.merchantIds?.map((e) => e) || [];
+    message.provider = object.provider ?? "";
     return message;
   },
 };
 
 function createBaseListStuckResponse(): ListStuckResponse {
-  return { payments: [], truncated: [] };
+  return { payments: [], truncated: [], nextPageToken: "", totals: [] };
 }
 
 export const ListStuckResponse: MessageFns<ListStuckResponse> = {
@@ -4119,6 +4374,12 @@ export const ListStuckResponse: MessageFns<ListStuckResponse> = {
         writer.int32(stuckKindToNumber(v));
       }
       writer.join();
+    }
+    if (message.nextPageToken !== "") {
+      writer.uint32(26).string(message.nextPageToken);
+    }
+    for (const v of message.totals) {
+      StuckTotal.encode(v!, writer.uint32(34).fork()).join();
     }
     return writer;
   },
@@ -4162,6 +4423,22 @@ export const ListStuckResponse: MessageFns<ListStuckResponse> = {
 
             break;
           }
+          case 3: {
+            if (tag !== 26) {
+              break;
+            }
+
+            message.nextPageToken = reader.string();
+            continue;
+          }
+          case 4: {
+            if (tag !== 34) {
+              break;
+            }
+
+            message.totals.push(StuckTotal.decode(reader, reader.uint32()));
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -4180,6 +4457,12 @@ export const ListStuckResponse: MessageFns<ListStuckResponse> = {
       truncated: globalThis.Array.isArray(object?.truncated)
         ? object.truncated.map((e: any) => stuckKindFromJSON(e))
         : [],
+      nextPageToken: isSet(object.nextPageToken)
+        ? globalThis.String(object.nextPageToken)
+        : isSet(object.next_page_token)
+        ? globalThis.String(object.next_page_token)
+        : "",
+      totals: globalThis.Array.isArray(object?.totals) ? object.totals.map((e: any) => StuckTotal.fromJSON(e)) : [],
     };
   },
 
@@ -4191,6 +4474,12 @@ export const ListStuckResponse: MessageFns<ListStuckResponse> = {
     if (message.truncated?.length) {
       obj.truncated = message.truncated.map((e) => stuckKindToJSON(e));
     }
+    if (message.nextPageToken !== "") {
+      obj.nextPageToken = message.nextPageToken;
+    }
+    if (message.totals?.length) {
+      obj.totals = message.totals.map((e) => StuckTotal.toJSON(e));
+    }
     return obj;
   },
 
@@ -4201,6 +4490,8 @@ export const ListStuckResponse: MessageFns<ListStuckResponse> = {
     const message = createBaseListStuckResponse();
     message.payments = object.payments?.map((e) => Stuck.fromPartial(e)) || [];
     message.truncated = object.truncated?.map((e) => e) || [];
+    message.nextPageToken = object.nextPageToken ?? "";
+    message.totals = object.totals?.map((e) => StuckTotal.fromPartial(e)) || [];
     return message;
   },
 };
@@ -4549,7 +4840,7 @@ export const ReconciliationServiceService = {
     responseSerialize: (value: GetCaseResponse): Buffer => Buffer.from(GetCaseResponse.encode(value).finish()),
     responseDeserialize: (value: Buffer): GetCaseResponse => GetCaseResponse.decode(value),
   },
-  /** Gives a case to someone. */
+  /** Gives an open case to someone. */
   assignCase: {
     path: "/legato.reconciliation.v1.ReconciliationService/AssignCase" as const,
     requestStream: false as const,
@@ -4559,7 +4850,7 @@ export const ReconciliationServiceService = {
     responseSerialize: (value: AssignCaseResponse): Buffer => Buffer.from(AssignCaseResponse.encode(value).finish()),
     responseDeserialize: (value: Buffer): AssignCaseResponse => AssignCaseResponse.decode(value),
   },
-  /** Closes a case with a note. It stays closed unless the difference changes. */
+  /** Closes a case with a note. It stays closed unless the difference changes. `CASE_CLOSED` if it was closed otherwise. */
   resolveCase: {
     path: "/legato.reconciliation.v1.ReconciliationService/ResolveCase" as const,
     requestStream: false as const,
@@ -4618,9 +4909,9 @@ export interface ReconciliationServiceServer extends UntypedServiceImplementatio
   listCases: handleUnaryCall<ListCasesRequest, ListCasesResponse>;
   /** Returns a case with its history. */
   getCase: handleUnaryCall<GetCaseRequest, GetCaseResponse>;
-  /** Gives a case to someone. */
+  /** Gives an open case to someone. */
   assignCase: handleUnaryCall<AssignCaseRequest, AssignCaseResponse>;
-  /** Closes a case with a note. It stays closed unless the difference changes. */
+  /** Closes a case with a note. It stays closed unless the difference changes. `CASE_CLOSED` if it was closed otherwise. */
   resolveCase: handleUnaryCall<ResolveCaseRequest, ResolveCaseResponse>;
   /** Lists the payments that have been in a state for longer than is normal, oldest first. */
   listStuck: handleUnaryCall<ListStuckRequest, ListStuckResponse>;
@@ -4731,7 +5022,7 @@ export interface ReconciliationServiceClient extends Client {
     options: Partial<CallOptions>,
     callback: (error: ServiceError | null, response: GetCaseResponse) => void,
   ): ClientUnaryCall;
-  /** Gives a case to someone. */
+  /** Gives an open case to someone. */
   assignCase(
     request: AssignCaseRequest,
     callback: (error: ServiceError | null, response: AssignCaseResponse) => void,
@@ -4747,7 +5038,7 @@ export interface ReconciliationServiceClient extends Client {
     options: Partial<CallOptions>,
     callback: (error: ServiceError | null, response: AssignCaseResponse) => void,
   ): ClientUnaryCall;
-  /** Closes a case with a note. It stays closed unless the difference changes. */
+  /** Closes a case with a note. It stays closed unless the difference changes. `CASE_CLOSED` if it was closed otherwise. */
   resolveCase(
     request: ResolveCaseRequest,
     callback: (error: ServiceError | null, response: ResolveCaseResponse) => void,

@@ -16,6 +16,7 @@ import {
   type UntypedServiceImplementation,
 } from "@grpc/grpc-js";
 import { Duration } from "../../../google/protobuf/duration.ts";
+import { Timestamp } from "../../../google/protobuf/timestamp.ts";
 import {
   CaptureMode,
   captureModeFromJSON,
@@ -481,13 +482,17 @@ export interface ResolveLegRequest {
   operationId: string;
   /** What the provider confirmed about `operation_id`. */
   outcome: OperationOutcome;
-  /** With a success, the provider's id for the operation, which a later refund may need. */
+  /** With a success, the provider's id for the operation. Required where a refund would need it. */
   providerReference: string;
   /**
    * What you settled outside Legato. If it is given and the leg owes another amount, the call is refused.
    * With `operation_id`: what the provider says that it took, where that is not what was asked.
    */
-  amount: Money | undefined;
+  amount:
+    | Money
+    | undefined;
+  /** The ids of the evidence that `outcome` goes against, as `Explain` gives them. Each has to be named. */
+  againstEvidence: string[];
 }
 
 export interface ResolveLegResponse {
@@ -521,6 +526,28 @@ export interface ListSessionsRequest {
   orderReference: string;
   /** Only the sessions in this status. */
   status: SessionStatus;
+  /** Only this merchant's. */
+  merchantId: string;
+  /** Only those created at or after this time. */
+  createdAfter:
+    | Timestamp
+    | undefined;
+  /** Only those created before this time. */
+  createdBefore:
+    | Timestamp
+    | undefined;
+  /** Only those last changed at or after this time. */
+  updatedAfter:
+    | Timestamp
+    | undefined;
+  /** Only those with a leg at this account. */
+  provider: string;
+  /** Only those in this currency, for at least this amount. */
+  minAmount:
+    | Money
+    | undefined;
+  /** Only those in this currency, for at most this amount. */
+  maxAmount: Money | undefined;
 }
 
 export interface ListSessionsResponse {
@@ -4676,6 +4703,7 @@ function createBaseResolveLegRequest(): ResolveLegRequest {
     outcome: OperationOutcome.UNSPECIFIED,
     providerReference: "",
     amount: undefined,
+    againstEvidence: [],
   };
 }
 
@@ -4704,6 +4732,9 @@ export const ResolveLegRequest: MessageFns<ResolveLegRequest> = {
     }
     if (message.amount !== undefined) {
       Money.encode(message.amount, writer.uint32(66).fork()).join();
+    }
+    for (const v of message.againstEvidence) {
+      writer.uint32(74).string(v!);
     }
     return writer;
   },
@@ -4785,6 +4816,14 @@ export const ResolveLegRequest: MessageFns<ResolveLegRequest> = {
             message.amount = Money.decode(reader, reader.uint32());
             continue;
           }
+          case 9: {
+            if (tag !== 74) {
+              break;
+            }
+
+            message.againstEvidence.push(reader.string());
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -4827,6 +4866,11 @@ export const ResolveLegRequest: MessageFns<ResolveLegRequest> = {
         ? globalThis.String(object.provider_reference)
         : "",
       amount: isSet(object.amount) ? Money.fromJSON(object.amount) : undefined,
+      againstEvidence: globalThis.Array.isArray(object?.againstEvidence)
+        ? object.againstEvidence.map((e: any) => globalThis.String(e))
+        : globalThis.Array.isArray(object?.against_evidence)
+        ? object.against_evidence.map((e: any) => globalThis.String(e))
+        : [],
     };
   },
 
@@ -4856,6 +4900,9 @@ export const ResolveLegRequest: MessageFns<ResolveLegRequest> = {
     if (message.amount !== undefined) {
       obj.amount = Money.toJSON(message.amount);
     }
+    if (message.againstEvidence?.length) {
+      obj.againstEvidence = message.againstEvidence;
+    }
     return obj;
   },
 
@@ -4874,6 +4921,7 @@ export const ResolveLegRequest: MessageFns<ResolveLegRequest> = {
     message.amount = (object.amount !== undefined && object.amount !== null)
       ? Money.fromPartial(object.amount)
       : undefined;
+    message.againstEvidence = object.againstEvidence?.map((e) => e) || [];
     return message;
   },
 };
@@ -5250,7 +5298,19 @@ export const AwaitSessionResponse: MessageFns<AwaitSessionResponse> = {
 };
 
 function createBaseListSessionsRequest(): ListSessionsRequest {
-  return { pageSize: 0, pageToken: "", orderReference: "", status: SessionStatus.UNSPECIFIED };
+  return {
+    pageSize: 0,
+    pageToken: "",
+    orderReference: "",
+    status: SessionStatus.UNSPECIFIED,
+    merchantId: "",
+    createdAfter: undefined,
+    createdBefore: undefined,
+    updatedAfter: undefined,
+    provider: "",
+    minAmount: undefined,
+    maxAmount: undefined,
+  };
 }
 
 export const ListSessionsRequest: MessageFns<ListSessionsRequest> = {
@@ -5266,6 +5326,27 @@ export const ListSessionsRequest: MessageFns<ListSessionsRequest> = {
     }
     if (message.status !== SessionStatus.UNSPECIFIED) {
       writer.uint32(32).int32(sessionStatusToNumber(message.status));
+    }
+    if (message.merchantId !== "") {
+      writer.uint32(42).string(message.merchantId);
+    }
+    if (message.createdAfter !== undefined) {
+      Timestamp.encode(message.createdAfter, writer.uint32(50).fork()).join();
+    }
+    if (message.createdBefore !== undefined) {
+      Timestamp.encode(message.createdBefore, writer.uint32(58).fork()).join();
+    }
+    if (message.updatedAfter !== undefined) {
+      Timestamp.encode(message.updatedAfter, writer.uint32(66).fork()).join();
+    }
+    if (message.provider !== "") {
+      writer.uint32(74).string(message.provider);
+    }
+    if (message.minAmount !== undefined) {
+      Money.encode(message.minAmount, writer.uint32(82).fork()).join();
+    }
+    if (message.maxAmount !== undefined) {
+      Money.encode(message.maxAmount, writer.uint32(90).fork()).join();
     }
     return writer;
   },
@@ -5315,6 +5396,62 @@ export const ListSessionsRequest: MessageFns<ListSessionsRequest> = {
             message.status = sessionStatusFromJSON(reader.int32());
             continue;
           }
+          case 5: {
+            if (tag !== 42) {
+              break;
+            }
+
+            message.merchantId = reader.string();
+            continue;
+          }
+          case 6: {
+            if (tag !== 50) {
+              break;
+            }
+
+            message.createdAfter = Timestamp.decode(reader, reader.uint32());
+            continue;
+          }
+          case 7: {
+            if (tag !== 58) {
+              break;
+            }
+
+            message.createdBefore = Timestamp.decode(reader, reader.uint32());
+            continue;
+          }
+          case 8: {
+            if (tag !== 66) {
+              break;
+            }
+
+            message.updatedAfter = Timestamp.decode(reader, reader.uint32());
+            continue;
+          }
+          case 9: {
+            if (tag !== 74) {
+              break;
+            }
+
+            message.provider = reader.string();
+            continue;
+          }
+          case 10: {
+            if (tag !== 82) {
+              break;
+            }
+
+            message.minAmount = Money.decode(reader, reader.uint32());
+            continue;
+          }
+          case 11: {
+            if (tag !== 90) {
+              break;
+            }
+
+            message.maxAmount = Money.decode(reader, reader.uint32());
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -5345,6 +5482,37 @@ export const ListSessionsRequest: MessageFns<ListSessionsRequest> = {
         ? globalThis.String(object.order_reference)
         : "",
       status: isSet(object.status) ? sessionStatusFromJSON(object.status) : SessionStatus.UNSPECIFIED,
+      merchantId: isSet(object.merchantId)
+        ? globalThis.String(object.merchantId)
+        : isSet(object.merchant_id)
+        ? globalThis.String(object.merchant_id)
+        : "",
+      createdAfter: isSet(object.createdAfter)
+        ? fromJsonTimestamp(object.createdAfter)
+        : isSet(object.created_after)
+        ? fromJsonTimestamp(object.created_after)
+        : undefined,
+      createdBefore: isSet(object.createdBefore)
+        ? fromJsonTimestamp(object.createdBefore)
+        : isSet(object.created_before)
+        ? fromJsonTimestamp(object.created_before)
+        : undefined,
+      updatedAfter: isSet(object.updatedAfter)
+        ? fromJsonTimestamp(object.updatedAfter)
+        : isSet(object.updated_after)
+        ? fromJsonTimestamp(object.updated_after)
+        : undefined,
+      provider: isSet(object.provider) ? globalThis.String(object.provider) : "",
+      minAmount: isSet(object.minAmount)
+        ? Money.fromJSON(object.minAmount)
+        : isSet(object.min_amount)
+        ? Money.fromJSON(object.min_amount)
+        : undefined,
+      maxAmount: isSet(object.maxAmount)
+        ? Money.fromJSON(object.maxAmount)
+        : isSet(object.max_amount)
+        ? Money.fromJSON(object.max_amount)
+        : undefined,
     };
   },
 
@@ -5362,6 +5530,27 @@ export const ListSessionsRequest: MessageFns<ListSessionsRequest> = {
     if (message.status !== SessionStatus.UNSPECIFIED) {
       obj.status = sessionStatusToJSON(message.status);
     }
+    if (message.merchantId !== "") {
+      obj.merchantId = message.merchantId;
+    }
+    if (message.createdAfter !== undefined) {
+      obj.createdAfter = Timestamp.toJSON(message.createdAfter);
+    }
+    if (message.createdBefore !== undefined) {
+      obj.createdBefore = Timestamp.toJSON(message.createdBefore);
+    }
+    if (message.updatedAfter !== undefined) {
+      obj.updatedAfter = Timestamp.toJSON(message.updatedAfter);
+    }
+    if (message.provider !== "") {
+      obj.provider = message.provider;
+    }
+    if (message.minAmount !== undefined) {
+      obj.minAmount = Money.toJSON(message.minAmount);
+    }
+    if (message.maxAmount !== undefined) {
+      obj.maxAmount = Money.toJSON(message.maxAmount);
+    }
     return obj;
   },
 
@@ -5374,6 +5563,23 @@ export const ListSessionsRequest: MessageFns<ListSessionsRequest> = {
     message.pageToken = object.pageToken ?? "";
     message.orderReference = object.orderReference ?? "";
     message.status = object.status ?? SessionStatus.UNSPECIFIED;
+    message.merchantId = object.merchantId ?? "";
+    message.createdAfter = (object.createdAfter !== undefined && object.createdAfter !== null)
+      ? Timestamp.fromPartial(object.createdAfter)
+      : undefined;
+    message.createdBefore = (object.createdBefore !== undefined && object.createdBefore !== null)
+      ? Timestamp.fromPartial(object.createdBefore)
+      : undefined;
+    message.updatedAfter = (object.updatedAfter !== undefined && object.updatedAfter !== null)
+      ? Timestamp.fromPartial(object.updatedAfter)
+      : undefined;
+    message.provider = object.provider ?? "";
+    message.minAmount = (object.minAmount !== undefined && object.minAmount !== null)
+      ? Money.fromPartial(object.minAmount)
+      : undefined;
+    message.maxAmount = (object.maxAmount !== undefined && object.maxAmount !== null)
+      ? Money.fromPartial(object.maxAmount)
+      : undefined;
     return message;
   },
 };
@@ -6200,6 +6406,33 @@ type DeepPartial<T> = T extends bigint ? string | number | bigint
   : T extends { $case: string; value: unknown } ? { $case: T["$case"]; value?: DeepPartial<T["value"]> }
   : T extends {} ? { [K in keyof T]?: DeepPartial<T[K]> }
   : Partial<T>;
+
+function toTimestamp(date: Date): Timestamp {
+  const seconds = BigInt(Math.trunc(date.getTime() / 1_000));
+  const nanos = (date.getTime() % 1_000) * 1_000_000;
+  return { seconds, nanos };
+}
+
+const timestampFractionRegex = /:\d{2}\.\d+/;
+
+function fromJsonTimestamp(o: any): Timestamp {
+  if (o instanceof globalThis.Date) {
+    return toTimestamp(o);
+  } else if (typeof o === "string") {
+    // Date only keeps milliseconds, and parses longer fractions in an engine-specific way,
+    // so parse the fractional seconds ourselves and give Date only the whole seconds
+    const fraction = timestampFractionRegex.exec(o);
+    if (fraction === null) {
+      return toTimestamp(new globalThis.Date(o));
+    }
+    const fractionNanos = globalThis.Number(fraction[0].slice(4, 13).padEnd(9, "0"));
+    const wholeSeconds = new globalThis.Date(o.replace(fraction[0], fraction[0].slice(0, 3)));
+    const timestamp = toTimestamp(new globalThis.Date(wholeSeconds.getTime() + Math.trunc(fractionNanos / 1_000_000)));
+    return { ...timestamp, nanos: (timestamp.nanos ?? 0) + (fractionNanos % 1_000_000) };
+  } else {
+    return Timestamp.fromJSON(o);
+  }
+}
 
 function isObject(value: any): boolean {
   return typeof value === "object" && value !== null;
