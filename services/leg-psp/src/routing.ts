@@ -49,8 +49,8 @@ export function routingHandlers(accounts: Accounts<PspTender, Psp>, routes: Rout
   checkRoutes(accounts, routes);
 
   function candidatesFor(name: string, merchantId: string, currency: string): Candidate[] {
-    const open = (Object.hasOwn(routes, name) ? (routes[name] ?? []) : []).filter(
-      ({ account }) => serves(accounts.get(account).settings, merchantId),
+    const open = (Object.hasOwn(routes, name) ? (routes[name] ?? []) : []).filter(({ account }) =>
+      serves(accounts.get(account).settings, merchantId),
     );
     const targets = open.length > 0 ? open : [target.parse({ account: accounts.choose(name, merchantId).name })];
     return targets.map(({ currencies, ...choice }) => {

@@ -84,7 +84,11 @@ export function openCases(host: Host, owner: string): Cases {
       const result = await runtime.apply(id, input, { origin: 'OPERATOR', actor });
       if (result.type !== 'refusal' || result.refusal !== 'CASE_CLOSED') return read(id);
       const by = (await store.journal(id)).at(-1)?.actor ?? 'Legato';
-      throw new Failure('FAILED_PRECONDITION', 'CASE_CLOSED', `The case was closed by ${by}, so this was not recorded.`);
+      throw new Failure(
+        'FAILED_PRECONDITION',
+        'CASE_CLOSED',
+        `The case was closed by ${by}, so this was not recorded.`,
+      );
     },
     get: async (id) => ({ ...(await read(id)), history: await store.journal(id) }),
     list({ closed = false, sessionId, merchantIds = [], offset = 0, limit, ...fields }) {

@@ -98,7 +98,10 @@ export const service: ServiceDefinition = {
       const listStuck = stuckLister(database, () => accounts.flatMap((one) => (one.paused ? one.name : [])));
       const importFile = importer(database, books, review);
       const imports = openImports(database, books, owners);
-      server.add(ReconciliationServiceService, handlers({ books, owners, reconcile, importFile, imports, history, listStuck }));
+      server.add(
+        ReconciliationServiceService,
+        handlers({ books, owners, reconcile, importFile, imports, history, listStuck }),
+      );
       server.add(ViewServiceService, finder(database));
       server.add(AdminServiceService, adminHandlers(localAdmin(host, { letters: inbox.dead })));
     });

@@ -97,7 +97,14 @@ export const service: ServiceDefinition = {
       server.add(ReconciliationServiceService, reconciliationGateway(reconciliation, store));
       server.add(
         ExplainServiceService,
-        explainHandlers({ runtime, store, findSessions, findTraced: traceFinder(database), legPeers: peers, reconciliation }),
+        explainHandlers({
+          runtime,
+          store,
+          findSessions,
+          findTraced: traceFinder(database),
+          legPeers: peers,
+          reconciliation,
+        }),
       );
       const admin = adminGateway(localAdmin(host, { letters: inbox.dead }), [...Object.values(peers), reconciliation]);
       server.add(AdminServiceService, adminHandlers(admin));

@@ -30,12 +30,17 @@ export interface Keys {
 const CACHE_MS = 3 * SECOND;
 const SECRET = /^lgt_[\w-]{43}$/;
 
-const merchant = z.string().regex(/^[\w.-]{0,64}$/, 'must have at most 64 letters, digits, dots, dashes or underscores');
+const merchant = z
+  .string()
+  .regex(/^[\w.-]{0,64}$/, 'must have at most 64 letters, digits, dots, dashes or underscores');
 
 const newKey = z
   .object({
     name: text(1, 100),
-    role: z.enum([Role.MERCHANT, Role.OPERATOR, Role.VIEWER, Role.SUPPORT], 'must be merchant, operator, viewer or support'),
+    role: z.enum(
+      [Role.MERCHANT, Role.OPERATOR, Role.VIEWER, Role.SUPPORT],
+      'must be merchant, operator, viewer or support',
+    ),
     merchantId: merchant.default(''),
     merchantIds: z.array(merchant.min(1, 'must not be empty')).max(100, 'must have at most 100 entries').default([]),
     refundLimits: z

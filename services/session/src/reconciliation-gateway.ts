@@ -1,5 +1,12 @@
 /** Passes ReconciliationService on, since API keys are checked here alone. */
-import { type ListStuckRequest, type ListStuckResponse, ReconciliationServiceService as rpc, Stuck, StuckKind, type StuckTotal } from '@legato/contracts/reconciliation';
+import {
+  type ListStuckRequest,
+  type ListStuckResponse,
+  ReconciliationServiceService as rpc,
+  Stuck,
+  StuckKind,
+  type StuckTotal,
+} from '@legato/contracts/reconciliation';
 import { fromMs } from '@legato/contracts/time';
 import { HOUR, SECOND } from '@legato/machine';
 import type { PostgresStore } from '@legato/machine/postgres';
@@ -23,7 +30,10 @@ export function reconciliationGateway(peer: Peer, store: PostgresStore<Session>)
   };
 
   /** Another merchant's case, or one of no merchant, looks to a limited key like one that does not exist. */
-  const onCase = <Name extends 'getCase' | 'assignCase' | 'resolveCase'>(name: Name, access: Access): Handlers<Rpc>[Name] => {
+  const onCase = <Name extends 'getCase' | 'assignCase' | 'resolveCase'>(
+    name: Name,
+    access: Access,
+  ): Handlers<Rpc>[Name] => {
     const { handle } = pass(name, access) as Handler<unknown, unknown>;
     const check: Handler<{ caseId: string }, unknown>['handle'] = async (request, context) => {
       const options = { timeoutMs: 5 * SECOND, parent: context.activity.traceparent };
@@ -69,16 +79,20 @@ export function reconciliationGateway(peer: Peer, store: PostgresStore<Session>)
   };
 }
 
-async function unanswered(store: PostgresStore<Session>, { merchantIds, provider }: ListStuckRequest): Promise<Stuck[]> {
+async function unanswered(
+  store: PostgresStore<Session>,
+  { merchantIds, provider }: ListStuckRequest,
+): Promise<Stuck[]> {
   const found: Stuck[] = [];
-  for (let before: string | undefined, isLast = false; !isLast; ) {
+  for (let before: string | undefined, isLast = false; !isLast;) {
     const sessions = await store.page({ tags: [UNANSWERED_TAG], before, limit: PAGE_SIZE });
     found.push(...sessions.flatMap(({ state }) => unansweredIn(state)));
     before = sessions.at(-1)?.id;
     isLast = sessions.length < PAGE_SIZE;
   }
   return found.filter(
-    (one) => (merchantIds.length === 0 || merchantIds.includes(one.merchantId)) && (!provider || provider === one.provider),
+    (one) =>
+      (merchantIds.length === 0 || merchantIds.includes(one.merchantId)) && (!provider || provider === one.provider),
   );
 }
 

@@ -47,7 +47,14 @@ export function sandboxAccounts(accounts: Sandbox['accounts'], timing?: Layout['
     Object.entries(accounts).map(([name, { provider, settings, refundsAwaitSettlement, timing: own }]) => [
       name,
       // The same endpoint, whichever port the sandbox has this time.
-      { provider, settings, refundsAwaitSettlement, merchants: 'all', endpoint: 'sandbox', timing: timingOf(own, timing) },
+      {
+        provider,
+        settings,
+        refundsAwaitSettlement,
+        merchants: 'all',
+        endpoint: 'sandbox',
+        timing: timingOf(own, timing),
+      },
     ]),
   );
 }

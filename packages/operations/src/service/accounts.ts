@@ -52,7 +52,10 @@ const timing = z
 const common = z.object({
   provider: z.string(),
   // No default: a merchant that is added later must not reach an account by oversight.
-  merchants: z.union([z.literal('all'), z.array(z.string())], 'must list the ids of the merchants that may use the account, or be "all"'),
+  merchants: z.union(
+    [z.literal('all'), z.array(z.string())],
+    'must list the ids of the merchants that may use the account, or be "all"',
+  ),
   endpoint: z.string().optional(),
   failoverOn: z.array(z.enum(Object.keys(FAILURE_REASONS))).default([]),
   shared: z.boolean().default(false),

@@ -81,7 +81,8 @@ export function auditHandlers<Tender, P extends Provider<Tender>>(
         const journal = withJournal
           ? (await store.journal(leg.id)).map((entry) => entryToWire(entry, legPhrases(currency)))
           : [];
-        const { text: lastResort = '', at: givesUpAt = 0 } = (withJournal && lastResortOf(leg, policy, Date.now())) || {};
+        const { text: lastResort = '', at: givesUpAt = 0 } =
+          (withJournal && lastResortOf(leg, policy, Date.now())) || {};
         const sending = leg.call?.type === 'send' && !pausedBy ? (leg.call.operationId ?? '') : '';
         const plans = { nextStep, nextAt, lastResort, givesUpAt, sending };
         return { leg: toWire(leg), journal, pausedBy, moves: withJournal ? moves : [], ...plans };

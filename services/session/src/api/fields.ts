@@ -28,7 +28,10 @@ export function omittedIfEmpty<Value>(field: z.ZodType<Value>): z.ZodType<Value 
 
 export const time = z
   .object({
-    seconds: z.bigint().min(0n, 'must not be before 1970').max(10n ** 11n, 'is too far ahead'),
+    seconds: z
+      .bigint()
+      .min(0n, 'must not be before 1970')
+      .max(10n ** 11n, 'is too far ahead'),
     nanos: z.number(),
   })
   .transform(toMs);

@@ -161,25 +161,27 @@ export const REQUESTS = {
     }),
   getSession: read,
   awaitSession: read.extend({ timeout: duration(0, MINUTE, MINUTE / 2) }),
-  listSessions: z.object({
-    pageSize: z
-      .number()
-      .min(0, 'must not be negative')
-      .transform((size) => Math.min(size || 50, 200)),
-    pageToken: z.string().regex(/^(ses_[0-9a-f]{32})?$/, 'must be the next_page_token of an earlier reply'),
-    orderReference: text(0, 255),
-    status: z.enum(statuses, 'is not a value that this field takes'),
-    merchantId: text(0, 64).trim(),
-    provider: text(0, 64).trim().toLowerCase(),
-    createdAfter: time.optional(),
-    createdBefore: time.optional(),
-    updatedAfter: time.optional(),
-    minAmount: bound.optional(),
-    maxAmount: bound.optional(),
-  }).refine(({ minAmount, maxAmount }) => !minAmount || !maxAmount || minAmount.currency === maxAmount.currency, {
-    path: ['maxAmount'],
-    error: 'must be in the currency of min_amount',
-  }),
+  listSessions: z
+    .object({
+      pageSize: z
+        .number()
+        .min(0, 'must not be negative')
+        .transform((size) => Math.min(size || 50, 200)),
+      pageToken: z.string().regex(/^(ses_[0-9a-f]{32})?$/, 'must be the next_page_token of an earlier reply'),
+      orderReference: text(0, 255),
+      status: z.enum(statuses, 'is not a value that this field takes'),
+      merchantId: text(0, 64).trim(),
+      provider: text(0, 64).trim().toLowerCase(),
+      createdAfter: time.optional(),
+      createdBefore: time.optional(),
+      updatedAfter: time.optional(),
+      minAmount: bound.optional(),
+      maxAmount: bound.optional(),
+    })
+    .refine(({ minAmount, maxAmount }) => !minAmount || !maxAmount || minAmount.currency === maxAmount.currency, {
+      path: ['maxAmount'],
+      error: 'must be in the currency of min_amount',
+    }),
   checkGiftCard: z.object({ giftCard }),
 };
 

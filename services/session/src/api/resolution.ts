@@ -27,13 +27,17 @@ async function checkOutcome({ runtime, findLines }: Checks, statement: Statement
 
   const succeeded = outcome === 'SUCCEEDED';
   if (succeeded && !reference && needsReference(leg, operation)) {
-    throw invalid({ field: 'provider_reference', description: 'is required: without it, this could never be refunded' });
+    throw invalid({
+      field: 'provider_reference',
+      description: 'is required: without it, this could never be refunded',
+    });
   }
   const evidence = await evidenceOn(findLines, session, leg, operation);
   const lines = evidence.filter(({ against }) => against === OperationOutcome.NOT_EXECUTED);
   const isOtherReference = succeeded && reference && !lines.some((line) => line.providerReference === reference);
   const opposed = evidence.filter(
-    (one) => one.against === OperationOutcome[outcome] || (isOtherReference && one.providerReference && lines.includes(one)),
+    (one) =>
+      one.against === OperationOutcome[outcome] || (isOtherReference && one.providerReference && lines.includes(one)),
   );
   const unnamed = opposed.filter(({ id }) => !againstEvidence.includes(id));
   if (unnamed.length === 0) return;

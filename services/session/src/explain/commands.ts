@@ -20,7 +20,9 @@ export function commandsFor(action: Action, sessionId: string, legId: string): s
       return [`legato retry ${sessionId} ${legId}`];
     case ActionKind.SETTLE_OUTSIDE:
     case ActionKind.RECORD_VOID:
-      return amount ? [`${resolve} --amount ${toDecimal({ ...amount, minorUnits: Number(amount.minorUnits) })} --note NOTE`] : [];
+      return amount
+        ? [`${resolve} --amount ${toDecimal({ ...amount, minorUnits: Number(amount.minorUnits) })} --note NOTE`]
+        : [];
     case ActionKind.RECORD_OUTCOME:
       return outcomes(`--reference ${isOneWord(proposedReference) ? proposedReference : 'PROVIDER_ID'}`);
     case ActionKind.RULE_ON_REPORT:

@@ -41,7 +41,11 @@ export async function evidenceOn(
   );
   const standing = made.filter((line) => !undone.some(({ reference }) => reference === line.reference));
 
-  function fromLine({ id, reference, movement, bookedAt }: FoundLine, what: string, against: OperationOutcome): Evidence {
+  function fromLine(
+    { id, reference, movement, bookedAt }: FoundLine,
+    what: string,
+    against: OperationOutcome,
+  ): Evidence {
     const providerReference = kind === 'REFUND' ? movement || reference : reference || movement;
     const money = formatMoney({ minorUnits: amount, currency });
     const day = new Date(bookedAt).toISOString().slice(0, 10);
@@ -62,7 +66,9 @@ export async function evidenceOn(
 }
 
 /** Only where a file speaks, and nothing speaks otherwise. */
-export function proposalFrom(evidence: readonly Evidence[]): { outcome: OperationOutcome; reference: string } | undefined {
+export function proposalFrom(
+  evidence: readonly Evidence[],
+): { outcome: OperationOutcome; reference: string } | undefined {
   const [first, second] = evidence;
   if (!first?.providerReference || evidence.some(({ against }) => against !== first.against)) return undefined;
   if (first.against === SUCCEEDED) return { outcome: NOT_EXECUTED, reference: '' };

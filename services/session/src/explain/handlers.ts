@@ -6,7 +6,12 @@ import {
   Place,
   type Step,
 } from '@legato/contracts/admin/explain_service';
-import { AuditServiceService, InspectLegResponse, type JournalEntry, ViewServiceService } from '@legato/contracts/audit-service';
+import {
+  AuditServiceService,
+  InspectLegResponse,
+  type JournalEntry,
+  ViewServiceService,
+} from '@legato/contracts/audit-service';
 import { snapshotFromWire } from '@legato/contracts/leg-codec';
 import { plainCodes } from '@legato/contracts/plain-words';
 import { ListCasesRequest, ReconciliationServiceService } from '@legato/contracts/reconciliation';
@@ -64,7 +69,10 @@ export function explainHandlers(sources: Sources): Handlers<ExplainServiceServic
 async function withRestOfOrder({ runtime, findSessions }: Sources, ids: readonly string[]): Promise<Session[]> {
   const first = ids[0] === undefined ? undefined : (await runtime.read(ids[0]))?.state;
   if (!first) return [];
-  const ofOrder = await findSessions({ merchants: [first.merchantId], orderReference: first.orderReference }, MAX_MATCHES);
+  const ofOrder = await findSessions(
+    { merchants: [first.merchantId], orderReference: first.orderReference },
+    MAX_MATCHES,
+  );
   const others = [...new Set([...ids, ...ofOrder])].slice(1, MAX_MATCHES).sort().reverse();
   return [first, ...(await Promise.all(others.map(runtime.read))).flatMap((other) => other?.state ?? [])];
 }

@@ -14,7 +14,10 @@ import { commandsFor } from './commands.ts';
 import { needsReference, proposalFrom } from './evidence.ts';
 
 /** What a leg's owner has just said, or failing that, what the session last heard. */
-export interface LegNews extends Pick<InspectLegResponse, 'nextStep' | 'nextAt' | 'pausedBy' | 'sending' | 'lastResort' | 'givesUpAt'> {
+export interface LegNews extends Pick<
+  InspectLegResponse,
+  'nextStep' | 'nextAt' | 'pausedBy' | 'sending' | 'lastResort' | 'givesUpAt'
+> {
   readonly leg: SessionLeg;
   readonly service: string;
   readonly answered: boolean;
@@ -91,7 +94,8 @@ function adviceOn({ currency }: Session, news: LegNews, { kind, amount: minorUni
   const progress = operation ? ` ${progressOf(news, operation, currency)}` : '';
   const about = (units: number, one: Action): Action => ({ ...one, amount: { minorUnits: BigInt(units), currency } });
   const each = (...kinds: ActionKind[]): Action[] => kinds.map((one) => about(minorUnits, action(one)));
-  const toState = operation && questions.includes(operation.id) && [about(operation.amount, recordOutcome(news, operation))];
+  const toState = operation &&
+    questions.includes(operation.id) && [about(operation.amount, recordOutcome(news, operation))];
 
   switch (kind) {
     case 'MONEY_OWED':
@@ -119,7 +123,10 @@ function adviceOn({ currency }: Session, news: LegNews, { kind, amount: minorUni
     }
     case 'NEVER_CAPTURED':
       return status === 'HELD'
-        ? { why: `${amount} is held, and the merchant has not captured it.`, actions: each(ActionKind.CAPTURE, ActionKind.CANCEL) }
+        ? {
+            why: `${amount} is held, and the merchant has not captured it.`,
+            actions: each(ActionKind.CAPTURE, ActionKind.CANCEL),
+          }
         : { why: `${amount} is held for a payment that was abandoned.${progress}`, actions: [] };
     case 'HOLD_PAST_DEADLINE':
       return { why: `The hold of ${amount} is past its deadline, and not voided yet.${progress}`, actions: [] };
