@@ -281,8 +281,8 @@ tests:
   - name: LegatoDeadLetters is quiet
     interval: 1m
     input_series:
-      - { series: 'legato_dead_letters_oldest_age{service="leg-psp",instance="a"}', values: 600x60 }
-      - { series: 'legato_dead_letters_oldest_age{service="leg-psp",instance="b"}', values: 600x60 }
+      - { series: 'legato_dead_letters_oldest_age{service="leg-psp",instance="a"}', values: 1200x60 }
+      - { series: 'legato_dead_letters_oldest_age{service="leg-psp",instance="b"}', values: 1200x60 }
     alert_rule_test:
       - alertname: LegatoDeadLetters
         eval_time: 45m
@@ -323,6 +323,69 @@ tests:
             exp_annotations:
               summary: 'session cannot publish to Kafka'
               runbook: docs/runbook.md#legatooutboxbehind
+
+  - name: LegatoParked is quiet
+    interval: 1m
+    input_series:
+      - { series: 'legato_parked_count{service="session",kind="record"}', values: 0x60 }
+    alert_rule_test:
+      - alertname: LegatoParked
+        eval_time: 45m
+        exp_alerts: []
+  - name: LegatoParked fires
+    interval: 1m
+    input_series:
+      - { series: 'legato_parked_count{service="session",kind="record"}', values: 1x60 }
+    alert_rule_test:
+      - alertname: LegatoParked
+        eval_time: 45m
+        exp_alerts:
+          - exp_labels: { severity: page, service: session, kind: record }
+            exp_annotations:
+              summary: 'session has parked a record'
+              runbook: docs/runbook.md#legatoparked
+
+  - name: LegatoConsumerStalled is quiet
+    interval: 1m
+    input_series:
+      - { series: 'legato_consumer_stalled_age{service="session"}', values: 2x60 }
+    alert_rule_test:
+      - alertname: LegatoConsumerStalled
+        eval_time: 45m
+        exp_alerts: []
+  - name: LegatoConsumerStalled fires
+    interval: 1m
+    input_series:
+      - { series: 'legato_consumer_stalled_age{service="session"}', values: 90x60 }
+    alert_rule_test:
+      - alertname: LegatoConsumerStalled
+        eval_time: 45m
+        exp_alerts:
+          - exp_labels: { severity: page, service: session }
+            exp_annotations:
+              summary: 'session reads nothing from Kafka'
+              runbook: docs/runbook.md#legatoconsumerstalled
+
+  - name: LegatoRecordsLost is quiet
+    interval: 1m
+    input_series:
+      - { series: 'legato_consumer_gaps{service="session"}', values: 0x60 }
+    alert_rule_test:
+      - alertname: LegatoRecordsLost
+        eval_time: 45m
+        exp_alerts: []
+  - name: LegatoRecordsLost fires
+    interval: 1m
+    input_series:
+      - { series: 'legato_consumer_gaps{service="session"}', values: 1x60 }
+    alert_rule_test:
+      - alertname: LegatoRecordsLost
+        eval_time: 45m
+        exp_alerts:
+          - exp_labels: { severity: page, service: session }
+            exp_annotations:
+              summary: 'Kafka deleted records that session had not read'
+              runbook: docs/runbook.md#legatorecordslost
 
   - name: LegatoConsumerBehind is quiet
     interval: 1m

@@ -114,15 +114,39 @@ groups:
           runbook: docs/runbook.md#legatodeadletters
 
       - alert: LegatoOutboxBehind
-        expr: max by (service) (legato_outbox_oldest_age) > 60
+        expr: max by (service) (legato_outbox_oldest_age) > 20
         for: 5m
         labels: { severity: page }
         annotations:
           summary: '{{ $labels.service }} cannot publish to Kafka'
           runbook: docs/runbook.md#legatooutboxbehind
 
+      - alert: LegatoParked
+        expr: max by (service, kind) (legato_parked_count) > 0
+        for: 1m
+        labels: { severity: page }
+        annotations:
+          summary: '{{ $labels.service }} has parked a {{ $labels.kind }}'
+          runbook: docs/runbook.md#legatoparked
+
+      - alert: LegatoConsumerStalled
+        expr: min by (service) (legato_consumer_stalled_age) > 20
+        for: 5m
+        labels: { severity: page }
+        annotations:
+          summary: '{{ $labels.service }} reads nothing from Kafka'
+          runbook: docs/runbook.md#legatoconsumerstalled
+
+      - alert: LegatoRecordsLost
+        expr: max by (service) (legato_consumer_gaps) > 0
+        for: 1m
+        labels: { severity: page }
+        annotations:
+          summary: 'Kafka deleted records that {{ $labels.service }} had not read'
+          runbook: docs/runbook.md#legatorecordslost
+
       - alert: LegatoConsumerBehind
-        expr: sum by (service, topic) (legato_consumer_lag) > 1000
+        expr: max by (service, topic) (legato_consumer_lag) > 1000
         for: 10m
         labels: { severity: page }
         annotations:

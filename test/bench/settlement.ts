@@ -80,7 +80,7 @@ async function badPlans({ query }: Database): Promise<string[]> {
     movement_unlisted: [UNLISTED, ['stripe', START, now, START, 2001]],
     movement_unsettled: [UNSETTLED, ['stripe', START, now, 2001]],
     line_unmatched: [UNMATCHED, ['stripe', START, now, 0, '']],
-    instance_due: [CLAIM_DUE, ['bench', new Date(now), 1, 100, new Date(now)]],
+    instance_due: [CLAIM_DUE, ['bench', new Date(now), 1, 100, new Date(now), new Date(now)]],
   };
   const bad: string[] = [];
   for (const [index, [sql, bindings]] of Object.entries(queries)) {

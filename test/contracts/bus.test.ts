@@ -177,10 +177,11 @@ describe.skipIf(missing.length > 0 && !process.env.CI)('the Kafka bus (needs Jav
     const handler = vi.fn(() => (broken ? Promise.reject(new Error('down')) : Promise.resolve()));
     const listener = listen(bus, topic, 'a', handler);
     await until(() => handler.mock.calls.length > 5);
+    await until(() => listener.lag() > 0);
     expect([listener.healthy(), listener.lag(), await lagOf(topic, 'a')]).toEqual([false, 5, 5]);
     broken = false;
-    await until(async () => (await lagOf(topic, 'a')) === 0);
-    expect([listener.healthy(), listener.lag()]).toEqual([true, 0]);
+    await until(() => listener.lag() === 0);
+    expect([listener.healthy(), await lagOf(topic, 'a')]).toEqual([true, 0]);
   });
 
   it.concurrent('refuses a record that the broker cannot take, and goes on', async (context) => {

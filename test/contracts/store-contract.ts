@@ -1,5 +1,5 @@
 /** What every implementation of the Store and Outbox ports must do. */
-import type { JournalEntry } from '@legato/machine';
+import { type JournalEntry, PARKED_MS } from '@legato/machine';
 import { beforeEach, describe, expect, it } from 'vitest';
 import { NOW, message, range, idempotencyRecord, type Subject, write } from './store-fixtures.ts';
 
@@ -18,8 +18,8 @@ export function storeContract(open: () => Subject | Promise<Subject>): void {
   let { store, outbox, shards, journal } = {} as Subject;
   beforeEach(async () => void ({ store, outbox, shards, journal } = await open()));
 
-  const posted = async (from = shards, limit = 1000): Promise<string[]> =>
-    (await outbox.read(from, limit)).map(({ message }) => Buffer.from(message).toString());
+  const posted = async (from = shards, limit = 1000, now = NOW): Promise<string[]> =>
+    (await outbox.read(from, limit, now)).map(({ message }) => Buffer.from(message).toString());
   // Sorted, because SQL promises which rows are taken, not the order in which they come back.
   const due = async (now: number, limit = 100): Promise<string[]> =>
     (await store.claimDue(now, now + 500, limit)).instances.map(({ id }) => id).sort();
@@ -38,6 +38,15 @@ export function storeContract(open: () => Subject | Promise<Subject>): void {
       for (const version of [2, 1, 1, 3, 2, 2]) results.push(...(await store.commit([write('a', version)])));
       expect(results).toEqual(['stale', 'committed', 'stale', 'stale', 'committed', 'stale']);
       expect(await store.load(['a'])).toEqual([write('a', 2).instance]);
+    });
+
+    it('refuses a write that follows another state of the same version', async () => {
+      const stamped = (version: number, stamp: number, follows?: number) =>
+        write('a', version, { instance: { ...write('a', version).instance, stamp }, follows });
+      await store.commit([stamped(1, 11)]);
+      expect(await store.commit([stamped(2, 22, 10)])).toEqual(['stale']);
+      expect(await store.commit([stamped(2, 22, 11)])).toEqual(['committed']);
+      expect(await store.load(['a'])).toMatchObject([{ version: 2, stamp: 22 }]);
     });
 
     it('lets one of several racing writers win', async () => {
@@ -167,6 +176,15 @@ export function storeContract(open: () => Subject | Promise<Subject>): void {
       expect(await store.claimDue(NOW + 999, NOW + 9999, 9)).toEqual({ instances: [], nextAt: undefined });
     });
 
+    it('parks an instance that is woken again and again with no write, until there is one', async () => {
+      await store.commit([write('a', 1, { wakeAt: NOW })]);
+      for (const n of range(4)) expect(await due(NOW + 500 * n)).toEqual(['a']);
+      expect(await due(NOW + PARKED_MS)).toEqual([]);
+      expect(await due(NOW + 1500 + PARKED_MS)).toEqual(['a']);
+      await store.commit([write('a', 2, { wakeAt: NOW })]);
+      expect([await due(NOW), await due(NOW + 500)]).toEqual([['a'], ['a']]);
+    });
+
     it('never gives one instance to two replicas', async () => {
       const ids = range(40).map((n) => `i${n}`);
       await store.commit(ids.map((id) => write(id, 1, { wakeAt: NOW })));
@@ -194,9 +212,18 @@ export function storeContract(open: () => Subject | Promise<Subject>): void {
 
     it('reads the oldest, and removes only what it is told to', async () => {
       await store.commit([write('a', 1, { messages: range(12).map((n) => message('k', `${n}`)) })]);
-      const batch = await outbox.read(shards, 3);
+      const batch = await outbox.read(shards, 3, NOW);
       await outbox.remove(batch.slice(1).map(({ id }) => id));
       expect(await posted(shards, 3)).toEqual(['0', '3', '4']);
+    });
+
+    it('holds back a parked message and the rest of its key, and no other', async () => {
+      await store.commit([write('a', 1, { messages: [message('k', 'k1'), message('l', 'l1')] })]);
+      const [first] = await outbox.read(shards, 1, NOW);
+      await outbox.park(first?.id ?? '', NOW + 100);
+      await store.commit([write('a', 2, { messages: [message('k', 'k2'), message('l', 'l2')] })]);
+      expect(await posted()).toEqual(['l1', 'l2']);
+      expect(await posted(shards, 9, NOW + 100)).toEqual(['k1', 'l1', 'k2', 'l2']);
     });
 
     it('shares the shards without overlap', async () => {

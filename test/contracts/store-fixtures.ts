@@ -63,8 +63,8 @@ export function idempotencyRecord(key: string, more: Partial<IdempotencyRecord> 
 export function memorySubject(): Subject {
   const memory = new MemoryStore<State, OutboxMessage>(({ key }) => key);
   const ports = memory.connect();
-  const read: Outbox<Uint8Array>['read'] = async (shards, limit) =>
-    (await ports.read(shards, limit)).map(({ id, message }) => ({ id, message: message.payload }));
+  const read: Outbox<Uint8Array>['read'] = async (shards, limit, now) =>
+    (await ports.read(shards, limit, now)).map(({ id, message }) => ({ id, message: message.payload }));
   return {
     store: ports,
     outbox: { ...ports, read },

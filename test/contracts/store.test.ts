@@ -1,10 +1,17 @@
 import { findPostgres } from '@legato/cli/local/programs';
-import { postgresStore, purgeIdempotencyRecords, type Query } from '@legato/machine/postgres';
+import {
+  countParked,
+  postgresOutbox,
+  postgresStore,
+  purgeIdempotencyRecords,
+  type Query,
+} from '@legato/machine/postgres';
 import { afterAll, beforeAll, beforeEach, describe, expect, it } from 'vitest';
 import { storeContract } from './store-contract.ts';
 import {
   KIND,
   memorySubject,
+  message,
   NOW,
   range,
   idempotencyRecord,
@@ -77,7 +84,7 @@ function sqlSuite(engine: 'PGlite' | 'PostgreSQL') {
 
       await server.database.orm.em.getKnex().transaction(async (transaction) => {
         const query: Query = async (sql, bindings) => (await transaction.raw(sql, bindings as string[])).rows;
-        const { commit } = postgresStore<State>({ ...server.database, query }, KIND);
+        const { commit } = postgresStore<State>({ ...server.database, promptQuery: query }, KIND);
         const rowsRead = async () => (await query<{ count: number }>(ROWS_READ, []))[0]!.count;
         await commit(['a', 'b', 'z'].map(open));
         await query('analyze instance, tag, claim', []);
@@ -88,6 +95,25 @@ function sqlSuite(engine: 'PGlite' | 'PostgreSQL') {
         expect(await commit([close('z')])).toEqual(['committed']);
         expect((await rowsRead()) - before).toBeLessThan(20);
       });
+    });
+
+    it('ends a batch of the outbox with the message that takes it past a megabyte', async () => {
+      await store.commit([write('a', 1, { messages: range(5).map(() => message('k', 'x'.repeat(400_000))) })]);
+      const batch = await postgresOutbox(server.database).read(range(16), 1000, NOW);
+      expect(batch.map(({ fills }) => fills)).toEqual([false, false, true]);
+    });
+
+    it('names an instance that cannot be read, parks it, and wakes its neighbours', async () => {
+      await store.commit(['bad', 'good'].map((id) => write(id, 1, { wakeAt: NOW, state: { status: id } })));
+      const check = (state: unknown) => expect(state).toEqual({ status: 'good' });
+      const { claimDue } = postgresStore<State>(server.database, { ...KIND, check });
+      expect(await claimDue(NOW, NOW, 9)).toMatchObject({
+        instances: [{ id: 'good' }],
+        unreadable: [{ message: 'bad is not a toy of format 1' }],
+      });
+      await store.commit([write('good', 2)]);
+      for (const _ of range(3)) await claimDue(NOW, NOW, 9);
+      expect(await countParked(server.database)).toEqual({ instances: 1, messages: 0 });
     });
 
     it('keeps kinds apart', async () => {

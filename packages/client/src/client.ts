@@ -90,6 +90,9 @@ export function connect(options: ClientOptions): Client {
     'grpc.initial_reconnect_backoff_ms': 100,
     'grpc.max_reconnect_backoff_ms': MAX_DELAY_MS,
     'grpc.max_receive_message_length': 64 * 1024 * 1024,
+    // A replica that has gone silent is dropped, and its calls are retried on another.
+    'grpc.keepalive_time_ms': 5000,
+    'grpc.keepalive_timeout_ms': 5000,
     'grpc.enable_retries': 0,
     'grpc.enable_channelz': 0,
   });

@@ -8,4 +8,4 @@ export * from './machine.ts';
 export * from './relay.ts';
 export * from './runtime.ts';
 export type { ApplyOptions, Cause, Committed } from './step.ts';
-export type * from './store.ts';
+export * from './store.ts';

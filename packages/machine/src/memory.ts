@@ -1,15 +1,17 @@
 /** The store and the outbox in memory, for tests and simulations. Every method takes effect at once. */
-import type {
-  Due,
-  Envelope,
-  Instance,
-  JournalEntry,
-  Outbox,
-  IdempotencyRecord,
-  IdempotencyRecordId,
-  Store,
-  Write,
-  WriteResult,
+import {
+  type Due,
+  type Envelope,
+  type Instance,
+  type JournalEntry,
+  type Outbox,
+  type IdempotencyRecord,
+  type IdempotencyRecordId,
+  MAX_FRUITLESS_WAKES,
+  PARKED_MS,
+  type Store,
+  type Write,
+  type WriteResult,
 } from './store.ts';
 
 export const MEMORY_SHARDS = 4;
@@ -20,6 +22,8 @@ export class MemoryStore<State, Message> {
   /** Called for each write that is committed. */
   readonly listeners: ((write: Write<State, Message>) => void)[] = [];
   readonly #wakeUps = new Map<string, number>();
+  readonly #fruitlessWakes = new Map<string, number>();
+  readonly #parkedKeys = new Map<string, number>();
   readonly #idempotencyRecords = new Map<string, IdempotencyRecord>();
   readonly #claims = new Map<string, string>();
   readonly #tags = new Map<string, Set<string>>();
@@ -49,11 +53,12 @@ export class MemoryStore<State, Message> {
     const { instance, idempotencyRecord, claims, tags, journal, wakeAt } = write;
     const { id } = instance;
     const before = this.instances.get(id);
-    if ((before?.version ?? 0) !== instance.version - 1) return 'stale';
+    if ((before?.version ?? 0) !== instance.version - 1 || before?.stamp !== write.follows) return 'stale';
     if (idempotencyRecord && this.#idempotencyRecords.has(nameOf(idempotencyRecord))) return 'key_taken';
     if (claims.added.some((claim) => this.#claims.has(claim))) return 'claim_taken';
 
     this.instances.set(id, instance);
+    this.#fruitlessWakes.delete(id);
     if (wakeAt === undefined) this.#wakeUps.delete(id);
     else this.#wakeUps.set(id, wakeAt);
     if (!before) this.journals.set(id, []);
@@ -79,7 +84,12 @@ export class MemoryStore<State, Message> {
       else nextAt = Math.min(nextAt, wakeUp[1]);
     }
     if (due.length > 1) due.sort((a, b) => a[1] - b[1]).splice(limit);
-    const instances = due.map(([id]) => (this.#wakeUps.set(id, leaseUntil), this.instances.get(id) as Instance<State>));
+    const instances = due.map(([id]) => {
+      const wakes = this.#fruitlessWakes.get(id) ?? 0;
+      this.#fruitlessWakes.set(id, wakes + 1);
+      this.#wakeUps.set(id, wakes < MAX_FRUITLESS_WAKES ? leaseUntil : now + PARKED_MS);
+      return this.instances.get(id) as Instance<State>;
+    });
     return { instances, nextAt: nextAt === Infinity ? undefined : nextAt };
   }
 
@@ -118,8 +128,14 @@ export class MemoryStore<State, Message> {
     for (const lease of this.#leases) if (lease.holder === holder) lease.until = 0;
   }
 
-  read(shards: readonly number[], limit: number): Envelope<Message>[] {
-    return this.#outbox.filter(({ shard }) => shards.includes(shard)).slice(0, limit);
+  read(shards: readonly number[], limit: number, now: number): Envelope<Message>[] {
+    const isParked = (message: Message): boolean => (this.#parkedKeys.get(this.#keyOf(message)) ?? 0) > now;
+    return this.#outbox.filter(({ shard, message }) => shards.includes(shard) && !isParked(message)).slice(0, limit);
+  }
+
+  park(id: string, until: number): void {
+    const envelope = this.#outbox.find((one) => one.id === id);
+    if (envelope) this.#parkedKeys.set(this.#keyOf(envelope.message), until);
   }
 
   remove(ids: readonly string[]): void {
@@ -139,7 +155,8 @@ export class MemoryStore<State, Message> {
       shardCount: MEMORY_SHARDS,
       lease: (holder, now, until) => via(() => this.lease(holder, now, until), false),
       release: (holder) => via(() => this.release(holder), false),
-      read: (shards, limit) => via(() => this.read(shards, limit), false),
+      read: (shards, limit, now) => via(() => this.read(shards, limit, now), false),
+      park: (id, until) => via(() => this.park(id, until), false),
       remove: (ids) => via(() => this.remove(ids), true),
     };
   }

@@ -1,7 +1,7 @@
 import { afterEach, beforeEach, expect, it, vi } from 'vitest';
 import { type Clock, systemClock } from './clock.ts';
 import { MemoryStore } from './memory.ts';
-import { type RelayOptions, startRelay } from './relay.ts';
+import { RefusedError, type RelayOptions, startRelay } from './relay.ts';
 
 const LEASE_MS = 9000;
 const clock: Clock = { ...systemClock, now: () => Date.now() };
@@ -85,6 +85,24 @@ it('keeps what the bus refused, and backs off despite nudges', async () => {
   await pass(1);
   expect(bus).toEqual(['a1', 'a2']);
   expect(onError.mock.calls).toEqual([[new Error('Down')]]);
+});
+
+it('parks a refused message with the rest of its key, and sends them in order once they are taken', async () => {
+  const others = Array.from({ length: 40 }, (_, n) => `b${n}`);
+  post('a1', ...others.slice(0, 25), 'a2', 'a3', ...others.slice(25));
+  const { publish, onError } = relay('one');
+  let refused = 'a2';
+  publish.mockImplementation(async (batch) => {
+    const messages = batch.map(({ message }) => message);
+    if (messages.includes(refused)) throw new RefusedError('Too large');
+    bus.push(...messages);
+  });
+  await pass(30_000);
+  expect(bus).toEqual(['a1', ...others]);
+  expect(onError.mock.calls).toEqual([[new RefusedError('Too large'), '27']]);
+  refused = '';
+  await pass(35_000);
+  expect(bus).toEqual(['a1', ...others, 'a2', 'a3']);
 });
 
 it('repeats what it published but could not remove', async () => {

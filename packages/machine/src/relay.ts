@@ -2,7 +2,10 @@
 import { backoff } from './backoff.ts';
 import { type Clock, SECOND } from './clock.ts';
 import { startLoop } from './loop.ts';
-import type { Envelope, Outbox } from './store.ts';
+import { type Envelope, type Outbox, PARKED_MS } from './store.ts';
+
+/** From `publish`: the fault lies with a message of the batch, so sending the same batch again will not help. */
+export class RefusedError extends Error {}
 
 export interface RelayOptions<Message> {
   readonly outbox: Outbox<Message>;
@@ -10,7 +13,8 @@ export interface RelayOptions<Message> {
   readonly clock: Clock;
   /** Unique to this process. */
   readonly holder: string;
-  readonly onError: (error: unknown) => void;
+  /** With an id, that message has been parked. */
+  readonly onError: (error: unknown, id?: string) => void;
   /** How soon a message that another replica wrote is noticed. */
   readonly pollMs?: number;
 }
@@ -36,6 +40,7 @@ export function startRelay<Message>(options: RelayOptions<Message>): Relay {
   let shards: readonly number[] = [];
   let renewAt = 0;
   let failures = 0;
+  let limit = BATCH;
 
   async function pass(): Promise<number> {
     const now = clock.now();
@@ -43,16 +48,34 @@ export function startRelay<Message>(options: RelayOptions<Message>): Relay {
       shards = await outbox.lease(holder, now, now + LEASE_MS);
       renewAt = now + LEASE_MS / 3;
     }
-    const batch = shards.length > 0 ? await outbox.read(shards, BATCH) : [];
+    const batch = shards.length > 0 ? await outbox.read(shards, limit, now) : [];
     if (batch.length > 0) {
-      await publish(batch);
+      try {
+        await publish(batch);
+      } catch (error) {
+        if (error instanceof RefusedError) return narrow(batch, error);
+        throw error;
+      }
       // By id, not up to a cursor: ids are drawn in another order than their transactions commit.
       await outbox.remove(batch.map(({ id }) => id));
     }
     failures = 0;
-    if (batch.length === BATCH) return 0;
+    const wasFull = batch.length === limit || batch.at(-1)?.fills;
+    limit = Math.min(BATCH, 2 * limit);
+    if (wasFull) return 0;
     // Holding every shard, it is the only replica until its next renewal says otherwise, and its own commits nudge it.
     return shards.length === outbox.shardCount ? Math.max(pollMs, renewAt - clock.now()) : pollMs;
+  }
+
+  /** Halves the batches until the refused message is alone in one, and then parks it. */
+  async function narrow(batch: readonly Envelope<Message>[], error: RefusedError): Promise<number> {
+    limit = Math.ceil(batch.length / 2);
+    const [only, ...others] = batch;
+    if (only && others.length === 0) {
+      await outbox.park(only.id, clock.now() + PARKED_MS);
+      onError(error, only.id);
+    }
+    return 0;
   }
 
   const loop = startLoop({

@@ -104,6 +104,17 @@ describe('the write path', () => {
     ]);
   });
 
+  it('overwrites no acknowledged write with a cached version that a failover has lost', async () => {
+    const [one, other] = [replica(), replica()];
+    await one.send('add');
+    const survivor = memory.instances.get('a')!;
+    await one.send('reset');
+    memory.instances.set('a', survivor);
+    await other.send('add');
+    await one.send('add');
+    expect(stored()?.count).toBe(3);
+  });
+
   it('fails a bad input alone', async () => {
     const { send } = replica();
     const results = await Promise.allSettled([send('add'), send('throw'), send('add'), send('jam', 'b')]);

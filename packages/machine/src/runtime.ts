@@ -1,4 +1,5 @@
 /** Runs one kind of machine: the only write path, the calls that follow a commit, and the wake-ups. */
+import { randomInt } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
 import { backoff } from './backoff.ts';
 import { batched } from './batcher.ts';
@@ -85,8 +86,9 @@ export function startRuntime<T extends Shape, Message>(options: RuntimeOptions<T
   let onIdle: (() => void) | undefined;
   let stopping: Promise<void> | undefined;
 
+  /** Even over a higher version, which a failover may have lost. */
   function remember(instance: Stored): void {
-    if ((cache.peek(instance.id)?.version ?? 0) < instance.version) cache.set(instance.id, instance);
+    cache.set(instance.id, instance);
     watchers.notify(instance);
   }
 
@@ -151,7 +153,7 @@ export function startRuntime<T extends Shape, Message>(options: RuntimeOptions<T
       }
 
       const committed = committedOf(before, decision, context, cause);
-      const write = writeOf(options, before, decision, committed, cause);
+      const write = writeOf(options, before, decision, committed, cause, randomInt(2 ** 31));
       let result: WriteResult;
       try {
         result = await commit(write);
@@ -206,8 +208,10 @@ export function startRuntime<T extends Shape, Message>(options: RuntimeOptions<T
   async function wakeDue(): Promise<number> {
     if (calls >= MAX_CALLS_WHEN_WAKING) return 100;
     const now = clock.now();
-    const { instances, nextAt = Infinity } = await store.claimDue(now, now + WAKE_LEASE_MS, WAKE_BATCH);
-    let dueAt = instances.length === WAKE_BATCH ? now : nextAt;
+    const due = await store.claimDue(now, now + WAKE_LEASE_MS, WAKE_BATCH);
+    const { instances, unreadable = [], nextAt = Infinity } = due;
+    for (const error of unreadable) onError(error);
+    let dueAt = instances.length + unreadable.length === WAKE_BATCH ? now : nextAt;
     const wake = (claimed: Stored): Promise<unknown> =>
       enqueue(claimed.id, { claimed }, TIMER).catch((error) => {
         dueAt = Math.min(dueAt, now + WAKE_LEASE_MS);

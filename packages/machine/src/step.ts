@@ -95,14 +95,17 @@ export function writeOf<T extends Shape, Message>(
   { notes, events }: Change<T>,
   committed: Committed<T['state']>,
   cause: ApplyOptions<T['state']>,
+  stamp: number,
 ): Write<T['state'], Message> {
   const { id, state, at, origin, traceContext } = committed;
   const indexed = before?.upgraded ? undefined : before?.state;
   return {
     before: indexed,
+    follows: before?.stamp,
     instance: {
       id,
       version: (before?.version ?? 0) + 1,
+      stamp,
       state,
       traceContext: before && !cause.isRequest ? before.traceContext : traceContext,
       firstTraceparent: before ? before.firstTraceparent : traceContext.traceparent,

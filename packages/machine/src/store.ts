@@ -12,6 +12,8 @@ export interface Instance<State> {
   readonly id: string;
   /** From 1; it guards every write. */
   readonly version: number;
+  /** Random for each write. A failover can lose a version, whose number another state then gets. */
+  readonly stamp?: number | undefined;
   readonly state: State;
   /** Of the latest request. */
   readonly traceContext: TraceContext;
@@ -50,6 +52,8 @@ export interface Difference {
 export interface Write<State, Message> {
   /** The stored version must be one less than this one's. */
   readonly instance: Instance<State>;
+  /** The stamp that the stored version must have. */
+  readonly follows?: number | undefined;
   /** The state that the stored tags and rows are of. */
   readonly before?: State | undefined;
   readonly wakeAt: number | undefined;
@@ -64,8 +68,15 @@ export interface Write<State, Message> {
 /** An Error is a write that the store cannot take. It fails alone. */
 export type WriteResult = 'committed' | 'stale' | 'key_taken' | 'claim_taken' | Error;
 
+/** An instance that has been woken this often with no commit to show for it is parked, until a write succeeds. */
+export const MAX_FRUITLESS_WAKES = 3;
+/** What is parked is tried this often, so it goes on by itself once the cause is put right. */
+export const PARKED_MS = 60_000;
+
 export interface Due<State> {
   readonly instances: readonly Instance<State>[];
+  /** For those that were taken too, but cannot be read. */
+  readonly unreadable?: readonly Error[] | undefined;
   /** The earliest wake-up time that is still to come. */
   readonly nextAt: number | undefined;
 }
@@ -75,7 +86,10 @@ export interface Store<State, Message> {
   readonly load: (ids: readonly string[]) => Promise<readonly (Instance<State> | Error | undefined)[]>;
   /** No two writes name one instance. If this rejects, the writes may or may not have been committed. */
   readonly commit: (writes: readonly Write<State, Message>[]) => Promise<readonly WriteResult[]>;
-  /** Takes the instances whose time has come, oldest first, and hides them from other replicas until `leaseUntil`. */
+  /**
+   * Takes the instances whose time has come, oldest first, and hides them from other replicas until `leaseUntil`.
+   * One that is parked is hidden for `PARKED_MS`.
+   */
   readonly claimDue: (now: number, leaseUntil: number, limit: number) => Promise<Due<State>>;
   /** An idempotency record that has expired is deleted, and not returned. */
   readonly idempotencyRecords: (
@@ -90,6 +104,8 @@ export interface Store<State, Message> {
 export interface Envelope<Message> {
   readonly id: string;
   readonly message: Message;
+  /** The batch is full with this one, by its bytes. */
+  readonly fills?: boolean;
 }
 
 /** Messages are spread over shards by key, and one relay at a time holds each shard. */
@@ -99,6 +115,8 @@ export interface Outbox<Message> {
   readonly lease: (holder: string, now: number, until: number) => Promise<readonly number[]>;
   readonly release: (holder: string) => Promise<void>;
   /** The oldest messages, in commit order for each key. */
-  readonly read: (shards: readonly number[], limit: number) => Promise<readonly Envelope<Message>[]>;
+  readonly read: (shards: readonly number[], limit: number, now: number) => Promise<readonly Envelope<Message>[]>;
+  /** Leaves a message, and all those of its key, out of `read` until then. */
+  readonly park: (id: string, until: number) => Promise<void>;
   readonly remove: (ids: readonly string[]) => Promise<void>;
 }

@@ -2,15 +2,8 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { describe, expect, it, onTestFinished } from 'vitest';
-import {
-  addresses,
-  COMMON_SETTINGS,
-  ConfigError,
-  type Environment,
-  identityFor,
-  kafkaAddress,
-  readConfig,
-} from './config.ts';
+import { kafkaAddress } from './bus/kafka/address.ts';
+import { addresses, COMMON_SETTINGS, ConfigError, type Environment, identityFor, readConfig } from './config.ts';
 import { serviceTokens, tokenSettings } from './service-tokens.ts';
 
 const TOKEN = 't'.repeat(32);

@@ -2,7 +2,6 @@
 import { readFileSync } from 'node:fs';
 import { isIPv4 } from 'node:net';
 import { z } from 'zod';
-import type { KafkaAddress } from './bus/kafka/index.ts';
 
 export type Environment = Readonly<Record<string, string | undefined>>;
 
@@ -54,6 +53,11 @@ function statesTls(url: string): boolean {
   return Boolean(searchParams.get('sslmode')) || /^(\/|%2f)/i.test(host) || isLoopback(`${host}:0`);
 }
 
+function isPrivateUrl(url: string): boolean {
+  const { protocol, hostname } = new URL(url);
+  return protocol === 'https:' || isLoopback(`${hostname}:0`);
+}
+
 export const DATABASE_SETTINGS = {
   DATABASE_URL: z
     .string(required)
@@ -92,16 +96,29 @@ export const KAFKA_SETTINGS = {
     .optional()
     .describe('Connects to the brokers with TLS. Outside loopback it must be stated, even if `false`.'),
   LEGATO_KAFKA_CA: z.string().optional().describe("The brokers' authority, as PEM, where it is a private one."),
+  LEGATO_KAFKA_CERT: z.string().optional().describe('A client certificate for the brokers, as PEM. It turns TLS on.'),
+  LEGATO_KAFKA_KEY: z.string().optional().describe('Its private key, as PEM.'),
   LEGATO_KAFKA_SASL: json(
-    z.strictObject({
-      mechanism: z.enum(['plain', 'scram-sha-256', 'scram-sha-512']),
-      username: z.string(),
-      password: z.string(),
-    }),
+    z.discriminatedUnion('mechanism', [
+      z.strictObject({
+        mechanism: z.enum(['plain', 'scram-sha-256', 'scram-sha-512']),
+        username: z.string(),
+        password: z.string(),
+      }),
+      z.strictObject({
+        mechanism: z.literal('oauthbearer'),
+        tokenUrl: z.url({ protocol: /^https?$/, abort: true }).refine(isPrivateUrl, 'must be https, or loopback'),
+        clientId: z.string(),
+        clientSecret: z.string(),
+        scope: z.string().optional(),
+        extensions: z.record(z.string(), z.string()).optional(),
+      }),
+    ]),
   )
     .optional()
-    .describe('JSON: `mechanism` (`plain`, `scram-sha-256`, `scram-sha-512`), `username`, `password`.'),
+    .describe('JSON: a password, or an OAuth client. See [Kafka](kafka.md#signing-in).'),
   LEGATO_KAFKA_PARTITIONS: count().default(12).describe('For a topic that Legato has to create.'),
+  LEGATO_KAFKA_REPLICATION_FACTOR: count().optional().describe("For the same. Without it, the broker's default."),
 };
 
 export const FINGERPRINT_SETTINGS = {
@@ -117,6 +134,14 @@ export const LEG_SERVICE_SETTINGS = {
 
 export const COMMON_SETTINGS = {
   ...DATABASE_SETTINGS,
+  LEGATO_DATABASE_TIMEOUT_SECONDS: count()
+    .max(3600)
+    .default(10)
+    .describe('A connection that takes longer to answer is dropped. See [PostgreSQL](postgresql.md).'),
+  LEGATO_START_PAUSED: z
+    .stringbool()
+    .default(false)
+    .describe('States that the database has been [restored](restoring.md). Every account is paused.'),
   ...KAFKA_SETTINGS,
   ...TLS_SETTINGS,
   LEGATO_LETTER_RETENTION_DAYS: count()
@@ -152,17 +177,6 @@ function valueOf(name: string, env: Environment): string | undefined {
   } catch (cause) {
     throw new ConfigError(`${name}_FILE: cannot read ${path}`, { cause });
   }
-}
-
-export function kafkaAddress(config: KafkaConfig): KafkaAddress {
-  const { KAFKA_BROKERS: brokers, LEGATO_KAFKA_TLS: tls, LEGATO_KAFKA_CA: ca, LEGATO_KAFKA_SASL: sasl } = config;
-  if (!brokers?.length) throw new ConfigError('KAFKA_BROKERS is required.');
-  if (tls === undefined && !ca && !brokers.every(isLoopback)) {
-    throw new ConfigError(
-      'KAFKA_BROKERS is not loopback, so it needs TLS. Set LEGATO_KAFKA_TLS=true, or false to go without.',
-    );
-  }
-  return { brokers, ssl: ca ? { ca } : tls, sasl: sasl as KafkaAddress['sasl'] };
 }
 
 export function splitAddress(hostAndPort: string): { host: string; port: number } {

@@ -17,7 +17,11 @@ const GAUGES = {
   'legato.dead_letters.oldest_age': 'Seconds since the oldest of them arrived',
   'legato.vault.old_key_rows': 'Secrets that are still encrypted under a key other than the first',
   'legato.outbox.oldest_age': 'Seconds for which the oldest unpublished record has waited',
-  'legato.consumer.lag': 'Kafka records that this replica has yet to read',
+  'legato.parked.count': 'Timer steps that keep failing, and records that Kafka refuses',
+  'legato.consumer.lag': 'Kafka records that the service has yet to read, according to the broker',
+  'legato.consumer.stalled_age':
+    'Seconds for which records have waited with no progress, or the broker has been silent',
+  'legato.consumer.gaps': 'Losses of unread records that are not yet repaired, or are less than an hour old',
 };
 
 export type GaugeName = keyof typeof GAUGES;

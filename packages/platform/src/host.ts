@@ -1,9 +1,10 @@
 /** What every service is made of, and the order in which it starts and stops. */
 import { randomUUID } from 'node:crypto';
 import { setTimeout as delay } from 'node:timers/promises';
-import { LEGS_TOPIC, PAYMENTS_TOPIC } from '@legato/contracts/topics';
+import { LEGS_TOPIC } from '@legato/contracts/topics';
 import {
   DAY,
+  MINUTE,
   type Runtime,
   type RuntimeOptions,
   SECOND,
@@ -13,7 +14,9 @@ import {
   systemClock,
 } from '@legato/machine';
 import {
+  countParked,
   type Database,
+  type DatabaseOptions,
   type Kind,
   openDatabase,
   type OutboxMessage,
@@ -24,17 +27,19 @@ import {
 import type { z } from 'zod';
 import { type Authenticate, type ServiceName, sha256 } from './access.ts';
 import type { Bus } from './bus/bus.ts';
-import { createKafkaBus } from './bus/kafka/index.ts';
-import { type CommonConfig, ConfigError, type Environment, kafkaAddress, type KafkaConfig } from './config.ts';
+import { createKafkaBus, kafkaAddress } from './bus/kafka/index.ts';
+import { type CommonConfig, ConfigError, type Environment } from './config.ts';
 import { createGauges, type Gauges, reading } from './gauges.ts';
 import { connectPeer, type Peer } from './grpc/peer.ts';
 import { createServer, type Server } from './grpc/server.ts';
 import { consume, type RecordHandler } from './letters/consuming.ts';
 import { type DeadLetters, deadLetters } from './letters/dead-letters.ts';
+import { storedGaps } from './letters/gaps.ts';
 import { type Inbox, startInbox } from './letters/inbox.ts';
 import type { Delivery, Letter } from './letters/letter.ts';
 import { purgeLetters } from './letters/retention.ts';
 import { createLog, type Log } from './log.ts';
+import { lastRestore, takesWrites } from './moments.ts';
 import { outboxAge, startPublishing } from './publishing.ts';
 import { serviceTokens, type TokenConfig } from './service-tokens.ts';
 import { startTelemetry, type Telemetry } from './telemetry.ts';
@@ -65,6 +70,8 @@ type MachineOptions<T extends Shape> = Pick<
 export interface Host {
   readonly name: string;
   readonly database: Database;
+  /** When it last started on a restored backup, or 0. */
+  readonly restoredAt: number;
   readonly telemetry: Telemetry;
   readonly gauges: Gauges;
   readonly server: Server;
@@ -73,7 +80,8 @@ export interface Host {
     options: MachineOptions<T>,
   ) => { runtime: Runtime<T>; store: PostgresStore<T['state']> };
   readonly openInbox: (deliver: (letter: Letter) => Promise<Delivery>) => Inbox & { readonly dead: DeadLetters };
-  readonly consume: (inbox: Inbox, topic: string, handler: RecordHandler) => void;
+  /** `catchUp` learns from their source what records held, when Kafka has deleted them unread. */
+  readonly consume: (inbox: Inbox, topic: string, handler: RecordHandler, catchUp: () => Promise<unknown>) => void;
   readonly connect: (name: ServiceName, addresses: readonly string[]) => Peer;
   /** Repeats a chore. It may return a shorter delay when it has more to do. */
   readonly every: (intervalMs: number, chore: () => Promise<number | void>) => void;
@@ -86,6 +94,10 @@ export interface HostOptions {
   readonly schema: Schema;
   readonly config: CommonConfig & TokenConfig;
   readonly embedding: Embedding | undefined;
+  /** Those that it uses beside the legs' topic. */
+  readonly topics?: readonly string[];
+  /** Some of its statements go through whole tables. */
+  readonly longStatements?: true;
   /** For a service that takes API keys. The others take calls from services alone. */
   readonly apiKeys?: (database: Database) => Authenticate;
 }
@@ -95,6 +107,8 @@ type Phase = (typeof PHASES)[number];
 /** Work that outlasts this is left to its lease, exactly as after a crash. */
 const PHASE_GRACE_MS = 12 * SECOND;
 const HEALTH_INTERVAL_MS = 3 * SECOND;
+const LONG_STATEMENT_MS = 30 * MINUTE;
+const GAP_INTERVAL_MS = 5 * SECOND;
 const LETTERS: Kind<Letter> = { kind: 'letter' };
 
 export async function startService(options: HostOptions, build: (host: Host) => unknown): Promise<RunningService> {
@@ -117,12 +131,7 @@ export async function startService(options: HostOptions, build: (host: Host) => 
     await build(host);
     const address = await host.server.listen();
     host.server.setHealthy(true);
-    host.every(HEALTH_INTERVAL_MS, () =>
-      host.database.query('select 1', []).then(
-        () => host.server.setHealthy(true),
-        () => host.server.setHealthy(false),
-      ),
-    );
+    host.every(HEALTH_INTERVAL_MS, async () => host.server.setHealthy(await takesWrites(host.database)));
     log.info({ address }, 'Serving');
     return { address, stop };
   } catch (error) {
@@ -132,17 +141,18 @@ export async function startService(options: HostOptions, build: (host: Host) => 
 }
 
 async function openHost(options: HostOptions, log: Log, onStop: Host['onStop']): Promise<Host> {
-  const { name, schema, config, embedding } = options;
+  const { name, config, embedding } = options;
   const onError = (error: unknown, id?: string): void =>
     log.warn({ error, id }, 'A step failed; it will be tried again');
   const tokens = serviceTokens(name, config);
   const telemetry = startTelemetry(name, log, config.LEGATO_METRICS_LISTEN);
   onStop('telemetry', telemetry.stop);
 
-  const bus = embedding?.bus ?? kafkaBus(name, config, log);
-  const database = await openDatabase({ url: config.DATABASE_URL, poolSize: config.LEGATO_DATABASE_POOL, schema });
+  const bus = embedding?.bus ?? kafkaBus(options, log);
+  const database = await openDatabase(databaseOptions(options));
   onStop('resources', () => Promise.all([database.close(), embedding ? undefined : bus.close()]));
   await requireCurrent(name, database);
+  const restoredAt = await lastRestore(database, config.LEGATO_START_PAUSED);
 
   const apiKeys = options.apiKeys?.(database);
   const server = createServer({
@@ -161,6 +171,13 @@ async function openHost(options: HostOptions, log: Log, onStop: Host['onStop']):
   onStop('relay', relay.stop);
   const gauges = createGauges(telemetry.meter);
   gauges.add(async () => [reading('legato.outbox.oldest_age', await outboxAge(database), { service: name })]);
+  gauges.add(async () => {
+    const { instances, messages } = await countParked(database);
+    return [
+      reading('legato.parked.count', instances, { service: name, kind: 'step' }),
+      reading('legato.parked.count', messages, { service: name, kind: 'record' }),
+    ];
+  });
 
   const every: Host['every'] = (intervalMs, chore) => {
     const pass = async (): Promise<number> => (await chore()) ?? intervalMs;
@@ -172,6 +189,7 @@ async function openHost(options: HostOptions, log: Log, onStop: Host['onStop']):
     name,
     every,
     database,
+    restoredAt,
     telemetry,
     gauges,
     server,
@@ -212,15 +230,27 @@ async function openHost(options: HostOptions, log: Log, onStop: Host['onStop']):
       return { ...inbox, dead };
     },
 
-    consume(inbox, topic, handler) {
-      const { stop, lag } = consume(bus, inbox, `legato-${name}`, topic, handler);
+    consume(inbox, topic, handler, catchUp) {
+      const gaps = storedGaps(database, log, catchUp);
+      const { stop, lag, stalledMs } = consume(
+        bus,
+        inbox,
+        { group: `legato-${name}`, topic, onGap: gaps.note },
+        handler,
+      );
       onStop('intake', stop);
-      gauges.add(() => [reading('legato.consumer.lag', lag(), { service: name, topic })]);
+      every(GAP_INTERVAL_MS, gaps.repair);
+      const labels = { service: name, topic };
+      gauges.add(async () => [
+        reading('legato.consumer.lag', lag(), labels),
+        reading('legato.consumer.stalled_age', stalledMs() / SECOND, labels),
+        reading('legato.consumer.gaps', await gaps.count(), labels),
+      ]);
     },
 
     connect(peerName, addresses) {
       const token = tokens.tokenFor(peerName);
-      const peer = connectPeer({ name: peerName, addresses, token, tls: config, telemetry });
+      const peer = connectPeer({ name: peerName, addresses, token, tls: config, telemetry, embedded: !!embedding });
       onStop('resources', peer.close);
       return peer;
     },
@@ -234,12 +264,20 @@ async function requireCurrent(name: string, database: Database): Promise<void> {
   if (pending.length > 0) throw new ConfigError(`The database is out of date. Run: legato migrate ${name}`);
 }
 
-function kafkaBus(name: string, config: KafkaConfig, log: Log): Bus {
+function databaseOptions({ config, schema, embedding, longStatements }: HostOptions): DatabaseOptions {
+  const promptMs = config.LEGATO_DATABASE_TIMEOUT_SECONDS * SECOND;
+  // The embedded database shares this process, so it is silent only while the service is too.
+  const timeouts = embedding ? undefined : { promptMs, otherMs: longStatements ? LONG_STATEMENT_MS : promptMs };
+  return { url: config.DATABASE_URL, poolSize: config.LEGATO_DATABASE_POOL, schema, timeouts };
+}
+
+function kafkaBus({ name, config, topics = [] }: HostOptions, log: Log): Bus {
   return createKafkaBus({
     ...kafkaAddress(config),
     clientId: `legato-${name}`,
-    topics: [PAYMENTS_TOPIC, LEGS_TOPIC],
+    topics: [LEGS_TOPIC, ...topics],
     partitions: config.LEGATO_KAFKA_PARTITIONS,
+    replicationFactor: config.LEGATO_KAFKA_REPLICATION_FACTOR,
     log,
   });
 }

@@ -1,6 +1,6 @@
 /** From a commit to Kafka: records wait in the outbox with their trace, and each gets a span when it is published. */
 import { randomUUID } from 'node:crypto';
-import { type Relay, startRelay, systemClock } from '@legato/machine';
+import { RefusedError, type Relay, startRelay, systemClock } from '@legato/machine';
 import { type Database, type OutboxMessage, postgresOutbox } from '@legato/machine/postgres';
 import type { Bus, BusRecord } from './bus/bus.ts';
 import type { ActivityOptions, Telemetry } from './telemetry.ts';
@@ -23,8 +23,12 @@ export function toOutboxMessage(
 
 function open(payload: Uint8Array): [label: Label, value: Uint8Array] {
   const bytes = Buffer.from(payload.buffer, payload.byteOffset, payload.length);
-  const end = 4 + bytes.readUInt32BE();
-  return [JSON.parse(bytes.toString('utf8', 4, end)) as Label, bytes.subarray(end)];
+  try {
+    const end = 4 + bytes.readUInt32BE();
+    return [JSON.parse(bytes.toString('utf8', 4, end)) as Label, bytes.subarray(end)];
+  } catch {
+    throw new RefusedError('The row of the outbox cannot be read');
+  }
 }
 
 export function startPublishing(database: Database, bus: Bus, telemetry: Telemetry): Relay {
@@ -58,12 +62,17 @@ export function startPublishing(database: Database, bus: Bus, telemetry: Telemet
     publish,
     clock: systemClock,
     holder: randomUUID(),
-    onError: (error) => telemetry.log.warn({ error }, 'The outbox was not published; it will be tried again'),
+    onError: (error, outboxId) =>
+      outboxId === undefined
+        ? telemetry.log.warn({ error }, 'The outbox was not published; it will be tried again')
+        : telemetry.log.error({ error, outboxId }, 'A record was refused, and is parked with the rest of its session'),
   });
 }
 
-/** In seconds. */
-export async function outboxAge({ query }: Database): Promise<number> {
-  const sql = 'select extract(epoch from now() - at)::float8 as age from outbox order by id limit 1';
+/** In seconds. What waits behind a parked record has an alert of its own. */
+export async function outboxAge({ promptQuery: query }: Database): Promise<number> {
+  const sql = `
+    select extract(epoch from now() - at)::float8 as age from outbox
+    where (key in (select key from outbox where parked_until is not null)) is not true order by id limit 1`;
   return (await query<{ age: number }>(sql, []))[0]?.age ?? 0;
 }

@@ -1,6 +1,6 @@
 import { VaultServiceService } from '@legato/contracts/leg-service';
 import { HOUR } from '@legato/machine';
-import { accountsSetting, connectAccounts, PAUSE_SETTINGS } from '@legato/operations/service/accounts';
+import { accountsSetting, connectAccounts } from '@legato/operations/service/accounts';
 import { serveLegService } from '@legato/operations/service/leg-service';
 import { openVault, VAULT_SETTINGS } from '@legato/operations/service/vault';
 import { webhookSettings } from '@legato/operations/service/webhooks';
@@ -19,7 +19,6 @@ const name = 'gift-card';
 const settings = {
   ...COMMON_SETTINGS,
   ...tokenSettings(name),
-  ...PAUSE_SETTINGS,
   ...VAULT_SETTINGS,
   ...FINGERPRINT_SETTINGS,
   ...webhookSettings('127.0.0.1:7411'),

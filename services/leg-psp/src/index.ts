@@ -1,5 +1,5 @@
 import { RoutingServiceService, TenderServiceService } from '@legato/contracts/leg-service';
-import { accountsSetting, connectAccounts, PAUSE_SETTINGS } from '@legato/operations/service/accounts';
+import { accountsSetting, connectAccounts } from '@legato/operations/service/accounts';
 import { serveLegService } from '@legato/operations/service/leg-service';
 import { LEG_SCHEMA } from '@legato/operations/service/schema';
 import { openVault, VAULT_SETTINGS } from '@legato/operations/service/vault';
@@ -18,7 +18,6 @@ const name = 'leg-psp';
 const settings = {
   ...COMMON_SETTINGS,
   ...tokenSettings(name),
-  ...PAUSE_SETTINGS,
   ...VAULT_SETTINGS,
   ...webhookSettings('127.0.0.1:7410'),
   LEGATO_LISTEN: address().default('127.0.0.1:7401').describe('Where it serves gRPC.'),

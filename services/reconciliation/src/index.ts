@@ -16,7 +16,7 @@ import { finder } from './finding.ts';
 import { importer } from './importing.ts';
 import { keepHistory, readIndicators } from './indicators.ts';
 import { createLines } from './lines.ts';
-import { snapshotHandler } from './listening.ts';
+import { catchUp, snapshotHandler } from './listening.ts';
 import { type Account, connectOwners } from './owners.ts';
 import { reviewer } from './review.ts';
 import { reconciler, runScheduled } from './runs.ts';
@@ -54,7 +54,7 @@ export const service: ServiceDefinition = {
   schema: SCHEMA,
   async start(env, embedding) {
     const config = readConfig(settings, env);
-    return startService({ name, schema: SCHEMA, config, embedding }, (host) => {
+    return startService({ name, schema: SCHEMA, config, embedding, longStatements: true }, (host) => {
       const { database, server, gauges } = host;
       const calendar = { timeZone: config.LEGATO_BUSINESS_TIME_ZONE, cutoffHour: config.LEGATO_BUSINESS_DAY_CUTOFF };
       const peers = [
@@ -72,7 +72,7 @@ export const service: ServiceDefinition = {
 
       const takeSnapshot = snapshotHandler(books);
       const inbox = host.openInbox((letter) => takeSnapshot(recordIn(letter)));
-      host.consume(inbox, LEGS_TOPIC, takeSnapshot);
+      host.consume(inbox, LEGS_TOPIC, takeSnapshot, () => catchUp(books, owners));
 
       /** As last heard, so that the indicators are still served while a leg service is down. */
       let accounts: readonly Account[] = [];

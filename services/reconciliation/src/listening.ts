@@ -6,6 +6,7 @@ import { formatMoney } from '@legato/money';
 import { balancesOf } from '@legato/money/balances';
 import type { RecordHandler } from '@legato/platform/letters/consuming';
 import { errorText } from '@legato/platform/letters/inbox';
+import type { Owners } from './owners.ts';
 import type { Books } from './pass.ts';
 import type { Finding } from './rules/case.ts';
 
@@ -21,6 +22,17 @@ export function snapshotHandler({ view, cases }: Books): RecordHandler {
     for (const finding of findingsIn(leg)) await cases.raise(finding);
     return { result: 'done' };
   };
+}
+
+/** After records were lost: rebuilds the view from the legs' owners, and opens the cases that the records would have. */
+export function catchUp({ view, cases }: Books, owners: Owners): Promise<number> {
+  async function* pages(): AsyncIterable<LegSnapshot[]> {
+    for await (const legs of owners.everyLeg()) {
+      yield legs;
+      for (const finding of legs.flatMap(findingsIn)) await cases.raise(finding);
+    }
+  }
+  return view.rebuild(pages());
 }
 
 /** What a leg knows already, and a person should see. */

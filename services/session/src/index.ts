@@ -3,7 +3,7 @@ import { ExplainServiceService } from '@legato/contracts/admin/explain_service';
 import { KeyServiceService } from '@legato/contracts/admin/key_service';
 import { ReconciliationServiceService } from '@legato/contracts/reconciliation';
 import { SessionServiceService } from '@legato/contracts/session-service';
-import { LEGS_TOPIC } from '@legato/contracts/topics';
+import { LEGS_TOPIC, PAYMENTS_TOPIC } from '@legato/contracts/topics';
 import { DAY, MINUTE, SECOND, systemClock } from '@legato/machine';
 import { purgeIdempotencyRecords } from '@legato/machine/postgres';
 import { adminHandlers, localAdmin } from '@legato/platform/admin';
@@ -24,6 +24,7 @@ import { admission } from './admission.ts';
 import type { Api } from './api/context.ts';
 import { mutations } from './api/mutations.ts';
 import { queries } from './api/queries.ts';
+import { hearEveryLeg, pastLostEvents } from './catching-up.ts';
 import { toEventMessages } from './events.ts';
 import { lineFinder } from './explain/evidence.ts';
 import { explainHandlers } from './explain/handlers.ts';
@@ -62,7 +63,8 @@ export const service: ServiceDefinition = {
   schema: SCHEMA,
   async start(env, embedding) {
     const config = readConfig(settings, env);
-    return startService({ name, schema: SCHEMA, config, embedding, apiKeys: keyAuthenticator }, (host) => {
+    const options = { name, schema: SCHEMA, config, embedding, apiKeys: keyAuthenticator } as const;
+    return startService({ ...options, topics: [PAYMENTS_TOPIC] }, (host) => {
       const { database, server, telemetry } = host;
       const peers = {
         PSP: host.connect('leg-psp', config.LEGATO_LEG_PSP),
@@ -70,14 +72,14 @@ export const service: ServiceDefinition = {
       };
       const legs = legServices(peers);
       const { runtime, store } = host.run(SESSIONS, {
-        machine: sessionMachine,
+        machine: pastLostEvents(sessionMachine, host.restoredAt),
         perform: legs.drive,
         toMessages: toEventMessages,
       });
 
       const takeSnapshot = snapshotHandler(runtime, telemetry);
       const inbox = host.openInbox((letter) => takeSnapshot(recordIn(letter)));
-      host.consume(inbox, LEGS_TOPIC, takeSnapshot);
+      host.consume(inbox, LEGS_TOPIC, takeSnapshot, () => hearEveryLeg(runtime, Object.values(peers)));
 
       const reconciliation = host.connect('reconciliation', config.LEGATO_RECONCILIATION);
       const findSessions = sessionFinder(database);

@@ -39,8 +39,8 @@ export async function records(
   follow: boolean,
 ): Promise<AsyncIterable<BusRecord>> {
   if (local?.kafka === null) return readEventFile(dir, follow);
-  const { readTopic } = await import('@legato/platform/bus/kafka/index');
-  const { KAFKA_SETTINGS, kafkaAddress, readConfig } = await import('@legato/platform/config');
+  const { kafkaAddress, readTopic } = await import('@legato/platform/bus/kafka/index');
+  const { KAFKA_SETTINGS, readConfig } = await import('@legato/platform/config');
   const address = kafkaAddress(readConfig(KAFKA_SETTINGS, local ? { KAFKA_BROKERS: local.kafka } : process.env));
   return readTopic({ ...address, topic: PAYMENTS_TOPIC, follow });
 }

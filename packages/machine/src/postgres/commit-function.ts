@@ -6,13 +6,13 @@
  * Rows arrive as JSON, and their large values as slices of `bytes`. That spares escaping them, and lets a state hold
  * any text: `json_to_recordset` would refuse a NUL or half a surrogate pair.
  *
- * This is part of a migration. A change needs a new name, since two versions of a service run side by side.
+ * These are parts of migrations. A change needs a new name, since two versions of a service run side by side.
  */
-export const COMMIT_FUNCTION = `
-  create function commit_writes(
+const commitFunction = ({ name, settings, fields, inserted, updated, guard, parcel }: Edition): string => `
+  create function ${name}(
     of_kind text, in_format int, bytes bytea, instances json, entries json, parcels json, receipts json, names json
   ) returns text[] language plpgsql
-  set plan_cache_mode = force_generic_plan set enable_seqscan = off
+  set plan_cache_mode = force_generic_plan set enable_seqscan = off${settings}
   as $$
   declare
     w record;
@@ -22,17 +22,17 @@ export const COMMIT_FUNCTION = `
     for w in
       select *, convert_from(substring(bytes from start for size), 'UTF8')::json as state
       from json_to_recordset(instances) as i(
-        id text, version int, status text, start int, size int, traceparent text, key text, first text, wake float8)
+        id text, version int, status text, start int, size int, traceparent text, key text, first text, wake float8${fields})
     loop
       if w.version = 1 then
         insert into instance
-        values (w.id, of_kind, 1, in_format, w.status, w.state, w.traceparent, w.key, w.first, to_timestamp(w.wake / 1000))
+        values (w.id, of_kind, 1, in_format, w.status, w.state, w.traceparent, w.key, w.first, to_timestamp(w.wake / 1000)${inserted})
         on conflict (id) do nothing;
       else
         update instance
         set version = w.version, format = in_format, status = w.status, state = w.state, traceparent = w.traceparent,
-          idempotency_key = w.key, wake_at = to_timestamp(w.wake / 1000)
-        where id = w.id and version = w.version - 1;
+          idempotency_key = w.key, wake_at = to_timestamp(w.wake / 1000)${updated}
+        where id = w.id and version = w.version - 1${guard};
       end if;
       if found then ok := ok || w.id; end if;
     end loop;
@@ -47,9 +47,9 @@ export const COMMIT_FUNCTION = `
     end if;
 
     if parcels is not null then
-      insert into outbox (shard, at, payload)
-      select shard, now(), substring(bytes from start for size)
-      from json_to_recordset(parcels) as m(id text, shard smallint, start int, size int)
+      insert into outbox (shard, at, payload${parcel})
+      select shard, now(), substring(bytes from start for size)${parcel}
+      from json_to_recordset(parcels) as m(id text, shard smallint, start int, size int${parcel && `${parcel} text`})
       where id = any(ok) order by start;
     end if;
 
@@ -71,3 +71,27 @@ export const COMMIT_FUNCTION = `
     end loop;
     return ok;
   end $$`;
+
+/** What an edition adds to the first. */
+type Edition = Record<'name' | 'settings' | 'fields' | 'inserted' | 'updated' | 'guard' | 'parcel', string>;
+
+export const COMMIT_WRITES: string = commitFunction({
+  name: 'commit_writes',
+  settings: '',
+  fields: '',
+  inserted: '',
+  updated: '',
+  guard: '',
+  parcel: '',
+});
+
+export const COMMIT_STAMPED: string = commitFunction({
+  name: 'commit_stamped',
+  // Otherwise a commit whose caller has given up would keep its place in the queue for a lock, and its connection.
+  settings: " set lock_timeout = '8s'",
+  fields: ', stamp int, follows int',
+  inserted: ', w.stamp',
+  updated: ', stamp = w.stamp, fruitless_wakes = 0',
+  guard: ' and stamp is not distinct from w.follows',
+  parcel: ', key',
+});

@@ -28,7 +28,7 @@ export interface Kind<State> {
 
 export const formatOf = ({ upgrades = [] }: Pick<Kind<never>, 'upgrades'>): number => upgrades.length + 1;
 
-const WRITE = 'commit_writes(?, ?, ?, ?, ?, ?, ?, ?)';
+const WRITE = 'commit_stamped(?, ?, ?, ?, ?, ?, ?, ?)';
 
 const TAKEN: Readonly<Record<string, WriteResult>> = { receipt_pkey: 'key_taken', claim_pkey: 'claim_taken' };
 /** SQLSTATE classes for which the statement certainly rolled back and one write may be to blame. */
@@ -45,7 +45,7 @@ export async function commit<State extends { status: string }>(
     const changed = writes.flatMap(({ instance, before }) => kind.rows?.of(instance.state, before) ?? []);
     const [sql, more] =
       changed.length > 0 ? [`${kind.rows?.storedBy}(${WRITE}, ?)`, [JSON.stringify(changed)]] : [WRITE, []];
-    const rows = await database.query<{ id: string }>(`select unnest(${sql}) as id`, [...values, ...more]);
+    const rows = await database.promptQuery<{ id: string }>(`select unnest(${sql}) as id`, [...values, ...more]);
     const committed = new Set(rows.map(({ id }) => id));
     return writes.map(({ instance }) => (committed.has(instance.id) ? 'committed' : 'stale'));
   } catch (error) {
@@ -78,11 +78,13 @@ function bindings<State extends { status: string }>(
 
   // In one order on every replica, so that their row locks do not cross.
   for (const write of writes.toSorted((a, b) => (a.instance.id < b.instance.id ? -1 : 1))) {
-    const { id, version, state, traceContext, firstTraceparent } = write.instance;
+    const { id, version, stamp, state, traceContext, firstTraceparent } = write.instance;
     const { journal, idempotencyRecord } = write;
     instances.push({
       id,
       version,
+      stamp,
+      follows: write.follows,
       status: state.status,
       ...slice(asJson(state)),
       traceparent: traceContext.traceparent,
@@ -95,7 +97,7 @@ function bindings<State extends { status: string }>(
       const { traceparent, idempotencyKey: key } = journal.traceContext;
       entries.push({ id, version, at, origin, actor, traceparent, key, ...slice(asJson(notes)) });
     }
-    for (const { key, payload } of write.messages) messages.push({ id, shard: shardOf(key), ...slice(payload) });
+    for (const { key, payload } of write.messages) messages.push({ id, key, shard: shardOf(key), ...slice(payload) });
     if (idempotencyRecord) {
       const { key, scope, fingerprint, expiresAt: expires } = idempotencyRecord;
       idempotencyRecords.push({ id, key, scope, fingerprint, expires, ...slice(idempotencyRecord.reply()) });

@@ -14,6 +14,8 @@ export interface InstanceRow {
   idempotencyKey: string | null;
   firstTraceparent: string | null;
   wakeAt: Date | null;
+  stamp: number | null;
+  fruitlessWakes: number;
 }
 
 const text = { type: 'text' } as const;
@@ -21,6 +23,7 @@ const optionalText = { type: 'text', nullable: true } as const;
 const key = { type: 'text', primary: true } as const;
 const integer = { type: 'integer' } as const;
 const time = { type: 'datetime' } as const;
+const optionalTime = { ...time, nullable: true } as const;
 // Not jsonb: these are only ever read whole, and json is cheaper to write.
 const json = { type: 'json', columnType: 'json' } as const;
 
@@ -36,12 +39,18 @@ export const InstanceEntity = new EntitySchema<InstanceRow>({
     traceparent: optionalText,
     idempotencyKey: optionalText,
     firstTraceparent: optionalText,
-    wakeAt: { ...time, nullable: true },
+    wakeAt: optionalTime,
+    stamp: { ...integer, nullable: true },
+    fruitlessWakes: { ...integer, default: 0 },
   },
   indexes: [
     {
       name: 'instance_due',
       expression: 'create index instance_due on instance (kind, wake_at) where wake_at is not null',
+    },
+    {
+      name: 'instance_parked',
+      expression: 'create index instance_parked on instance (kind) where fruitless_wakes > 3',
     },
   ],
 });
@@ -76,6 +85,8 @@ export interface OutboxRow {
   shard: number;
   at: Date;
   payload: Buffer;
+  key: string | null;
+  parkedUntil: Date | null;
 }
 
 export const OutboxEntity = new EntitySchema<OutboxRow>({
@@ -85,7 +96,15 @@ export const OutboxEntity = new EntitySchema<OutboxRow>({
     shard: { type: 'smallint' },
     at: time,
     payload: { type: 'blob' },
+    key: optionalText,
+    parkedUntil: optionalTime,
   },
+  indexes: [
+    {
+      name: 'outbox_parked',
+      expression: 'create index outbox_parked on outbox (parked_until) where parked_until is not null',
+    },
+  ],
 });
 
 export interface IdempotencyRecordRow {
@@ -130,6 +149,25 @@ export const ShardLeaseEntity = new EntitySchema<{ shard: number; holder: string
   properties: { shard: { type: 'smallint', primary: true, autoincrement: false }, holder: text, until: time },
 });
 
+/** When something last happened to this database. */
+export const MomentEntity = new EntitySchema<{ name: 'probed' | 'restored'; at: Date }>({
+  name: 'Moment',
+  properties: { name: key, at: time },
+});
+
+export interface GapRow {
+  name: string;
+  foundAt: Date;
+  leaseUntil: Date | null;
+  repairedAt: Date | null;
+}
+
+/** Records that the bus deleted before this service had read them. */
+export const GapEntity = new EntitySchema<GapRow>({
+  name: 'Gap',
+  properties: { name: key, foundAt: time, leaseUntil: optionalTime, repairedAt: optionalTime },
+});
+
 export const MACHINE_ENTITIES: readonly EntitySchema[] = [
   InstanceEntity,
   JournalEntity,
@@ -139,4 +177,6 @@ export const MACHINE_ENTITIES: readonly EntitySchema[] = [
   ClaimEntity,
   RelayEntity,
   ShardLeaseEntity,
+  MomentEntity,
+  GapEntity,
 ];

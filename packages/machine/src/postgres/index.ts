@@ -1,6 +1,6 @@
 export type { Kind, OutboxMessage } from './commit.ts';
 export * from './database.ts';
 export * from './entities.ts';
-export { migration, wakeToUpgrade } from './migrations.ts';
+export { concurrentIndex, migration, wakeToUpgrade } from './migrations.ts';
 export { postgresOutbox } from './outbox.ts';
 export * from './store.ts';

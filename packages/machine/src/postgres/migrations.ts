@@ -1,6 +1,6 @@
 import type { MigrationObject } from '@mikro-orm/core';
 import { Migration } from '@mikro-orm/migrations';
-import { COMMIT_FUNCTION } from './commit-function.ts';
+import { COMMIT_STAMPED, COMMIT_WRITES } from './commit-function.ts';
 
 /** A forward-only migration. Once released, its name and its SQL never change. */
 export function migration(name: string, sql: string): MigrationObject {
@@ -14,6 +14,20 @@ export function migration(name: string, sql: string): MigrationObject {
   };
 }
 
+export interface Step extends MigrationObject {
+  /** Statements that cannot run in a transaction. They come first, and are run again after an interruption. */
+  readonly beforehand?: readonly string[];
+}
+
+/** Indexes a table that is in use, without holding up its writes. `definition` starts with `on`. */
+export function concurrentIndex(name: string, index: string, definition: string): Step {
+  return {
+    ...migration(name, `create index if not exists ${index} ${definition}`),
+    // An interrupted build leaves an invalid index behind.
+    beforehand: [`drop index concurrently if exists ${index}`, `create index concurrently ${index} ${definition}`],
+  };
+}
+
 /** SQL that has every instance of an older format woken, a few hundred a second. Waking writes it in the new one. */
 export function wakeToUpgrade(kind: string, format: number): string {
   return `
@@ -22,7 +36,7 @@ export function wakeToUpgrade(kind: string, format: number): string {
     where i.id = old.id;`;
 }
 
-export const MACHINE_MIGRATIONS: readonly MigrationObject[] = [
+export const MACHINE_MIGRATIONS: readonly Step[] = [
   migration(
     'machine-0001',
     `
@@ -83,5 +97,18 @@ export const MACHINE_MIGRATIONS: readonly MigrationObject[] = [
     insert into shard_lease select shard, '', 'epoch' from generate_series(0, 15) as shard;
     `,
   ),
-  migration('machine-0002', COMMIT_FUNCTION),
+  migration('machine-0002', COMMIT_WRITES),
+  migration(
+    'machine-failover',
+    `
+    alter table instance add stamp int, add fruitless_wakes int not null default 0;
+    alter table outbox add key text collate "C", add parked_until timestamptz;
+    update outbox set key = substring(encode(substring(payload from 5 for 200), 'escape') from '"key":"([^"]*)"');
+    create index outbox_parked on outbox (parked_until) where parked_until is not null;
+    create table moment (name text primary key, at timestamptz not null);
+    create table gap (name text primary key, found_at timestamptz not null, lease_until timestamptz, repaired_at timestamptz);
+    ${COMMIT_STAMPED};
+    `,
+  ),
+  concurrentIndex('machine-parked', 'instance_parked', 'on instance (kind) where fruitless_wakes > 3'),
 ];

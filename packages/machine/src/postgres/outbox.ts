@@ -33,7 +33,20 @@ const LEASE = `
   from arg where l.shard in (select shard from chosen)
   returning l.shard`;
 
-export function postgresOutbox({ query, em }: Database): Outbox<Uint8Array> {
+/** A batch ends with the message that takes it past this, so that a slow broker still takes it in time. */
+const BATCH_BYTES = 1024 * 1024;
+
+const READ = `
+  with oldest as (
+    select id, octet_length(payload) as size from outbox o
+    where shard = any(?::smallint[]) and (key in (select key from outbox where parked_until > ?)) is not true
+    order by id limit ?
+  ),
+  sized as (select id, size, sum(size) over (order by id) as total from oldest)
+  select id, (select payload from outbox o where o.id = sized.id) as message, total >= ${BATCH_BYTES} as fills
+  from sized where total - size < ${BATCH_BYTES} order by id`;
+
+export function postgresOutbox({ promptQuery: query, em }: Database): Outbox<Uint8Array> {
   return {
     shardCount: SHARDS,
     async lease(holder, now, until) {
@@ -44,11 +57,10 @@ export function postgresOutbox({ query, em }: Database): Outbox<Uint8Array> {
       await em().nativeDelete(RelayEntity, { holder });
       await em().nativeUpdate(ShardLeaseEntity, { holder }, { holder: '', until: new Date(0) });
     },
-    read: (shards, limit) =>
-      query('select id, payload as message from outbox where shard = any(?::smallint[]) order by id limit ?', [
-        shards,
-        limit,
-      ]),
+    read: (shards, limit, now) => query(READ, [shards, new Date(now), limit]),
+    async park(id, until) {
+      await query('update outbox set parked_until = ? where id = ?', [new Date(until), id]);
+    },
     async remove(ids) {
       await query('delete from outbox where id = any(?::bigint[])', [ids]);
     },

@@ -1,4 +1,11 @@
-import type { Instance, JournalEntry, IdempotencyRecord, Store } from '../store.ts';
+import {
+  type Instance,
+  type JournalEntry,
+  type IdempotencyRecord,
+  MAX_FRUITLESS_WAKES,
+  PARKED_MS,
+  type Store,
+} from '../store.ts';
 import { commit, formatOf, type Kind, type OutboxMessage } from './commit.ts';
 import type { Database } from './database.ts';
 import { ClaimEntity, JournalEntity, IdempotencyRecordEntity, TagEntity } from './entities.ts';
@@ -24,6 +31,7 @@ export interface PostgresStore<State> extends Store<State, OutboxMessage> {
 interface Row {
   id: string;
   version: number;
+  stamp: number | null;
   format: number;
   state: unknown;
   traceparent: string | null;
@@ -32,7 +40,7 @@ interface Row {
 }
 
 const MAX_JOURNAL = 500;
-const COLUMNS = 'i.id, i.version, i.format, i.state, i.traceparent, i.idempotency_key, i.first_traceparent';
+const COLUMNS = 'i.id, i.version, i.stamp, i.format, i.state, i.traceparent, i.idempotency_key, i.first_traceparent';
 
 /** A row in a newer format is left for a replica that can. */
 export const CLAIM_DUE = `
@@ -40,7 +48,9 @@ export const CLAIM_DUE = `
     select id from instance where kind = ? and wake_at <= ? and format <= ?
     order by wake_at limit ? for update skip locked
   )
-  update instance i set wake_at = ? from due where i.id = due.id returning ${COLUMNS}`;
+  update instance i set fruitless_wakes = fruitless_wakes + 1,
+    wake_at = case when fruitless_wakes < ${MAX_FRUITLESS_WAKES} then ?::timestamptz else ?::timestamptz end
+  from due where i.id = due.id returning ${COLUMNS}`;
 
 const NEXT_DUE = `
   with arg as not materialized (select ?::text as kind, ?::int as format, ?::timestamptz as now),
@@ -56,7 +66,7 @@ export function postgresStore<State extends { status: string }>(
   database: Database,
   kind: Kind<State>,
 ): PostgresStore<State> {
-  const { query, em, orm } = database;
+  const { promptQuery: query, em, orm } = database;
 
   const format = formatOf(kind);
 
@@ -87,6 +97,7 @@ export function postgresStore<State extends { status: string }>(
       ...(row.format < format && { upgraded: true }),
       id: row.id,
       version: row.version,
+      stamp: row.stamp ?? undefined,
       state: stateIn(row),
       traceContext: { traceparent: row.traceparent ?? undefined, idempotencyKey: row.idempotency_key ?? undefined },
       firstTraceparent: row.first_traceparent ?? undefined,
@@ -108,10 +119,12 @@ export function postgresStore<State extends { status: string }>(
       const [next] = await query<{ due: true | null; at: number | null }>(NEXT_DUE, [kind.kind, format, new Date(now)]);
       const nextAt = next?.at ?? undefined;
       if (!next?.due) return { instances: [], nextAt };
-      const rows = await query<Row>(CLAIM_DUE, [kind.kind, new Date(now), format, limit, new Date(leaseUntil)]);
-      // One that cannot be read fails whoever asks for it, and must not keep the others from waking.
+      const until = [new Date(leaseUntil), new Date(now + PARKED_MS)];
+      const taken = (await query<Row>(CLAIM_DUE, [kind.kind, new Date(now), format, limit, ...until])).map(readOrFail);
+      const unreadable = taken.filter((one) => one instanceof Error);
       return {
-        instances: rows.map(readOrFail).filter((one): one is Instance<State> => !(one instanceof Error)),
+        instances: taken.filter((one): one is Instance<State> => !(one instanceof Error)),
+        unreadable: unreadable.length > 0 ? unreadable : undefined,
         nextAt,
       };
     },
@@ -170,4 +183,13 @@ export async function purgeIdempotencyRecords({ query }: Database, now: number, 
       select key, scope from receipt where expires_at <= ? limit ? for update skip locked
     ) returning 1`;
   return (await query(sql, [new Date(now), limit])).length;
+}
+
+/** How many instances and how many outbox messages are parked. */
+export async function countParked({ promptQuery }: Database): Promise<{ instances: number; messages: number }> {
+  const sql = `
+    select (select count(*)::int from instance where fruitless_wakes > ${MAX_FRUITLESS_WAKES}) as instances,
+      (select count(*)::int from outbox where parked_until is not null) as messages`;
+  const [counts] = await promptQuery<{ instances: number; messages: number }>(sql, []);
+  return counts ?? { instances: 0, messages: 0 };
 }

@@ -82,13 +82,6 @@ export function accountsSetting<P>(
   );
 }
 
-export const PAUSE_SETTINGS = {
-  LEGATO_START_PAUSED: z
-    .stringbool()
-    .default(false)
-    .describe('Pauses every account before any call, as after a restore.'),
-};
-
 export interface AccountsConfig {
   readonly LEGATO_ACCOUNTS: Readonly<Record<string, AccountSettings>>;
   readonly LEGATO_START_PAUSED: boolean;

@@ -12,18 +12,25 @@ export interface SubscribeOptions {
   readonly group: string;
   /** A batch is delivered again, after a backoff, until this resolves. */
   readonly handle: (records: readonly BusRecord[]) => Promise<void>;
+  /** Records were deleted before the group had read them. One loss has one name, and may be told more than once. */
+  readonly onGap?: (name: string) => Promise<void>;
 }
 
 export interface Subscription {
   readonly healthy: () => boolean;
-  /** Records behind, as last seen. */
+  /** Records that the whole group has yet to commit, as the broker last said. */
   readonly lag: () => number;
+  /** For how long some partition has had records waiting and no progress, or the broker has not said. */
+  readonly stalledMs: () => number;
   readonly stop: () => Promise<void>;
 }
 
 /** Carries facts between services, at least once. */
 export interface Bus {
-  /** Resolves once every record is durably acknowledged; rejects within about ten seconds when it cannot. */
+  /**
+   * Resolves once every record is durably acknowledged. It rejects after about ten seconds without progress, or with a
+   * RefusedError when one of the records is to blame.
+   */
   publish(records: readonly BusRecord[]): Promise<void>;
   /**
    * Returns at once and keeps connecting in the background, because services must start and take

@@ -28,6 +28,7 @@ export function createDirectBus(): Bus {
       return {
         healthy: () => members.has(member),
         lag: () => 0,
+        stalledMs: () => 0,
         async stop() {
           members.delete(member);
         },

@@ -33,6 +33,8 @@ export interface PeerOptions {
   readonly token: string;
   readonly tls: TlsConfig;
   readonly telemetry: Telemetry;
+  /** The peer shares this process, so it is silent only while the caller is too. */
+  readonly embedded?: boolean;
 }
 
 const CHANNEL: grpc.ChannelOptions = {
@@ -46,17 +48,20 @@ const CHANNEL: grpc.ChannelOptions = {
   'grpc.enable_http_proxy': 0,
 };
 
+/** A replica that has gone silent is dropped, and its calls fail as if it had died. */
+const KEEPALIVE: grpc.ChannelOptions = { 'grpc.keepalive_time_ms': 2000, 'grpc.keepalive_timeout_ms': 4000 };
+
 /** Every call between services is safe to repeat, so one that meets a replica going down tries another. */
 const MAX_TRIES = 3;
 const MAX_WAIT_FOR_PEER_MS = 30_000;
 
-export function connectPeer({ name, addresses, token, tls, telemetry }: PeerOptions): Peer {
+export function connectPeer({ name, addresses, token, tls, telemetry, embedded }: PeerOptions): Peer {
   const [identity] = addresses.map((address) => identityFor(address, tls));
   const credentials = identity
     ? grpc.credentials.createSsl(identity.ca, identity.key, identity.cert)
     : grpc.credentials.createInsecure();
   const target = addresses.length === 1 ? `dns:${addresses[0]}` : `ipv4:${addresses.join(',')}`;
-  const client = new grpc.Client(target, credentials, CHANNEL);
+  const client = new grpc.Client(target, credentials, { ...CHANNEL, ...(!embedded && KEEPALIVE) });
 
   function send(
     method: Service[string],

@@ -1,13 +1,20 @@
 /** Consumes a topic so that no record can block another: one that fails is stored as a letter, and retried from there. */
 import { sha256 } from '../access.ts';
-import type { Bus, BusRecord, Subscription } from '../bus/bus.ts';
+import type { Bus, BusRecord, SubscribeOptions, Subscription } from '../bus/bus.ts';
 import type { Inbox } from './inbox.ts';
 import type { Delivery, Letter } from './letter.ts';
 
 /** Must not mind repeats, or records out of order. */
 export type RecordHandler = (record: BusRecord) => Promise<Delivery>;
 
-export function consume(bus: Bus, inbox: Inbox, group: string, topic: string, handler: RecordHandler): Subscription {
+export function consume(
+  bus: Bus,
+  inbox: Inbox,
+  options: Omit<SubscribeOptions, 'handle'>,
+  handler: RecordHandler,
+): Subscription {
+  const { topic } = options;
+
   async function take(record: BusRecord): Promise<void> {
     const delivery = await handler(record).catch(() => undefined);
     if (delivery?.result === 'done') return;
@@ -16,8 +23,7 @@ export function consume(bus: Bus, inbox: Inbox, group: string, topic: string, ha
     await inbox.receive(`kafka:${topic}`, sha256(body).toString('hex'), body);
   }
   return bus.subscribe({
-    topic,
-    group,
+    ...options,
     handle: async (records) => {
       await Promise.all(records.map(take));
     },

@@ -1,6 +1,7 @@
 import net from 'node:net';
 import tls from 'node:tls';
 import kafkajs, { type ISocketFactoryArgs, type Kafka } from 'kafkajs';
+import './codecs.ts';
 import './idle-timer.ts';
 import type { KafkaAddress } from './options.ts';
 
@@ -16,7 +17,11 @@ export interface Client {
   readonly destroy: (reason?: Error) => void;
 }
 
-export function createClient({ brokers, clientId = 'legato', ssl, sasl }: KafkaAddress): Client {
+/** kafkajs tells of this in its log alone, and then goes on from the oldest record that is left. */
+const OFFSET_RESET = 'Offset out of range, resetting to default offset';
+
+export function createClient(address: KafkaAddress, onOffsetReset?: (partition: number) => void): Client {
+  const { brokers, clientId = 'legato', ssl, sasl } = address;
   const interrupts = new Set<(reason: Error) => void>();
   let destroyedBy: Error | undefined;
 
@@ -38,7 +43,10 @@ export function createClient({ brokers, clientId = 'legato', ssl, sasl }: KafkaA
     ssl,
     sasl,
     socketFactory,
-    logLevel: kafkajs.logLevel.NOTHING,
+    logLevel: kafkajs.logLevel.ERROR,
+    logCreator: () => (entry) => {
+      if (entry.log.message === OFFSET_RESET) onOffsetReset?.(Number(entry.log.partition));
+    },
     connectionTimeout: 3000,
     requestTimeout: 10_000,
     // Enough to try every seed broker. These retries nest and cannot be cancelled, so the patient ones are ours.

@@ -2,6 +2,7 @@ import type { EachBatchPayload } from 'kafkajs';
 import { MAX_BATCH_RECORDS, type BusRecord, type SubscribeOptions } from '../bus.ts';
 import { createClient } from './client.ts';
 import { createConsumer } from './consumer.ts';
+import type { GroupWatch } from './group-lag.ts';
 import type { KafkaBusOptions } from './options.ts';
 import { fromMessage } from './records.ts';
 import { ensureTopics } from './topics.ts';
@@ -13,11 +14,11 @@ const LEAVE_TIMEOUT_MS = 3000;
 /** What outlives a membership: the subscription reports it. */
 export interface Progress {
   joined: boolean;
-  /** Memberships that have failed since the last one joined. */
+  /** Memberships that have failed since the last one fetched. */
   failures: number;
   /** Deliveries that have failed and are being tried again. */
   retrying: number;
-  readonly lagByPartition: Map<number, number>;
+  readonly watch: GroupWatch;
 }
 
 /** One stay in a consumer group. Resolves after `stopping` aborts, and rejects if the consumer fails. */
@@ -27,7 +28,7 @@ export async function runMembership(
   progress: Progress,
   stopping: AbortSignal,
 ): Promise<void> {
-  const client = createClient(options);
+  const client = createClient(options, progress.watch.suspect);
   const consumer = createConsumer(client.kafka, group);
   const ending = new AbortController();
   const inFlight = new Set<Promise<void>>();
@@ -58,16 +59,13 @@ export async function runMembership(
   }
 
   async function consume(payload: EachBatchPayload): Promise<void> {
-    const { partition, messages, highWatermark } = payload.batch;
-    const noteLag = (next: number): unknown => progress.lagByPartition.set(partition, Number(highWatermark) - next);
-    noteLag(Number(payload.batch.firstOffset()));
+    const { messages } = payload.batch;
     for (let start = 0; start < messages.length; start += MAX_BATCH_RECORDS) {
       const slice = messages.slice(start, start + MAX_BATCH_RECORDS);
       const records = slice.map((message) => fromMessage(topic, message));
       if (!(await deliver(records, payload))) return;
       const lastOffset = Number(slice.at(-1)?.offset);
       payload.resolveOffset(String(lastOffset));
-      noteLag(lastOffset + 1);
       await payload.heartbeat();
     }
   }
@@ -94,6 +92,8 @@ export async function runMembership(
 
   async function join(): Promise<void> {
     await ensureTopics(client.kafka, options);
+    // Joining moves the group past a gap, and so hides it.
+    await progress.watch.look();
     await consumer.connect();
     await consumer.subscribe({ topics: [topic], fromBeginning: true });
     await consumer.run({
@@ -120,9 +120,8 @@ export async function runMembership(
       consumer.on(consumer.events.GROUP_JOIN, () => {
         if (ending.signal.aborted) return;
         progress.joined = true;
-        progress.failures = 0;
-        progress.lagByPartition.clear();
       });
+      consumer.on(consumer.events.FETCH, () => void (progress.failures = 0));
       join().catch(reject);
     });
   } finally {

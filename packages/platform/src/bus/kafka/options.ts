@@ -6,7 +6,7 @@ export interface KafkaAddress extends Pick<KafkaConfig, 'ssl' | 'sasl' | 'client
 
 export interface KafkaBusOptions extends KafkaAddress {
   readonly clientId: string;
-  /** Created on first use if missing. Existing topics are left as they are. */
+  /** Those that this client uses, and no others. They are created on first use if missing, and otherwise left alone. */
   readonly topics: readonly string[];
   readonly partitions: number;
   /** The broker's default when absent. */

@@ -1,4 +1,5 @@
-import kafkajs, { type Producer, type TopicMessages } from 'kafkajs';
+import { RefusedError } from '@legato/machine';
+import kafkajs, { type KafkaJSProtocolError, type Producer, type TopicMessages } from 'kafkajs';
 import type { BusRecord } from '../bus.ts';
 import { createClient, type Client } from './client.ts';
 import type { KafkaBusOptions } from './options.ts';
@@ -7,6 +8,8 @@ import { ensureTopics } from './topics.ts';
 import { backoffMs, pause } from './waiting.ts';
 
 const PUBLISH_TIMEOUT_MS = 10_000;
+/** Other refusals, such as a missing right, are the same for every record. */
+const RECORDS_FAULT = ['MESSAGE_TOO_LARGE', 'RECORD_LIST_TOO_LARGE', 'INVALID_RECORD'];
 
 export interface Publisher {
   readonly publish: (records: readonly BusRecord[]) => Promise<void>;
@@ -46,7 +49,8 @@ export function createPublisher(options: KafkaBusOptions): Publisher {
       } catch (cause) {
         const waitMs = backoffMs(failures);
         if (isFinal(cause) || performance.now() + waitMs >= deadline) {
-          throw new Error(`Could not publish to Kafka at ${options.brokers.join(', ')}: ${String(cause)}`, { cause });
+          const Failed = isFinal(cause) && RECORDS_FAULT.includes(cause.type) ? RefusedError : Error;
+          throw new Failed(`Could not publish to Kafka at ${options.brokers.join(', ')}: ${String(cause)}`, { cause });
         }
         await pause(waitMs, closing.signal);
       }
@@ -56,9 +60,12 @@ export function createPublisher(options: KafkaBusOptions): Publisher {
   return {
     publish(records) {
       // Time spent in the queue counts, so callers behind a dead broker fail together and not in turn.
-      const deadline = performance.now() + PUBLISH_TIMEOUT_MS;
+      let deadline = performance.now() + PUBLISH_TIMEOUT_MS;
       const published = queue.then(async () => {
-        for (const request of toRequests(records)) await send(request, deadline);
+        for (const request of toRequests(records)) {
+          await send(request, deadline);
+          deadline = performance.now() + PUBLISH_TIMEOUT_MS;
+        }
       });
       queue = published.catch(() => {});
       return published;
@@ -84,6 +91,6 @@ function openLink(options: KafkaBusOptions): Link {
 }
 
 /** A refusal that waiting will not change, such as a record that is too large. */
-function isFinal(error: unknown): boolean {
+function isFinal(error: unknown): error is KafkaJSProtocolError {
   return error instanceof kafkajs.KafkaJSProtocolError && !error.retriable;
 }

@@ -1,15 +1,18 @@
 import type { SubscribeOptions, Subscription } from '../bus.ts';
+import { watchGroup } from './group-lag.ts';
 import { runMembership, type Progress } from './membership.ts';
 import type { KafkaBusOptions } from './options.ts';
 import { backoffMs, pause } from './waiting.ts';
 
 /** A new topic or group refuses the first attempts as a matter of course. */
 const QUIET_FAILURES = 3;
+const LOOK_MS = 2000;
 
 /** Stays in the group until stopped, with a new consumer after every failure. */
 export function createSubscription(options: KafkaBusOptions, subscriber: SubscribeOptions): Subscription {
   const stopping = new AbortController();
-  const progress: Progress = { joined: false, failures: 0, retrying: 0, lagByPartition: new Map() };
+  const watch = watchGroup(options, subscriber);
+  const progress: Progress = { joined: false, failures: 0, retrying: 0, watch };
 
   async function run(): Promise<void> {
     while (!stopping.signal.aborted) {
@@ -28,14 +31,25 @@ export function createSubscription(options: KafkaBusOptions, subscriber: Subscri
       }
     }
   }
-  const running = run();
+
+  async function keepWatch(): Promise<void> {
+    await pause(LOOK_MS, stopping.signal);
+    while (!stopping.signal.aborted) {
+      // The consumer logs the same failures, and `stalledMs` grows.
+      await watch.look().catch(() => {});
+      await pause(LOOK_MS, stopping.signal);
+    }
+  }
+  const running = Promise.all([run(), keepWatch()]);
 
   return {
     healthy: () => progress.joined && progress.retrying === 0,
-    lag: () => [...progress.lagByPartition.values()].reduce((sum, lag) => sum + lag, 0),
-    stop() {
+    lag: watch.lag,
+    stalledMs: watch.stalledMs,
+    async stop() {
       stopping.abort();
-      return running;
+      watch.close();
+      await running;
     },
   };
 }
