@@ -41,7 +41,7 @@ export function storeContract(open: () => Subject | Promise<Subject>): void {
     });
 
     it('refuses a write that follows another state of the same version', async () => {
-      const stamped = (version: number, stamp: number, follows?: number) =>
+      const stamped = (version: number, stamp: number, follows?: number): ReturnType<typeof write> =>
         write('a', version, { instance: { ...write('a', version).instance, stamp }, follows });
       await store.commit([stamped(1, 11)]);
       expect(await store.commit([stamped(2, 22, 10)])).toEqual(['stale']);

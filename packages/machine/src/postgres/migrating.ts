@@ -14,13 +14,13 @@ const LOCK_NOT_AVAILABLE = '55P03';
 const DEADLOCK_DETECTED = '40P01';
 
 export function givingWay({ name, class: Own }: Step): MigrationObject {
-  const Base = Own as new (...args: unknown[]) => Migration & { up(): void };
+  const Base = Own as new (...args: unknown[]) => Migration & { up(): Promise<void> };
   return {
     name,
     class: class extends Base {
-      override up(): void {
+      override async up(): Promise<void> {
         this.addSql(`set local lock_timeout = ${LOCK_TIMEOUT_MS}`);
-        super.up();
+        await super.up();
       }
     },
   };
