@@ -2,7 +2,7 @@
 import { CaseKind, CaseStatus } from '@legato/contracts/reconciliation';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { type BackOffice, backOffice, genericFile } from './back-office.ts';
-import { errorOf, eur, type Harness, startHarness, VISA } from './harness.ts';
+import { about, errorOf, eur, type Harness, startHarness, VISA } from './harness.ts';
 
 const AT = '2025-06-02 23:30:00';
 let shop: Harness;
@@ -38,6 +38,92 @@ describe("another account's file", () => {
   });
 });
 
+describe("Stripe's files", () => {
+  const NOW = new Date().toISOString();
+  const report = (...rows: string[]) =>
+    office.importFile(
+      'stripe',
+      [
+        'balance_transaction_id,reporting_category,source_id,charge_id,currency,gross,fee,net,automatic_payout_id,created_utc',
+        ...rows.map((row) => `${row},${NOW}`),
+      ].join('\n'),
+    );
+  const history = (...rows: string[]) =>
+    office.importFile(
+      'stripe',
+      ['id,Type,Source,Amount,Fee,Net,Currency,Transfer,Created (UTC)', ...rows.map((row) => `${row},${NOW}`)].join(
+        '\n',
+      ),
+    );
+
+  async function charged(...refunds: number[]): Promise<string> {
+    const session = await shop.pay({ psp: VISA });
+    for (const amount of refunds)
+      await shop.settled(shop.merchant.refundSession({ ...about(session), amount: eur(amount) }));
+    await office.rebuildView({});
+    const row = (await office.settle('stripe'))
+      .split('\n')
+      .find((one) => one.includes(session.legs[0]!.providerReference));
+    return /ch_\w+/.exec(row!)![0];
+  }
+
+  it('match by the charge alone, and say that a payout without its row is unchecked', async () => {
+    const charge = await charged();
+    const reply = await report(
+      `txn_1,charge,${charge},${charge},eur,100,2,98,po_1`,
+      'txn_2,payout,po_hand,,eur,-30,0,-30,po_1',
+      'txn_3,payout,po_alone,,eur,-5,0,-5,',
+    );
+
+    expect(reply).toMatchObject({ casesOpened: 0, days: [{ matched: 1 }] });
+    expect(reply.notes).toEqual([
+      expect.stringMatching(/po_1 is unchecked.* 68.00 EUR/),
+      expect.stringMatching(/po_alone is unchecked.* by hand/),
+    ]);
+    expect(await report('txn_4,payout,po_1,,eur,-68,0,-68,')).toMatchObject({ casesOpened: 0, notes: [] });
+    const wrong = await report('txn_4,payout,po_1,,eur,-60,0,-60,');
+    expect(await office.cases()).toMatchObject([{ kind: CaseKind.PAYOUT_DIFFERS, amount: eur(800) }]);
+    await withdraw(wrong);
+  });
+
+  it('take refunds that name only their charge, and excuse a payout that the first history cuts', async () => {
+    const charge = await charged(1000, 1000);
+    const reply = await history(
+      `txn_5,charge,${charge},100,2,98,eur,po_2`,
+      `txn_6,refund,${charge},-10,0,-10,eur,po_2`,
+      `txn_7,refund,${charge},-10,0,-10,eur,po_2`,
+      'txn_8,payout,po_2,-500,0,-500,eur,po_2',
+    );
+    expect(reply).toMatchObject({ casesOpened: 0, notes: [expect.stringContaining('older than the first file')] });
+  });
+});
+
+it("refuses a second of PayPal's reports for the same time", async () => {
+  await shop.pay({ psp: { provider: 'paypal', paymentMethod: 'sandbox_ok' } });
+  const stl = await office.settle('paypal');
+  const [, id, , , at = ''] = stl
+    .split('\n')
+    .find((row) => row.startsWith('SB'))!
+    .split(',');
+  const activity = `Date,Time,TimeZone,Type,Currency,Gross,Fee,Net,Transaction ID,Reference Txn ID\n${at.replaceAll(' ', ',')},Express Checkout Payment,EUR,100,-3,97,${id},`;
+  await office.rebuildView({});
+
+  const first = await office.importFile('paypal', activity);
+  expect(first).toMatchObject({ format: 'paypal-activity', casesOpened: 0, days: [{ matched: 1 }] });
+  expect((await errorOf(office.importFile('paypal', stl))).message).toContain(`withdraw ${first.importId}`);
+});
+
+it('takes a date order, and a payout of 12 billion rupiah', async () => {
+  const file = genericFile(
+    'i1,adjustment,,IDR,12000000000,0,02/03/2025,po_i',
+    'i2,payout,,IDR,-12000000000,0,02/03/2025,po_i',
+  );
+  expect((await errorOf(office.importFile('square', file))).message).toContain('day or month first');
+  const reply = await office.importFile('square', file, { dateOrder: 'day-first' });
+  expect(reply).toMatchObject({ created: 2, casesOpened: 0, notes: [], days: [{ day: '2025-03-02' }] });
+  await withdraw(reply);
+});
+
 describe('a withdrawal', () => {
   it('takes the lines and their cases, and lets the file be imported in another zone', async () => {
     const file = genericFile(
@@ -59,7 +145,7 @@ describe('a withdrawal', () => {
     const again = await office.importFile('square', file);
     expect(again).toMatchObject({ created: 3, repeated: false, casesOpened: 2 });
     await withdraw(again);
-    expect((await office.listImports({ provider: 'square' })).imports).toMatchObject(
+    expect((await office.listImports({ provider: 'square', pageSize: 3 })).imports).toMatchObject(
       [again, moved, first].map(({ importId: id }) => ({ id, note: 'Wrong file' })),
     );
   });

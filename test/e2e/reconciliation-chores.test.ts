@@ -13,7 +13,9 @@ import { createLines } from '../../services/reconciliation/src/lines.ts';
 import type { Account } from '../../services/reconciliation/src/owners.ts';
 import { type Reconcile, runScheduled } from '../../services/reconciliation/src/runs.ts';
 import { SCHEMA } from '../../services/reconciliation/src/schema.ts';
+import type { Line } from '../../services/reconciliation/src/settlement/line.ts';
 import { createView } from '../../services/reconciliation/src/view.ts';
+import { zeroRestorer } from '../../services/reconciliation/src/zeros.ts';
 import { genericFile } from './back-office.ts';
 
 const PARIS = { timeZone: 'Europe/Paris', cutoffHour: 0 };
@@ -60,6 +62,36 @@ it('resumes an import from its cursor', async () => {
   expect(store.mock.calls[0]).toEqual(second);
   expect(store.mock.calls).not.toContainEqual(first);
   expect(await stored()).toBe(count);
+});
+
+it('gives a reference its leading zeros back, unless it may be another', async () => {
+  await database.query(
+    `insert into expectation (id, leg_id, account, kind, reference, currency, expected, listed, started_at, at)
+     select r, 'leg', 'bank', 'CAPTURE', r, 'EUR', 1, true, 0, 0 from unnest(?::text[]) r`,
+    [['006110000042', '007', '0007', '12', '012']],
+  );
+  const restore = await zeroRestorer(database, 'bank');
+  const lines = (...references: string[]) =>
+    references.map((reference) => ({ id: `capture:${reference}::1`, reference, movement: '' }) as Line);
+
+  expect(await restore(lines('6110000042', '12', '99'))).toEqual(lines('006110000042', '12', '99'));
+  await expect(restore(lines('7'))).rejects.toThrow('7 has lost its leading zeros, and may be 0007 or 007');
+});
+
+it('pairs equal refunds that name only their charge, one line to each', async () => {
+  await database.query(
+    `insert into expectation (id, leg_id, account, kind, reference, alias, currency, expected, listed, started_at, at)
+     select r, 'leg', 'psp', 'REFUND', r, 'ch_1', 'EUR', -100, true, 0, 0 from unnest('{re_1,re_2}'::text[]) r`,
+    [],
+  );
+  const cases = { list: async () => [] } as unknown as Cases;
+  const books = { view: createView(database), lines: createLines(database, PARIS), cases };
+  const file = genericFile(...[1, 2].map((n) => `r${n},refund,ch_1,EUR,-1.00,0,2025-06-02T10:00:00Z,`));
+  const upload = { account: accountOf('psp'), fileName: '', timeZone: 'UTC', operator: 'ops' };
+  await importer(database, books, async () => [])({ ...upload, bytes: Readable.from([Buffer.from(file)]) });
+
+  const settled = await database.query(`select settled::int from expectation where alias = 'ch_1'`, []);
+  expect(settled).toEqual([{ settled: -100 }, { settled: -100 }]);
 });
 
 function reconcileSpy() {

@@ -39,7 +39,7 @@ async function readInto(lines: Map<string, Line[]>, file: string): Promise<void>
   async function* bytes(): AsyncIterable<Uint8Array> {
     yield Buffer.from(file);
   }
-  await readSettlement(bytes(), { timeZone: 'UTC' }, (batch) => {
+  await readSettlement(bytes, { timeZone: 'UTC' }, (batch) => {
     for (const line of batch) lines.set(line.reference, [...(lines.get(line.reference) ?? []), line]);
   });
 }

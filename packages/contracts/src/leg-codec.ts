@@ -62,6 +62,7 @@ export function snapshotToWire(leg: LegSnapshot): wire.LegSnapshot {
     promises: leg.promises.map((promise) => ({ ...promise, purpose: wire.Purpose[promise.purpose] })),
     unbooked: [...leg.unbooked],
     clawbacks: leg.clawbacks.map((clawback) => ({ ...clawback, references: [...clawback.references] })),
+    aliases: [...(leg.aliases ?? [])],
     repayments: [],
     transitions: leg.transitions.map((transition) => ({
       ...transition,

@@ -156,6 +156,8 @@ export interface LegSnapshot extends LegSummary {
   readonly createdAt: number;
   readonly transitions: readonly Transition[];
   readonly clawbacks: readonly ClawbackSnapshot[];
+  /** The provider's other ids of the payment, such as Stripe's charge. */
+  readonly aliases?: readonly string[] | undefined;
 }
 
 /** A row of a provider's listing or settlement file. */

@@ -69,6 +69,9 @@ const REQUESTS = {
     timeZone: z
       .string()
       .refine((zone) => zone === '' || IANAZone.isValidZone(zone), 'must be an IANA name, such as Europe/Paris'),
+    dateOrder: z
+      .enum(['', 'day-first', 'month-first'], 'must be day-first or month-first')
+      .transform((order) => order || undefined),
     size: z.int().min(1, 'is required').max(MAX_FILE_BYTES, 'must be at most 2 GiB'),
   }),
   listImports: z.object({ provider: optional(64), pageSize: size, pageToken }),
@@ -131,6 +134,7 @@ export function handlers({
           provider,
           fileName,
           timeZone,
+          dateOrder,
           size: expected,
         } = parse(REQUESTS.upload, first.value ?? api.ImportSettlementRequest.create());
         async function* bytes(): AsyncIterable<Uint8Array> {
@@ -143,7 +147,14 @@ export function handlers({
             throw invalid({ field: 'size', description: `is ${expected}, but ${received} bytes came` });
         }
         const account = await owners.account(provider);
-        return importFile({ account, fileName, timeZone: timeZone || 'UTC', operator: principal.name, bytes: bytes() });
+        return importFile({
+          account,
+          fileName,
+          timeZone: timeZone || 'UTC',
+          dateOrder,
+          operator: principal.name,
+          bytes: bytes(),
+        });
       },
     },
     listImports: {

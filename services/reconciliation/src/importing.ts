@@ -14,14 +14,14 @@ import type { Account } from './owners.ts';
 import { type Books, Pass } from './pass.ts';
 import { closings, type Review } from './review.ts';
 import { ImportEntity, type ImportRow } from './schema.ts';
-import { type Line, type ReadSummary, SettlementError } from './settlement/line.ts';
+import { type Line, type ReadOptions, type ReadSummary, SettlementError } from './settlement/line.ts';
 import { readSettlement } from './settlement/read.ts';
 import type { Window } from './view.ts';
+import { type RestoreZeros, zeroRestorer } from './zeros.ts';
 
-export interface Upload {
+export interface Upload extends ReadOptions {
   readonly account: Account;
   readonly fileName: string;
-  readonly timeZone: string;
   readonly operator: string;
   readonly bytes: AsyncIterable<Uint8Array>;
 }
@@ -41,13 +41,14 @@ interface Spooled extends ReadSummary {
   readonly sample: readonly Line[];
 }
 
+const CHUNK_BYTES = 64 * 1024;
 const MAX_PAYOUTS = 10_000;
 const NEVER: Window = { from: Infinity, to: -Infinity };
 const widen = ({ from, to }: Window, at: number): Window => ({ from: Math.min(from, at), to: Math.max(to, at) });
 
 const BEGIN = `
-  insert into import (id, account, digest, file_name, time_zone, imported_by, imported_at, cursor, done, covers_from, covers_to)
-  values (?, ?, ?, ?, ?, ?, ?, 0, false, ?, ?)
+  insert into import (id, account, digest, file_name, time_zone, format, imported_by, imported_at, cursor, done, covers_from, covers_to)
+  values (?, ?, ?, ?, ?, ?, ?, ?, 0, false, ?, ?)
   on conflict (account, digest) where withdrawn_at is null do update set digest = excluded.digest
   returning id, cursor, done`;
 
@@ -63,7 +64,9 @@ export function importer(database: Database, books: Books, review: Review): Impo
     const now = new Date();
     const covers = file.covered === NEVER ? [null, null] : [new Date(file.covered.from), new Date(file.covered.to)];
     const fresh = [sortableId('imp', now.getTime(), randomUUID()), account.name, file.digest, fileName, timeZone];
-    const [{ id, cursor, done }] = (await query(BEGIN, [...fresh, operator, now, ...covers])) as [ImportRow];
+    const [{ id, cursor, done }] = (await query(BEGIN, [...fresh, file.format, operator, now, ...covers])) as [
+      ImportRow,
+    ];
     async function advance(progress: Partial<ImportRow>): Promise<void> {
       if ((await em().nativeUpdate(ImportEntity, { id, withdrawnAt: null }, progress)) > 0) return;
       throw new Failure('ABORTED', 'IMPORT_WITHDRAWN', 'The import was withdrawn while it was being stored.');
@@ -83,17 +86,18 @@ export function importer(database: Database, books: Books, review: Review): Impo
 
   return async (upload) => {
     const folder = await mkdtemp(join(tmpdir(), 'legato-import-'));
-    const spool = await open(join(folder, 'lines'), 'w+');
-    // The open file outlives its name, so not even a crash leaves it behind.
+    const [original, spool] = [await open(join(folder, 'file'), 'w+'), await open(join(folder, 'lines'), 'w+')];
+    // An open file outlives its name, so not even a crash leaves it behind.
     await rm(folder, { recursive: true });
     try {
-      const file = await read(upload, spool);
+      const file = await read(upload, original, spool, await zeroRestorer(database, upload.account.name));
       await checkAccount(database, upload.account, file).catch(refuse);
       const closed = await closings(books, review, upload.account);
       const { importId, stored, repeated } = await store(upload, file, spool);
       const pass = new Pass(books, upload.account);
       if (file.count > 0) await pass.compareLines(file.booked);
-      await pass.tieOut([...file.payouts]);
+      // The balance history is cut by date, and not by payout.
+      const unchecked = await pass.tieOut([...file.payouts], { mayStartMidway: file.format === 'stripe-history' });
       if (file.findings.length > 0) await pass.noteBrokenTotals(file.digest, upload.fileName, file.findings);
 
       const [created, updated] = [sum(stored, (part) => part.created), sum(stored, (part) => part.updated)];
@@ -106,44 +110,64 @@ export function importer(database: Database, books: Books, review: Review): Impo
         repeated,
         days: byDay(stored),
         findings: [...file.findings],
+        notes: [...file.notes, ...unchecked],
         casesOpened: pass.opened,
         casesClosed: await closed(),
       };
     } finally {
-      await spool.close();
+      await Promise.all([original.close(), spool.close()]);
     }
   };
 }
 
-async function read({ bytes, timeZone }: Upload, spool: FileHandle): Promise<Spooled> {
-  const hash = createHash('sha256').update(timeZone);
+async function read(
+  upload: Upload,
+  original: FileHandle,
+  spool: FileHandle,
+  restoreZeros: RestoreZeros,
+): Promise<Spooled> {
+  const hash = createHash('sha256').update(upload.timeZone + (upload.dateOrder ?? ''));
   const payouts = new Set<string>();
   const sample: Line[] = [];
   const batches: Spooled['batches'][number][] = [];
   let [count, position, booked, covered] = [0, 0, NEVER, NEVER];
-  async function* hashed(): AsyncIterable<Uint8Array> {
-    for await (const chunk of bytes) yield (hash.update(chunk), chunk);
+  for await (const chunk of upload.bytes) {
+    hash.update(chunk);
+    await original.appendFile(chunk);
   }
 
   try {
-    const summary = await readSettlement(hashed(), { timeZone }, async (lines) => {
-      for (const { kind, bookedAt, payout } of lines) {
-        booked = widen(booked, bookedAt);
-        if (kind === 'capture' || kind === 'refund') covered = widen(covered, bookedAt);
-        // A copy, because a slice would keep its whole chunk of the file in memory.
-        if (!payouts.has(payout) && payouts.add(structuredClone(payout)).size > MAX_PAYOUTS)
-          throw new SettlementError(`It names more than ${MAX_PAYOUTS} payouts.`);
-      }
-      count += lines.length;
-      sample.push(...lines.slice(0, SAMPLE_LINES - sample.length));
-      const batch = Buffer.from(encode(lines));
-      await spool.appendFile(batch);
-      batches.push({ position, length: batch.length });
-      position += batch.length;
-    });
+    const summary = await readSettlement(
+      () => bytesOf(original),
+      upload,
+      async (written) => {
+        const lines = await restoreZeros(written);
+        for (const { kind, bookedAt, payout } of lines) {
+          booked = widen(booked, bookedAt);
+          if (kind === 'capture' || kind === 'refund') covered = widen(covered, bookedAt);
+          // A copy, because a slice would keep its whole chunk of the file in memory.
+          if (!payouts.has(payout) && payouts.add(structuredClone(payout)).size > MAX_PAYOUTS)
+            throw new SettlementError(`It names more than ${MAX_PAYOUTS} payouts.`);
+        }
+        count += lines.length;
+        sample.push(...lines.slice(0, SAMPLE_LINES - sample.length));
+        const batch = Buffer.from(encode(lines));
+        await spool.appendFile(batch);
+        batches.push({ position, length: batch.length });
+        position += batch.length;
+      },
+    );
     return { ...summary, digest: hash.digest('hex'), count, batches, booked, covered, payouts, sample };
   } catch (error) {
     return refuse(error);
+  }
+}
+
+async function* bytesOf(file: FileHandle): AsyncIterable<Uint8Array> {
+  for (let position = 0; ; position += CHUNK_BYTES) {
+    const { buffer, bytesRead } = await file.read(Buffer.allocUnsafe(CHUNK_BYTES), 0, CHUNK_BYTES, position);
+    if (bytesRead === 0) return;
+    yield buffer.subarray(0, bytesRead);
   }
 }
 

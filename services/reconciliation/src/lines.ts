@@ -23,23 +23,31 @@ export interface Withdrawn {
 export interface Payout {
   readonly payout: string;
   readonly currency: string;
+  /** Null while no file has the payout's own line. */
+  readonly paidAt: number | null;
   readonly paidOut: number;
+  /** False for a payout that is alone, as one made by hand is. */
+  readonly hasLines: boolean;
   /** Gross, less fees, with adjustments, less what was paid out. */
   readonly left: number;
 }
+
+/** Its lines can be compared with what was paid out. */
+export const isCheckable = ({ paidAt, hasLines }: Payout): boolean => paidAt !== null && hasLines;
 
 export interface Lines {
   /** Takes what `encode` gave. Repeating it changes nothing, and nor does an import that has been withdrawn. */
   readonly store: (account: string, encoded: string, importId: string) => Promise<Stored[]>;
   /** Looks again for the expectations of stored lines. */
   readonly rematch: (account: string, lines: readonly Line[]) => Promise<unknown>;
+  /** Matches the refund lines that name only their charge, by their amounts. */
+  readonly pairRefunds: (account: string, window: Window) => Promise<unknown>;
   /** Puts what the latest import that still stands gave, if any, in place of each line of a withdrawn one. */
   readonly withdraw: (account: string, importId: string) => Promise<Withdrawn>;
   /** A page of the lines that match no expectation, after the given one. */
   readonly unmatched: (account: string, window: Window, after: Line | undefined) => Promise<Line[]>;
   /** For each refund whose lines do not come to what its leg says, the latest line booked in the window. */
   readonly contradicting: (account: string, window: Window) => Promise<Line[]>;
-  /** Those of these payouts whose own line has been imported. */
   readonly payouts: (account: string, ids: readonly string[]) => Promise<Payout[]>;
   /** From the first to the last capture or refund in any of the account's files. */
   readonly coverage: (account: string) => Promise<Window | undefined>;
@@ -51,7 +59,8 @@ const of = (table: string): string => FIELDS.replace(/\w+/g, `${table}.$&`);
 /** The id of the expectation that the line `i` settles. */
 const EXPECTATION = `(
   select m.id from expectation m
-  where m.reference in (i.movement, case when i.kind like 'capture%' then i.reference end)
+  where (m.reference in (i.movement, case when i.kind like 'capture%' then i.reference end)
+      or m.alias = case when i.kind like 'capture%' then i.reference end)
     and m.account = arg.account and m.currency = i.paid_currency and m.kind = upper(split_part(i.kind, '_', 1))
   limit 1
 )`;
@@ -113,6 +122,29 @@ const REMATCH = `
   )
   ${TOTALLED}`;
 
+/** Where a charge has equal refunds, the nth line goes to the nth refund. */
+const PAIR_REFUNDS = `
+  with arg as not materialized (select ?::text collate "C" as account),
+  nameless as (
+    select id, reference, paid, paid_currency, row_number() over (partition by reference, paid order by booked_at, id) as nth
+    from line where account = (select account from arg) and expectation_id is null and booked_at between ? and ?
+      and kind = 'refund' and movement = ''
+  ),
+  changed as (
+    select l.id, l.paid, null::text as old_expectation, 0 as old_paid, m.id as expectation_id
+    from arg, nameless l, lateral (
+      select id from expectation
+      where alias = l.reference and account = arg.account and kind = 'REFUND' and settled = 0
+        and expected = l.paid and currency = l.paid_currency
+      order by at, id offset l.nth - 1 limit 1
+    ) m
+  ),
+  written as (
+    update line set expectation_id = changed.expectation_id from changed, arg
+    where line.id = changed.id and line.account = arg.account
+  )
+  ${TOTALLED}`;
+
 const WITHDRAW_BATCH = 5000;
 
 const WITHDRAW = `
@@ -152,10 +184,15 @@ export const UNMATCHED = `
     and kind ~ '^(capture|refund|dispute)'
   order by booked_at, id limit 1000`;
 
+/** Stripe lets a merchant pay out by hand. Such a payout has no lines, and is itself a line of the next automatic one. */
 const PAYOUTS = `
-  select payout, currency, -sum(net) filter (where kind = 'payout')::float8 as "paidOut", sum(net)::float8 as left
-  from line where account = ? and payout = any(?::text[]) and payout <> ''
-  group by payout, currency having bool_or(kind = 'payout')`;
+  select payout, currency, max(booked_at) filter (where own)::float8 as "paidAt",
+    coalesce(-sum(net) filter (where own), 0)::float8 as "paidOut", sum(net)::float8 as left,
+    count(*) > 1 or not bool_or(stripes) as "hasLines"
+  from line, lateral (select kind = 'payout' and movement ~ '^(po|tr)_' as stripes) s,
+    lateral (select kind = 'payout' and (movement = payout or not stripes) as own) o
+  where account = ? and payout = any(?::text[]) and payout <> ''
+  group by payout, currency order by payout, currency`;
 
 export function encode(lines: readonly Line[]): string {
   return JSON.stringify(
@@ -190,6 +227,7 @@ export function createLines({ query, inTurn, em }: Database, { timeZone, cutoffH
         account,
         lines.map(({ id }) => id),
       ),
+    pairRefunds: (account, { from, to }) => write(PAIR_REFUNDS, account, from, to),
     async withdraw(account, importId) {
       const total = { removed: 0, restored: 0 };
       for (;;) {

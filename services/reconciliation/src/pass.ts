@@ -68,6 +68,7 @@ export class Pass {
   async compareLines(window: Window): Promise<void> {
     const { view, lines } = this.#books;
     const { name, settlementMs } = this.#account;
+    await lines.pairRefunds(name, window);
     for (let page: Line[] = []; this.opened <= MAX_CASES;) {
       page = await lines.unmatched(name, window, page.at(-1));
       if (page.length === 0) break;
@@ -100,18 +101,31 @@ export class Pass {
     }
   }
 
-  async tieOut(payouts: readonly string[]): Promise<void> {
-    for (const { payout, currency, paidOut, left } of await this.#books.lines.payouts(this.#account.name, payouts)) {
+  /** Compares payouts with their lines. Returns a sentence for each that cannot be compared. */
+  async tieOut(payouts: readonly string[], { mayStartMidway = false } = {}): Promise<string[]> {
+    const { lines } = this.#books;
+    const { name, settlementMs } = this.#account;
+    const wholeFrom = mayStartMidway ? ((await lines.coverage(name))?.from ?? Infinity) + settlementMs : 0;
+    const unchecked: string[] = [];
+    for (const { payout, currency, paidAt, paidOut, hasLines, left } of await lines.payouts(name, payouts)) {
       if (left === 0) continue;
       const money = (minorUnits: number): string => formatMoney({ minorUnits, currency });
-      await this.#raise({
-        subject: { type: 'payout', id: `${currency} ${payout}` },
-        kind: 'PAYOUT_DIFFERS',
-        reference: payout,
-        amount: { minorUnits: left, currency },
-        summary: `Its lines come to ${money(paidOut + left)} after fees and adjustments, but ${money(paidOut)} was paid out.`,
-      });
+      const total = `Its lines come to ${money(paidOut + left)} after fees and adjustments`;
+      const skip = (why: string): unknown => unchecked.push(`The payout ${payout} is unchecked. ${why}`);
+      if (paidAt === null) skip(`${total}, but no file has the payout itself. Compare that with the bank's statement.`);
+      else if (!hasLines) skip('No line belongs to it, as when it was made by hand.');
+      else if (paidAt < wholeFrom) skip('Some of its lines may be older than the first file.');
+      else {
+        await this.#raise({
+          subject: { type: 'payout', id: `${currency} ${payout}` },
+          kind: 'PAYOUT_DIFFERS',
+          reference: payout,
+          amount: { minorUnits: left, currency },
+          summary: `${total}, but ${money(paidOut)} was paid out.`,
+        });
+      }
     }
+    return unchecked;
   }
 
   noteBrokenTotals(digest: string, fileName: string, findings: readonly string[]): Promise<unknown> {

@@ -1,5 +1,6 @@
 /** Closes the cases whose sets have come to agree. */
 import type { StoredCase } from './cases.ts';
+import { isCheckable } from './lines.ts';
 import type { Account } from './owners.ts';
 import type { Books } from './pass.ts';
 import { differenceIn } from './rules/difference.ts';
@@ -64,7 +65,9 @@ export function reviewer({ view, lines, cases }: Books): Review {
         case 'unsettled':
           return !expectation || expectation.settled === expectation.expected;
         case 'payout':
-          return !payouts.some(({ payout, currency, left }) => `${currency} ${payout}` === subject.id && left !== 0);
+          return !payouts.some(
+            (one) => `${one.currency} ${one.payout}` === subject.id && isCheckable(one) && one.left !== 0,
+          );
         case 'notice':
           return false;
       }

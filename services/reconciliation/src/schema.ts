@@ -7,6 +7,7 @@ export interface ImportRow {
   digest: string;
   fileName: string;
   timeZone: string;
+  format: string;
   importedBy: string;
   importedAt: Date;
   /** How many batches of lines are stored. */
@@ -32,6 +33,7 @@ export const ImportEntity = new EntitySchema<ImportRow>({
     digest: text,
     fileName: text,
     timeZone: text,
+    format: text,
     importedBy: text,
     importedAt: time,
     cursor: { type: 'integer' },
@@ -186,6 +188,14 @@ export const SCHEMA: Schema = {
       -- These are on an operator's lists, and are read again to learn their merchant.
       update leg set version = 0 where merchant_id = '' and id in (
         select leg_id from concern union select state ->> 'legId' from instance where kind = 'case');
+      `,
+    ),
+    migration(
+      'reconciliation-downloads',
+      `
+      alter table import add format text not null default '';
+      alter table expectation add alias text collate "C";
+      create index expectation_alias on expectation (alias) where alias is not null;
       `,
     ),
   ],

@@ -59,12 +59,13 @@ const UPSERT = `
     insert into concern select * from concerns
     on conflict (leg_id, kind) do update set amount = excluded.amount, since = excluded.since, overdue_at = excluded.overdue_at
   )
-  insert into expectation
-  select m.id, leg, account, kind, reference, currency, expected, 0, listed, "startedAt", at
+  insert into expectation (id, leg_id, account, kind, reference, currency, expected, settled, listed, started_at, at, alias)
+  select m.id, leg, account, kind, reference, currency, expected, 0, listed, "startedAt", at, alias
   from json_to_recordset(?::json) as m(
-    id text, leg text, kind text, reference text, expected bigint, listed boolean, "startedAt" bigint, at bigint)
+    id text, leg text, kind text, reference text, expected bigint, listed boolean, "startedAt" bigint, at bigint, alias text)
   join fresh on fresh.id = m.leg
-  on conflict (id) do update set reference = excluded.reference, expected = excluded.expected, at = excluded.at, mark = null
+  on conflict (id) do update set reference = excluded.reference, expected = excluded.expected, at = excluded.at,
+    alias = excluded.alias, mark = null
   where (expectation.reference, expectation.expected) <> (excluded.reference, excluded.expected) or expectation.mark < 0`;
 
 /** A mark is a negative version, which any snapshot replaces. Each rebuild has its own, and sweeps no other's. */
@@ -108,7 +109,7 @@ export function createView({ query }: Database): View {
     // In one order on every replica, so that their row locks do not cross.
     const legs = [...newest.values()].sort((a, b) => (a.legId < b.legId ? -1 : 1));
     const expectations = legs.flatMap((leg) =>
-      expectationsOf(leg).map((expectation) => ({ leg: leg.legId, ...expectation })),
+      expectationsOf(leg).map((expectation) => ({ leg: leg.legId, alias: leg.aliases?.[0], ...expectation })),
     );
     const concerns = legs.flatMap((leg) => leg.concerns.map((concern) => ({ leg: leg.legId, ...concern })));
     return query(

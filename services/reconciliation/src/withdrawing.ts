@@ -4,6 +4,7 @@ import { fromMs } from '@legato/contracts/time';
 import type { Database } from '@legato/machine/postgres';
 import { Failure } from '@legato/platform/failure';
 import type { StoredCase } from './cases.ts';
+import { isCheckable } from './lines.ts';
 import type { Owners } from './owners.ts';
 import { type Books, MAX_CASES, Pass } from './pass.ts';
 import { ImportEntity, type ImportRow } from './schema.ts';
@@ -45,7 +46,7 @@ export function openImports({ em, query }: Database, books: Books, owners: Owner
     const coverage = await lines.coverage(account);
     const unsettled = coverage ? await view.unsettled(account, coverage, MAX_OPEN_CASES) : [];
     const settled = new Map(unsettled.map((one) => [one.id, one.settled]));
-    const payouts = (await lines.payouts(account, references)).filter(({ left }) => left !== 0);
+    const payouts = (await lines.payouts(account, references)).filter((one) => isCheckable(one) && one.left !== 0);
 
     const found = open.filter(({ subject, kind, reference, openedAt }) => {
       // A case that is older than the file came from a listing.
@@ -59,12 +60,12 @@ export function openImports({ em, query }: Database, books: Books, owners: Owner
   }
 
   /** The file may have closed cases, by correcting a line or completing a payout. */
-  async function reopen({ id, account: name }: ImportRow, restored: number): Promise<void> {
+  async function reopen({ id, account: name, format }: ImportRow, restored: number): Promise<void> {
     const [extent] = await query<Window & { payouts: string[] }>(EXTENT, [id]);
     const account = (await owners.accounts()).find((one) => one.name === name);
     if (!extent || !account) return;
     const pass = new Pass(books, account);
-    await pass.tieOut(extent.payouts);
+    await pass.tieOut(extent.payouts, { mayStartMidway: format === 'stripe-history' });
     if (restored > 0) await pass.compareLines(extent);
   }
 

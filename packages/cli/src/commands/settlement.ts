@@ -3,8 +3,8 @@ import { createReadStream, statSync } from 'node:fs';
 import { basename } from 'node:path';
 import * as api from '@legato/contracts/reconciliation';
 import { formatMoney } from '@legato/money';
-import type { Line } from '@legato/reconciliation/settlement/line';
-import { type Command, InvalidArgumentError } from 'commander';
+import type { DateOrder, Line } from '@legato/reconciliation/settlement/line';
+import { type Command, InvalidArgumentError, Option } from 'commander';
 import { IANAZone } from 'luxon';
 import { LEGATO, listing, money, print, say, time } from '../output.ts';
 import { clientCommand, type Reach } from './connection.ts';
@@ -13,13 +13,14 @@ import { withReconciliation } from './reconciling.ts';
 interface ImportOptions extends Reach {
   readonly provider: string;
   readonly timeZone: string;
+  readonly dateOrder?: DateOrder;
   readonly dryRun?: boolean;
 }
 
 interface File {
   readonly name: string;
   readonly size: number;
-  readonly bytes: AsyncIterable<Buffer>;
+  readonly open: () => AsyncIterable<Buffer>;
 }
 
 const MAX_FILE_BYTES = 2 ** 31;
@@ -31,6 +32,9 @@ export function addSettlementCommands(program: Command): void {
   clientCommand(settlement, 'import <file>', 'Import a settlement file, and match its lines. A repeat changes nothing.')
     .requiredOption('--provider <account>', 'the account that it is of')
     .option('--time-zone <zone>', 'for times that the file gives without one', parseZone, 'UTC')
+    .addOption(
+      new Option('--date-order <order>', 'if every date reads both ways').choices(['day-first', 'month-first']),
+    )
     .option('--dry-run', 'only read it, and print its lines; this needs no stack')
     .action((path: string, options: ImportOptions) => (options.dryRun ? preview : upload)(openFile(path), options));
   clientCommand(settlement, 'list', 'List the latest imports.')
@@ -51,7 +55,7 @@ function openFile(path: string): File {
   if (!stats?.isFile()) throw new Error(`There is no file at ${path}.`);
   if (stats.size === 0) throw new Error(`${path} is empty.`);
   if (stats.size > MAX_FILE_BYTES) throw new Error(`${path} is larger than 2 GiB. Split it.`);
-  return { name: basename(path), size: stats.size, bytes: withProgress(path, stats.size) };
+  return { name: basename(path), size: stats.size, open: () => withProgress(path, stats.size) };
 }
 
 async function* withProgress(path: string, size: number): AsyncIterable<Buffer> {
@@ -68,10 +72,10 @@ async function* withProgress(path: string, size: number): AsyncIterable<Buffer> 
   }
 }
 
-function upload({ name: fileName, size, bytes }: File, options: ImportOptions): Promise<void> {
+function upload({ name: fileName, size, open }: File, options: ImportOptions): Promise<void> {
   async function* messages(): AsyncIterable<Partial<api.ImportSettlementRequest>> {
-    yield { provider: options.provider, timeZone: options.timeZone, fileName, size };
-    for await (const chunk of bytes) yield { chunk };
+    yield { provider: options.provider, timeZone: options.timeZone, dateOrder: options.dateOrder, fileName, size };
+    for await (const chunk of open()) yield { chunk };
     if (process.stderr.isTTY) say('Sent. Checking and matching its lines…');
   }
   return withReconciliation(options, async (stub) => {
@@ -88,6 +92,7 @@ function describe(reply: api.ImportSettlementResponse): string {
     `Lines, in the ${format} layout: ${created} new, ${updated} corrected, ${skipped} known.`,
     listing(['DAY', 'LINES', 'MATCHED', 'GROSS'], days, ''),
     ...reply.findings,
+    ...reply.notes,
     `Cases: ${casesOpened} opened, ${casesClosed} closed.${casesOpened > 0 ? ` See "${LEGATO} cases".` : ''}`,
     `To take it back: ${LEGATO} settlement withdraw ${reply.importId} --note WHY`,
   ]
@@ -128,12 +133,12 @@ function withdraw(importId: string, options: Reach & { readonly note: string }):
 }
 
 /** Prints nothing until the whole file is read, since its last row may refuse it. */
-async function preview({ bytes }: File, { json, timeZone }: ImportOptions): Promise<void> {
+async function preview({ open }: File, { json, timeZone, dateOrder }: ImportOptions): Promise<void> {
   const { readSettlement } = await import('@legato/reconciliation/settlement/read');
   const first: Line[] = [];
   const pieces: Buffer[] = [];
   let count = 0;
-  const { format, findings } = await readSettlement(bytes, { timeZone }, (lines) => {
+  const { format, findings, notes } = await readSettlement(open, { timeZone, dateOrder }, (lines) => {
     if (json) pieces.push(Buffer.from(`${count > 0 ? ',' : ''}${lines.map(toJson).join()}`));
     first.push(...lines.slice(0, PREVIEW_LINES - first.length));
     count += lines.length;
@@ -150,7 +155,7 @@ async function preview({ bytes }: File, { json, timeZone }: ImportOptions): Prom
     print({}, undefined, () => listing(['KIND', 'REFERENCE', 'GROSS', 'FEE', 'NET', 'BOOKED'], rows, 'No lines.'));
     say(`Lines, in the ${format} layout: ${count} read, ${first.length} shown. Nothing was imported.`);
   }
-  for (const finding of findings) say(finding);
+  for (const finding of [...findings, ...notes]) say(finding);
 }
 
 function toJson({ kind, reference, currency, gross, fee, net, bookedAt }: Line): string {

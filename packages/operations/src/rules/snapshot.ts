@@ -59,6 +59,7 @@ export function snapshotOf(leg: Leg, policy: Policy): LegSnapshot {
   const trouble = unpaid?.attempt ?? (balances.stillHeld > 0 ? latest(leg, 'RELEASE') : undefined);
   return {
     legId,
+    aliases: leg.aliases ?? [],
     sessionId,
     merchantId,
     orderReference,

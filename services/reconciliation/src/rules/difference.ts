@@ -23,7 +23,10 @@ const isUnsent = ({ status, sends }: OperationSnapshot): boolean => status === '
 export function differenceIn(leg: LegSnapshot | undefined, record: ProviderRecord): Difference | undefined {
   const { kind, state, payment } = record;
   const isOtherPayment =
-    leg?.providerReference && payment && !leg.operations.some(({ reference }) => reference === payment);
+    leg?.providerReference &&
+    payment &&
+    !leg.aliases?.includes(payment) &&
+    !leg.operations.some(({ reference }) => reference === payment);
   if (!leg || isOtherPayment) {
     if (state === 'UNDONE') return undefined;
     const why = leg ? `it names ${leg.legId}, which is ${leg.providerReference}` : 'Legato has no leg for it';
@@ -65,6 +68,9 @@ function inRefund(leg: LegSnapshot, record: ProviderRecord): Difference | undefi
     (other) => other.kind === 'REFUND' && (other.id === operationId || other.reference === reference),
   );
   if (!refund) {
+    // The line names only the refund's charge.
+    const isLike = ({ kind, amount }: OperationSnapshot): boolean => kind === 'REFUND' && amount === record.amount;
+    if (leg.aliases?.includes(reference) && leg.operations.some(isLike)) return undefined;
     if (!captureOf(leg)) return differs('REFUND_WITHOUT_CAPTURE', record, 'the leg has captured nothing');
     return differs('STATE_DIFFERS', record, 'the leg has no such refund');
   }

@@ -5,7 +5,7 @@ import { checkWidth, currencyCode, identifier, keyOf, optional, refusal, require
 import type { Layout } from './layout.ts';
 import type { LineKind } from './line.ts';
 
-const KINDS = new Map<string, LineKind>([
+export const KINDS: ReadonlyMap<string, LineKind> = new Map<string, LineKind>([
   ['settled', 'capture'],
   ['settledreversed', 'capture_reversal'],
   ['capturefailed', 'capture_reversal'],

@@ -1,21 +1,22 @@
 /** Amounts in major units, as providers and spreadsheets spell them. */
-import { exponentOf, fromDecimal, MAX_MINOR_UNITS } from '@legato/money';
+import { exponentOf, fromDecimal } from '@legato/money';
 import { type Column, refusal, text } from './columns.ts';
-import { convention } from './convention.ts';
+import { convention, type Evidence } from './convention.ts';
+import { MAX_LINE_UNITS } from './line.ts';
 import type { Row } from './rows.ts';
 
 /** Signed minor units. An empty cell is `whenEmpty`, and refused without that. */
 export type ReadAmount = (row: Row, column: Column, currency: string, whenEmpty?: number) => number;
 
+export type DecimalMark = '.' | ',';
+
 const WITH_POINT = /^(?=.)(?:\d*|[1-9]\d{0,2}(?:[,\s'’]\d{3})+)(?:\.\d+)?$/;
 const WITH_COMMA = /^(?=.)(?:\d*|[1-9]\d{0,2}(?:[.\s'’]\d{3})+)(?:,\d+)?$/;
 const NEGATIVE = /^[-−–] ?(.*)$|^\((.*)\)$|^(.*)-$/;
 
-/** One for each file: 1,234 is read by the decimal mark of the amounts before it. */
-export function amountReader(delimiter: string): ReadAmount {
-  const mark = convention<'.' | ','>(
-    (line) => `has the other decimal mark than line ${line} was read with. Use one mark`,
-  );
+/** One for each file: 1,234 is read by the decimal mark of the file's other amounts. */
+export function amountReader(delimiter: string, marks: Evidence<DecimalMark>): ReadAmount {
+  const mark = convention(marks, (line) => `has the other decimal mark than line ${line} was read with. Use one mark`);
 
   function plain(size: string, currency: string, row: Row, column: Column): string {
     let point = WITH_POINT.test(size);
@@ -42,7 +43,7 @@ export function amountReader(delimiter: string): ReadAmount {
     const negative = NEGATIVE.exec(cell);
     const size = negative ? (negative[1] ?? negative[2] ?? negative[3] ?? '') : cell.replace(/^\+/, '');
     const units = fromDecimal(plain(size, currency, row, column), currency)?.minorUnits;
-    if (units === undefined || units > MAX_MINOR_UNITS) {
+    if (units === undefined || units > MAX_LINE_UNITS) {
       throw refusal(row, column, `is too large, or has more than the ${exponentOf(currency)} decimals of ${currency}`);
     }
     return negative ? 0 - units : units;

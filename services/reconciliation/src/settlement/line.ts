@@ -1,6 +1,9 @@
 /** What every settlement file is read into. */
 import type { Money } from '@legato/money';
 
+/** A payout holds many payments, so a line may be far larger than one. This is still an exact JavaScript integer. */
+export const MAX_LINE_UNITS = 999_999_999_999_999;
+
 export type LineKind =
   | 'capture'
   | 'capture_reversal'
@@ -37,23 +40,39 @@ export interface Line {
   readonly payout: string;
 }
 
+export type DateOrder = 'day-first' | 'month-first';
+
 export interface ReadOptions {
   /** An IANA name, for times that the file gives without a zone. */
   readonly timeZone: string;
+  /** For a file in which every date reads both ways. */
+  readonly dateOrder?: DateOrder | undefined;
 }
 
 export interface ReadSummary {
-  readonly format: 'stripe' | 'adyen' | 'paypal' | 'generic';
+  readonly format:
+    | 'stripe'
+    | 'stripe-history'
+    | 'adyen'
+    | 'adyen-accounting'
+    | 'paypal'
+    | 'paypal-activity'
+    | 'generic';
   /** Totals and counts that do not add up, for a person. They do not refuse the file. */
   readonly findings: readonly string[];
+  /** What else a person should know. Nothing in them is a difference. */
+  readonly notes: readonly string[];
 }
 
 /** The file cannot be read rightly. The message names the cause and, for a bad row, its line. */
 export class SettlementError extends Error {}
 
-/** Hands the lines over in order and in batches, and waits for each `take`. Memory does not grow with the file. */
+/**
+ * Hands the lines over in order and in batches, and waits for each `take`. Memory does not grow with a CSV file.
+ * `open` gives the bytes from the start, each time that it is called.
+ */
 export type ReadSettlement = (
-  bytes: AsyncIterable<Uint8Array>,
+  open: () => AsyncIterable<Uint8Array>,
   options: ReadOptions,
   take: (lines: readonly Line[]) => Promise<void> | void,
 ) => Promise<ReadSummary>;

@@ -1,5 +1,5 @@
 /** PayPal's settlement report (STL), where each row starts with its record type. */
-import { formatMoney, exponentOf, MAX_MINOR_UNITS, rescale } from '@legato/money';
+import { formatMoney, exponentOf, rescale } from '@legato/money';
 import {
   checkWidth,
   type Column,
@@ -14,7 +14,7 @@ import {
 } from './columns.ts';
 import type { Findings } from './findings.ts';
 import type { FileContext, Layout } from './layout.ts';
-import { type Line, type LineKind, SettlementError } from './line.ts';
+import { type Line, type LineKind, MAX_LINE_UNITS, SettlementError } from './line.ts';
 import type { Row } from './rows.ts';
 
 const RECORD: Column = { name: 'record type', index: 0 };
@@ -161,7 +161,7 @@ function digits(row: Row, column: Column, what = 'a count'): number {
 /** Every currency is written in hundredths, also the yen. */
 function hundredths(row: Row, column: Column, currency: string): number {
   const units = rescale(digits(row, column, 'an amount in hundredths'), 2, exponentOf(currency));
-  if (units === undefined || units > MAX_MINOR_UNITS) {
+  if (units === undefined || units > MAX_LINE_UNITS) {
     throw refusal(row, column, `is not an amount of ${currency} in hundredths`);
   }
   return units;

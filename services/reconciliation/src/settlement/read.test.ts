@@ -6,10 +6,14 @@ import { readSettlement } from './read.ts';
 
 async function read(file: string | Buffer, timeZone = 'UTC', chunkBytes = 50_000) {
   const bytes = Buffer.from(file);
-  const chunks = [];
+  const chunks: Buffer[] = [];
   for (let at = 0; at < bytes.length; at += chunkBytes) chunks.push(bytes.subarray(at, at + chunkBytes));
   const lines: Line[] = [];
-  const summary = await readSettlement(Readable.from(chunks), { timeZone }, (batch) => void lines.push(...batch));
+  const summary = await readSettlement(
+    () => Readable.from(chunks),
+    { timeZone },
+    (batch) => void lines.push(...batch),
+  );
   return { ...summary, lines };
 }
 

@@ -1,78 +1,123 @@
 /** Reads a settlement file of any known layout. */
 import { formatMoney } from '@legato/money';
-import { adyen } from './adyen.ts';
-import { amountReader } from './amounts.ts';
-import { keyOf } from './columns.ts';
-import { collectFindings, type Findings } from './findings.ts';
-import { generic } from './generic.ts';
+import { amountReader, type DecimalMark } from './amounts.ts';
+import { type Evidence, NeedsWholeFile } from './convention.ts';
+import { collectFindings } from './findings.ts';
 import { trackIds } from './ids.ts';
 import type { FileContext, Layout, RowReader } from './layout.ts';
-import { type Line, type ReadSettlement, SettlementError } from './line.ts';
-import { paypal } from './paypal.ts';
+import { layoutOf } from './layouts.ts';
+import { type DateOrder, type Line, type ReadSettlement, type ReadSummary, SettlementError } from './line.ts';
 import { watchRounding } from './rounding.ts';
-import { MAX_ROWS_TO_HEADER, noHeader, readRows, type Row } from './rows.ts';
-import { stripe } from './stripe.ts';
+import { MAX_ROWS_TO_HEADER, noHeader, readRows, type Row, type Rows } from './rows.ts';
 import { timeReader } from './times.ts';
+import { isWorkbook, readWorkbook } from './workbook.ts';
 
 /** Bounds the memory that telling ids apart takes. */
 export const MAX_LINES = 5_000_000;
 
-export const readSettlement: ReadSettlement = async (bytes, { timeZone }, take) => {
-  const findings = collectFindings();
-  const rounding = watchRounding(findings);
+type Table = () => AsyncIterable<Rows> | Iterable<Rows>;
+type NewContext = (delimiter: string) => FileContext;
+
+export const readSettlement: ReadSettlement = async (open, options, take) => {
+  const isHeader = (cells: readonly string[]): boolean => layoutOf(cells) !== undefined;
+  const sheet = (await isWorkbook(open())) ? await readWorkbook(open(), isHeader) : undefined;
+  const table: Table = () => sheet ?? readRows(open(), isHeader);
+  const marks: Evidence<DecimalMark> = { seen: new Set(), complete: false };
+  const orders: Evidence<DateOrder> = { seen: new Set(), complete: false };
+  const context: NewContext = (delimiter) => {
+    const findings = collectFindings();
+    const time = timeReader(options, orders, findings);
+    return { amount: amountReader(delimiter, marks), time, ids: trackIds(), findings };
+  };
+
+  let taken = 0;
+  try {
+    return await readLines(table, context, (lines) => ((taken += lines.length), take(lines)));
+  } catch (error) {
+    if (!(error instanceof NeedsWholeFile)) throw error;
+  }
+  marks.complete = orders.complete = true;
+  await survey(table, context);
+  return readLines(table, context, async (lines) => {
+    const fresh = lines.slice(taken);
+    taken -= lines.length - fresh.length;
+    if (fresh.length > 0) await take(fresh);
+  });
+};
+
+async function readLines(table: Table, context: NewContext, take: Parameters<ReadSettlement>[2]): Promise<ReadSummary> {
+  const rounding = watchRounding();
   const above: Row[] = [];
-  let layout: Layout | undefined;
-  let reader: RowReader | undefined;
-  let onlyHeader: Row | undefined;
+  let found: { layout: Layout; header: Row; file: FileContext; reader: RowReader } | undefined;
   let total = 0;
 
-  for await (const { delimiter, rows } of readRows(bytes, (cells) => layoutOf(cells) !== undefined)) {
+  for await (const { delimiter, rows } of table()) {
     const lines: Line[] = [];
     for (const row of rows) {
-      if (!reader) {
-        layout = layoutOf(row.cells);
+      if (!found) {
+        const layout = layoutOf(row.cells);
         if (!layout) {
           above.push(row);
           continue;
         }
-        checkTitles(above, row, layout.open(row, context(delimiter, timeZone, collectFindings()), above));
-        reader = layout.open(row, context(delimiter, timeZone, findings), above);
-        // Each section of an STL has its own column names.
-        if (layout !== paypal) onlyHeader = row;
+        checkTitles(above, row, layout.open(row, context(delimiter), above));
+        const file = context(delimiter);
+        found = { layout, header: row, file, reader: layout.open(row, file, above) };
         continue;
       }
-      if (onlyHeader) checkNotHeader(row, onlyHeader);
-      const line = reader.read(row);
+      // Each section of an STL has its own column names.
+      if (found.layout.format !== 'paypal') checkNotHeader(row, found.header);
+      const line = found.reader.read(row);
       if (!line) continue;
       if (++total > MAX_LINES) throw new SettlementError(`The file has more than ${MAX_LINES} lines. Split it`);
-      if (line.gross - line.fee !== line.net) findings.add(row, imbalance(line));
+      if (line.gross - line.fee !== line.net) found.file.findings.add(row, imbalance(line));
       rounding.see(line);
       lines.push(line);
     }
-    if (!reader && above.length > MAX_ROWS_TO_HEADER) throw noHeader();
+    if (!found && above.length > MAX_ROWS_TO_HEADER) throw noHeader();
     if (lines.length > 0) await take(lines);
   }
 
-  if (!layout) throw noHeader();
-  reader?.end?.();
-  rounding.end(layout.format);
-  return { format: layout.format, findings: findings.list() };
-};
+  if (!found) throw noHeader();
+  const { layout, reader, file } = found;
+  reader.end?.();
+  rounding.end(layout.format, file.findings);
+  return { format: layout.format, findings: file.findings.list(), notes: file.findings.notes() };
+}
 
-function context(delimiter: string, timeZone: string, findings: Findings): FileContext {
-  return { amount: amountReader(delimiter), time: timeReader(timeZone, findings), ids: trackIds(), findings };
+/** Lets every amount and date show how it is spelled. What is wrong with a cell is left to the reading that follows. */
+async function survey(table: Table, context: NewContext): Promise<void> {
+  let reader: RowReader | undefined;
+  for await (const { delimiter, rows } of table()) {
+    for (const row of rows) {
+      if (reader) {
+        unlessRefused(() => reader?.read(row));
+        continue;
+      }
+      const { amount, time, findings } = context(delimiter);
+      const lenient: FileContext = {
+        amount: (...cell) => unlessRefused(() => amount(...cell)) ?? 0,
+        time: (...cell) => unlessRefused(() => time(...cell)) ?? { epochMs: 0, wallMs: 0 },
+        ids: { given: () => '', derived: () => '' },
+        findings,
+      };
+      reader = layoutOf(row.cells)?.open(row, lenient, []);
+    }
+  }
+}
+
+function unlessRefused<Value>(read: () => Value): Value | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (error instanceof SettlementError) return undefined;
+    throw error;
+  }
 }
 
 /** Sorting a sheet can move transactions above the header, where they would pass for titles and be lost. */
 function checkTitles(above: readonly Row[], header: Row, trial: RowReader): void {
-  const stray = above.find((row) => {
-    try {
-      return trial.read(row) !== undefined;
-    } catch (error) {
-      if (error instanceof SettlementError) return false;
-      throw error;
-    }
-  });
+  const stray = above.find((row) => unlessRefused(() => trial.read(row)));
   if (!stray) return;
   throw new SettlementError(
     `Line ${stray.line} is a transaction above the header in line ${header.line}. Move the header to the top`,
@@ -83,15 +128,6 @@ function checkTitles(above: readonly Row[], header: Row, trial: RowReader): void
 function checkNotHeader(row: Row, header: Row): void {
   if (!row.cells.every((cell, index) => cell.replace('\uFEFF', '') === header.cells[index])) return;
   throw new SettlementError(`Line ${row.line} repeats the header. If files were joined, import them one by one`);
-}
-
-function layoutOf(cells: readonly string[]): Layout | undefined {
-  // UTF-16 without a byte-order mark, whose names would match once their NULs are dropped.
-  if (cells[1]?.includes('\0')) return undefined;
-  const keys = cells.map(keyOf);
-  // Fewer names are a title, or a note such as "Booked at: January".
-  if (keys.filter(Boolean).length < 3) return undefined;
-  return [paypal, stripe, adyen, generic].find((layout) => layout.recognises(keys));
 }
 
 function imbalance({ gross, fee, net, currency }: Line): string {

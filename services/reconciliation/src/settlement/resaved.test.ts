@@ -6,7 +6,7 @@ import { readSettlement } from './read.ts';
 
 async function read(file: string | Buffer) {
   const lines: Line[] = [];
-  const bytes = Readable.from([Buffer.from(file)]);
+  const bytes = () => Readable.from([Buffer.from(file)]);
   const { findings } = await readSettlement(bytes, { timeZone: 'UTC' }, (batch) => void lines.push(...batch));
   return { findings, lines };
 }
@@ -100,8 +100,8 @@ describe('is refused', () => {
     [/"#REF!" is a spreadsheet's error/, generic({ reference: '#REF!' })],
     [/"#####" is a spreadsheet's error/, generic({ at: '#####' })],
     [/Line 4.* other decimal mark than line 3/, generic({ gross: '1.50' }, { gross: '1,234' }, { gross: '2,50' })],
-    [/Line 3.* other decimal mark than line 2/, generic({ currency: 'KWD', gross: '1.234' }, { gross: '2,5' })],
-    [/Line 3.* other order than line 2/, generic({ at: '01.02.2026' }, { at: '01.31.2026' })],
+    [/Line 4.* other order than line 3/, generic({ at: '31.01.2026' }, { at: '01.02.2026' }, { at: '01.31.2026' })],
+    [/Line 2.* day or month first/, generic({ at: '01.02.2026' }, { at: '01.31.2026' }, { at: '31.01.2026' })],
     [/Line 4.* day or month first/, generic({ at: '1/31/2026' }, { at: '31/1/2026' }, { at: '1/2/2026' })],
     [/serial number/, generic({ at: '46083.5' })],
     [/two-digit year/, generic({ at: '1/31/26 14:05' })],

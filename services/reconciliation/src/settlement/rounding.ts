@@ -8,10 +8,10 @@ const CERTAIN = 6;
 
 export interface RoundingWatch {
   see(line: Line): void;
-  end(format: ReadSummary['format']): void;
+  end(format: ReadSummary['format'], findings: Findings): void;
 }
 
-export function watchRounding(findings: Findings): RoundingWatch {
+export function watchRounding(): RoundingWatch {
   const rounded = new Set<string>();
   let sawWhole = false;
   return {
@@ -22,12 +22,12 @@ export function watchRounding(findings: Findings): RoundingWatch {
         else if (rounded.size < CERTAIN) rounded.add(each);
       }
     },
-    end(format) {
+    end(format, findings) {
       if (sawWhole || rounded.size < SUSPICIOUS) return;
       const [example] = rounded;
       const problem = `Every long identifier, such as ${example}, ends in 0, as when a spreadsheet keeps only 15 digits`;
       // An issuer's own numbers may all end in 0, and its files must stay importable.
-      if (format === 'adyen' && rounded.size === CERTAIN)
+      if (format.startsWith('adyen') && rounded.size === CERTAIN)
         throw new SettlementError(`${problem}. Import the original file`);
       findings.addForFile(`${problem}. Compare with the original file`);
     },

@@ -95,8 +95,8 @@ function findDelimiter(head: string, isHeader: (cells: readonly string[]) => boo
 
 export function noHeader(): SettlementError {
   return new SettlementError(
-    `None of the first ${MAX_ROWS_TO_HEADER} rows is the header of a Stripe, Adyen, PayPal STL or generic settlement ` +
-      'file. It must be uncompressed CSV, in UTF-8 or in UTF-16 with a byte-order mark',
+    `None of the first ${MAX_ROWS_TO_HEADER} rows is the header of a Stripe, Adyen, PayPal or generic settlement ` +
+      'file. It must be .xlsx, or uncompressed CSV in UTF-8 or in UTF-16 with a byte-order mark',
   );
 }
 

@@ -9,7 +9,8 @@ const DAY_MS = 86_400_000;
 /** Hours, by abbreviation. Some abbreviations are used in several parts of the world. */
 // prettier-ignore
 const HOURS: ReadonlyMap<string, readonly number[]> = new Map(Object.entries({
-  Z: [0], UTC: [0], GMT: [0], WET: [0], WEST: [1], BST: [1], CET: [1], CEST: [2], EET: [2], EEST: [3], MSK: [3],
+  Z: [0], UTC: [0], GMT: [0], WET: [0], WEST: [1], BST: [1], CET: [1], CEST: [2], MEZ: [1], MESZ: [2],
+  EET: [2], EEST: [3], MSK: [3],
   TRT: [3], SAST: [2], GST: [4], ICT: [7], WIB: [7], SGT: [8], HKT: [8], MYT: [8], PHT: [8], JST: [9], KST: [9],
   AWST: [8], ACST: [9.5], ACDT: [10.5], AEST: [10], AEDT: [11], NZST: [12], NZDT: [13], BRT: [-3], BRST: [-2],
   ART: [-3], ADT: [-3], EST: [-5], EDT: [-4], CDT: [-5], MST: [-7], MDT: [-6], PST: [-8], PDT: [-7], AKST: [-9],

@@ -604,6 +604,8 @@ export interface LegSnapshot {
   unbooked: Unbooked[];
   /** A `Check` has yet to be answered by the issuer. */
   checking: boolean;
+  /** The provider's other ids of the payment, such as Stripe's charge. */
+  aliases: string[];
 }
 
 export interface Movement {
@@ -2613,6 +2615,7 @@ function createBaseLegSnapshot(): LegSnapshot {
     promises: [],
     unbooked: [],
     checking: false,
+    aliases: [],
   };
 }
 
@@ -2722,6 +2725,9 @@ export const LegSnapshot: MessageFns<LegSnapshot> = {
     }
     if (message.checking !== false) {
       writer.uint32(272).bool(message.checking);
+    }
+    for (const v of message.aliases) {
+      writer.uint32(322).string(v!);
     }
     return writer;
   },
@@ -2987,6 +2993,14 @@ export const LegSnapshot: MessageFns<LegSnapshot> = {
             message.checking = reader.bool();
             continue;
           }
+          case 40: {
+            if (tag !== 322) {
+              break;
+            }
+
+            message.aliases.push(reader.string());
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -3108,6 +3122,9 @@ export const LegSnapshot: MessageFns<LegSnapshot> = {
         ? object.unbooked.map((e: any) => Unbooked.fromJSON(e))
         : [],
       checking: isSet(object.checking) ? globalThis.Boolean(object.checking) : false,
+      aliases: globalThis.Array.isArray(object?.aliases)
+        ? object.aliases.map((e: any) => globalThis.String(e))
+        : [],
     };
   },
 
@@ -3206,6 +3223,9 @@ export const LegSnapshot: MessageFns<LegSnapshot> = {
     if (message.checking !== false) {
       obj.checking = message.checking;
     }
+    if (message.aliases?.length) {
+      obj.aliases = message.aliases;
+    }
     return obj;
   },
 
@@ -3247,6 +3267,7 @@ export const LegSnapshot: MessageFns<LegSnapshot> = {
     message.promises = object.promises?.map((e) => RefundPromise.fromPartial(e)) || [];
     message.unbooked = object.unbooked?.map((e) => Unbooked.fromPartial(e)) || [];
     message.checking = object.checking ?? false;
+    message.aliases = object.aliases?.map((e) => e) || [];
     return message;
   },
 };

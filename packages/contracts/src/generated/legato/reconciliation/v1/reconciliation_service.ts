@@ -723,6 +723,8 @@ export interface ImportSettlementRequest {
   chunk: Buffer;
   /** Required: the file's size in bytes, so that an upload that was cut off is never taken for the whole. */
   size: number;
+  /** `day-first` or `month-first`, for a file in which every date reads both ways. */
+  dateOrder: string;
 }
 
 export interface ImportSettlementResponse {
@@ -741,6 +743,8 @@ export interface ImportSettlementResponse {
   casesClosed: number;
   /** For `WithdrawImport`. */
   importId: string;
+  /** What else a person should know, such as the payouts that could not be checked. They have no case. */
+  notes: string[];
 }
 
 export interface ListImportsRequest {
@@ -2634,7 +2638,7 @@ export const ReconcileResponse: MessageFns<ReconcileResponse> = {
 };
 
 function createBaseImportSettlementRequest(): ImportSettlementRequest {
-  return { provider: "", fileName: "", timeZone: "", chunk: Buffer.alloc(0), size: 0 };
+  return { provider: "", fileName: "", timeZone: "", chunk: Buffer.alloc(0), size: 0, dateOrder: "" };
 }
 
 export const ImportSettlementRequest: MessageFns<ImportSettlementRequest> = {
@@ -2653,6 +2657,9 @@ export const ImportSettlementRequest: MessageFns<ImportSettlementRequest> = {
     }
     if (message.size !== 0) {
       writer.uint32(40).uint32(message.size);
+    }
+    if (message.dateOrder !== "") {
+      writer.uint32(50).string(message.dateOrder);
     }
     return writer;
   },
@@ -2710,6 +2717,14 @@ export const ImportSettlementRequest: MessageFns<ImportSettlementRequest> = {
             message.size = reader.uint32();
             continue;
           }
+          case 6: {
+            if (tag !== 50) {
+              break;
+            }
+
+            message.dateOrder = reader.string();
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -2737,6 +2752,11 @@ export const ImportSettlementRequest: MessageFns<ImportSettlementRequest> = {
         : "",
       chunk: isSet(object.chunk) ? Buffer.from(bytesFromBase64(object.chunk)) : Buffer.alloc(0),
       size: isSet(object.size) ? globalThis.Number(object.size) : 0,
+      dateOrder: isSet(object.dateOrder)
+        ? globalThis.String(object.dateOrder)
+        : isSet(object.date_order)
+        ? globalThis.String(object.date_order)
+        : "",
     };
   },
 
@@ -2757,6 +2777,9 @@ export const ImportSettlementRequest: MessageFns<ImportSettlementRequest> = {
     if (message.size !== 0) {
       obj.size = Math.round(message.size);
     }
+    if (message.dateOrder !== "") {
+      obj.dateOrder = message.dateOrder;
+    }
     return obj;
   },
 
@@ -2770,6 +2793,7 @@ export const ImportSettlementRequest: MessageFns<ImportSettlementRequest> = {
     message.timeZone = object.timeZone ?? "";
     message.chunk = object.chunk ?? Buffer.alloc(0);
     message.size = object.size ?? 0;
+    message.dateOrder = object.dateOrder ?? "";
     return message;
   },
 };
@@ -2786,6 +2810,7 @@ function createBaseImportSettlementResponse(): ImportSettlementResponse {
     casesOpened: 0,
     casesClosed: 0,
     importId: "",
+    notes: [],
   };
 }
 
@@ -2820,6 +2845,9 @@ export const ImportSettlementResponse: MessageFns<ImportSettlementResponse> = {
     }
     if (message.importId !== "") {
       writer.uint32(82).string(message.importId);
+    }
+    for (const v of message.notes) {
+      writer.uint32(90).string(v!);
     }
     return writer;
   },
@@ -2917,6 +2945,14 @@ export const ImportSettlementResponse: MessageFns<ImportSettlementResponse> = {
             message.importId = reader.string();
             continue;
           }
+          case 11: {
+            if (tag !== 90) {
+              break;
+            }
+
+            message.notes.push(reader.string());
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -2953,6 +2989,7 @@ export const ImportSettlementResponse: MessageFns<ImportSettlementResponse> = {
         : isSet(object.import_id)
         ? globalThis.String(object.import_id)
         : "",
+      notes: globalThis.Array.isArray(object?.notes) ? object.notes.map((e: any) => globalThis.String(e)) : [],
     };
   },
 
@@ -2988,6 +3025,9 @@ export const ImportSettlementResponse: MessageFns<ImportSettlementResponse> = {
     if (message.importId !== "") {
       obj.importId = message.importId;
     }
+    if (message.notes?.length) {
+      obj.notes = message.notes;
+    }
     return obj;
   },
 
@@ -3006,6 +3046,7 @@ export const ImportSettlementResponse: MessageFns<ImportSettlementResponse> = {
     message.casesOpened = object.casesOpened ?? 0;
     message.casesClosed = object.casesClosed ?? 0;
     message.importId = object.importId ?? "";
+    message.notes = object.notes?.map((e) => e) || [];
     return message;
   },
 };
