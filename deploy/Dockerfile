@@ -1,5 +1,5 @@
 # From the root of the repository: docker build -f deploy/Dockerfile -t legato:0.1.0 .
-FROM node:22-bookworm-slim AS build
+FROM node:24-bookworm-slim AS build
 WORKDIR /opt/legato
 COPY . .
 # From the lock file, which an installed tarball would ignore. The workspaces are bundled into dist/, so their links go.
@@ -9,7 +9,7 @@ RUN npm ci --ignore-scripts \
   && rm -r node_modules/@legato \
   && chmod +x dist/legato.js
 
-FROM node:22-bookworm-slim
+FROM node:24-bookworm-slim
 # The kubelet's own gRPC probe speaks no TLS.
 COPY --from=ghcr.io/grpc-ecosystem/grpc-health-probe:v0.4.37 /ko-app/grpc-health-probe /usr/local/bin/grpc_health_probe
 WORKDIR /opt/legato

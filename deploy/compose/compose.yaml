@@ -217,7 +217,7 @@ services:
       start_period: 90s
 
   collector:
-    image: otel/opentelemetry-collector-contrib:0.135.0
+    image: otel/opentelemetry-collector-contrib:0.148.0
     restart: unless-stopped
     environment: { COLLECTOR_HOST: 0.0.0.0 }
     volumes: ['../observability/otel-collector.yaml:/etc/otelcol-contrib/config.yaml:ro']

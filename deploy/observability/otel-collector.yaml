@@ -1,4 +1,5 @@
-# For the OpenTelemetry Collector's contrib distribution, on a private network: nothing here has TLS or a key.
+# For the OpenTelemetry Collector's contrib distribution, 0.144 or later. Keep it on a private network: nothing here has
+# TLS or a key.
 receivers:
   otlp:
     protocols:
@@ -10,7 +11,7 @@ processors:
   batch: {}
 
 exporters:
-  otlp/jaeger:
+  otlp_grpc/jaeger:
     endpoint: ${env:JAEGER_ENDPOINT:-jaeger:4317}
     tls: { insecure: true }
   # For services that Prometheus cannot reach. Scrape this or the services: both would count every call twice.
@@ -20,5 +21,5 @@ exporters:
 
 service:
   pipelines:
-    traces: { receivers: [otlp], processors: [memory_limiter, batch], exporters: [otlp/jaeger] }
+    traces: { receivers: [otlp], processors: [memory_limiter, batch], exporters: [otlp_grpc/jaeger] }
     metrics: { receivers: [otlp], processors: [memory_limiter, batch], exporters: [prometheus] }

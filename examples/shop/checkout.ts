@@ -78,10 +78,12 @@ export async function awaitProviders(legato: Client, { id: sessionId }: Session)
 
 export async function addGiftCard(
   legato: Client,
-  { id: sessionId }: Session,
+  { id: sessionId, metadata }: Session,
   { key, number, pin }: { key: string; number: string; pin: string },
 ): Promise<void> {
-  await legato.addGiftCard({ idempotencyKey: key, sessionId, giftCard: { provider: GIFT_CARD_ISSUER, number, pin } });
+  const giftCard = { provider: GIFT_CARD_ISSUER, number, pin };
+  // Naming the buyer lets Legato stop one who guesses numbers, across all of their orders.
+  await legato.addGiftCard({ idempotencyKey: key, sessionId, giftCard, buyer: { id: metadata.shop_buyer } });
 }
 
 /** Takes a gift card out, or leaves 3-D Secure. The other legs stay. */

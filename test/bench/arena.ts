@@ -29,7 +29,7 @@ export const DRIVER = pathIn('test/bench/node_modules/.cache/driver.js');
 export class Arena {
   readonly stack: Stack;
   readonly sandbox: SandboxControl;
-  readonly #drivers = new Map<ContenderName, ChildProcess>();
+  readonly #drivers = new Map<string, ChildProcess>();
   readonly #pools = new Map<string, pg.Pool>();
   #payments = 0;
 
@@ -81,15 +81,31 @@ export class Arena {
     return measure;
   }
 
-  async #driver(name: ContenderName): Promise<ChildProcess> {
-    const known = this.#drivers.get(name);
+  /** Runs each merchant's load at once, each from a process of its own. */
+  async together(loadsByKey: Readonly<Record<string, Load>>): Promise<Tally[]> {
+    const parts = Object.entries(loadsByKey);
+    const run = (ready: boolean): Promise<Tally[]> =>
+      Promise.all(parts.map(async ([key, load]) => ask(await this.#driver('legato', key), { load, ready })));
+    await run(false);
+    const tallies = await run(true);
+    await this.#caughtUp();
+    for (const { completed } of tallies) this.#payments += completed;
+    await this.#checkBooks();
+    return tallies;
+  }
+
+  async #driver(name: ContenderName, merchantKey = this.stack.endpoints.merchantKey): Promise<ChildProcess> {
+    const known = this.#drivers.get(name + merchantKey);
     if (known) return known;
-    const setting = { endpoints: this.stack.endpoints, databaseUrl: this.#mesh.postgres.url('rivals') };
+    const setting = {
+      endpoints: { ...this.stack.endpoints, merchantKey },
+      databaseUrl: this.#mesh.postgres.url('rivals'),
+    };
     const driver = fork(DRIVER, [name, JSON.stringify(setting)], {
       execArgv: [],
       stdio: ['ignore', 'ignore', 'inherit', 'ipc'],
     });
-    this.#drivers.set(name, driver);
+    this.#drivers.set(name + merchantKey, driver);
     await ask(driver);
     return driver;
   }

@@ -2,6 +2,7 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { connect } from '@legato/client';
 import * as explaining from '@legato/contracts/admin/explain_service';
+import * as keys from '@legato/contracts/admin/key_service';
 import { sum } from '@legato/money';
 import { Arena, type Measure } from './arena.ts';
 import type { ContenderName } from './driver.ts';
@@ -77,21 +78,50 @@ const rivals: Row = (sizes) =>
     );
   });
 
+async function slowProviders({ sandbox }: Arena): Promise<void> {
+  const slow = { times: 10 ** 9, delayMs: SLOW_MS };
+  for (const operation of ['prepare', 'authorize', 'capture']) await sandbox.fault('stripe', operation, 'delay', slow);
+  for (const operation of ['look_up', 'debit']) await sandbox.fault('square', operation, 'delay', slow);
+}
+
 const pressure: Row = (sizes) =>
   inArena(sizes, async (arena) => {
     const plain = await repeated(arena, sizes);
     const paced = await repeated(arena, sizes, { rate: plain.perSecond / 2 });
     const overloaded = await repeated(arena, sizes, { rate: plain.perSecond * 10, callers: SLOW_CALLERS });
-    const slow = { times: 10 ** 9, delayMs: SLOW_MS };
-    for (const operation of ['prepare', 'authorize', 'capture'])
-      await arena.sandbox.fault('stripe', operation, 'delay', slow);
-    for (const operation of ['look_up', 'debit']) await arena.sandbox.fault('square', operation, 'delay', slow);
+    await slowProviders(arena);
     return {
       plain,
       paced,
       overloaded,
       slow: await repeated(arena, sizes, { callers: SLOW_CALLERS, seconds: 2 * sizes.seconds }),
     };
+  });
+
+/** One merchant pays steadily, alone and then beside another who offers ten times the mesh's capacity. */
+const neighbour: Row = (sizes) =>
+  inArena(sizes, async (arena) => {
+    const { grpc: address, operatorKey, merchantKey } = arena.stack.endpoints;
+    const operator = connect({ address, apiKey: operatorKey });
+    const { secret } = await operator
+      .service(keys.KeyServiceService, keys)
+      .createKey({ name: 'steady', role: keys.Role.MERCHANT, merchantId: 'steady' });
+    operator.close();
+
+    const { perSecond: capacity } = await repeated(arena, { ...sizes, runs: 1 });
+    const seconds = sizes.runs * sizes.seconds;
+    const steady = { callers: sizes.callers, seconds, rate: capacity / 10 };
+    const flood = { callers: SLOW_CALLERS, seconds, rate: capacity * 10 };
+    async function compare(): Promise<object> {
+      const [quiet] = await arena.together({ [secret]: steady });
+      const [flooded, noisy] = await arena.together({ [secret]: steady, [merchantKey]: flood });
+      return { quiet, flooded, noisy, p99Ratio: (flooded?.p99 ?? NaN) / (quiet?.p99 ?? NaN) };
+    }
+
+    await arena.together({ [secret]: { callers: sizes.callers, seconds: sizes.seconds } });
+    const instant = await compare();
+    await slowProviders(arena);
+    return { capacity, instant, slow: await compare() };
   });
 
 const stored: Row = (sizes) =>
@@ -145,6 +175,7 @@ const soak: Row = (sizes) =>
 export const ROWS = {
   rivals,
   pressure,
+  neighbour,
   stored,
   soak,
   mesh: (sizes) => inArena(sizes, (arena) => repeated(arena, sizes)),

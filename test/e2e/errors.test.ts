@@ -12,7 +12,6 @@ import { MAX_MINOR_UNITS } from '@legato/money';
 import { afterAll, afterEach, beforeAll, describe, expect, it } from 'vitest';
 import { about, DECLINED, errorOf, eur, type Harness, newOrder, startHarness, until, VISA } from './harness.ts';
 
-const MAX_IN_FLIGHT = 3;
 const ONCE = { retry: false };
 
 let shop: Harness;
@@ -21,7 +20,6 @@ beforeAll(async () => {
   shop = await startHarness({
     webhooks: false,
     timing: { slowPollMs: DAY, timeoutMs: 10_000 },
-    env: { LEGATO_MAX_IN_FLIGHT: String(MAX_IN_FLIGHT) },
   });
 });
 afterEach(() => shop.sandbox.call('DELETE', 'faults'));
@@ -234,22 +232,6 @@ describe('the error table', () => {
     });
     await shop.pay(request);
     expect(await shop.balances(card)).toEqual([0]);
-  });
-
-  it('overload, which turns new orders away and finishes those that were taken', async () => {
-    const before = await shop.sandbox.books('stripe');
-    await shop.sandbox.fault('stripe', 'authorize', 'delay', { delayMs: 1500, times: 50 });
-    const taken: Parameters<Harness['settled']>[0][] = [];
-    const error = await until('an order is turned away', () =>
-      shop.merchant.pay({ ...newOrder(), psp: VISA }, ONCE).then(
-        (reply) => void taken.push(reply),
-        (failure: unknown) => failure,
-      ),
-    );
-
-    expect(error).toMatchObject({ code: 'RESOURCE_EXHAUSTED', reason: 'OVERLOADED', retryAfterMs: expect.any(Number) });
-    await Promise.all(taken.map(shop.settled));
-    expect((await shop.sandbox.books('stripe')).captured).toBe(before.captured + taken.length * 10_000);
   });
 });
 

@@ -7,5 +7,7 @@ export * from './loop.ts';
 export * from './machine.ts';
 export * from './relay.ts';
 export * from './runtime.ts';
+export * from './shares.ts';
+export * from './turns.ts';
 export type { ApplyOptions, Cause, Committed } from './step.ts';
 export * from './store.ts';

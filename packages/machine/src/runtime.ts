@@ -34,6 +34,8 @@ export interface RuntimeOptions<T extends Shape, Message> {
   /** How soon a wake-up that another replica wrote is noticed. */
   readonly pollMs?: number;
   readonly cacheSize?: number;
+  /** For how many ordinary states this one counts in the cache. */
+  readonly weigh?: (state: T['state']) => number;
 }
 
 export interface Runtime<T extends Shape> {
@@ -75,7 +77,10 @@ interface Job<T extends Shape> {
 export function startRuntime<T extends Shape, Message>(options: RuntimeOptions<T, Message>): Runtime<T> {
   type Stored = Instance<T['state']>;
   const { machine, store, clock, newId, onError, pollMs = SECOND } = options;
-  const cache = new LRUCache<string, Stored>({ max: options.cacheSize ?? 2000 });
+  const cache = new LRUCache<string, Stored>({
+    maxSize: options.cacheSize ?? 2000,
+    sizeCalculation: ({ state }) => options.weigh?.(state) ?? 1,
+  });
   const lanes = new Map<string, Job<T>[]>();
   const load = batched(store.load);
   const commit = batched(store.commit);

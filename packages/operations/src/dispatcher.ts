@@ -1,5 +1,5 @@
 /** Makes a leg's calls to one provider account, within its time-out, concurrency limit, breaker and pause switch. */
-import type { Clock } from '@legato/machine';
+import { type Clock, Shares } from '@legato/machine';
 import { Breaker } from './breaker.ts';
 import type { NotExecuted, Payment, Provider, Request, SentOperation, Unknown, Verb } from './provider.ts';
 import {
@@ -14,6 +14,8 @@ import {
 
 /** A call is not made unless it can time out this long before its lease ends. */
 const MIN_LEASE_LEFT_MS = 250;
+/** One merchant may have three quarters of an account's calls. */
+const GREED = 3;
 
 export class Dispatcher<Tender> {
   readonly provider: Provider<Tender>;
@@ -24,6 +26,7 @@ export class Dispatcher<Tender> {
   /** Told what the adapter threw, and what that may quote but no log may show. */
   onThrow: ((error: unknown, secrets: unknown) => void) | undefined;
   readonly #maxCalls: number;
+  readonly #shares = new Shares();
   readonly #clock: Clock;
 
   constructor(provider: Provider<Tender>, policy: Policy, maxCalls: number, clock: Clock) {
@@ -40,7 +43,17 @@ export class Dispatcher<Tender> {
     if (this.pausedBy !== undefined && call.type !== 'lookUp') return defer('paused');
     // This process has stalled since it committed the mark, and another may be about to take over.
     if (leaseLeftMs < MIN_LEASE_LEFT_MS) return defer('lease_too_short');
-    return this.ask(() => dispatch(this.provider, leg, call, tender), tender);
+    return this.askFor(leg.order.merchantId, () => dispatch(this.provider, leg, call, tender), tender);
+  }
+
+  /** Asks within the merchant's share of the account's calls. Never rejects. */
+  askFor<Reply extends { readonly result: string }>(
+    merchantId: string,
+    question: () => Promise<Reply>,
+    secrets: unknown,
+  ): Promise<Reply | NoReply> {
+    if (!this.#shares.hasRoom(merchantId, this.#maxCalls, GREED)) return defer('too_many_calls');
+    return this.#shares.hold([merchantId], 1, () => this.ask(question, secrets));
   }
 
   /** Asks the provider anything. Never rejects. */

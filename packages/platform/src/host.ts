@@ -64,7 +64,7 @@ export interface ServiceDefinition {
 
 type MachineOptions<T extends Shape> = Pick<
   RuntimeOptions<T, OutboxMessage>,
-  'machine' | 'perform' | 'toMessages' | 'onCommit'
+  'machine' | 'perform' | 'toMessages' | 'onCommit' | 'weigh'
 >;
 
 export interface Host {

@@ -46,7 +46,12 @@ export function startPublishing(database: Database, bus: Bus, telemetry: Telemet
           kind: 'PRODUCER',
           parent,
           link,
-          attributes: { 'messaging.system': 'kafka', 'messaging.destination.name': topic, ...attributes },
+          attributes: {
+            'messaging.system': 'kafka',
+            'messaging.operation.name': 'publish',
+            'messaging.destination.name': topic,
+            ...attributes,
+          },
         });
       pending.set(id, activity);
       const { traceparent } = activity;

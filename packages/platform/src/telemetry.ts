@@ -14,7 +14,7 @@ import {
   trace,
   type Tracer,
 } from '@opentelemetry/api';
-import { parseTraceParent } from '@opentelemetry/core';
+import { getNumberFromEnv, parseTraceParent } from '@opentelemetry/core';
 import { OTLPMetricExporter } from '@opentelemetry/exporter-metrics-otlp-proto';
 import { PrometheusExporter } from '@opentelemetry/exporter-prometheus';
 import { PeriodicExportingMetricReader } from '@opentelemetry/sdk-metrics';
@@ -110,6 +110,17 @@ export interface Telemetry {
   readonly stop: () => Promise<void>;
 }
 
+/** With the standard's defaults. The reader refuses a time-out that is longer than its interval. */
+function pushingReader(): PeriodicExportingMetricReader {
+  const exportIntervalMillis = getNumberFromEnv('OTEL_METRIC_EXPORT_INTERVAL') ?? 60_000;
+  const exportTimeoutMillis = Math.min(exportIntervalMillis, getNumberFromEnv('OTEL_METRIC_EXPORT_TIMEOUT') ?? 30_000);
+  return new PeriodicExportingMetricReader({
+    exporter: new OTLPMetricExporter(),
+    exportIntervalMillis,
+    exportTimeoutMillis,
+  });
+}
+
 /** Reads the standard OTEL_* variables. Left alone, the SDK would export to a default address; here it does not. */
 export function startTelemetry(service: string, log: Log, metricsListen?: string): Telemetry {
   const { env } = process;
@@ -124,8 +135,7 @@ export function startTelemetry(service: string, log: Log, metricsListen?: string
       (error) => error && log.error({ error }, 'Metrics are not served'),
     );
   // Once given one reader, the SDK makes none from the environment.
-  const pushing =
-    prometheus && exports('METRICS') && new PeriodicExportingMetricReader({ exporter: new OTLPMetricExporter() });
+  const pushing = prometheus && exports('METRICS') && pushingReader();
   const sdk = new NodeSDK({
     serviceName: `legato-${service}`,
     // Without an id, the replicas' pushed counters would overwrite each other.

@@ -6,7 +6,7 @@ import { Failure, unavailable } from '@legato/platform/failure';
 import type { Handlers } from '@legato/platform/grpc/server';
 import type { ActivityOptions, Telemetry } from '@legato/platform/telemetry';
 import type { Card, Issuer, Reading } from './issuers/issuer.ts';
-import type { Misses } from './misses.ts';
+import type { LookUp, Misses } from './misses.ts';
 import type { Vault } from '@legato/operations/service/vault';
 
 export interface CardReaderOptions {
@@ -19,27 +19,34 @@ export interface CardReaderOptions {
 
 type Offered = ReadCardsRequest['cards'][number];
 type Found = Extract<Reading, { result: 'found' }>;
+type Answer = (Found | { result: 'not_found' }) & { readonly card: Offered; readonly fingerprint: string };
 
 export function cardReader(options: CardReaderOptions): Handlers<VaultServiceService> {
   const { accounts, vault, misses, fingerprintKey, telemetry } = options;
 
-  async function read(card: Offered, merchantId: string, trace: ActivityOptions): Promise<[Card, VaultedCard]> {
+  const fingerprintOf = (text: string): string => createHmac('sha256', fingerprintKey).update(text).digest('base64url');
+
+  function lookUpOf(card: Offered, merchantId: string, trace: ActivityOptions): LookUp<Answer> {
     const { account: name, number, pin } = card;
     const { provider, account, settings } = accounts.choose(name, merchantId);
     // By issuer, not by account: two accounts at one issuer see the same card.
-    const fingerprint = createHmac('sha256', fingerprintKey)
-      .update(`${settings.provider}\n${number}`)
-      .digest('base64url');
-    const reading = await misses.guard(merchantId, fingerprint, async () => {
-      const activity = telemetry.begin(`${name} read`, trace);
-      const answer = await account.ask(() => provider.read({ number, pin }), { number, pin });
-      const failed = answer.result !== 'found' && answer.result !== 'not_found';
-      activity.end({ status: answer.result, failed, log: failed ? 'warn' : 'info' });
-      return answer;
-    });
+    const fingerprint = fingerprintOf(`${settings.provider}\n${number}`);
+    return {
+      fingerprint,
+      async read() {
+        const activity = telemetry.begin(`${name} read`, trace);
+        const reading = await account.askFor(merchantId, () => provider.read({ number, pin }), { number, pin });
+        const failed = reading.result !== 'found' && reading.result !== 'not_found';
+        activity.end({ status: reading.result, failed, log: failed ? 'warn' : 'info' });
+        if (failed) throw unavailable(`${name} did not answer.`);
+        return { ...reading, card, fingerprint };
+      },
+    };
+  }
 
+  function accept({ card: { account: name, number, pin }, fingerprint, ...reading }: Answer): [Card, VaultedCard] {
+    const { provider } = accounts.get(name);
     const lastFour = number.slice(-4);
-    if (reading.result !== 'found' && reading.result !== 'not_found') throw unavailable(`${name} did not answer.`);
     const { balance, reference } = usable(reading, lastFour);
     const { minorUnits, currency } = balance;
     const limits = provider.limits(currency);
@@ -54,7 +61,8 @@ export function cardReader(options: CardReaderOptions): Handlers<VaultServiceSer
   return {
     readCards: {
       access: ['session'],
-      async handle({ merchantId, cards, tokenize, sessionId, orderReference, idempotencyKey }, { activity }) {
+      async handle(request, { activity, signal }) {
+        const { merchantId, cards, tokenize, sessionId, orderReference, idempotencyKey } = request;
         const attributes = {
           'legato.session_id': sessionId || undefined,
           'legato.order_reference': orderReference || undefined,
@@ -62,13 +70,19 @@ export function cardReader(options: CardReaderOptions): Handlers<VaultServiceSer
         };
         activity.label(attributes);
         const trace = { kind: 'CLIENT', parent: activity.traceparent, attributes } as const;
+        const buyer = request.buyer.map((name) => fingerprintOf(`buyer\n${name}`));
+        const lookUps = cards.map((card) => lookUpOf(card, merchantId, trace));
         // Nothing is stored unless every card can be read.
-        const readings = await Promise.all(cards.map((card) => read(card, merchantId, trace)));
+        const readings = (await misses.guard({ merchantId, buyer, signal }, lookUps)).map(accept);
         const stored = readings.map(async ([secrets, card]) => ({
           ...card,
           token: tokenize ? await vault.put(secrets) : '',
         }));
-        return { cards: await Promise.all(stored) };
+        const vaulted = await Promise.all(stored);
+        // Nobody would learn these tokens.
+        if (signal.aborted) await vault.remove(...vaulted.map(({ token }) => token));
+        signal.throwIfAborted();
+        return { cards: vaulted };
       },
     },
   };

@@ -11,7 +11,7 @@ import { cardReader } from './card-reader.ts';
 import { ISSUERS } from './issuers/index.ts';
 import type { Card, Issuer } from './issuers/issuer.ts';
 import { GIFT_CARD_LIFE } from './life.ts';
-import { createMisses } from './misses.ts';
+import { createMisses, MISS_SETTINGS } from './misses.ts';
 import { SCHEMA } from './schema.ts';
 
 const name = 'gift-card';
@@ -21,6 +21,7 @@ const settings = {
   ...tokenSettings(name),
   ...VAULT_SETTINGS,
   ...FINGERPRINT_SETTINGS,
+  ...MISS_SETTINGS,
   ...webhookSettings('127.0.0.1:7411'),
   LEGATO_LISTEN: address().default('127.0.0.1:7402').describe('Where it serves gRPC.'),
   LEGATO_ACCOUNTS: accountsSetting(ISSUERS),
@@ -36,12 +37,13 @@ export const service: ServiceDefinition = {
       const { database, server, telemetry } = host;
       const accounts = await connectAccounts<Card, Issuer>(host, ISSUERS, config);
       const vault = openVault<Card>(host, config);
-      const misses = createMisses(database);
+      const misses = createMisses(database, config);
       const fingerprintKey = config.LEGATO_FINGERPRINT_KEY;
 
       await serveLegService(host, config, {
         life: GIFT_CARD_LIFE,
         accounts,
+        vault,
         tenderOf: (leg) => vault.get(leg.order.token),
       });
       server.add(VaultServiceService, cardReader({ accounts, vault, misses, fingerprintKey, telemetry }));

@@ -1,11 +1,24 @@
 /** Limits failed card look-ups, so that Legato cannot be used to guess numbers or PINs. */
-import { batched, MINUTE } from '@legato/machine';
+import { batched, createTurns, MINUTE, sleep, systemClock } from '@legato/machine';
 import type { Database } from '@legato/machine/postgres';
+import { type Config, count } from '@legato/platform/config';
 import { Failure } from '@legato/platform/failure';
 import { MissEntity } from './schema.ts';
 
-const PER_CARD = { misses: 5, windowMs: 15 * MINUTE };
-const PER_MERCHANT = { misses: 300, windowMs: MINUTE };
+export const MISS_SETTINGS = {
+  LEGATO_MISSES_PER_CARD: count().default(5).describe('Failed look-ups in 15 minutes after which a card is refused.'),
+  LEGATO_MISSES_PER_BUYER: count()
+    .default(20)
+    .describe("Failed look-ups in 15 minutes after which a buyer's gift cards are refused."),
+  LEGATO_MISSES_PER_MERCHANT: count()
+    .default(300)
+    .describe("Failed look-ups in a minute after which a merchant's are slowed to that pace, on each replica."),
+};
+
+const BLOCK_MS = 15 * MINUTE;
+/** How many calls of a merchant who is slowed run at once. */
+const SLOW_LANES = 10;
+const MAX_WAITING = 100;
 
 const COUNT = `
   insert into miss values (?, 1, ?)
@@ -15,54 +28,94 @@ const COUNT = `
 
 const CURRENT = 'select subject, count, until from miss where subject = any(?::text[]) and until > now()';
 
+export interface Asker {
+  readonly merchantId: string;
+  /** Fingerprints of whatever tells this buyer from the others, the surest first. */
+  readonly buyer: readonly string[];
+  readonly signal: AbortSignal;
+}
+
+export interface LookUp<Reading> {
+  readonly fingerprint: string;
+  readonly read: () => Promise<Reading>;
+}
+
 export interface Misses {
-  /** Runs a look-up unless too many have failed, and counts it if it fails. */
+  /** Runs one call's look-ups unless too many have failed, and counts those that fail. It may stop after the first of those. */
   readonly guard: <Reading extends { result: string }>(
-    merchantId: string,
-    fingerprint: string,
-    read: () => Promise<Reading>,
-  ) => Promise<Reading>;
+    asker: Asker,
+    lookUps: readonly LookUp<Reading>[],
+  ) => Promise<Reading[]>;
   readonly purge: () => Promise<void>;
 }
 
-export function createMisses({ query, em }: Database): Misses {
-  const turns = new Map<string, Promise<unknown>>();
+export function createMisses({ query, em }: Database, config: Config<typeof MISS_SETTINGS>): Misses {
+  // Look-ups of one card, and calls of one buyer, take turns, or a burst would all pass before the first was counted.
+  const inTurn = createTurns(1, MAX_WAITING);
+  const inSlowLane = createTurns(SLOW_LANES, MAX_WAITING);
+  const penaltyMs = (SLOW_LANES * MINUTE) / config.LEGATO_MISSES_PER_MERCHANT;
   const current = batched(async (subjects: string[]) => {
     const rows = await query<{ subject: string; count: number; until: string }>(CURRENT, [subjects]);
     return subjects.map((subject) => rows.find((row) => row.subject === subject));
   });
 
-  async function attempt<Reading extends { result: string }>(
-    limits: readonly (typeof PER_CARD & { subject: string })[],
-    read: () => Promise<Reading>,
-  ): Promise<Reading> {
-    const counts = await Promise.all(limits.map(({ subject }) => current(subject)));
-    const reached = counts.find((row, index) => row && row.count >= (limits[index]?.misses ?? 0));
-    if (reached) {
-      const retryAfterMs = Math.max(0, new Date(reached.until).getTime() - Date.now());
-      throw new Failure('RESOURCE_EXHAUSTED', 'TOO_MANY_FAILED_LOOKUPS', 'Too many gift-card look-ups have failed.', {
-        retryAfterMs,
-      });
-    }
-    const reading = await read();
-    if (reading.result === 'not_found') {
-      for (const { subject, windowMs } of limits) await query(COUNT, [subject, new Date(Date.now() + windowMs)]);
-    }
-    return reading;
+  async function refuseAt(limit: number, subject: string): Promise<void> {
+    const row = await current(subject);
+    if (!row || row.count < limit) return;
+    throw new Failure('RESOURCE_EXHAUSTED', 'TOO_MANY_FAILED_LOOKUPS', 'Too many gift-card look-ups have failed.', {
+      retryAfterMs: Math.max(0, new Date(row.until).getTime() - Date.now()),
+    });
   }
 
   return {
-    guard(merchantId, fingerprint, read) {
-      const subject = `${merchantId}:${fingerprint}`;
-      const limits = [
-        { ...PER_CARD, subject },
-        { ...PER_MERCHANT, subject: merchantId },
-      ];
-      // Look-ups of one card take turns, or a burst of guesses would all pass before the first was counted.
-      const run = (): ReturnType<typeof read> => attempt(limits, read);
-      const mine = turns.get(subject)?.then(run, run) ?? run();
-      turns.set(subject, mine);
-      return mine.finally(() => turns.get(subject) === mine && turns.delete(subject));
+    guard<Reading extends { result: string }>(
+      { merchantId, buyer, signal }: Asker,
+      lookUps: readonly LookUp<Reading>[],
+    ) {
+      const subjectOf = (fingerprint: string): string => `${merchantId}:${fingerprint}`;
+      const ofBuyer = buyer.map(subjectOf);
+
+      function lookUp({ fingerprint, read }: LookUp<Reading>): Promise<Reading> {
+        const ofCard = subjectOf(fingerprint);
+        const attempt = async (): Promise<Reading> => {
+          await refuseAt(config.LEGATO_MISSES_PER_CARD, ofCard);
+          const reading = await read();
+          if (reading.result !== 'not_found') return reading;
+          for (const subject of [ofCard, ...ofBuyer]) await query(COUNT, [subject, new Date(Date.now() + BLOCK_MS)]);
+          await query(COUNT, [merchantId, new Date(Date.now() + MINUTE)]);
+          return reading;
+        };
+        return inTurn(ofCard, attempt, signal);
+      }
+
+      /** It outlasts every look-up, even when one is refused, so that the buyer's turn does too. */
+      async function together(): Promise<Reading[]> {
+        const readings = lookUps.map(lookUp);
+        await Promise.allSettled(readings);
+        return Promise.all(readings);
+      }
+
+      /** A miss keeps its lane for a while, even if the caller leaves. A good card costs no wait. */
+      async function oneByOne(): Promise<Reading[]> {
+        const readings: Reading[] = [];
+        for (const one of lookUps) {
+          const reading = await lookUp(one);
+          readings.push(reading);
+          if (reading.result === 'not_found') return sleep(systemClock, penaltyMs).then(() => readings);
+        }
+        return readings;
+      }
+
+      async function run(): Promise<Reading[]> {
+        const [ofMerchant] = await Promise.all([
+          current(merchantId),
+          ...ofBuyer.map((subject) => refuseAt(config.LEGATO_MISSES_PER_BUYER, subject)),
+        ]);
+        const isSlowed = (ofMerchant?.count ?? 0) >= config.LEGATO_MISSES_PER_MERCHANT;
+        return isSlowed ? inSlowLane(merchantId, oneByOne, signal) : together();
+      }
+
+      return ofBuyer[0] === undefined ? run() : inTurn(ofBuyer[0], run, signal);
     },
     async purge() {
       await em().nativeDelete(MissEntity, { until: { $lte: new Date() } });

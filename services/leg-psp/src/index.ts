@@ -33,10 +33,11 @@ export const service: ServiceDefinition = {
     const config = readConfig(settings, env);
     return startService({ name, schema: LEG_SCHEMA, config, embedding }, async (host) => {
       const accounts = await connectAccounts<PspTender, Psp>(host, PROVIDERS, config);
-      const { handlers, tenderOf, forgetPaymentData } = createTenders(accounts, openVault<string>(host, config));
+      const vault = openVault<string>(host, config);
+      const { handlers, tenderOf, forgetPaymentData } = createTenders(accounts, vault);
       host.server.add(RoutingServiceService, routingHandlers(accounts, config.LEGATO_ROUTES));
       host.server.add(TenderServiceService, handlers);
-      await serveLegService(host, config, { life: PSP_LIFE, accounts, tenderOf, onOpened: forgetPaymentData });
+      await serveLegService(host, config, { life: PSP_LIFE, accounts, vault, tenderOf, onOpened: forgetPaymentData });
     });
   },
 };

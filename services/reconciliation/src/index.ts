@@ -57,10 +57,11 @@ export const service: ServiceDefinition = {
     return startService({ name, schema: SCHEMA, config, embedding, longStatements: true }, (host) => {
       const { database, server, gauges } = host;
       const calendar = { timeZone: config.LEGATO_BUSINESS_TIME_ZONE, cutoffHour: config.LEGATO_BUSINESS_DAY_CUTOFF };
-      const peers = [
-        host.connect('leg-psp', config.LEGATO_LEG_PSP),
-        host.connect('gift-card', config.LEGATO_GIFT_CARD),
-      ];
+      const byKind = {
+        PSP: host.connect('leg-psp', config.LEGATO_LEG_PSP),
+        GIFT_CARD: host.connect('gift-card', config.LEGATO_GIFT_CARD),
+      };
+      const peers = Object.values(byKind);
       const owners = connectOwners(peers);
       const books = {
         view: createView(database),
@@ -70,7 +71,7 @@ export const service: ServiceDefinition = {
       const review = reviewer(books);
       const reconcile = reconciler(books, review);
 
-      const takeSnapshot = snapshotHandler(books);
+      const takeSnapshot = snapshotHandler(byKind, books);
       const inbox = host.openInbox((letter) => takeSnapshot(recordIn(letter)));
       host.consume(inbox, LEGS_TOPIC, takeSnapshot, () => catchUp(books, owners));
 

@@ -1,27 +1,20 @@
 /** Keeps the view current from the legs' topic. */
-import type { LegSnapshot } from '@legato/contracts/leg';
-import { snapshotFromWire } from '@legato/contracts/leg-codec';
-import * as wire from '@legato/contracts/leg-service';
+import type { LegKind, LegSnapshot } from '@legato/contracts/leg';
 import { formatMoney } from '@legato/money';
 import { balancesOf } from '@legato/money/balances';
+import type { Peer } from '@legato/platform/grpc/peer';
+import { legRecordHandler } from '@legato/platform/leg-records';
 import type { RecordHandler } from '@legato/platform/letters/consuming';
-import { errorText } from '@legato/platform/letters/inbox';
 import type { Owners } from './owners.ts';
 import type { Books } from './pass.ts';
 import type { Finding } from './rules/case.ts';
 
-export function snapshotHandler({ view, cases }: Books): RecordHandler {
-  return async ({ value }) => {
-    let leg: LegSnapshot;
-    try {
-      leg = snapshotFromWire(wire.LegSnapshot.decode(value));
-    } catch (error) {
-      return { result: 'dead', error: `It is not a leg snapshot: ${errorText(error)}` };
-    }
+export function snapshotHandler(owners: Readonly<Record<LegKind, Peer>>, { view, cases }: Books): RecordHandler {
+  return legRecordHandler(owners, async (leg) => {
     await view.hear(leg);
     for (const finding of findingsIn(leg)) await cases.raise(finding);
     return { result: 'done' };
-  };
+  });
 }
 
 /** After records were lost: rebuilds the view from the legs' owners, and opens the cases that the records would have. */

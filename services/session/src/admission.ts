@@ -1,54 +1,107 @@
-/** Turns new orders away while the replica is full, so that those it has taken can finish. */
-import { SECOND } from '@legato/machine';
+/** Turns new work away from whoever has filled their share of the replica, so that everyone else's can go on. */
+import { SECOND, Shares } from '@legato/machine';
+import { overloaded } from '@legato/platform/failure';
 import type { Gate } from '@legato/platform/grpc/server';
 import type { Host } from '@legato/platform/host';
+import { createFloods } from './floods.ts';
 
 const PULSE_MS = 200;
 /** A timer that is later than this says that the processor, not a provider, is what payments wait for. */
 const MAX_LATENESS_MS = 40;
-/** Enough to keep a processor busy, and its commits large. */
-const MIN_IN_FLIGHT = 128;
+/** Enough for one merchant's share to keep a processor busy, and its commits large. */
+const MIN_IN_FLIGHT = 192;
+
+/** The narrower share fills first. So a merchant cannot fill an account, nor a slow account all of a merchant's share. */
+const GREED = { merchantAtAccount: 2, merchant: 3, account: 5 };
+
+/** Whose shares a piece of work takes up. */
+export interface Work {
+  readonly merchantId: string;
+  readonly accounts: readonly string[];
+  readonly weight: number;
+}
+
+export interface Admission {
+  /** Judges by the merchant alone, before the request is read. */
+  readonly gate: Gate;
+  /** Throws OVERLOADED unless each of the shares has room. */
+  readonly requireRoom: (work: Omit<Work, 'weight'>) => void;
+  /** Counts the work while it runs, whether or not there is room. */
+  readonly hold: <Result>(work: Work, run: () => Promise<Result>) => Promise<Result>;
+}
 
 /** More work than the processor can do only makes every call wait, the refusals too. So the limit follows its pace. */
 export function nextLimit(limit: number, maxInFlight: number, inFlight: number, latenessMs: number): number {
-  const isSaturated = latenessMs > MAX_LATENESS_MS && inFlight > MIN_IN_FLIGHT;
-  const wanted = isSaturated ? 0.8 * Math.min(limit, inFlight) : 1.05 * limit;
+  const isSaturated = latenessMs > MAX_LATENESS_MS && inFlight > MIN_IN_FLIGHT / 2;
+  const wanted = isSaturated ? 0.8 * Math.min(limit, 1.5 * inFlight) : 1.05 * limit;
   return Math.min(maxInFlight, Math.max(MIN_IN_FLIGHT, wanted));
 }
 
-/** `underWay` counts the work of the orders that have been opened. */
-export function admission({ telemetry, every }: Host, maxInFlight: number, underWay: () => number): Gate {
+const ofMerchant = (merchantId: string): string => `${merchantId}\n`;
+
+function sharesOf({ merchantId, accounts }: Omit<Work, 'weight'>): [owner: string, greed: number][] {
+  return [
+    [ofMerchant(merchantId), GREED.merchant],
+    ...[...new Set(accounts)].flatMap((account): [string, number][] => [
+      [`${merchantId}\n${account}`, GREED.merchantAtAccount],
+      [`\n${account}`, GREED.account],
+    ]),
+  ];
+}
+
+export function createAdmission(
+  { telemetry, every }: Pick<Host, 'telemetry' | 'every'>,
+  maxInFlight: number,
+): Admission {
   const counter = telemetry.meter.createCounter('legato.orders.turned_away', {
-    description: 'Calls that would have opened a session, refused as overload',
+    description: 'Calls that brought a new order or gift card, refused as overload',
   });
+  const shares = new Shares();
+  const floods = createFloods((merchantId) => shares.heldBy(ofMerchant(merchantId)));
+  const turnedAway = new Map<string, number>();
   let limit = maxInFlight;
-  let opening = 0;
-  let turnedAway = 0;
   let pulseAt = performance.now();
+  let loop = performance.eventLoopUtilization();
 
   every(PULSE_MS, async () => {
-    const inFlight = opening + underWay();
-    limit = nextLimit(limit, maxInFlight, inFlight, performance.now() - pulseAt);
-    const delayMs = inFlight === 0 && limit === maxInFlight ? SECOND : PULSE_MS;
+    limit = nextLimit(limit, maxInFlight, shares.total, performance.now() - pulseAt);
+    floods.review(performance.now(), performance.eventLoopUtilization(loop).utilization);
+    loop = performance.eventLoopUtilization();
+    const delayMs = shares.total === 0 && limit === maxInFlight ? SECOND : PULSE_MS;
     pulseAt = performance.now() + delayMs;
     return delayMs;
   });
   every(5 * SECOND, async () => {
-    if (turnedAway > 0)
-      telemetry.log.warn({ count: turnedAway, limit: Math.round(limit) }, 'Overloaded: new orders were turned away');
-    counter.add(turnedAway);
-    turnedAway = 0;
+    counter.add(0);
+    for (const [merchant, count] of turnedAway) {
+      telemetry.log.warn({ merchant, count, limit: Math.round(limit) }, 'Overloaded: new orders were turned away');
+      counter.add(count);
+    }
+    turnedAway.clear();
   });
 
+  function turnAway(merchantId: string): void {
+    turnedAway.set(merchantId, (turnedAway.get(merchantId) ?? 0) + 1);
+    floods.refused(merchantId);
+  }
+
   return {
-    enter() {
-      const hasRoom = opening + underWay() < limit;
-      if (hasRoom) opening++;
-      else turnedAway++;
+    gate({ merchantId = '' }) {
+      const hasRoom = floods.allows(merchantId) && shares.hasRoom(ofMerchant(merchantId), limit, GREED.merchant);
+      floods.offered(merchantId, performance.now());
+      if (!hasRoom) turnAway(merchantId);
       return hasRoom;
     },
-    leave() {
-      opening--;
+    requireRoom(work) {
+      if (sharesOf(work).every(([owner, greed]) => shares.hasRoom(owner, limit, greed))) return;
+      turnAway(work.merchantId);
+      throw overloaded();
     },
+    hold: (work, run) =>
+      shares.hold(
+        sharesOf(work).map(([owner]) => owner),
+        work.weight,
+        run,
+      ),
   };
 }

@@ -20,7 +20,7 @@ import { type ServiceDefinition, startService } from '@legato/platform/host';
 import { recordIn } from '@legato/platform/letters/consuming';
 import { tokenSettings } from '@legato/platform/service-tokens';
 import { adminGateway } from './admin-gateway.ts';
-import { admission } from './admission.ts';
+import { createAdmission } from './admission.ts';
 import type { Api } from './api/context.ts';
 import { mutations } from './api/mutations.ts';
 import { queries } from './api/queries.ts';
@@ -36,6 +36,7 @@ import { reconciliationGateway } from './reconciliation-gateway.ts';
 import { sessionMachine } from './rules/machine.ts';
 import { SCHEMA } from './schema.ts';
 import { SESSIONS } from './stored.ts';
+import { weightOf, weightOfOrder } from './weight.ts';
 
 const name = 'session';
 const PURGE_BATCH = 5000;
@@ -51,9 +52,9 @@ const settings = {
     .default((30 * DAY) / SECOND)
     .describe("How long a caller's idempotency key is kept."),
   LEGATO_MAX_IN_FLIGHT: count()
-    .default(500)
+    .default(750)
     .describe(
-      'New sessions and calls to the leg services that a replica may have under way before it refuses more sessions. While its processor is saturated it takes fewer, down to 128.',
+      'New orders and calls to the leg services that a replica may have under way. Each merchant and account gets [a share](performance.md#shares).',
     ),
 };
 
@@ -71,13 +72,21 @@ export const service: ServiceDefinition = {
         GIFT_CARD: host.connect('gift-card', config.LEGATO_GIFT_CARD),
       };
       const legs = legServices(peers);
+      const admission = createAdmission(host, config.LEGATO_MAX_IN_FLIGHT);
       const { runtime, store } = host.run(SESSIONS, {
         machine: pastLostEvents(sessionMachine, host.restoredAt),
-        perform: legs.drive,
+        perform(call, commit) {
+          const { merchantId, metadata, legs: all } = commit.state;
+          const accounts = all.filter(({ id }) => id === call.legId).map(({ tender }) => tender.account);
+          return admission.hold({ merchantId, accounts, weight: weightOfOrder(metadata) }, () =>
+            legs.drive(call, commit),
+          );
+        },
+        weigh: weightOf,
         toMessages: toEventMessages,
       });
 
-      const takeSnapshot = snapshotHandler(runtime, telemetry);
+      const takeSnapshot = snapshotHandler(peers, runtime, telemetry);
       const inbox = host.openInbox((letter) => takeSnapshot(recordIn(letter)));
       host.consume(inbox, LEGS_TOPIC, takeSnapshot, () => hearEveryLeg(runtime, Object.values(peers)));
 
@@ -92,7 +101,8 @@ export const service: ServiceDefinition = {
         findLines: lineFinder(reconciliation),
         execute: createExecutor({ runtime, store, clock: systemClock, keyTtlMs }),
         fingerprintKey: config.LEGATO_FINGERPRINT_KEY,
-        admission: admission(host, config.LEGATO_MAX_IN_FLIGHT, runtime.calls),
+        admission,
+        log: telemetry.log,
       };
       server.add(SessionServiceService, { ...mutations(api), ...queries(api) });
       server.add(KeyServiceService, keyHandlers(storedKeys(database)));

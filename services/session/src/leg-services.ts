@@ -7,7 +7,6 @@ import {
   type Candidate,
   type GetRouteRequest,
   LegServiceService,
-  LegSnapshot,
   type ReadCardsRequest,
   RoutingServiceService,
   TenderServiceService,
@@ -18,8 +17,8 @@ import type { OrderDetails } from '@legato/contracts/order';
 import { Origin } from '@legato/contracts/session';
 import { type Committed, MINUTE, type Reply, type Runtime, SECOND } from '@legato/machine';
 import type { Peer } from '@legato/platform/grpc/peer';
+import { legRecordHandler } from '@legato/platform/leg-records';
 import type { RecordHandler } from '@legato/platform/letters/consuming';
-import { errorText } from '@legato/platform/letters/inbox';
 import type { Trace } from '@legato/platform/publishing';
 import type { Telemetry } from '@legato/platform/telemetry';
 import { LRUCache } from 'lru-cache';
@@ -29,7 +28,8 @@ import type { Drive, Session, SessionInput, SessionShape } from './rules/session
 
 export interface LegServices {
   readonly drive: (call: Drive, commit: Committed<Session>) => Promise<Reply<SessionInput>>;
-  readonly readCards: (request: ReadCardsRequest, trace: Trace) => Promise<VaultedCard[]>;
+  readonly readCards: (request: ReadCardsRequest, trace: Trace, signal: AbortSignal) => Promise<VaultedCard[]>;
+  readonly discardSecrets: (kind: LegKind, tokens: string[]) => Promise<unknown>;
   readonly routeOf: (request: GetRouteRequest, trace: Trace) => Promise<readonly Candidate[]>;
   /** Returns the token. */
   readonly storeDetails: (details: OrderDetails, trace: Trace) => Promise<string>;
@@ -58,11 +58,14 @@ export function legServices(peers: Readonly<Record<LegKind, Peer>>): LegServices
       return { input: { type: 'snapshot', snapshot: snapshotFromWire(leg) }, origin, traceContext, monotonic: true };
     },
 
-    async readCards(request, trace) {
+    async readCards(request, trace, signal) {
       if (request.cards.length === 0) return [];
-      const options = { timeoutMs: READ_TIMEOUT_MS, ...trace };
+      const options = { timeoutMs: READ_TIMEOUT_MS, signal, ...trace };
       return (await peers.GIFT_CARD.call(VaultServiceService.readCards, request, options)).cards;
     },
+
+    discardSecrets: (kind, tokens) =>
+      peers[kind].call(LegServiceService.discardSecrets, { tokens }, { timeoutMs: 30 * SECOND, parent: undefined }),
 
     async routeOf(request, trace) {
       const key = `${request.merchantId} ${request.name} ${request.currency}`;
@@ -88,20 +91,23 @@ export function legServices(peers: Readonly<Record<LegKind, Peer>>): LegServices
 }
 
 /** Snapshots from Kafka. Most repeat a reply that has been applied already, and cost no round trip. */
-export function snapshotHandler(runtime: Runtime<SessionShape>, telemetry: Telemetry): RecordHandler {
-  return async ({ topic, headers, value }) => {
-    let snapshot;
-    try {
-      snapshot = snapshotFromWire(LegSnapshot.decode(value));
-    } catch (error) {
-      return { result: 'dead', error: `It is not a leg snapshot: ${errorText(error)}` };
-    }
+export function snapshotHandler(
+  peers: Readonly<Record<LegKind, Peer>>,
+  runtime: Runtime<SessionShape>,
+  telemetry: Telemetry,
+): RecordHandler {
+  return legRecordHandler(peers, async (snapshot, { topic, headers }) => {
     const { sessionId: id, orderReference, legId } = snapshot;
     const idempotencyKey = headers['legato-idempotency-key'];
     const activity = telemetry.begin(`process ${topic}`, {
       kind: 'CONSUMER',
       parent: headers.traceparent,
-      attributes: { 'messaging.system': 'kafka', ...sessionLabels({ id, orderReference }, { idempotencyKey }, legId) },
+      attributes: {
+        'messaging.system': 'kafka',
+        'messaging.operation.name': 'process',
+        'messaging.destination.name': topic,
+        ...sessionLabels({ id, orderReference }, { idempotencyKey }, legId),
+      },
     });
     try {
       const traceContext = { traceparent: activity.traceparent, idempotencyKey };
@@ -116,5 +122,5 @@ export function snapshotHandler(runtime: Runtime<SessionShape>, telemetry: Telem
       activity.end({ status: 'failed', failed: true, log: 'warn', error });
       throw error;
     }
-  };
+  });
 }

@@ -10,11 +10,11 @@ import type { Database } from '@legato/machine/postgres';
 import type { Environment } from '@legato/platform/config';
 import { startSandbox } from '@legato/sandbox';
 import { storedKeys } from '@legato/session/keys';
-import { lock } from 'proper-lockfile';
 import { withDatabase } from '../databases.ts';
 import { type Endpoints, removeEndpoints, writeEndpoints } from '../endpoints.ts';
 import { sandboxControl } from '../sandbox-control.ts';
 import { SERVICE_NAMES, type ServiceName } from '../services.ts';
+import { lockFolder } from './folder-lock.ts';
 import type { Mesh } from './mesh.ts';
 import type { ModeOptions } from './mode.ts';
 import { choosePorts, loopback, type PortName, type Ports } from './ports.ts';
@@ -58,8 +58,6 @@ export interface Stack {
   readonly mesh: Mesh | undefined;
   readonly stop: () => Promise<void>;
 }
-
-const LOCK_STALE_MS = 10_000;
 
 export async function startStack(options: StackOptions): Promise<Stack> {
   const stops: (() => unknown)[] = [];
@@ -181,14 +179,7 @@ async function claimFolder({ dir: given, mesh }: StackOptions, defer: ModeOption
 
   const dir = resolve(given);
   await mkdir(dir, { recursive: true, mode: 0o700 });
-  // It waits out the lock of a stack that was killed, which goes stale; a live one keeps its lock fresh.
-  const retries = { retries: LOCK_STALE_MS / 500 + 4, factor: 1, minTimeout: 500 };
-  const unlock = await lock(dir, { lockfilePath: join(dir, 'lock'), stale: LOCK_STALE_MS, retries }).catch(
-    (cause: unknown) => {
-      throw new Error(`Another stack is running in ${dir}. Stop it, or choose another --dir.`, { cause });
-    },
-  );
-  defer(unlock);
+  await lockFolder(dir, defer);
   removeEndpoints(dir);
   if (existsSync(join(dir, mesh ? 'pglite' : 'kafka'))) {
     throw new Error(`${dir} holds a stack that was started ${mesh ? 'without' : 'with'} --mesh. Choose another --dir.`);

@@ -12,7 +12,8 @@ import { lastResortOf } from '../rules/last-resort.ts';
 import type { Accounts } from './accounts.ts';
 import type { Legs } from './legs.ts';
 
-const PAGE_SIZE = 500;
+/** A leg with the longest history has about 50 kB. */
+const PAGE_SIZE = 100;
 const RECONSIDER_WAIT_MS = 2 * SECOND;
 const access = ['reconciliation'] as const;
 

@@ -1,12 +1,13 @@
 /** The edges that both leg services share: the machine's runtime, its provider calls, its snapshots and LegService. */
 import { commandFromWire, originName, snapshotToWire } from '@legato/contracts/leg-codec';
-import { LegServiceService, LegSnapshot } from '@legato/contracts/leg-service';
+import { LegServiceService, type LegSnapshot } from '@legato/contracts/leg-service';
 import { LEGS_TOPIC } from '@legato/contracts/topics';
 import { type Committed, type Reply, type Runtime, type TraceContext } from '@legato/machine';
 import type { OutboxMessage, PostgresStore } from '@legato/machine/postgres';
 import { Failure } from '@legato/platform/failure';
 import type { Handlers } from '@legato/platform/grpc/server';
 import type { Host } from '@legato/platform/host';
+import { toLegRecord } from '@legato/platform/leg-records';
 import { toOutboxMessage, type Trace } from '@legato/platform/publishing';
 import type { Labels } from '@legato/platform/telemetry';
 import { callName } from '../dispatcher.ts';
@@ -28,12 +29,14 @@ import {
 import type { Accounts } from './accounts.ts';
 import { LEGS } from './stored.ts';
 import { tallyReports } from './tally.ts';
+import type { Vault } from './vault.ts';
 
 export interface LegOptions<Tender, P> {
   readonly life: Life;
   readonly accounts: Accounts<Tender, P>;
   /** Undefined once the vault has given it up. */
   readonly tenderOf: (leg: Leg) => Promise<Tender | undefined>;
+  readonly vault: Pick<Vault<unknown>, 'remove'>;
   /** Called once the operation that opens the payment has ended, and perhaps again later. */
   readonly onOpened?: (leg: Leg) => Promise<void>;
 }
@@ -46,6 +49,7 @@ export interface Legs {
 }
 
 const MAX_LEGS_OF_CARD = 1000;
+const OPERATIONS_OF_ORDINARY_LEG = 8;
 
 export function legLabels({ id, order }: Leg, { idempotencyKey }: TraceContext): Labels {
   return {
@@ -126,11 +130,8 @@ export function serveLegs<Tender, P extends Provider<Tender>>(host: Host, option
   }
 
   function toMessages(_: unknown, commit: Committed<Leg>): OutboxMessage[] {
-    const headers = {
-      'content-type': 'application/protobuf',
-      'legato-idempotency-key': commit.traceContext.idempotencyKey ?? '',
-    };
-    const value = LegSnapshot.encode(toWire(commit.state)).finish();
+    const { value, ...record } = toLegRecord(toWire(commit.state));
+    const headers = { ...record.headers, 'legato-idempotency-key': commit.traceContext.idempotencyKey ?? '' };
     return [toOutboxMessage({ topic: LEGS_TOPIC, key: commit.state.order.sessionId, headers }, traceOf(commit), value)];
   }
 
@@ -140,6 +141,7 @@ export function serveLegs<Tender, P extends Provider<Tender>>(host: Host, option
     machine,
     perform,
     toMessages,
+    weigh: ({ operations }) => 1 + Math.floor(operations.length / OPERATIONS_OF_ORDINARY_LEG),
     onCommit(write) {
       const { state: leg } = write.instance;
       tally(write);
@@ -163,6 +165,7 @@ export function serveLegs<Tender, P extends Provider<Tender>>(host: Host, option
         return { leg: toWire(leg) };
       },
     },
+    discardSecrets: { access: ['session'], handle: ({ tokens }) => options.vault.remove(...tokens).then(() => ({})) },
   };
   host.server.add(LegServiceService, handlers);
   return { life, runtime, store, toWire };

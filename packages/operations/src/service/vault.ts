@@ -25,7 +25,7 @@ export interface Vault<Secret> {
   readonly put: (secret: Secret) => Promise<string>;
   /** For what serves one operation. It is purged within days even if nobody removes it. */
   readonly putOneTime: (secret: Secret) => Promise<string>;
-  readonly remove: (token: string) => Promise<void>;
+  readonly remove: (...tokens: string[]) => Promise<void>;
   /** Undefined once its retention has passed. */
   readonly get: (token: string) => Promise<Secret | undefined>;
 }
@@ -95,9 +95,9 @@ export function openVault<Secret>(host: Host, config: Config<typeof VAULT_SETTIN
   return {
     put: (value) => put(PREFIX, value),
     putOneTime: (value) => put(ONE_TIME_PREFIX, value),
-    async remove(token) {
-      recent.delete(token);
-      await em().nativeDelete(VaultEntity, { token });
+    async remove(...tokens) {
+      for (const token of tokens) recent.delete(token);
+      await em().nativeDelete(VaultEntity, { token: tokens });
     },
     async get(token) {
       const row = recent.get(token) ?? (await em().findOne(VaultEntity, { token }));

@@ -13,6 +13,8 @@ export interface PeerCall extends Omit<ActivityOptions, 'kind'> {
   readonly timeoutMs: number;
   /** The operator whose request this passes on. */
   readonly onBehalfOf?: string;
+  /** Cancels the call, which then rejects with its reason. */
+  readonly signal?: AbortSignal | undefined;
 }
 
 export interface Peer {
@@ -68,12 +70,20 @@ export function connectPeer({ name, addresses, token, tls, telemetry, embedded }
     request: unknown,
     metadata: grpc.Metadata,
     deadline: number,
+    signal: AbortSignal | undefined,
   ): Promise<unknown> {
     if (method.requestStream) return upload(client, method, request as AsyncIterable<unknown>, metadata, deadline);
     const { path, requestSerialize, responseDeserialize } = method;
     return new Promise((resolve, reject) => {
-      const done: grpc.requestCallback<unknown> = (error, response) => (error ? reject(error) : resolve(response));
-      client.makeUnaryRequest(
+      signal?.throwIfAborted();
+      const cancel = (): void => (reject(signal?.reason), pending.cancel());
+      const done: grpc.requestCallback<unknown> = (error, response) => {
+        signal?.removeEventListener('abort', cancel);
+        if (error) reject(error);
+        else resolve(response);
+      };
+      signal?.addEventListener('abort', cancel);
+      const pending = client.makeUnaryRequest(
         path,
         requestSerialize,
         responseDeserialize,
@@ -87,7 +97,7 @@ export function connectPeer({ name, addresses, token, tls, telemetry, embedded }
 
   return {
     name,
-    async call(method, request, { timeoutMs, onBehalfOf, ...trace }) {
+    async call(method, request, { timeoutMs, onBehalfOf, signal, ...trace }) {
       const activity = telemetry.begin(method.path.slice(1), { kind: 'CLIENT', ...trace });
       const deadline = Date.now() + timeoutMs;
       // A long call does not spend its time waiting for a peer that is down.
@@ -99,7 +109,7 @@ export function connectPeer({ name, addresses, token, tls, telemetry, embedded }
 
       for (let tries = 1; ; tries++) {
         try {
-          const response = await send(method, request, metadata, deadline);
+          const response = await send(method, request, metadata, deadline, signal);
           activity.end({ status: 'OK' });
           return response as never;
         } catch (error) {

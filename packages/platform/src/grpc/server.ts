@@ -18,19 +18,18 @@ export const MAX_REQUEST_BYTES = 256 * 1024;
 const MAX_READ_BYTES = 8 * 1024 * 1024;
 
 const OVERLOADED = statusOf(overloaded());
+const CALLER_LEFT = new Failure('ABORTED', 'CALLER_LEFT', 'The caller did not wait for the reply.');
 
 export interface CallContext {
   readonly principal: Principal;
   readonly activity: Activity;
+  /** Aborts when the caller cancels the call, or its deadline passes. */
+  readonly signal: AbortSignal;
   readonly sendHeader: (name: string, value: string) => void;
 }
 
-/** Bounds the calls that bring new work. */
-export interface Gate {
-  /** False when the call is to be turned away. Otherwise `leave` follows. */
-  readonly enter: () => boolean;
-  readonly leave: () => void;
-}
+/** Bounds the calls that bring new work. False when the call is to be turned away unread. */
+export type Gate = (principal: Principal) => boolean;
 
 export interface Handler<Request, Response> {
   readonly access: Access;
@@ -82,15 +81,19 @@ export function createServer({ listen, tls, internal, authenticate, telemetry }:
 
   function register(method: Service[string], { access, scoped, gate, handle }: Handler<unknown, unknown>): void {
     const name = method.path.slice(1);
-    const [service = '', rpc] = name.split('/');
-    const attributes = { 'rpc.system': 'grpc', 'rpc.service': service, 'rpc.method': rpc };
+    const [service = ''] = name.split('/');
+    const attributes = { 'rpc.system.name': 'grpc', 'rpc.method': name };
     names.add(service);
 
     async function serve(
       call: grpc.ServerUnaryCall<Buffer, Buffer> | grpc.ServerReadableStream<Buffer, Buffer>,
       respond: grpc.sendUnaryData<Buffer>,
     ): Promise<void> {
-      const header = (key: string): string | undefined => call.metadata.get(key)[0]?.toString();
+      const header = headersOf(call);
+      const caller = new AbortController();
+      const leave = (): void => caller.abort(CALLER_LEFT);
+      if (call.cancelled) leave();
+      call.once('cancelled', leave);
       const activity = telemetry.begin(name, { kind: 'SERVER', parent: header('traceparent'), attributes });
       try {
         const principal = await authorize(authenticate, access, header);
@@ -99,6 +102,7 @@ export function createServer({ listen, tls, internal, authenticate, telemetry }:
         const reply = await handle('request' in call ? decode(method, call.request) : decodeAll(method, call), {
           principal,
           activity,
+          signal: caller.signal,
           sendHeader: (key, value) => call.sendMetadata(metadataOf(key, value)),
         });
         respond(null, reply instanceof Uint8Array ? Buffer.from(reply) : method.responseSerialize(reply as never));
@@ -114,15 +118,20 @@ export function createServer({ listen, tls, internal, authenticate, telemetry }:
           error: failed ? error : undefined,
         });
       } finally {
-        gate?.leave();
+        call.off('cancelled', leave);
       }
     }
 
     // Bytes in and out, so that nothing is decoded for a caller who has no key.
     const same = (bytes: Buffer): Buffer => bytes;
-    // Turning a call away must cost almost nothing, or a flood starves the work that was taken. So it gets no span.
-    const handler: grpc.handleUnaryCall<Buffer, Buffer> = (call, respond) =>
-      gate?.enter() === false ? respond(OVERLOADED) : void serve(call, respond);
+    const handler: grpc.handleUnaryCall<Buffer, Buffer> = (call, respond) => {
+      if (!gate) return void serve(call, respond);
+      // Turning a call away must cost almost nothing, or a flood starves the work that was taken. So it gets no span.
+      authorize(authenticate, access, headersOf(call)).then(
+        (principal) => (gate(principal) ? serve(call, respond) : respond(OVERLOADED)),
+        () => serve(call, respond),
+      );
+    };
     server.register(method.path, handler, same, same, method.requestStream ? 'clientStream' : 'unary');
   }
 
@@ -173,6 +182,10 @@ function decode(method: Service[string], bytes: Buffer): unknown {
 
 async function* decodeAll(method: Service[string], call: grpc.ServerReadableStream<Buffer, Buffer>): AsyncGenerator {
   for await (const bytes of call.iterator({ destroyOnReturn: false })) yield decode(method, bytes as Buffer);
+}
+
+function headersOf({ metadata }: { metadata: grpc.Metadata }): (key: string) => string | undefined {
+  return (key) => metadata.get(key)[0]?.toString();
 }
 
 function metadataOf(key: string, value: string): grpc.Metadata {

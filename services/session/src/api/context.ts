@@ -1,7 +1,8 @@
 import type { Instance, Runtime } from '@legato/machine';
 import type { PostgresStore } from '@legato/machine/postgres';
 import { maySee, type Principal } from '@legato/platform/access';
-import type { Gate } from '@legato/platform/grpc/server';
+import type { Log } from '@legato/platform/log';
+import type { Admission } from '../admission.ts';
 import type { FindLines } from '../explain/evidence.ts';
 import type { Execute } from '../idempotency.ts';
 import { toFailure } from '../idempotency.ts';
@@ -19,8 +20,8 @@ export interface Api {
   readonly legs: LegServices;
   readonly findLines: FindLines;
   readonly fingerprintKey: string;
-  /** For the calls that open a session. */
-  readonly admission: Gate;
+  readonly admission: Admission;
+  readonly log: Log;
 }
 
 /** Another merchant's session looks exactly like one that does not exist. */

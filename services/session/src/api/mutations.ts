@@ -4,17 +4,22 @@ import { RefundSessionResponse, type SessionServiceService } from '@legato/contr
 import { sortableId } from '@legato/machine';
 import type { Money } from '@legato/money';
 import type { Access } from '@legato/platform/access';
-import { parse } from '@legato/platform/failure';
+import { Failure, parse } from '@legato/platform/failure';
 import type { Handler, Handlers } from '@legato/platform/grpc/server';
 import type { z } from 'zod';
+import type { Work } from '../admission.ts';
+import type { Mutation } from '../idempotency.ts';
 import { sessionLabels } from '../labels.ts';
+import type { LegServices } from '../leg-services.ts';
 import type { Order, Request, Session } from '../rules/session.ts';
 import { refundView, viewOf } from '../view.ts';
+import { weightOfOrder } from '../weight.ts';
 import { type Api, visibleTo } from './context.ts';
 import { detailsIn } from './order-details.ts';
 import type { Query } from './queries.ts';
 import { type Parsed, REQUESTS } from './requests.ts';
 import { resolution } from './resolution.ts';
+import { trackDeposits } from './secrets.ts';
 import { type Payer, pspTender, type Purchase, readCards } from './tenders.ts';
 
 type Rpc = Exclude<keyof SessionServiceService, Query>;
@@ -25,21 +30,29 @@ type Target = { readonly idempotencyKey: string; readonly legId?: string } & (
 
 interface Setting extends Payer, Purchase {
   readonly caller: string;
+  readonly legs: LegServices;
 }
 
 const MERCHANT: Access = ['MERCHANT'];
 const OPERATOR: Access = ['OPERATOR'];
 const EITHER: Access = ['MERCHANT', 'OPERATOR'];
+/** These bring new work. The others finish what has been taken, so they are never turned away for a full share. */
+const ADMITTED: ReadonlySet<Rpc> = new Set(['pay', 'createSession', 'addGiftCard']);
+
+function workIn(merchantId: string, request: Target & Partial<Parsed<'pay'> & Parsed<'addGiftCard'>>): Work {
+  const { giftCards = [], giftCard, psp, metadata } = request;
+  const accounts = [...giftCards, giftCard, psp].flatMap((tender) => tender?.provider ?? []);
+  return { merchantId, accounts, weight: weightOfOrder(metadata) };
+}
 
 export function mutations(api: Api): Pick<Handlers<SessionServiceService>, Rpc> {
-  const { legs } = api;
   const on = <Name extends Rpc>(
     rpc: Name,
     access: Access,
     toRequest: (request: Parsed<Name>, setting: Setting) => Request | Promise<Request>,
   ): Handler<unknown, never> => mutation(api, rpc, access, toRequest as Parameters<typeof mutation>[3]);
 
-  async function orderIn(request: Parsed<'createSession'>, { trace }: Payer): Promise<Order> {
+  async function orderIn(request: Parsed<'createSession'>, { legs, trace }: Setting): Promise<Order> {
     const { orderReference, amount, captureMode, ttl, metadata } = request;
     const details = detailsIn(request, amount.currency);
     const detailsToken = details && (await legs.storeDetails(details, trace));
@@ -49,22 +62,28 @@ export function mutations(api: Api): Pick<Handlers<SessionServiceService>, Rpc> 
   return {
     pay: on('pay', MERCHANT, async (request, setting) => {
       const order = await orderIn(request, setting);
-      const psp = request.psp && (await pspTender(legs, request.psp, order, setting));
-      const cards = await readCards(legs, request.giftCards, setting, { field: 'gift_cards' });
+      const psp = request.psp && (await pspTender(setting.legs, request.psp, order, setting));
+      // Only now is a route's account known.
+      if (psp && psp.account !== request.psp?.provider)
+        api.admission.requireRoom({ merchantId: setting.merchantId, accounts: [psp.account] });
+      const cards = await readCards(setting.legs, request.giftCards, setting, {
+        field: 'gift_cards',
+        buyer: request.buyer,
+      });
       return { type: 'pay', order, cards, psp };
     }),
     createSession: on('createSession', MERCHANT, async (request, setting) => ({
       type: 'create',
       order: await orderIn(request, setting),
     })),
-    addGiftCard: on('addGiftCard', MERCHANT, async ({ giftCard }, setting) => {
-      const [card] = await readCards(legs, [giftCard], setting, { field: 'gift_card' });
+    addGiftCard: on('addGiftCard', MERCHANT, async ({ giftCard, buyer }, setting) => {
+      const [card] = await readCards(setting.legs, [giftCard], setting, { field: 'gift_card', buyer });
       if (!card) throw new Error('The gift-card service returned no card');
       return { type: 'add_gift_card', card };
     }),
     setPspLeg: on('setPspLeg', MERCHANT, async ({ psp }, setting) => ({
       type: 'set_psp',
-      psp: await pspTender(legs, psp, setting, setting),
+      psp: await pspTender(setting.legs, psp, setting, setting),
     })),
     removeLeg: on('removeLeg', MERCHANT, ({ legId }) => ({ type: 'remove_leg', legId })),
     updateAmount: on('updateAmount', MERCHANT, ({ amount }) => ({ type: 'update_amount', amount })),
@@ -84,7 +103,7 @@ function mutation(
   access: Access,
   toRequest: (request: Target, setting: Setting) => Request | Promise<Request>,
 ): Handler<unknown, never> {
-  const { runtime, execute, fingerprintKey } = api;
+  const { runtime, execute, fingerprintKey, admission, log } = api;
 
   /** Every other reply is this one without its refund. */
   function encodeReply(session: Session, withActionUrl: boolean): Uint8Array {
@@ -96,14 +115,17 @@ function mutation(
   return {
     access,
     scoped: true,
-    gate: rpc === 'pay' || rpc === 'createSession' ? api.admission : undefined,
-    async handle(raw, { principal, activity, sendHeader }) {
+    gate: ADMITTED.has(rpc) ? admission.gate : undefined,
+    async handle(raw, { principal, activity, signal, sendHeader }) {
       const request = parse(REQUESTS[rpc] as z.ZodType<Target>, raw);
       const { merchantId, name: caller, role, key } = principal;
       const opens = 'orderReference' in request;
       const sessionId = opens ? sortableId('ses', Date.now(), randomUUID()) : request.sessionId;
       const traceContext = { traceparent: activity.traceparent, idempotencyKey: request.idempotencyKey };
       activity.label({ 'legato.idempotency_key': request.idempotencyKey });
+      const work = workIn(merchantId ?? '', request);
+      if (ADMITTED.has(rpc)) admission.requireRoom(work);
+      const deposits = trackDeposits(api.legs);
 
       async function prepare(): Promise<Request> {
         const known = opens
@@ -116,16 +138,21 @@ function mutation(
         activity.label(attributes);
         activity.link(known?.firstTraceparent);
         const trace = { parent: activity.traceparent, attributes };
-        return toRequest(request, {
+        const prepared = await toRequest(request, {
+          legs: deposits.legs,
+          signal,
           merchantId: merchantId ?? '',
           trace,
           amount,
           caller,
           detailsToken: known?.state.detailsToken,
         });
+        // A payment that nobody waits for is not begun. Its caller will send it again if it is still wanted.
+        if (ADMITTED.has(rpc)) signal.throwIfAborted();
+        return prepared;
       }
 
-      const { reply, instance } = await execute({
+      const change: Mutation = {
         // A replay skips every check, so a key with limits must never meet another key's request.
         scope: `${merchantId ?? (key?.merchants || role === 'SUPPORT' ? `*${key?.id}` : '*')} ${rpc}`,
         key: request.idempotencyKey,
@@ -137,7 +164,16 @@ function mutation(
         cause: { origin: merchantId === undefined ? 'OPERATOR' : 'API', actor: caller, traceContext },
         prepare,
         encodeReply: (session) => encodeReply(session, merchantId !== undefined),
-      });
+      };
+      const { reply, instance } = await admission
+        .hold(work, () => execute(change))
+        .catch((error: unknown) => {
+          if (error instanceof Failure)
+            deposits
+              .discard()
+              .catch((cause) => log.warn({ error: cause }, "A refused request's secrets stay in the vault"));
+          throw error;
+        });
       if (!instance) {
         sendHeader('idempotent-replayed', 'true');
         const { session } = RefundSessionResponse.decode(reply());

@@ -1,11 +1,12 @@
 /** The RPCs that change nothing. */
 import { namesOf } from '@legato/contracts/enums';
-import { type Session as SessionView, SessionStatus } from '@legato/contracts/session';
+import { Session as SessionView, SessionStatus } from '@legato/contracts/session';
 import type { SessionServiceService } from '@legato/contracts/session-service';
 import type { Instance } from '@legato/machine';
 import { type Access, merchantsFor } from '@legato/platform/access';
 import { parse, unavailable } from '@legato/platform/failure';
 import type { CallContext, Handlers } from '@legato/platform/grpc/server';
+import { fillPage, type Page } from '@legato/platform/paging';
 import { toFailure } from '../idempotency.ts';
 import { sessionLabels } from '../labels.ts';
 import { waitingOn } from '../rules/legs.ts';
@@ -34,7 +35,23 @@ function check(instance: Instance<Session> | undefined, { principal, activity }:
   return visible;
 }
 
-export function queries({ runtime, findSessions, legs }: Api): Pick<Handlers<SessionServiceService>, Query> {
+export function queries({
+  runtime,
+  store,
+  findSessions,
+  legs,
+  admission,
+}: Api): Pick<Handlers<SessionServiceService>, Query> {
+  /** Straight from the store, so that a listing does not push live payments out of the cache. */
+  function pageOf(ids: string[], context: CallContext): Promise<Page<SessionView>> {
+    const load = async (some: string[]): Promise<(SessionView | undefined)[]> =>
+      (await store.load(some)).map((one) => {
+        if (one instanceof Error) throw one;
+        return one && show(one.state, context);
+      });
+    return fillPage(ids, load, (view) => SessionView.encode(view).finish().length, context.signal);
+  }
+
   return {
     getSession: {
       access: ANY_KEY,
@@ -75,9 +92,8 @@ export function queries({ runtime, findSessions, legs }: Api): Pick<Handlers<Ses
           },
           pageSize + 1,
         );
-        const page = await Promise.all(ids.slice(0, pageSize).map(runtime.read));
-        const nextPageToken = ids.length > pageSize ? (ids[pageSize - 1] ?? '') : '';
-        return { sessions: page.flatMap((one) => (one ? show(one.state, context) : [])), nextPageToken };
+        const { items: sessions, cutAfter } = await pageOf(ids.slice(0, pageSize), context);
+        return { sessions, nextPageToken: cutAfter ?? (ids.length > pageSize ? (ids[pageSize - 1] ?? '') : '') };
       },
     },
 
@@ -95,10 +111,15 @@ export function queries({ runtime, findSessions, legs }: Api): Pick<Handlers<Ses
 
     checkGiftCard: {
       access: ['MERCHANT'],
-      async handle(request, { principal: { merchantId = '' }, activity }) {
-        const { giftCard } = parse(REQUESTS.checkGiftCard, request);
-        const payer = { merchantId, trace: { parent: activity.traceparent } };
-        const [offered] = await readCards(legs, [giftCard], payer, { field: 'gift_card', tokenize: false });
+      gate: admission.gate,
+      async handle(request, { principal: { merchantId = '' }, activity, signal }) {
+        const { giftCard, buyer } = parse(REQUESTS.checkGiftCard, request);
+        const payer = { merchantId, trace: { parent: activity.traceparent }, signal };
+        const work = { merchantId, accounts: [giftCard.provider], weight: 1 };
+        admission.requireRoom(work);
+        const [offered] = await admission.hold(work, () =>
+          readCards(legs, [giftCard], payer, { field: 'gift_card', buyer, tokenize: false }),
+        );
         if (!offered) throw new Error('The gift-card service returned no card');
         const { balance, currency, lastFour } = offered.card;
         return { balance: { minorUnits: BigInt(balance), currency }, lastFour };

@@ -131,7 +131,7 @@ export const REQUESTS = {
     psp: psp.optional(),
   }),
   createSession: create,
-  addGiftCard: change.extend({ giftCard }),
+  addGiftCard: change.extend({ giftCard, buyer: DETAIL_FIELDS.buyer }),
   setPspLeg: change.extend({ psp }),
   removeLeg: changeLeg,
   updateAmount: change.extend({ amount: money }),
@@ -182,7 +182,7 @@ export const REQUESTS = {
       path: ['maxAmount'],
       error: 'must be in the currency of min_amount',
     }),
-  checkGiftCard: z.object({ giftCard }),
+  checkGiftCard: z.object({ giftCard, buyer: DETAIL_FIELDS.buyer }),
 };
 
 export type Parsed<Rpc extends keyof typeof REQUESTS> = z.output<(typeof REQUESTS)[Rpc]>;

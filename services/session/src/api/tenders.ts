@@ -12,23 +12,27 @@ import type { Parsed } from './requests.ts';
 export interface Payer {
   readonly merchantId: string;
   readonly trace: Trace;
+  readonly signal: AbortSignal;
 }
 
 export async function readCards(
   legs: LegServices,
   cards: readonly Parsed<'addGiftCard'>['giftCard'][],
-  { merchantId, trace }: Payer,
-  { field, tokenize = true }: { field: string; tokenize?: boolean },
+  { merchantId, trace, signal }: Payer,
+  { field, buyer, tokenize = true }: { field: string; buyer: Parsed<'pay'>['buyer']; tokenize?: boolean },
 ): Promise<OfferedCard[]> {
+  const orderReference = trace.attributes?.['legato.order_reference'] ?? '';
+  const names = Object.entries({ id: buyer?.id, ip: buyer?.ip, order: orderReference });
   const request = {
     merchantId,
     tokenize,
     cards: cards.map(({ provider: account, number, pin }) => ({ account, number, pin })),
     sessionId: trace.attributes?.['legato.session_id'] ?? '',
-    orderReference: trace.attributes?.['legato.order_reference'] ?? '',
+    orderReference,
+    buyer: names.flatMap(([kind, name]) => (name ? `${kind} ${name}` : [])),
     idempotencyKey: trace.attributes?.['legato.idempotency_key'] ?? '',
   };
-  const read = await legs.readCards(request, trace).catch(within(field));
+  const read = await legs.readCards(request, trace, signal).catch(within(field));
   return read.map((card, index) => ({ card, cap: cards[index]?.maxAmount }));
 }
 

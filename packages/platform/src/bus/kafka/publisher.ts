@@ -10,6 +10,7 @@ import { backoffMs, pause } from './waiting.ts';
 const PUBLISH_TIMEOUT_MS = 10_000;
 /** Other refusals, such as a missing right, are the same for every record. */
 const RECORDS_FAULT = ['MESSAGE_TOO_LARGE', 'RECORD_LIST_TOO_LARGE', 'INVALID_RECORD'];
+const LARGE_RECORD_BYTES = 2000;
 
 export interface Publisher {
   readonly publish: (records: readonly BusRecord[]) => Promise<void>;
@@ -31,7 +32,14 @@ export function createPublisher(options: KafkaBusOptions): Publisher {
     const { client, producer } = (link ??= openLink(options));
     const timer = setTimeout(() => client.destroy(new Error('no answer in time')), timeoutMs);
     try {
-      await client.guard((await producer).sendBatch({ topicMessages, acks: -1, timeout: PUBLISH_TIMEOUT_MS }));
+      await client.guard(
+        (await producer).sendBatch({
+          topicMessages,
+          compression: compressionFor(topicMessages),
+          acks: -1,
+          timeout: PUBLISH_TIMEOUT_MS,
+        }),
+      );
     } catch (error) {
       client.destroy();
       link = undefined;
@@ -75,6 +83,14 @@ export function createPublisher(options: KafkaBusOptions): Publisher {
       link?.client.destroy();
     },
   };
+}
+
+/** Gzip, which every Kafka client reads. Ordinary records are too small to repay its processor time. */
+function compressionFor(request: readonly TopicMessages[]): kafkajs.CompressionTypes {
+  const isLarge = request.some(({ messages }) =>
+    messages.some(({ value }) => (value?.length ?? 0) > LARGE_RECORD_BYTES),
+  );
+  return isLarge ? kafkajs.CompressionTypes.GZIP : kafkajs.CompressionTypes.None;
 }
 
 function openLink(options: KafkaBusOptions): Link {

@@ -17,7 +17,7 @@ import {
 
 /** The value of every record on the topic `legato.payments.v1`. The header `ce_type` says what happened. */
 export interface PaymentEvent {
-  /** The whole session, without `action_url`, as committed with this event. Events committed together share it. */
+  /** The session, without `action_url`, as committed with this event. It is whole unless `abridged` is set. */
   session:
     | Session
     | undefined;
@@ -32,6 +32,11 @@ export interface PaymentEvent {
   refundId: string;
   /** With `leg_id`: the status that the leg had then, which `session` may already have passed. */
   legStatus: LegStatus;
+  /**
+   * The session's history is long, so `session` lists only this event's refund, and only the latest operations and
+   * movements of this event's leg. Its statuses and totals are complete, and `GetSession` has the rest.
+   */
+  abridged: boolean;
 }
 
 function createBasePaymentEvent(): PaymentEvent {
@@ -43,6 +48,7 @@ function createBasePaymentEvent(): PaymentEvent {
     legId: "",
     refundId: "",
     legStatus: LegStatus.UNSPECIFIED,
+    abridged: false,
   };
 }
 
@@ -71,6 +77,9 @@ export const PaymentEvent: MessageFns<PaymentEvent> = {
     }
     if (message.legStatus !== LegStatus.UNSPECIFIED) {
       writer.uint32(56).int32(legStatusToNumber(message.legStatus));
+    }
+    if (message.abridged !== false) {
+      writer.uint32(64).bool(message.abridged);
     }
     return writer;
   },
@@ -144,6 +153,14 @@ export const PaymentEvent: MessageFns<PaymentEvent> = {
             message.legStatus = legStatusFromJSON(reader.int32());
             continue;
           }
+          case 8: {
+            if (tag !== 64) {
+              break;
+            }
+
+            message.abridged = reader.bool();
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -181,6 +198,7 @@ export const PaymentEvent: MessageFns<PaymentEvent> = {
         : isSet(object.leg_status)
         ? legStatusFromJSON(object.leg_status)
         : LegStatus.UNSPECIFIED,
+      abridged: isSet(object.abridged) ? globalThis.Boolean(object.abridged) : false,
     };
   },
 
@@ -207,6 +225,9 @@ export const PaymentEvent: MessageFns<PaymentEvent> = {
     if (message.legStatus !== LegStatus.UNSPECIFIED) {
       obj.legStatus = legStatusToJSON(message.legStatus);
     }
+    if (message.abridged !== false) {
+      obj.abridged = message.abridged;
+    }
     return obj;
   },
 
@@ -224,6 +245,7 @@ export const PaymentEvent: MessageFns<PaymentEvent> = {
     message.legId = object.legId ?? "";
     message.refundId = object.refundId ?? "";
     message.legStatus = object.legStatus ?? LegStatus.UNSPECIFIED;
+    message.abridged = object.abridged ?? false;
     return message;
   },
 };

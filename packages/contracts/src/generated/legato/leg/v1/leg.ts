@@ -456,6 +456,13 @@ export interface DriveResponse {
   leg: LegSnapshot | undefined;
 }
 
+export interface DiscardSecretsRequest {
+  tokens: string[];
+}
+
+export interface DiscardSecretsResponse {
+}
+
 /** Something that a session asks of a leg. */
 export interface Command {
   /** From 1 within the leg. A number that the leg has seen has no effect. */
@@ -779,6 +786,8 @@ export interface ReadCardsRequest {
   sessionId: string;
   orderReference: string;
   idempotencyKey: string;
+  /** Whatever tells this buyer from the others, the surest first. Failed look-ups count against each. */
+  buyer: string[];
 }
 
 /** A gift card's secrets. */
@@ -996,6 +1005,127 @@ export const DriveResponse: MessageFns<DriveResponse> = {
   fromPartial(object: DeepPartial<DriveResponse>): DriveResponse {
     const message = createBaseDriveResponse();
     message.leg = (object.leg !== undefined && object.leg !== null) ? LegSnapshot.fromPartial(object.leg) : undefined;
+    return message;
+  },
+};
+
+function createBaseDiscardSecretsRequest(): DiscardSecretsRequest {
+  return { tokens: [] };
+}
+
+export const DiscardSecretsRequest: MessageFns<DiscardSecretsRequest> = {
+  encode(message: DiscardSecretsRequest, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    for (const v of message.tokens) {
+      writer.uint32(10).string(v!);
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): DiscardSecretsRequest {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseDiscardSecretsRequest();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.tokens.push(reader.string());
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+
+  fromJSON(object: any): DiscardSecretsRequest {
+    return {
+      tokens: globalThis.Array.isArray(object?.tokens) ? object.tokens.map((e: any) => globalThis.String(e)) : [],
+    };
+  },
+
+  toJSON(message: DiscardSecretsRequest): unknown {
+    const obj: any = {};
+    if (message.tokens?.length) {
+      obj.tokens = message.tokens;
+    }
+    return obj;
+  },
+
+  create(base?: DeepPartial<DiscardSecretsRequest>): DiscardSecretsRequest {
+    return DiscardSecretsRequest.fromPartial(base ?? {});
+  },
+  fromPartial(object: DeepPartial<DiscardSecretsRequest>): DiscardSecretsRequest {
+    const message = createBaseDiscardSecretsRequest();
+    message.tokens = object.tokens?.map((e) => e) || [];
+    return message;
+  },
+};
+
+function createBaseDiscardSecretsResponse(): DiscardSecretsResponse {
+  return {};
+}
+
+export const DiscardSecretsResponse: MessageFns<DiscardSecretsResponse> = {
+  encode(_: DiscardSecretsResponse, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): DiscardSecretsResponse {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseDiscardSecretsResponse();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+
+  fromJSON(_: any): DiscardSecretsResponse {
+    return {};
+  },
+
+  toJSON(_: DiscardSecretsResponse): unknown {
+    const obj: any = {};
+    return obj;
+  },
+
+  create(base?: DeepPartial<DiscardSecretsResponse>): DiscardSecretsResponse {
+    return DiscardSecretsResponse.fromPartial(base ?? {});
+  },
+  fromPartial(_: DeepPartial<DiscardSecretsResponse>): DiscardSecretsResponse {
+    const message = createBaseDiscardSecretsResponse();
     return message;
   },
 };
@@ -5802,7 +5932,15 @@ export const Terms: MessageFns<Terms> = {
 };
 
 function createBaseReadCardsRequest(): ReadCardsRequest {
-  return { merchantId: "", cards: [], tokenize: false, sessionId: "", orderReference: "", idempotencyKey: "" };
+  return {
+    merchantId: "",
+    cards: [],
+    tokenize: false,
+    sessionId: "",
+    orderReference: "",
+    idempotencyKey: "",
+    buyer: [],
+  };
 }
 
 export const ReadCardsRequest: MessageFns<ReadCardsRequest> = {
@@ -5824,6 +5962,9 @@ export const ReadCardsRequest: MessageFns<ReadCardsRequest> = {
     }
     if (message.idempotencyKey !== "") {
       writer.uint32(50).string(message.idempotencyKey);
+    }
+    for (const v of message.buyer) {
+      writer.uint32(58).string(v!);
     }
     return writer;
   },
@@ -5889,6 +6030,14 @@ export const ReadCardsRequest: MessageFns<ReadCardsRequest> = {
             message.idempotencyKey = reader.string();
             continue;
           }
+          case 7: {
+            if (tag !== 58) {
+              break;
+            }
+
+            message.buyer.push(reader.string());
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -5927,6 +6076,9 @@ export const ReadCardsRequest: MessageFns<ReadCardsRequest> = {
         : isSet(object.idempotency_key)
         ? globalThis.String(object.idempotency_key)
         : "",
+      buyer: globalThis.Array.isArray(object?.buyer)
+        ? object.buyer.map((e: any) => globalThis.String(e))
+        : [],
     };
   },
 
@@ -5950,6 +6102,9 @@ export const ReadCardsRequest: MessageFns<ReadCardsRequest> = {
     if (message.idempotencyKey !== "") {
       obj.idempotencyKey = message.idempotencyKey;
     }
+    if (message.buyer?.length) {
+      obj.buyer = message.buyer;
+    }
     return obj;
   },
 
@@ -5964,6 +6119,7 @@ export const ReadCardsRequest: MessageFns<ReadCardsRequest> = {
     message.sessionId = object.sessionId ?? "";
     message.orderReference = object.orderReference ?? "";
     message.idempotencyKey = object.idempotencyKey ?? "";
+    message.buyer = object.buyer?.map((e) => e) || [];
     return message;
   },
 };
@@ -6374,11 +6530,25 @@ export const LegServiceService = {
     responseSerialize: (value: DriveResponse): Buffer => Buffer.from(DriveResponse.encode(value).finish()),
     responseDeserialize: (value: Buffer): DriveResponse => DriveResponse.decode(value),
   },
+  /** Deletes secrets from the vault. A token that it does not have is ignored. */
+  discardSecrets: {
+    path: "/legato.leg.v1.LegService/DiscardSecrets" as const,
+    requestStream: false as const,
+    responseStream: false as const,
+    requestSerialize: (value: DiscardSecretsRequest): Buffer =>
+      Buffer.from(DiscardSecretsRequest.encode(value).finish()),
+    requestDeserialize: (value: Buffer): DiscardSecretsRequest => DiscardSecretsRequest.decode(value),
+    responseSerialize: (value: DiscardSecretsResponse): Buffer =>
+      Buffer.from(DiscardSecretsResponse.encode(value).finish()),
+    responseDeserialize: (value: Buffer): DiscardSecretsResponse => DiscardSecretsResponse.decode(value),
+  },
 } as const;
 
 export interface LegServiceServer extends UntypedServiceImplementation {
   /** Applies the commands that the leg has not seen, waits briefly for the provider, and returns the leg. */
   drive: handleUnaryCall<DriveRequest, DriveResponse>;
+  /** Deletes secrets from the vault. A token that it does not have is ignored. */
+  discardSecrets: handleUnaryCall<DiscardSecretsRequest, DiscardSecretsResponse>;
 }
 
 export interface LegServiceClient extends Client {
@@ -6397,6 +6567,22 @@ export interface LegServiceClient extends Client {
     metadata: Metadata,
     options: Partial<CallOptions>,
     callback: (error: ServiceError | null, response: DriveResponse) => void,
+  ): ClientUnaryCall;
+  /** Deletes secrets from the vault. A token that it does not have is ignored. */
+  discardSecrets(
+    request: DiscardSecretsRequest,
+    callback: (error: ServiceError | null, response: DiscardSecretsResponse) => void,
+  ): ClientUnaryCall;
+  discardSecrets(
+    request: DiscardSecretsRequest,
+    metadata: Metadata,
+    callback: (error: ServiceError | null, response: DiscardSecretsResponse) => void,
+  ): ClientUnaryCall;
+  discardSecrets(
+    request: DiscardSecretsRequest,
+    metadata: Metadata,
+    options: Partial<CallOptions>,
+    callback: (error: ServiceError | null, response: DiscardSecretsResponse) => void,
   ): ClientUnaryCall;
 }
 

@@ -334,7 +334,11 @@ export interface CreateSessionResponse {
 export interface AddGiftCardRequest {
   idempotencyKey: string;
   sessionId: string;
-  giftCard: GiftCard | undefined;
+  giftCard:
+    | GiftCard
+    | undefined;
+  /** Only `id` and `ip` are used, to stop a buyer who guesses card numbers. */
+  buyer: Buyer | undefined;
 }
 
 export interface AddGiftCardResponse {
@@ -557,7 +561,11 @@ export interface ListSessionsResponse {
 }
 
 export interface CheckGiftCardRequest {
-  giftCard: GiftCard | undefined;
+  giftCard:
+    | GiftCard
+    | undefined;
+  /** Only `id` and `ip` are used, to stop a buyer who guesses card numbers. */
+  buyer: Buyer | undefined;
 }
 
 export interface CheckGiftCardResponse {
@@ -2473,7 +2481,7 @@ export const CreateSessionResponse: MessageFns<CreateSessionResponse> = {
 };
 
 function createBaseAddGiftCardRequest(): AddGiftCardRequest {
-  return { idempotencyKey: "", sessionId: "", giftCard: undefined };
+  return { idempotencyKey: "", sessionId: "", giftCard: undefined, buyer: undefined };
 }
 
 export const AddGiftCardRequest: MessageFns<AddGiftCardRequest> = {
@@ -2486,6 +2494,9 @@ export const AddGiftCardRequest: MessageFns<AddGiftCardRequest> = {
     }
     if (message.giftCard !== undefined) {
       GiftCard.encode(message.giftCard, writer.uint32(26).fork()).join();
+    }
+    if (message.buyer !== undefined) {
+      Buyer.encode(message.buyer, writer.uint32(34).fork()).join();
     }
     return writer;
   },
@@ -2527,6 +2538,14 @@ export const AddGiftCardRequest: MessageFns<AddGiftCardRequest> = {
             message.giftCard = GiftCard.decode(reader, reader.uint32());
             continue;
           }
+          case 4: {
+            if (tag !== 34) {
+              break;
+            }
+
+            message.buyer = Buyer.decode(reader, reader.uint32());
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -2556,6 +2575,7 @@ export const AddGiftCardRequest: MessageFns<AddGiftCardRequest> = {
         : isSet(object.gift_card)
         ? GiftCard.fromJSON(object.gift_card)
         : undefined,
+      buyer: isSet(object.buyer) ? Buyer.fromJSON(object.buyer) : undefined,
     };
   },
 
@@ -2570,6 +2590,9 @@ export const AddGiftCardRequest: MessageFns<AddGiftCardRequest> = {
     if (message.giftCard !== undefined) {
       obj.giftCard = GiftCard.toJSON(message.giftCard);
     }
+    if (message.buyer !== undefined) {
+      obj.buyer = Buyer.toJSON(message.buyer);
+    }
     return obj;
   },
 
@@ -2583,6 +2606,7 @@ export const AddGiftCardRequest: MessageFns<AddGiftCardRequest> = {
     message.giftCard = (object.giftCard !== undefined && object.giftCard !== null)
       ? GiftCard.fromPartial(object.giftCard)
       : undefined;
+    message.buyer = (object.buyer !== undefined && object.buyer !== null) ? Buyer.fromPartial(object.buyer) : undefined;
     return message;
   },
 };
@@ -5674,13 +5698,16 @@ export const ListSessionsResponse: MessageFns<ListSessionsResponse> = {
 };
 
 function createBaseCheckGiftCardRequest(): CheckGiftCardRequest {
-  return { giftCard: undefined };
+  return { giftCard: undefined, buyer: undefined };
 }
 
 export const CheckGiftCardRequest: MessageFns<CheckGiftCardRequest> = {
   encode(message: CheckGiftCardRequest, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
     if (message.giftCard !== undefined) {
       GiftCard.encode(message.giftCard, writer.uint32(10).fork()).join();
+    }
+    if (message.buyer !== undefined) {
+      Buyer.encode(message.buyer, writer.uint32(18).fork()).join();
     }
     return writer;
   },
@@ -5706,6 +5733,14 @@ export const CheckGiftCardRequest: MessageFns<CheckGiftCardRequest> = {
             message.giftCard = GiftCard.decode(reader, reader.uint32());
             continue;
           }
+          case 2: {
+            if (tag !== 18) {
+              break;
+            }
+
+            message.buyer = Buyer.decode(reader, reader.uint32());
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -5725,6 +5760,7 @@ export const CheckGiftCardRequest: MessageFns<CheckGiftCardRequest> = {
         : isSet(object.gift_card)
         ? GiftCard.fromJSON(object.gift_card)
         : undefined,
+      buyer: isSet(object.buyer) ? Buyer.fromJSON(object.buyer) : undefined,
     };
   },
 
@@ -5732,6 +5768,9 @@ export const CheckGiftCardRequest: MessageFns<CheckGiftCardRequest> = {
     const obj: any = {};
     if (message.giftCard !== undefined) {
       obj.giftCard = GiftCard.toJSON(message.giftCard);
+    }
+    if (message.buyer !== undefined) {
+      obj.buyer = Buyer.toJSON(message.buyer);
     }
     return obj;
   },
@@ -5744,6 +5783,7 @@ export const CheckGiftCardRequest: MessageFns<CheckGiftCardRequest> = {
     message.giftCard = (object.giftCard !== undefined && object.giftCard !== null)
       ? GiftCard.fromPartial(object.giftCard)
       : undefined;
+    message.buyer = (object.buyer !== undefined && object.buyer !== null) ? Buyer.fromPartial(object.buyer) : undefined;
     return message;
   },
 };
