@@ -176,7 +176,9 @@ it('stops events growing with a long history, and keeps their totals', async () 
   const reference = session.legs.at(-1)?.providerReference;
   await shop.sandbox.call('POST', 'refunds', { provider: 'stripe', reference, amount: 50 });
   await until('the session has heard', async () => {
-    await shop.operator.service(reconciling.ReconciliationServiceService, reconciling).reconcile({ provider: 'stripe' });
+    await shop.operator
+      .service(reconciling.ReconciliationServiceService, reconciling)
+      .reconcile({ provider: 'stripe' });
     return (await shop.settled({ session })).refunded?.minorUnits === 300n;
   });
   expect(await shop.pspBooks(session)).toEqual(books({ captured: 6000, refunded: 200 }));
