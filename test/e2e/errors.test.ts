@@ -10,7 +10,7 @@ import {
 import { DAY } from '@legato/machine';
 import { MAX_MINOR_UNITS } from '@legato/money';
 import { afterAll, afterEach, beforeAll, describe, expect, it } from 'vitest';
-import { about, DECLINED, errorOf, eur, type Harness, newOrder, startHarness, until, VISA } from './harness.ts';
+import { about, DECLINED, errorOf, eur, type Harness, newOrder, startHarness, VISA } from './harness.ts';
 
 const ONCE = { retry: false };
 
