@@ -4,6 +4,7 @@ import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { MovementKind, OperationOutcome, OperationStatus, RefundStatus, SessionStatus, toMs } from '@legato/client';
+import * as finance from '@legato/contracts/finance';
 import { CaseKind, CaseStatus } from '@legato/contracts/reconciliation';
 import { MINUTE } from '@legato/machine';
 import { sum } from '@legato/money';
@@ -69,6 +70,18 @@ describe.each(releases)('what %s stored', (release) => {
       const ages = shown.flat().map(({ bookedAt }) => Date.parse(stoppedAt) - (bookedAt ? toMs(bookedAt) : 0));
       expect(ages.filter((age) => age < 0 || age > MINUTE)).toEqual([]);
     }
+  });
+
+  it('books the money that moved before the upgrade', async () => {
+    const period = { from: stoppedAt.slice(0, 10), to: stoppedAt.slice(0, 10) };
+    const { rows } = await shop.operator.service(finance.FinanceServiceService, finance).getReport({ period });
+    // Titréo's one debit is still unknown.
+    expect(rows.map(({ merchantId, provider }) => `${merchantId} ${provider}`)).toEqual([
+      'local square',
+      'local stripe',
+    ]);
+    for (const { provider, captured } of rows)
+      expect(Number(captured)).toBe((await shop.sandbox.books(provider)).captured);
   });
 
   it('keeps an account paused, and then sends the credit that waited', async () => {

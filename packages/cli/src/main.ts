@@ -4,6 +4,7 @@ import { Command } from 'commander';
 import { addCaseCommands } from './commands/cases.ts';
 import { addEventsCommand } from './commands/events.ts';
 import { addExplainCommand } from './commands/explain.ts';
+import { addFinanceCommands } from './commands/finance.ts';
 import { addKeyCommands } from './commands/keys.ts';
 import { addOperatingCommands } from './commands/operating.ts';
 import { addPaymentCommands } from './commands/payments.ts';
@@ -23,6 +24,7 @@ addOperatingCommands(program);
 addReconcilingCommands(program);
 addCaseCommands(program);
 addSettlementCommands(program);
+addFinanceCommands(program);
 addKeyCommands(program);
 
 // A reader such as `head` that has seen enough is no failure.

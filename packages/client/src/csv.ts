@@ -13,6 +13,15 @@ export function toCsv(headings: readonly string[], rows: readonly (readonly stri
   return `${Papa.unparse([headings, ...rows], { escapeFormulae: FORMULA, quotes: true })}\r\n`;
 }
 
+/** What a spreadsheet would take for a number or a date, unless it is a short whole number, which survives that. */
+const NUMERIC = /^(?![1-9]\d{0,10}$)\.?\d[\d.,:/ eE+-]*$/;
+
+/** One cell that a spreadsheet shows as it is written, leading zeros and all. For files too long to build as rows. */
+export function textCell(text: string): string {
+  const kept = NUMERIC.test(text) ? `="${text}"` : FORMULA.test(text) ? `'${text}` : text;
+  return `"${kept.includes('"') ? kept.replaceAll('"', '""') : kept}"`;
+}
+
 export function casesCsv(cases: readonly Case[]): string {
   return tabulate(cases, {
     case: (one) => one.id,

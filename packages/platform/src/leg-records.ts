@@ -30,7 +30,7 @@ export function toLegRecord(snapshot: wire.LegSnapshot): Pick<BusRecord, 'header
 /** `take` gets the record's snapshot, or a newer one. */
 export function legRecordHandler(
   owners: Readonly<Record<LegKind, Peer>>,
-  take: (snapshot: LegSnapshot, record: BusRecord) => Promise<Delivery>,
+  take: (snapshot: LegSnapshot, record: BusRecord, isFormat1?: boolean) => Promise<Delivery>,
 ): RecordHandler {
   // The bus bounds how many records are in hand.
   const inTurn = createTurns(MAX_FETCHES, Infinity);
@@ -46,13 +46,15 @@ export function legRecordHandler(
 
   return async (record) => {
     let snapshot: LegSnapshot;
+    let isFormat1: boolean;
     try {
       const sent = wire.LegSnapshot.decode(record.value);
       if (record.headers[ANNOUNCED]) return fetchAndTake(sent, record);
       snapshot = snapshotFromWire(sent);
+      isFormat1 = sent.format < 2;
     } catch (error) {
       return { result: 'dead', error: `It is not a leg snapshot: ${errorText(error)}` };
     }
-    return take(snapshot, record);
+    return take(snapshot, record, isFormat1);
   };
 }

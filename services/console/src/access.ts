@@ -58,6 +58,7 @@ export function guard(app: App, settings: Settings): void {
       if (!user) return toSignIn(visit);
       visit.set('user', user);
       visit.set('api', api);
+      visit.set('withApi', (job) => withApi(ticket.apiKey, job));
       visit.set('traceUrl', settings.LEGATO_TRACE_URL);
       if (changes && !user.canAct) refuse(403, "A viewer's key changes nothing. Sign in with an operator's key.");
       return next();

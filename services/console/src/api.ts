@@ -3,6 +3,7 @@ import { type CallOptions, type Client, connect, type Stub } from '@legato/clien
 import * as admin from '@legato/contracts/admin/admin_service';
 import * as explain from '@legato/contracts/admin/explain_service';
 import * as keys from '@legato/contracts/admin/key_service';
+import * as finance from '@legato/contracts/finance';
 import * as reconciliation from '@legato/contracts/reconciliation';
 import { identityFor } from '@legato/platform/config';
 import type { Settings } from './settings.ts';
@@ -11,6 +12,7 @@ export interface Api {
   readonly sessions: Client;
   readonly admin: Stub<admin.AdminServiceService>;
   readonly explain: Stub<explain.ExplainServiceService>;
+  readonly finance: Stub<finance.FinanceServiceService>;
   readonly keys: Stub<keys.KeyServiceService>;
   readonly reconciliation: Stub<reconciliation.ReconciliationServiceService>;
 }
@@ -35,6 +37,7 @@ export function apiAt(settings: Settings): WithApi {
         sessions,
         admin: sessions.service(admin.AdminServiceService, admin),
         explain: sessions.service(explain.ExplainServiceService, explain),
+        finance: sessions.service(finance.FinanceServiceService, finance),
         keys: sessions.service(keys.KeyServiceService, keys),
         reconciliation: sessions.service(reconciliation.ReconciliationServiceService, reconciliation),
       });

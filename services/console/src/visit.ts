@@ -13,6 +13,8 @@ export interface User {
 export interface Scope {
   Variables: {
     api: Api;
+    /** For work that outlasts the handler, such as a download: `api` is closed by then. */
+    withApi: <Result>(job: (api: Api) => Promise<Result>) => Promise<Result>;
     csrf: string;
     /** Unset before sign-in, and while the session service is down. */
     user?: User;

@@ -9,6 +9,7 @@ import type { Handlers } from '@legato/platform/grpc/server';
 import { IANAZone } from 'luxon';
 import { z } from 'zod';
 import type { StoredCase } from './cases.ts';
+import type { Bookkeeper } from './finance/bookkeeper.ts';
 import type { Import } from './importing.ts';
 import type { History } from './indicators.ts';
 import type { Owners } from './owners.ts';
@@ -19,6 +20,7 @@ import type { Imports } from './withdrawing.ts';
 
 export interface Workings {
   readonly books: Books;
+  readonly bookkeeper: Bookkeeper;
   readonly owners: Owners;
   readonly reconcile: Reconcile;
   readonly importFile: Import;
@@ -104,6 +106,7 @@ const REQUESTS = {
 
 export function handlers({
   books,
+  bookkeeper,
   owners,
   reconcile,
   importFile,
@@ -219,7 +222,7 @@ export function handlers({
     },
     rebuildView: {
       access,
-      handle: async () => ({ legs: await view.rebuild(owners.everyLeg()) }),
+      handle: async () => ({ legs: await view.rebuild(bookkeeper.overhear(owners.everyLeg())) }),
     },
   };
 }

@@ -1,10 +1,11 @@
 import { AdminServiceService } from '@legato/contracts/admin/admin_service';
 import { ViewServiceService } from '@legato/contracts/audit-service';
+import { FinanceServiceService } from '@legato/contracts/finance';
 import { ReconciliationServiceService } from '@legato/contracts/reconciliation';
 import { LEGS_TOPIC } from '@legato/contracts/topics';
 import { MINUTE, SECOND } from '@legato/machine';
 import { adminHandlers, localAdmin } from '@legato/platform/admin';
-import { address, addresses, COMMON_SETTINGS, LEG_SERVICE_SETTINGS, readConfig } from '@legato/platform/config';
+import { address, addresses, COMMON_SETTINGS, json, LEG_SERVICE_SETTINGS, readConfig } from '@legato/platform/config';
 import { type ServiceDefinition, startService } from '@legato/platform/host';
 import { recordIn } from '@legato/platform/letters/consuming';
 import { tokenSettings } from '@legato/platform/service-tokens';
@@ -12,6 +13,9 @@ import { IANAZone } from 'luxon';
 import { z } from 'zod';
 import { handlers } from './api.ts';
 import { openCases } from './cases.ts';
+import { financeHandlers } from './finance/api.ts';
+import { createBookkeeper } from './finance/bookkeeper.ts';
+import { chartSchema } from './finance/chart.ts';
 import { finder } from './finding.ts';
 import { importer } from './importing.ts';
 import { keepHistory, readIndicators } from './indicators.ts';
@@ -45,6 +49,9 @@ const settings = {
     .max(23)
     .default(0)
     .describe('The hour at which it begins.'),
+  LEGATO_CHART: json(chartSchema)
+    .prefault('{}')
+    .describe('Your own [names for the accounts](finance.md#your-own-chart).'),
   LEGATO_CASE_OWNER: z.string().default('payments').describe('Who owns a case until it is assigned.'),
 };
 
@@ -71,9 +78,14 @@ export const service: ServiceDefinition = {
       const review = reviewer(books);
       const reconcile = reconciler(books, review);
 
-      const takeSnapshot = snapshotHandler(byKind, books);
+      const finance = { database, calendar, chart: config.LEGATO_CHART, everyLeg: owners.everyLeg };
+      const bookkeeper = createBookkeeper(finance);
+      host.every(2 * SECOND, async () => ((await bookkeeper.work()) ? 0 : undefined));
+      server.add(FinanceServiceService, financeHandlers(bookkeeper, finance));
+
+      const takeSnapshot = snapshotHandler(byKind, books, bookkeeper);
       const inbox = host.openInbox((letter) => takeSnapshot(recordIn(letter)));
-      host.consume(inbox, LEGS_TOPIC, takeSnapshot, () => catchUp(books, owners));
+      host.consume(inbox, LEGS_TOPIC, takeSnapshot, () => catchUp(books, bookkeeper, owners));
 
       /** As last heard, so that the indicators are still served while a leg service is down. */
       let accounts: readonly Account[] = [];
@@ -101,7 +113,7 @@ export const service: ServiceDefinition = {
       const imports = openImports(database, books, owners);
       server.add(
         ReconciliationServiceService,
-        handlers({ books, owners, reconcile, importFile, imports, history, listStuck }),
+        handlers({ books, bookkeeper, owners, reconcile, importFile, imports, history, listStuck }),
       );
       server.add(ViewServiceService, finder(database));
       server.add(AdminServiceService, adminHandlers(localAdmin(host, { letters: inbox.dead })));

@@ -6,26 +6,32 @@ import type { Peer } from '@legato/platform/grpc/peer';
 import { legRecordHandler } from '@legato/platform/leg-records';
 import type { RecordHandler } from '@legato/platform/letters/consuming';
 import type { Owners } from './owners.ts';
+import type { Bookkeeper } from './finance/bookkeeper.ts';
 import type { Books } from './pass.ts';
 import type { Finding } from './rules/case.ts';
 
-export function snapshotHandler(owners: Readonly<Record<LegKind, Peer>>, { view, cases }: Books): RecordHandler {
-  return legRecordHandler(owners, async (leg) => {
-    await view.hear(leg);
+export function snapshotHandler(
+  owners: Readonly<Record<LegKind, Peer>>,
+  { view, cases }: Books,
+  bookkeeper: Bookkeeper,
+): RecordHandler {
+  return legRecordHandler(owners, async (leg, _, isFormat1) => {
+    // Format 1 changed its past in place. The books read such a leg from its owner, when they are first opened.
+    await Promise.all([view.hear(leg), !isFormat1 && bookkeeper.hear(leg)]);
     for (const finding of findingsIn(leg)) await cases.raise(finding);
     return { result: 'done' };
   });
 }
 
 /** After records were lost: rebuilds the view from the legs' owners, and opens the cases that the records would have. */
-export function catchUp({ view, cases }: Books, owners: Owners): Promise<number> {
+export function catchUp({ view, cases }: Books, bookkeeper: Bookkeeper, owners: Owners): Promise<number> {
   async function* pages(): AsyncIterable<LegSnapshot[]> {
     for await (const legs of owners.everyLeg()) {
       yield legs;
       for (const finding of legs.flatMap(findingsIn)) await cases.raise(finding);
     }
   }
-  return view.rebuild(pages());
+  return view.rebuild(bookkeeper.overhear(pages()));
 }
 
 /** What a leg knows already, and a person should see. */

@@ -1,5 +1,6 @@
 import { migration, type Schema } from '@legato/machine/postgres';
 import { EntitySchema } from '@mikro-orm/core';
+import { FINANCE_MIGRATION } from './finance/schema.ts';
 
 export interface ImportRow {
   id: string;
@@ -198,5 +199,6 @@ export const SCHEMA: Schema = {
       create index expectation_alias on expectation (alias) where alias is not null;
       `,
     ),
+    FINANCE_MIGRATION,
   ],
 };

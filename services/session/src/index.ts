@@ -1,6 +1,7 @@
 import { AdminServiceService } from '@legato/contracts/admin/admin_service';
 import { ExplainServiceService } from '@legato/contracts/admin/explain_service';
 import { KeyServiceService } from '@legato/contracts/admin/key_service';
+import { FinanceServiceService } from '@legato/contracts/finance';
 import { ReconciliationServiceService } from '@legato/contracts/reconciliation';
 import { SessionServiceService } from '@legato/contracts/session-service';
 import { LEGS_TOPIC, PAYMENTS_TOPIC } from '@legato/contracts/topics';
@@ -28,6 +29,7 @@ import { hearEveryLeg, pastLostEvents } from './catching-up.ts';
 import { toEventMessages } from './events.ts';
 import { lineFinder } from './explain/evidence.ts';
 import { explainHandlers } from './explain/handlers.ts';
+import { financeGateway } from './finance-gateway.ts';
 import { createExecutor } from './idempotency.ts';
 import { keyAuthenticator, keyHandlers, storedKeys } from './keys.ts';
 import { legServices, snapshotHandler } from './leg-services.ts';
@@ -106,6 +108,7 @@ export const service: ServiceDefinition = {
       };
       server.add(SessionServiceService, { ...mutations(api), ...queries(api) });
       server.add(KeyServiceService, keyHandlers(storedKeys(database)));
+      server.add(FinanceServiceService, financeGateway(reconciliation));
       server.add(ReconciliationServiceService, reconciliationGateway(reconciliation, store));
       server.add(
         ExplainServiceService,

@@ -10,6 +10,7 @@ const TABS = {
   '/dead-letters': 'Dead letters',
   '/providers': 'Providers',
   '/settlement': 'Settlement',
+  '/finance': 'Finance',
 };
 
 /** An address carries only the name, so that no link can put words of its own on a page. */

@@ -8,7 +8,23 @@ import { duration, iso, money, type Time, type Tone, toneOf, words } from './for
 export type Html = ReturnType<typeof html>;
 export type Content = Html | string | number | false | undefined | readonly Content[];
 
-const FIGURES = new Set(['Amount', 'Owed', 'Gross', 'Lines', 'Matched', 'Sends', 'Calls under way', 'Action']);
+const FIGURES = new Set([
+  'Amount',
+  'Owed',
+  'Gross',
+  'Captured',
+  'Refunded',
+  'Disputed',
+  'Fees',
+  'Paid out',
+  'Net',
+  'Balance',
+  'Lines',
+  'Matched',
+  'Sends',
+  'Calls under way',
+  'Action',
+]);
 
 export const badge = (value: string, tone: Tone = toneOf(value)): Html =>
   html`<span class="badge ${tone}">${words(value)}</span>`;

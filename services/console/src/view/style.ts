@@ -1,3 +1,5 @@
+import { BARS_STYLE } from './bars.ts';
+
 export const STYLE = `
 :root {
   color-scheme: light dark;
@@ -83,7 +85,7 @@ button:hover, .button:hover { border-color: var(--info); text-decoration: none }
 .lanes abbr { color: var(--muted); font: 11px var(--mono); text-decoration: none; white-space: nowrap }
 .lanes tbody tr:hover { background: var(--page) } .lanes .lane { display: none }
 .lanes .commit { margin-left: -17px; padding-left: 14px; border-left: 3px solid var(--tone) }
-
+${BARS_STYLE}
 @media (max-width: 720px) {
   .top > *, main { padding-inline: 12px } nav { gap: 0 16px } .top [role=search] { order: 3 } .top .who { margin-left: auto }
   .tiles { grid-template-columns: 1fr 1fr } .tile b { font-size: 17px }
