@@ -65,7 +65,7 @@ export class Arena {
     const pids = Object.entries({ ...own, sandbox: process.pid });
     const [start, busy, before] = [performance.now(), busyMs(), pids.map(([, pid]) => cpuMsOf(pid))];
     const tally = await ask(driver, { load, ready: true });
-    if (name === 'legato') await this.#caughtUp();
+    if (name === 'legato') await this.caughtUp();
     const seconds = (performance.now() - start) / 1000;
     const measure = {
       ...tally,
@@ -88,7 +88,7 @@ export class Arena {
       Promise.all(parts.map(async ([key, load]) => ask(await this.#driver('legato', key), { load, ready })));
     await run(false);
     const tallies = await run(true);
-    await this.#caughtUp();
+    await this.caughtUp();
     for (const { completed } of tallies) this.#payments += completed;
     await this.#checkBooks();
     return tallies;
@@ -110,7 +110,7 @@ export class Arena {
     return driver;
   }
 
-  async #caughtUp(): Promise<void> {
+  async caughtUp(): Promise<void> {
     const { grpc: address, operatorKey: apiKey } = this.stack.endpoints;
     const client = connect({ address, apiKey });
     const pending = async (service: string, sql: string): Promise<boolean> =>

@@ -12,6 +12,10 @@ export function cpuMsOf(pid: number): number {
   return (Number(fields[11]) + Number(fields[12])) * 10;
 }
 
-export function rssMbOf(pid: number): number {
-  return Math.round(Number(/VmRSS:\s+(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1]) / 1024);
+function memoryMbOf(pid: number, field: string): number {
+  const kb = new RegExp(`${field}:\\s+(\\d+)`).exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1];
+  return Math.round(Number(kb) / 1024);
 }
+
+export const rssMbOf = (pid: number): number => memoryMbOf(pid, 'VmRSS');
+export const peakRssMbOf = (pid: number): number => memoryMbOf(pid, 'VmHWM');

@@ -16,6 +16,8 @@ const { row, json, ...sizes } = new Command('bench')
   .option('--runs <n>', 'measurements, of which the median is given', Number, 3)
   .option('--stored <n>', 'sessions, for the row "stored"', Number, 1_000_000)
   .option('--soak-minutes <n>', 'for the row "soak"', Number, 10)
+  .option('--refunds <n>', 'of one order, for the row "largest"', Number, 74)
+  .option('--orders <n>', 'with the largest metadata, for the row "largest"', Number, 600)
   .option('--json', 'print JSON alone')
   .parse()
   .opts<Sizes & { row: keyof typeof ROWS; json?: boolean }>();

@@ -6,6 +6,7 @@ import * as keys from '@legato/contracts/admin/key_service';
 import { sum } from '@legato/money';
 import { Arena, type Measure } from './arena.ts';
 import type { ContenderName } from './driver.ts';
+import { largest } from './largest.ts';
 import { type Load, percentile } from './load.ts';
 import { cpuMsOf, rssMbOf } from './machine.ts';
 import { fillWithCopies, storedIds } from './stored.ts';
@@ -16,6 +17,8 @@ export interface Sizes {
   readonly runs: number;
   readonly stored: number;
   readonly soakMinutes: number;
+  readonly refunds: number;
+  readonly orders: number;
 }
 
 type Row = (sizes: Sizes) => Promise<object>;
@@ -176,6 +179,7 @@ export const ROWS = {
   rivals,
   pressure,
   neighbour,
+  largest,
   stored,
   soak,
   mesh: (sizes) => inArena(sizes, (arena) => repeated(arena, sizes)),
