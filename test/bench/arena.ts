@@ -124,7 +124,7 @@ export class Arena {
       );
       if (!(await pending('reconciliation', `select from leg where id = '${newest?.id}' and status = 'CAPTURED'`)))
         return true;
-      if (await pending('reconciliation', 'select from leg where concern is not null')) return true;
+      if (await pending('reconciliation', 'select from concern')) return true;
       const { readings } = await client.service(admin.AdminServiceService, admin).getReadings({});
       return readings.some(({ name, value }) => name === 'legato.consumer.lag' && value > 0);
     };

@@ -1,10 +1,11 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtemp, readFile, rm, utimes } from 'node:fs/promises';
+import { mkdtemp, readFile, rm, utimes, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { expect, it, onTestFinished } from 'vitest';
 import { lockFolder } from './folder-lock.ts';
+import { startStack } from './stack.ts';
 
 it("refuses a suspended stack's folder, and takes a killed one's", async () => {
   const dir = await mkdtemp(join(tmpdir(), 'legato-lock-'));
@@ -31,4 +32,11 @@ it("refuses a suspended stack's folder, and takes a killed one's", async () => {
   first.kill('SIGKILL');
   await once(first, 'exit');
   await expect(second()).resolves.toBeUndefined();
+});
+
+it('refuses to start the embedded stack in the folder of a mesh', async () => {
+  const dir = await mkdtemp(join(tmpdir(), 'legato-lock-'));
+  onTestFinished(() => rm(dir, { recursive: true }));
+  await writeFile(join(dir, 'kafka.cluster'), '');
+  await expect(startStack({ dir, randomPorts: true })).rejects.toThrow('was started with --mesh');
 });

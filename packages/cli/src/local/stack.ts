@@ -181,7 +181,7 @@ async function claimFolder({ dir: given, mesh }: StackOptions, defer: ModeOption
   await mkdir(dir, { recursive: true, mode: 0o700 });
   await lockFolder(dir, defer);
   removeEndpoints(dir);
-  if (existsSync(join(dir, mesh ? 'pglite' : 'kafka'))) {
+  if (existsSync(join(dir, mesh ? 'pglite' : 'kafka.cluster'))) {
     throw new Error(`${dir} holds a stack that was started ${mesh ? 'without' : 'with'} --mesh. Choose another --dir.`);
   }
   return dir;
