@@ -1,13 +1,14 @@
 import { execFile } from 'node:child_process';
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { CaptureMode, Session, SessionStatus } from '@legato/client';
 import Papa from 'papaparse';
 import { afterAll, beforeAll, expect, it } from 'vitest';
+import { compileCommand } from './compiled.ts';
 import { about, eur, type Harness, startHarness, until, VISA } from './harness.ts';
 
-const MAIN = fileURLToPath(new URL('../../packages/cli/src/main.ts', import.meta.url));
+const command = await compileCommand();
+afterAll(command.remove);
 
 let shop: Harness;
 beforeAll(async () => {
@@ -18,7 +19,7 @@ afterAll(() => shop.stop());
 /** Nothing of this process's environment reaches it, so it can only find the stack that it is told of. */
 function legato(args: string[], env = {}): Promise<{ code: unknown; stdout: string; stderr: string }> {
   return new Promise((resolve) => {
-    execFile(process.execPath, ['--import', 'tsx', MAIN, ...args], { env }, (error, stdout, stderr) =>
+    execFile(process.execPath, [...command.main, ...args], { env }, (error, stdout, stderr) =>
       resolve({ code: error ? error.code : 0, stdout, stderr }),
     );
   });

@@ -2,7 +2,6 @@ import { execFile } from 'node:child_process';
 import { once } from 'node:events';
 import { type AddressInfo, connect, createServer, type Socket } from 'node:net';
 import { pipeline } from 'node:stream';
-import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import { describeExplanation } from '@legato/cli/commands/explain';
 import { SessionStatus } from '@legato/client';
@@ -11,11 +10,13 @@ import { StuckKind } from '@legato/contracts/reconciliation';
 import { sum } from '@legato/money';
 import { afterAll, beforeAll, describe, expect, it, vi } from 'vitest';
 import { backOffice, nextSecond, outlast } from './back-office.ts';
+import { compileCommand } from './compiled.ts';
 import { about, DECLINED, errorOf, type Harness, startHarness, VISA } from './harness.ts';
 import { movements, refund } from './outcomes.ts';
 import { LAG_MS, payTraced, plantStuck, startTraced, type Stuck, STUCK_TIMING, type Traced } from './stuck.ts';
 
-const MAIN = fileURLToPath(new URL('../../packages/cli/src/main.ts', import.meta.url));
+const command = await compileCommand();
+afterAll(command.remove);
 const PATIENCE = { timeout: 60_000, interval: 100 };
 
 let shop: Harness;
@@ -83,7 +84,7 @@ function placesOf({ legs }: api.ExplainResponse) {
 }
 
 async function legato(...args: string[]) {
-  return (await promisify(execFile)(process.execPath, ['--import', 'tsx', MAIN, ...args], { env: {} })).stdout;
+  return (await promisify(execFile)(process.execPath, [...command.main, ...args], { env: {} })).stdout;
 }
 
 const like = (pattern: RegExp) => expect.stringMatching(pattern);
