@@ -13,7 +13,9 @@ import { type FileDescriptorProto, FileDescriptorSetSchema } from '@bufbuild/pro
 import { expect, it } from 'vitest';
 import { formatted, table } from './markdown.ts';
 
-const PACKAGES = ['session', 'events', 'admin', 'reconciliation', 'finance'].map((name) => `legato.${name}.v1`);
+const PACKAGES = ['session', 'events', 'cards', 'admin', 'reconciliation', 'finance'].map(
+  (name) => `legato.${name}.v1`,
+);
 
 const image = execFileSync('node_modules/.bin/buf', ['build', '--as-file-descriptor-set', '--output', '-']);
 const files = [...createFileRegistry(fromBinary(FileDescriptorSetSchema, image)).files];

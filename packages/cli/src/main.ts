@@ -5,6 +5,7 @@ import { addCaseCommands } from './commands/cases.ts';
 import { addEventsCommand } from './commands/events.ts';
 import { addExplainCommand } from './commands/explain.ts';
 import { addFinanceCommands } from './commands/finance.ts';
+import { addGiftCardCommands } from './commands/gift-cards.ts';
 import { addKeyCommands } from './commands/keys.ts';
 import { addOperatingCommands } from './commands/operating.ts';
 import { addPaymentCommands } from './commands/payments.ts';
@@ -18,6 +19,7 @@ const program = new Command('legato').description('One order, paid with several 
 addRunningCommands(program);
 addVerifyCommand(program);
 addPaymentCommands(program);
+addGiftCardCommands(program);
 addExplainCommand(program);
 addEventsCommand(program);
 addOperatingCommands(program);

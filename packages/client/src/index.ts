@@ -9,6 +9,7 @@ export * from './journal.ts';
 
 // The operators' services. Each is reached as `client.service(admin.AdminServiceService, admin)`.
 export * as admin from '@legato/contracts/admin/admin_service';
+export * as cards from '@legato/contracts/cards';
 export * as explain from '@legato/contracts/admin/explain_service';
 export * as finance from '@legato/contracts/finance';
 export * as keys from '@legato/contracts/admin/key_service';

@@ -21,6 +21,7 @@ export interface Principal {
     readonly merchants: readonly string[] | undefined;
     /** For the role SUPPORT, in minor units by currency. */
     readonly refundLimits: Readonly<Record<string, number>>;
+    readonly revealsCards: boolean;
   };
 }
 

@@ -4,6 +4,7 @@ import * as admin from '@legato/contracts/admin/admin_service';
 import * as explain from '@legato/contracts/admin/explain_service';
 import * as keys from '@legato/contracts/admin/key_service';
 import * as finance from '@legato/contracts/finance';
+import * as cards from '@legato/contracts/cards';
 import * as reconciliation from '@legato/contracts/reconciliation';
 import { identityFor } from '@legato/platform/config';
 import type { Settings } from './settings.ts';
@@ -11,6 +12,7 @@ import type { Settings } from './settings.ts';
 export interface Api {
   readonly sessions: Client;
   readonly admin: Stub<admin.AdminServiceService>;
+  readonly cards: Stub<cards.CardServiceService>;
   readonly explain: Stub<explain.ExplainServiceService>;
   readonly finance: Stub<finance.FinanceServiceService>;
   readonly keys: Stub<keys.KeyServiceService>;
@@ -36,6 +38,7 @@ export function apiAt(settings: Settings): WithApi {
       return await job({
         sessions,
         admin: sessions.service(admin.AdminServiceService, admin),
+        cards: sessions.service(cards.CardServiceService, cards),
         explain: sessions.service(explain.ExplainServiceService, explain),
         finance: sessions.service(finance.FinanceServiceService, finance),
         keys: sessions.service(keys.KeyServiceService, keys),

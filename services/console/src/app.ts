@@ -12,6 +12,7 @@ import { addRepairs } from './actions/repairs.ts';
 import { addCases } from './pages/cases.ts';
 import { addDeadLetters } from './pages/dead-letters.ts';
 import { addFinance } from './pages/finance.ts';
+import { addGiftCards } from './pages/gift-cards.ts';
 import { addOverview } from './pages/overview.ts';
 import { addPayouts } from './pages/payouts.ts';
 import { problemPage } from './pages/problem.ts';
@@ -69,7 +70,7 @@ export function createApp(settings: Settings, log: Log): App {
 
   guard(app, settings);
   const pages = [addOverview, addSession, addStuck, addCases, addDeadLetters, addProviders, addSettlement];
-  for (const add of [...pages, addFinance, addPayouts, addRepairs, addRefund, addBulkRetry]) add(app);
+  for (const add of [...pages, addGiftCards, addFinance, addPayouts, addRepairs, addRefund, addBulkRetry]) add(app);
   app.all('*', () => refuse(404, 'There is no such page.'));
   app.onError((error, visit) => problemPage(visit, error, log));
   return app;

@@ -30,12 +30,15 @@ export function cardReader(options: CardReaderOptions): Handlers<VaultServiceSer
     const { account: name, number, pin } = card;
     const { provider, account, settings } = accounts.choose(name, merchantId);
     // By issuer, not by account: two accounts at one issuer see the same card.
-    const fingerprint = fingerprintOf(`${settings.provider}\n${number}`);
+    const fingerprint = fingerprintOf(`${settings.provider}\n${provider.identify?.(number) ?? number}`);
     return {
       fingerprint,
       async read() {
         const activity = telemetry.begin(`${name} read`, trace);
-        const reading = await account.askFor(merchantId, () => provider.read({ number, pin }), { number, pin });
+        const reading = await account.askFor(merchantId, () => provider.read({ number, pin }, merchantId), {
+          number,
+          pin,
+        });
         const failed = reading.result !== 'found' && reading.result !== 'not_found';
         activity.end({ status: reading.result, failed, log: failed ? 'warn' : 'info' });
         if (failed) throw unavailable(`${name} did not answer.`);

@@ -8,6 +8,12 @@ import { address, COMMON_SETTINGS, FINGERPRINT_SETTINGS, readConfig } from '@leg
 import { type ServiceDefinition, startService } from '@legato/platform/host';
 import { tokenSettings } from '@legato/platform/service-tokens';
 import { cardReader } from './card-reader.ts';
+import { houseAccounts } from './cards/context.ts';
+import { serveCards } from './cards/index.ts';
+import { cardSecrets, drawBlank } from './cards/secrets.ts';
+import { postgresCards } from './cards/store.ts';
+import { adapterOn } from './issuers/house/index.ts';
+import { openLedger } from './issuers/house/ledger.ts';
 import { ISSUERS } from './issuers/index.ts';
 import type { Card, Issuer } from './issuers/issuer.ts';
 import { GIFT_CARD_LIFE } from './life.ts';
@@ -35,7 +41,10 @@ export const service: ServiceDefinition = {
     const config = readConfig(settings, env);
     return startService({ name, schema: SCHEMA, config, embedding }, async (host) => {
       const { database, server, telemetry } = host;
-      const accounts = await connectAccounts<Card, Issuer>(host, ISSUERS, config);
+      const secrets = cardSecrets(host, config.LEGATO_VAULT_KEYS);
+      const ledger = openLedger({ store: postgresCards(database, secrets), now: Date.now, blank: drawBlank });
+      const accounts = await connectAccounts<Card, Issuer>(host, { ...ISSUERS, house: adapterOn(ledger) }, config);
+      const accountOf = houseAccounts(accounts);
       const vault = openVault<Card>(host, config);
       const misses = createMisses(database, config);
       const fingerprintKey = config.LEGATO_FINGERPRINT_KEY;
@@ -47,6 +56,7 @@ export const service: ServiceDefinition = {
         tenderOf: (leg) => vault.get(leg.order.token),
       });
       server.add(VaultServiceService, cardReader({ accounts, vault, misses, fingerprintKey, telemetry }));
+      serveCards(host, { database, ledger, secrets, accountOf });
       host.every(HOUR, misses.purge);
     });
   },

@@ -1,6 +1,7 @@
 import { migration, type Schema } from '@legato/machine/postgres';
 import { LEG_SCHEMA } from '@legato/operations/service/schema';
 import { EntitySchema } from '@mikro-orm/core';
+import { CARD_SCHEMA } from './cards/schema.ts';
 
 export const MissEntity = new EntitySchema<{ subject: string; count: number; until: Date }>({
   name: 'Miss',
@@ -8,7 +9,7 @@ export const MissEntity = new EntitySchema<{ subject: string; count: number; unt
 });
 
 export const SCHEMA: Schema = {
-  entities: [...LEG_SCHEMA.entities, MissEntity],
+  entities: [...LEG_SCHEMA.entities, MissEntity, ...CARD_SCHEMA.entities],
   migrations: [
     ...LEG_SCHEMA.migrations,
     migration(
@@ -17,5 +18,6 @@ export const SCHEMA: Schema = {
       create table miss (subject text primary key, count int not null, until timestamptz not null);
       `,
     ),
+    ...CARD_SCHEMA.migrations,
   ],
 };

@@ -2,6 +2,7 @@ import { AdminServiceService } from '@legato/contracts/admin/admin_service';
 import { ExplainServiceService } from '@legato/contracts/admin/explain_service';
 import { KeyServiceService } from '@legato/contracts/admin/key_service';
 import { FinanceServiceService } from '@legato/contracts/finance';
+import { CardServiceService } from '@legato/contracts/cards';
 import { ReconciliationServiceService } from '@legato/contracts/reconciliation';
 import { SessionServiceService } from '@legato/contracts/session-service';
 import { LEGS_TOPIC, PAYMENTS_TOPIC } from '@legato/contracts/topics';
@@ -26,6 +27,7 @@ import type { Api } from './api/context.ts';
 import { mutations } from './api/mutations.ts';
 import { queries } from './api/queries.ts';
 import { hearEveryLeg, pastLostEvents } from './catching-up.ts';
+import { cardsGateway } from './cards-gateway.ts';
 import { toEventMessages } from './events.ts';
 import { lineFinder } from './explain/evidence.ts';
 import { explainHandlers } from './explain/handlers.ts';
@@ -109,6 +111,7 @@ export const service: ServiceDefinition = {
       server.add(SessionServiceService, { ...mutations(api), ...queries(api) });
       server.add(KeyServiceService, keyHandlers(storedKeys(database)));
       server.add(FinanceServiceService, financeGateway(reconciliation));
+      server.add(CardServiceService, cardsGateway(peers.GIFT_CARD));
       server.add(ReconciliationServiceService, reconciliationGateway(reconciliation, store));
       server.add(
         ExplainServiceService,

@@ -47,6 +47,11 @@ const newKey = z
       .array(money)
       .refine((all) => new Set(all.map(({ currency }) => currency)).size === all.length, 'must name each currency once')
       .default([]),
+    revealsCards: z.boolean().default(false),
+  })
+  .refine(({ role, revealsCards }) => !revealsCards || role === Role.MERCHANT || role === Role.OPERATOR, {
+    path: ['revealsCards'],
+    error: 'is for a merchant or operator key',
   })
   .refine(({ role, merchantId }) => (role === Role.MERCHANT) === (merchantId !== ''), {
     path: ['merchantId'],
@@ -66,7 +71,7 @@ const digestOf = (secret: string): string => sha256(secret).toString('hex');
 export function storedKeys({ em }: Database): Keys {
   return {
     async create(request, createdBy) {
-      const { name, role, merchantId, merchantIds, refundLimits } = parse(newKey, request);
+      const { name, role, merchantId, merchantIds, refundLimits, revealsCards } = parse(newKey, request);
       const secret = `lgt_${randomBytes(32).toString('base64url')}`;
       const row: KeyRow = {
         id: `key_${randomBytes(8).toString('hex')}`,
@@ -76,6 +81,7 @@ export function storedKeys({ em }: Database): Keys {
         merchantId: merchantId || null,
         merchantIds: [...new Set(merchantIds)],
         refundLimits: Object.fromEntries(refundLimits.map(({ currency, minorUnits }) => [currency, minorUnits])),
+        revealsCards,
         createdAt: new Date(),
         createdBy,
         revokedAt: null,
@@ -98,14 +104,14 @@ function amountsOf(limits: KeyRow['refundLimits']): Money[] {
   return Object.entries(limits).map(([currency, minorUnits]) => ({ minorUnits: BigInt(minorUnits), currency }));
 }
 
-function toPrincipal({ id, name, role, merchantId, merchantIds, refundLimits }: KeyRow): Principal {
+function toPrincipal({ id, name, role, merchantId, merchantIds, refundLimits, revealsCards }: KeyRow): Principal {
   const merchants = merchantId ? [merchantId] : merchantIds.length > 0 ? merchantIds : undefined;
   return {
     role,
     // Two keys may have one name.
     name: `${name} (${id})`,
     merchantId: merchantId ?? undefined,
-    key: { id, holder: name, merchants, refundLimits },
+    key: { id, holder: name, merchants, refundLimits, revealsCards },
   };
 }
 
@@ -118,6 +124,7 @@ function toWire(row: KeyRow): Key {
     merchantId: merchantId ?? '',
     merchantIds,
     refundLimits: amountsOf(refundLimits),
+    revealsCards: row.revealsCards,
     createdAt: fromMs(createdAt.getTime()),
     createdBy,
     revokedAt: revokedAt ? fromMs(revokedAt.getTime()) : undefined,

@@ -12,6 +12,7 @@ export interface KeyRow {
   merchantIds: string[];
   /** Minor units by currency. */
   refundLimits: Record<string, number>;
+  revealsCards: boolean;
   createdAt: Date;
   createdBy: string;
   revokedAt: Date | null;
@@ -27,6 +28,7 @@ export const KeyEntity = new EntitySchema<KeyRow>({
     merchantId: { type: 'text', nullable: true },
     merchantIds: { type: 'string[]' },
     refundLimits: { type: 'json', columnType: 'json' },
+    revealsCards: { type: 'boolean' },
     createdAt: { type: 'datetime' },
     createdBy: { type: 'text' },
     revokedAt: { type: 'datetime', nullable: true },
@@ -127,6 +129,13 @@ export const SCHEMA: Schema = {
       alter table api_key add merchant_ids text[] not null default '{}', add refund_limits json not null default '{}';
       create index session_amount on session (amount);
       create index session_provider on session using gin (providers);
+      `,
+    ),
+    migration(
+      'session-reveals-cards',
+      `
+      alter table api_key add reveals_cards boolean not null default false;
+      update api_key set reveals_cards = true where created_by = 'legato up';
       `,
     ),
   ],

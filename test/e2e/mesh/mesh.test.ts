@@ -3,6 +3,7 @@ import { missingForMesh } from '@legato/cli/local/programs';
 import { commandTests } from './commands.ts';
 import { idempotencyTests } from './idempotency.ts';
 import { outsideClientTests } from './outside-clients.ts';
+import { ownCardTests } from './own-cards.ts';
 import { railTests } from './rails.ts';
 import { type Rig, startRig } from './rig.ts';
 import { secretTests } from './secrets.ts';
@@ -27,6 +28,7 @@ describe.skipIf(missingForMesh().length > 0 && !process.env.CI)('the mesh', () =
   describe('rails', () => railTests(rig));
   describe('commands', () => commandTests(rig));
   describe('shutdown', () => shutdownTests(rig));
-  // Last, since it leaves keys with a short life.
+  // These two come last, since one leaves keys with a short life and the other stops the sandbox.
   describe('idempotency', () => idempotencyTests(rig));
+  describe("the merchant's own cards, with no sandbox", () => ownCardTests(rig));
 });

@@ -1,11 +1,11 @@
 import { readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { PAYMENTS_TOPIC, SessionStatus } from '@legato/client';
+import { cards as cardApi, PAYMENTS_TOPIC, SessionStatus } from '@legato/client';
 import { LEGS_TOPIC } from '@legato/contracts/topics';
 import { beforeAll, expect, it } from 'vitest';
 import { findPostgres } from '@legato/cli/local/programs';
 import { SERVICE_NAMES } from '@legato/cli/services';
-import { about } from '../harness.ts';
+import { about, errorOf, eur } from '../harness.ts';
 import { eventually, newPayment, type Rig, run } from './rig.ts';
 
 /** A secret as it is, in hex, and in base64 at each of the three offsets at which it can stand in a longer value. */
@@ -70,6 +70,27 @@ export function secretTests(rig: () => Rig): void {
     await first.cancelSession({ idempotencyKey: `cancel-${sessionId}`, sessionId });
     await reaches(SessionStatus.FAILED);
     expect([await sandbox.balance(square), await sandbox.balance(titreo)]).toEqual([2550, 1450]);
+  });
+
+  /** One of the merchant's own cards is issued and one imported. They are shown, found, debited and credited. */
+  beforeAll(async () => {
+    const cards = rig().first.service(cardApi.CardServiceService, cardApi);
+    const { card } = await cards.issueCard({ idempotencyKey: 'issue-secret', amount: eur(6000) });
+    const issued = await cards.revealCard({ cardId: card?.id });
+    const imported = { number: '6035710000770011', pin: 'imported-pin' };
+    async function* file(idempotencyKey: string): AsyncIterable<Partial<cardApi.ImportCardsRequest>> {
+      yield { idempotencyKey, cards: [cardApi.ImportedCard.create({ ...imported, balance: eur(4000) })], last: true };
+    }
+    await cards.importCards(file('import-secret'));
+    expect((await errorOf(cards.importCards(file('import-again')))).reason).toBe('INVALID_CARD');
+    await cards.listCards({ query: issued.number });
+
+    const giftCards = [issued, imported].map(({ number, pin }) => ({ provider: 'house', number, pin }));
+    const session = await rig().pay({ giftCards });
+    await rig().first.refundSession({ ...about(session), all: true });
+    await rig().reaches(session, SessionStatus.FULLY_REFUNDED);
+    secrets.push(...giftCards.flatMap(({ number, pin }) => [number, pin]));
+    sessionIds.push(session.id);
   });
 
   /** Waits until the text tells of these payments, so that an empty one cannot pass. */

@@ -41,6 +41,13 @@ export function whyNotTest(target: Target): string | undefined {
   if (isSandbox(target)) return undefined;
   const { provider, settings } = target;
   if (provider === 'stripe') return whyNotStripeTest(settings);
+  // Its cards live in the local stack's own database, which no real checkout uses.
+  if (provider === 'house') return undefined;
+  if (provider === 'grpc-issuer') {
+    return Reflect.get(settings, 'testMode')
+      ? undefined
+      : 'settings.testMode is not true. With it, Legato sends no card unless the issuer says that it is a test system';
+  }
   const testOrigin = TEST_ORIGINS[provider];
   if (testOrigin === undefined) {
     return `nothing tells a test account of ${provider} from a live one, so only Legato's own sandbox is taken`;

@@ -32,7 +32,7 @@ function describe(keys: readonly api.Key[]): string {
   const rows = keys.map((key) => [
     key.id,
     key.name,
-    bare(key.role).toLowerCase(),
+    `${bare(key.role).toLowerCase()}${key.revealsCards ? ', reveals cards' : ''}`,
     key.merchantId,
     key.revokedAt ? 'revoked' : 'active',
   ]);
@@ -47,10 +47,11 @@ export function addKeyCommands(program: Command): void {
   clientCommand(keys, 'create <name>', 'Make a key for the named holder, and print its secret once.')
     .addOption(new Option('--role <role>', 'what it may do').choices(Object.keys(ROLES)).makeOptionMandatory())
     .option('--merchant <id>', 'whose payments a merchant key takes')
-    .action((name: string, options: Reach & { role: keyof typeof ROLES; merchant?: string }) =>
+    .option('--reveals-cards', "it may see the numbers and PINs of the merchant's own gift cards")
+    .action((name: string, options: Reach & { role: keyof typeof ROLES; merchant?: string; revealsCards?: boolean }) =>
       withKeys(options, async ({ create }) => {
         const made = await create(
-          { name, role: ROLES[options.role], merchantId: options.merchant ?? '' },
+          { name, role: ROLES[options.role], merchantId: options.merchant ?? '', revealsCards: options.revealsCards },
           userInfo().username,
         );
         say(`Made ${made.key?.id}. Its secret is not stored, so keep it now:`);

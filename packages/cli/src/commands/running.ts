@@ -15,6 +15,7 @@ interface UpOptions extends Printing {
   readonly randomPorts?: boolean;
   readonly examples: boolean;
   readonly accounts?: string;
+  readonly replaceExpiredCards?: boolean;
 }
 
 const MESH = 'one process a service, on PostgreSQL and Apache Kafka (needs PostgreSQL, Java 17 and Maven)';
@@ -31,6 +32,7 @@ export function addRunningCommands(program: Command): void {
     .option('--mesh', MESH)
     .option('--dir <dir>', 'where it keeps its data', DEFAULT_DIR)
     .option('--accounts <file>', "providers' test accounts, to serve beside the sandbox's; live ones are refused")
+    .option('--replace-expired-cards', 'put money that an expired gift card refuses on a new card')
     .option('--random-ports', 'choose free ports')
     .option('--no-examples', 'take no example payments at the first start')
     .action(up);
@@ -85,8 +87,8 @@ async function up(options: UpOptions): Promise<void> {
   say('Starting Legato…');
   const { startStack } = await import('../local/stack.ts');
   const stack = await startStack({ ...options, accountsFile: options.accounts, shop: true, onProgress: say });
-  // The examples are judged on the sandbox's books, and a file may have replaced their accounts.
-  const examples = options.examples && options.accounts === undefined;
+  // A file may have replaced the examples' accounts, and one example leaves an expired card's money owed.
+  const examples = options.examples && options.accounts === undefined && !options.replaceExpiredCards;
   try {
     if (stack.isNew && examples) await showExamples(stack, options);
     const { shop, grpc, sandbox, kafka, webhooks, console: web } = stack.endpoints;

@@ -38,6 +38,8 @@ export function addVerifyCommand(program: Command): void {
 async function run(name: string, options: Options): Promise<void> {
   const { accounts, sandbox } = await accountsFor(options);
   const account = accounts.find((one) => one.name === name);
+  if (!account && name === 'house')
+    throw new Error('The house account is part of Legato, so it has no provider to check.');
   if (!account) throw new Error(`There is no such account. There are: ${accounts.map((one) => one.name).join(', ')}.`);
   const [number, ...pin] = options.giftCard?.split(':') ?? [];
 

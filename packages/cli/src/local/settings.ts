@@ -28,6 +28,8 @@ export interface Layout {
   readonly accounts: Sandbox['accounts'];
   /** From `--accounts`. */
   readonly testAccounts: readonly TestAccount[];
+  /** The house account pays an expired card's money with a new card. */
+  readonly replaceExpiredCards?: boolean | undefined;
   /** Replaces parts of the sandbox accounts' timing. */
   readonly timing?: Readonly<Record<string, number>> | undefined;
 }
@@ -59,10 +61,20 @@ export function sandboxAccounts(accounts: Sandbox['accounts'], timing?: Layout['
   );
 }
 
-function accountsOf(wanted: 'psp' | 'issuer', { accounts, testAccounts, timing }: Layout): string {
+function accountsOf(wanted: 'psp' | 'issuer', { accounts, testAccounts, timing, replaceExpiredCards }: Layout): string {
   const ofSandbox = Object.fromEntries(Object.entries(accounts).filter(([, { kind }]) => kind === wanted));
   const own = testAccounts.filter(({ kind }) => kind === wanted).map(({ name, written }) => [name, written]);
-  return JSON.stringify({ ...sandboxAccounts(ofSandbox, timing), ...Object.fromEntries(own) });
+  const house = {
+    provider: 'house',
+    merchants: 'all',
+    settings: { replaceExpiredCards },
+    timing: timingOf(undefined, timing),
+  };
+  return JSON.stringify({
+    ...sandboxAccounts(ofSandbox, timing),
+    ...(wanted === 'issuer' && { house }),
+    ...Object.fromEntries(own),
+  });
 }
 
 /** A test account may replace the sandbox's account of the same name, but a name keeps its provider. */
@@ -70,7 +82,7 @@ export function checkNames({ accounts, testAccounts }: Pick<Layout, 'accounts' |
   for (const { name, parsed } of testAccounts) {
     const isTaken = Object.hasOwn(accounts, name)
       ? accounts[name]?.provider !== parsed.provider
-      : Object.hasOwn(ROUTES, name);
+      : Object.hasOwn(ROUTES, name) || (name === 'house' && parsed.provider !== name);
     if (isTaken) throw new Error(`The local stack has another use for the name ${name}. Rename that account.`);
   }
 }

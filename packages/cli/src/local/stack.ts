@@ -31,6 +31,7 @@ export interface StackOptions {
   readonly webhooks?: boolean;
   /** A file of providers' test accounts, to serve beside the sandbox's. */
   readonly accountsFile?: string | undefined;
+  readonly replaceExpiredCards?: boolean | undefined;
   /** Serves the example shop too. */
   readonly shop?: boolean;
   /** For the mesh: how many of each service, and of `kafka`. */
@@ -56,6 +57,8 @@ export interface Stack {
   /** The names of the accounts from `accountsFile`. */
   readonly testAccounts: readonly string[];
   readonly mesh: Mesh | undefined;
+  /** The rest of the stack goes on. */
+  readonly stopSandbox: () => Promise<void>;
   readonly stop: () => Promise<void>;
 }
 
@@ -73,7 +76,7 @@ export async function startStack(options: StackOptions): Promise<Stack> {
 }
 
 async function assemble(options: StackOptions, defer: ModeOptions['defer']): Promise<Omit<Stack, 'stop'>> {
-  const { accountsFile, timing } = options;
+  const { accountsFile, timing, replaceExpiredCards } = options;
   // First, so that a file that is refused leaves nothing behind.
   const testAccounts =
     accountsFile === undefined ? [] : (await import('../accounts/file.ts')).readAccountsFile(accountsFile);
@@ -90,8 +93,9 @@ async function assemble(options: StackOptions, defer: ModeOptions['defer']): Pro
   const isNew = secrets.merchantKey === undefined;
 
   const sandbox = await startSandbox({ port: ports.sandbox[0], dir: options.dir && join(dir, 'sandbox') });
-  defer(() => sandbox.close());
-  const layout = { ports, accounts: sandbox.accounts, testAccounts, timing };
+  const stopSandbox = (): Promise<void> => sandbox.close();
+  defer(stopSandbox);
+  const layout = { ports, accounts: sandbox.accounts, testAccounts, timing, replaceExpiredCards };
   checkNames(layout);
 
   let publish = (): void => undefined;
@@ -167,7 +171,15 @@ async function assemble(options: StackOptions, defer: ModeOptions['defer']): Pro
     publish = () => undefined;
     removeEndpoints(dir);
   });
-  return { dir, ports, endpoints: endpoints(), isNew, testAccounts: testAccounts.map(({ name }) => name), mesh };
+  return {
+    dir,
+    ports,
+    endpoints: endpoints(),
+    isNew,
+    testAccounts: testAccounts.map(({ name }) => name),
+    mesh,
+    stopSandbox,
+  };
 }
 
 async function claimFolder({ dir: given, mesh }: StackOptions, defer: ModeOptions['defer']): Promise<string> {
@@ -189,7 +201,10 @@ async function claimFolder({ dir: given, mesh }: StackOptions, defer: ModeOption
 
 async function firstKeys(database: Database): Promise<Pick<Secrets, 'merchantKey' | 'operatorKey'>> {
   const { create } = storedKeys(database);
-  const merchant = await create({ name: 'local merchant', role: Role.MERCHANT, merchantId: 'local' }, 'legato up');
-  const operator = await create({ name: 'local operator', role: Role.OPERATOR, merchantId: '' }, 'legato up');
+  const merchant = await create(
+    { name: 'local merchant', role: Role.MERCHANT, merchantId: 'local', revealsCards: true },
+    'legato up',
+  );
+  const operator = await create({ name: 'local operator', role: Role.OPERATOR, revealsCards: true }, 'legato up');
   return { merchantKey: merchant.secret, operatorKey: operator.secret };
 }

@@ -8,6 +8,7 @@ const TABS = {
   '/owed': 'Money owed',
   '/cases': 'Cases',
   '/dead-letters': 'Dead letters',
+  '/gift-cards': 'Gift cards',
   '/providers': 'Providers',
   '/settlement': 'Settlement',
   '/finance': 'Finance',

@@ -26,6 +26,9 @@ export type Reading =
   | Unknown;
 
 export interface Issuer extends Provider<Card> {
-  readonly read: (credentials: Credentials) => Promise<Reading>;
+  /** `merchantId` is for an issuer that keeps several merchants' cards apart. */
+  readonly read: (credentials: Credentials, merchantId?: string) => Promise<Reading>;
+  /** Equal for the same card and for no other, where the number as typed is not. */
+  readonly identify?: (number: string) => string;
   readonly debit: Verb<Card>;
 }

@@ -120,6 +120,8 @@ export interface Key {
   merchantIds: string[];
   /** What a support key may bring one order's refunds up to, in each currency that it may refund. */
   refundLimits: Money[];
+  /** It may call `RevealCard`. */
+  revealsCards: boolean;
 }
 
 export interface CreateKeyRequest {
@@ -131,6 +133,8 @@ export interface CreateKeyRequest {
   merchantIds: string[];
   /** Required for a support key: one amount for each currency. */
   refundLimits: Money[];
+  /** Lets a merchant or operator key see the numbers and PINs of the merchant's own gift cards. */
+  revealsCards: boolean;
 }
 
 export interface CreateKeyResponse {
@@ -175,6 +179,7 @@ function createBaseKey(): Key {
     revokedAt: undefined,
     merchantIds: [],
     refundLimits: [],
+    revealsCards: false,
   };
 }
 
@@ -206,6 +211,9 @@ export const Key: MessageFns<Key> = {
     }
     for (const v of message.refundLimits) {
       Money.encode(v!, writer.uint32(74).fork()).join();
+    }
+    if (message.revealsCards !== false) {
+      writer.uint32(80).bool(message.revealsCards);
     }
     return writer;
   },
@@ -295,6 +303,14 @@ export const Key: MessageFns<Key> = {
             message.refundLimits.push(Money.decode(reader, reader.uint32()));
             continue;
           }
+          case 10: {
+            if (tag !== 80) {
+              break;
+            }
+
+            message.revealsCards = reader.bool();
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -342,6 +358,11 @@ export const Key: MessageFns<Key> = {
         : globalThis.Array.isArray(object?.refund_limits)
         ? object.refund_limits.map((e: any) => Money.fromJSON(e))
         : [],
+      revealsCards: isSet(object.revealsCards)
+        ? globalThis.Boolean(object.revealsCards)
+        : isSet(object.reveals_cards)
+        ? globalThis.Boolean(object.reveals_cards)
+        : false,
     };
   },
 
@@ -374,6 +395,9 @@ export const Key: MessageFns<Key> = {
     if (message.refundLimits?.length) {
       obj.refundLimits = message.refundLimits.map((e) => Money.toJSON(e));
     }
+    if (message.revealsCards !== false) {
+      obj.revealsCards = message.revealsCards;
+    }
     return obj;
   },
 
@@ -395,12 +419,13 @@ export const Key: MessageFns<Key> = {
       : undefined;
     message.merchantIds = object.merchantIds?.map((e) => e) || [];
     message.refundLimits = object.refundLimits?.map((e) => Money.fromPartial(e)) || [];
+    message.revealsCards = object.revealsCards ?? false;
     return message;
   },
 };
 
 function createBaseCreateKeyRequest(): CreateKeyRequest {
-  return { name: "", role: Role.UNSPECIFIED, merchantId: "", merchantIds: [], refundLimits: [] };
+  return { name: "", role: Role.UNSPECIFIED, merchantId: "", merchantIds: [], refundLimits: [], revealsCards: false };
 }
 
 export const CreateKeyRequest: MessageFns<CreateKeyRequest> = {
@@ -419,6 +444,9 @@ export const CreateKeyRequest: MessageFns<CreateKeyRequest> = {
     }
     for (const v of message.refundLimits) {
       Money.encode(v!, writer.uint32(42).fork()).join();
+    }
+    if (message.revealsCards !== false) {
+      writer.uint32(48).bool(message.revealsCards);
     }
     return writer;
   },
@@ -476,6 +504,14 @@ export const CreateKeyRequest: MessageFns<CreateKeyRequest> = {
             message.refundLimits.push(Money.decode(reader, reader.uint32()));
             continue;
           }
+          case 6: {
+            if (tag !== 48) {
+              break;
+            }
+
+            message.revealsCards = reader.bool();
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -507,6 +543,11 @@ export const CreateKeyRequest: MessageFns<CreateKeyRequest> = {
         : globalThis.Array.isArray(object?.refund_limits)
         ? object.refund_limits.map((e: any) => Money.fromJSON(e))
         : [],
+      revealsCards: isSet(object.revealsCards)
+        ? globalThis.Boolean(object.revealsCards)
+        : isSet(object.reveals_cards)
+        ? globalThis.Boolean(object.reveals_cards)
+        : false,
     };
   },
 
@@ -527,6 +568,9 @@ export const CreateKeyRequest: MessageFns<CreateKeyRequest> = {
     if (message.refundLimits?.length) {
       obj.refundLimits = message.refundLimits.map((e) => Money.toJSON(e));
     }
+    if (message.revealsCards !== false) {
+      obj.revealsCards = message.revealsCards;
+    }
     return obj;
   },
 
@@ -540,6 +584,7 @@ export const CreateKeyRequest: MessageFns<CreateKeyRequest> = {
     message.merchantId = object.merchantId ?? "";
     message.merchantIds = object.merchantIds?.map((e) => e) || [];
     message.refundLimits = object.refundLimits?.map((e) => Money.fromPartial(e)) || [];
+    message.revealsCards = object.revealsCards ?? false;
     return message;
   },
 };

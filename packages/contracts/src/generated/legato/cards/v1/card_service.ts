@@ -384,7 +384,8 @@ export interface GetCardResponse {
 }
 
 export interface ListCardsRequest {
-  merchantId: string;
+  /** Empty for all that the key may see. */
+  merchantIds: string[];
   /** A card's id, its whole number, or its last four characters. Empty for all cards. */
   query: string;
   /** 50 by default, and 500 at most. */
@@ -2166,13 +2167,13 @@ export const GetCardResponse: MessageFns<GetCardResponse> = {
 };
 
 function createBaseListCardsRequest(): ListCardsRequest {
-  return { merchantId: "", query: "", pageSize: 0, pageToken: "" };
+  return { merchantIds: [], query: "", pageSize: 0, pageToken: "" };
 }
 
 export const ListCardsRequest: MessageFns<ListCardsRequest> = {
   encode(message: ListCardsRequest, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
-    if (message.merchantId !== "") {
-      writer.uint32(10).string(message.merchantId);
+    for (const v of message.merchantIds) {
+      writer.uint32(10).string(v!);
     }
     if (message.query !== "") {
       writer.uint32(18).string(message.query);
@@ -2204,7 +2205,7 @@ export const ListCardsRequest: MessageFns<ListCardsRequest> = {
               break;
             }
 
-            message.merchantId = reader.string();
+            message.merchantIds.push(reader.string());
             continue;
           }
           case 2: {
@@ -2245,11 +2246,11 @@ export const ListCardsRequest: MessageFns<ListCardsRequest> = {
 
   fromJSON(object: any): ListCardsRequest {
     return {
-      merchantId: isSet(object.merchantId)
-        ? globalThis.String(object.merchantId)
-        : isSet(object.merchant_id)
-        ? globalThis.String(object.merchant_id)
-        : "",
+      merchantIds: globalThis.Array.isArray(object?.merchantIds)
+        ? object.merchantIds.map((e: any) => globalThis.String(e))
+        : globalThis.Array.isArray(object?.merchant_ids)
+        ? object.merchant_ids.map((e: any) => globalThis.String(e))
+        : [],
       query: isSet(object.query) ? globalThis.String(object.query) : "",
       pageSize: isSet(object.pageSize)
         ? globalThis.Number(object.pageSize)
@@ -2266,8 +2267,8 @@ export const ListCardsRequest: MessageFns<ListCardsRequest> = {
 
   toJSON(message: ListCardsRequest): unknown {
     const obj: any = {};
-    if (message.merchantId !== "") {
-      obj.merchantId = message.merchantId;
+    if (message.merchantIds?.length) {
+      obj.merchantIds = message.merchantIds;
     }
     if (message.query !== "") {
       obj.query = message.query;
@@ -2286,7 +2287,7 @@ export const ListCardsRequest: MessageFns<ListCardsRequest> = {
   },
   fromPartial(object: DeepPartial<ListCardsRequest>): ListCardsRequest {
     const message = createBaseListCardsRequest();
-    message.merchantId = object.merchantId ?? "";
+    message.merchantIds = object.merchantIds?.map((e) => e) || [];
     message.query = object.query ?? "";
     message.pageSize = object.pageSize ?? 0;
     message.pageToken = object.pageToken ?? "";
