@@ -12,14 +12,14 @@ import {
   text,
 } from '@legato/reconciliation/settlement/columns';
 import { collectFindings } from '@legato/reconciliation/settlement/findings';
+import type { ReadOptions } from '@legato/reconciliation/settlement/line';
 import { MAX_ROWS_TO_HEADER, noHeader, readRows, type Row } from '@legato/reconciliation/settlement/rows';
 import { timeReader } from '@legato/reconciliation/settlement/times';
 import { DateTime } from 'luxon';
 
-export interface CardFileOptions {
+export interface CardFileOptions extends ReadOptions {
   /** For a file with no such column. */
   readonly currency?: string | undefined;
-  readonly timeZone: string;
 }
 
 const NAMES = {
@@ -94,8 +94,9 @@ function rowReader(header: Row, delimiter: string, options: CardFileOptions): (r
     column('status'),
   ];
   const currency = options.currency ? column('currency') : required(header, 'currency', ...NAMES.currency.slice(1));
-  const readAmount = amountReader(delimiter);
-  const readTime = timeReader(options.timeZone, collectFindings());
+  // The file is read once, so a cell that reads both ways goes by the cells above it.
+  const readAmount = amountReader(delimiter, { seen: new Set(), complete: true });
+  const readTime = timeReader(options, { seen: new Set(), complete: true }, collectFindings());
 
   function expiryOf(row: Row): ImportedCard['expiresAt'] {
     const cell = text(row, expires);

@@ -3,7 +3,7 @@ import { randomUUID } from 'node:crypto';
 import { createReadStream, statSync } from 'node:fs';
 import { fromMs, LegatoError, type Stub } from '@legato/client';
 import * as api from '@legato/contracts/cards';
-import { type Command, InvalidArgumentError } from 'commander';
+import { type Command, InvalidArgumentError, Option } from 'commander';
 import { DateTime, IANAZone } from 'luxon';
 import { bare, LEGATO, listing, money, print, say, time } from '../output.ts';
 import { changingCommand, clientCommand, type Keyed, parseMoney, withClient } from './connection.ts';
@@ -102,6 +102,9 @@ export function addGiftCardCommands(program: Command): void {
     .option('--dry-run', 'check every line, and store nothing')
     .option('--currency <code>', 'for a file with no such column', (code) => parseMoney('0', code).currency)
     .option('--time-zone <zone>', 'of the expiry dates', parseZone, 'UTC')
+    .addOption(
+      new Option('--date-order <order>', 'for dates that read both ways').choices(['day-first', 'month-first']),
+    )
     .action(importFile);
 }
 

@@ -7,7 +7,7 @@ import type {
   ImportedCard,
 } from '@legato/contracts/cards';
 import type { Query } from '@legato/machine/postgres';
-import { Failure, invalid, parse, text } from '@legato/platform/failure';
+import { Failure, invalid, overloaded, parse, text } from '@legato/platform/failure';
 import type { Handlers } from '@legato/platform/grpc/server';
 import { z } from 'zod';
 import { open } from '../issuers/house/rules/card.ts';
@@ -42,27 +42,35 @@ const EARLIER = 'select fingerprint from card_import where merchant_id = ? and k
 const FINISH = 'update card_import set fingerprint = ? where merchant_id = ? and key = ?';
 
 export function importHandler(cards: Cards): Handlers<CardServiceService>['importCards'] {
-  let underWay = 0;
+  const underWay = new Set<unknown>();
   return {
     access: ['session'],
-    gate: { enter: () => underWay < MAX_IMPORTS && ++underWay > 0, leave: () => --underWay },
     async handle(stream, { principal }) {
-      const messages = stream[Symbol.asyncIterator]();
-      const first = await messages.next();
-      if (first.done) throw brokenOff();
-      const about = parse(heading, first.value);
-      requireAccount(cards, about.merchantId);
-      const secrets = await cards.secrets();
-
-      return cards.database.orm.em.getKnex().transaction(async (transaction) => {
-        const query: Query = async (sql, bindings) => (await transaction.raw(sql, bindings as string[])).rows;
-        await query('savepoint untouched', []);
-        const reply = await store(query, secrets, about, principal.name, batches(first.value, messages));
-        if (about.dryRun) await query('rollback to untouched', []);
-        return reply;
-      });
+      if (underWay.size >= MAX_IMPORTS) throw overloaded();
+      underWay.add(stream);
+      return importCards(cards, stream[Symbol.asyncIterator](), principal.name).finally(() => underWay.delete(stream));
     },
   };
+}
+
+async function importCards(
+  cards: Cards,
+  messages: AsyncIterator<ImportCardsRequest>,
+  actor: string,
+): Promise<ImportCardsResponse> {
+  const first = await messages.next();
+  if (first.done) throw brokenOff();
+  const about = parse(heading, first.value);
+  requireAccount(cards, about.merchantId);
+  const secrets = await cards.secrets();
+
+  return cards.database.orm.em.getKnex().transaction(async (transaction) => {
+    const query: Query = async (sql, bindings) => (await transaction.raw(sql, bindings as string[])).rows;
+    await query('savepoint untouched', []);
+    const reply = await store(query, secrets, about, actor, batches(first.value, messages));
+    if (about.dryRun) await query('rollback to untouched', []);
+    return reply;
+  });
 }
 
 async function store(
