@@ -1,6 +1,7 @@
 /** One payment, driven through the port alone. */
 import { randomUUID } from 'node:crypto';
 import type { Money } from '@legato/money';
+import { verbFor } from '@legato/operations/dispatcher';
 import type {
   OperationKind,
   Outcome,
@@ -12,15 +13,6 @@ import type {
 } from '@legato/operations/provider';
 import { expect, vi } from 'vitest';
 import type { Delivery, Subject } from './provider-bench.ts';
-
-const VERBS = {
-  PREPARE: 'prepare',
-  AUTHORIZE: 'authorize',
-  CAPTURE: 'capture',
-  RELEASE: 'release',
-  DEBIT: 'debit',
-  REFUND: 'refund',
-} as const;
 
 export const eventually = <T>(check: () => Promise<T>): Promise<T> =>
   vi.waitFor(check, { timeout: 15_000, interval: 25 });
@@ -52,7 +44,7 @@ export class Leg {
   }
 
   async send(operation: SentOperation): Promise<Outcome> {
-    const verb = this.#subject.provider[VERBS[operation.kind]];
+    const verb = verbFor(this.#subject.provider, operation);
     if (!verb) throw new Error(`${this.#subject.name} has no ${operation.kind}`);
     const outcome = await verb(this.request(operation));
     if (outcome.result === 'succeeded')

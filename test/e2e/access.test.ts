@@ -53,6 +53,7 @@ const ALLOWED: Record<Rpc, keyApi.Role[]> = {
   confirmAction: [MERCHANT],
   captureSession: [MERCHANT],
   checkGiftCard: [MERCHANT],
+  reauthorizeSession: [MERCHANT, OPERATOR],
   cancelSession: [MERCHANT, OPERATOR],
   refundSession: [MERCHANT, OPERATOR],
   retryLeg: [OPERATOR],

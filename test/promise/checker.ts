@@ -3,7 +3,16 @@
  * what the buyer has paid comes from the providers' books alone.
  */
 import type { Session } from '@legato/contracts/session';
-import { bare, isOver, isPaid, type OrderEvidence, type SessionEvidence, total, units } from './evidence.ts';
+import {
+  bare,
+  hasOtherAmount,
+  isOver,
+  isPaid,
+  type OrderEvidence,
+  type SessionEvidence,
+  total,
+  units,
+} from './evidence.ts';
 import * as money from './tenders.ts';
 
 export interface Violation {
@@ -22,6 +31,8 @@ const RULES = {
   'one live authorization': oneLiveAuthorization,
   'one session': oneSession,
   'order is covered': money.orderIsCovered,
+  'captured as asked': money.capturedAsAsked,
+  'new cards are issued': money.cardsAreIssued,
   'paid in full': eachTender(money.paidInFull),
   'nothing lost': eachTender(money.nothingLost),
   'nothing paid twice': eachTender(money.nothingPaidTwice),
@@ -72,7 +83,7 @@ function nothingTwice({ entries, sessions }: OrderEvidence): string | undefined 
   for (const { kind, key, amount } of entries) {
     // A provider may itself retry a refund that has failed.
     if (kind === 'refund_failed' && key !== undefined) recorded.add(bare(key));
-    if (key === undefined || (kind !== 'hold' && kind !== 'capture' && kind !== 'debit' && kind !== 'refund')) continue;
+    if (key === undefined || !['hold', 'increment', 'capture', 'debit', 'refund'].includes(kind)) continue;
     if (!recorded.delete(bare(key)))
       return `a ${kind} of ${amount} under ${key}, which was used before or never recorded`;
   }
@@ -80,11 +91,13 @@ function nothingTwice({ entries, sessions }: OrderEvidence): string | undefined 
 }
 
 function oneLiveAuthorization({ entries }: OrderEvidence): string | undefined {
-  let live: string | undefined;
-  for (const { kind, payment, key } of entries.toSorted((a, b) => a.at - b.at)) {
-    if (kind === 'hold' && key !== undefined && live !== undefined) return `${payment} was held while ${live} was`;
-    if (kind === 'hold' && key !== undefined) live = payment;
-    else if ((kind === 'capture' || kind === 'release') && payment === live) live = undefined;
+  const held = new Map<string, number>();
+  for (const { kind, payment, key, amount } of entries.toSorted((a, b) => a.at - b.at)) {
+    const live = kind === 'hold' && key !== undefined && [...held].find(([, left]) => left > 0);
+    if (live) return `${payment} was held while ${live[1]} of ${live[0]} was`;
+    const change =
+      kind === 'hold' || kind === 'increment' ? amount : kind === 'capture' || kind === 'release' ? -amount : 0;
+    held.set(payment, (held.get(payment) ?? 0) + change);
   }
   return undefined;
 }
@@ -103,9 +116,12 @@ function asCallersWereTold({ told, sessions, entries }: OrderEvidence): string |
   let own = 0;
   for (const { session } of sessions) {
     const amount = told.amounts.get(session.id);
-    if (amount !== units(session.amount)) return `${session.id} is for ${units(session.amount)}, not ${amount}`;
-    for (const { id, external, shares } of session.refunds) {
-      if (external) continue;
+    if (amount !== units(session.amount) && !hasOtherAmount(told, session))
+      return `${session.id} is for ${units(session.amount)}, not ${amount}`;
+    for (const { id, external, shares, movedFromLegId: from } of session.refunds) {
+      if (from && !told.moves.some((move) => move.startsWith(`${from} ${shares[0]?.legId} `)))
+        return `nobody moved a debt to ${id}`;
+      if (external || from) continue;
       own++;
       const refund = told.refunds.get(id);
       const promised = total(refund?.shares.values() ?? [], (share) => share);

@@ -31,6 +31,12 @@ export interface Told {
   readonly currency: string;
   /** For each session, the amount that was last accepted. */
   readonly amounts: Map<string, number>;
+  /** For each session, the other amounts that it may end at: a capture that kept the hold, or a raise not yet answered. */
+  readonly mayEndAt: Map<string, Set<number>>;
+  /** For each session, the highest `capture_total` that the merchant has seen, and so has shipped. */
+  readonly shipped: Map<string, number>;
+  /** For each session, how many captures were accepted. */
+  readonly captures: Map<string, number>;
   readonly splits: Map<string, Split>;
   /** For each refund: the amount asked, unless all was, and each leg's share. */
   readonly refunds: Map<string, { readonly asked: number | undefined; readonly shares: ReadonlyMap<string, number> }>;
@@ -38,6 +44,8 @@ export interface Told {
   readonly shownBefore: Map<string, readonly Movement[]>;
   /** For each leg, what operators have said that they paid by other means. */
   readonly paidOutside: Map<string, number>;
+  /** The debts that operators have asked to move, as `FROM TO AMOUNT`. */
+  readonly moves: string[];
   /** The different replies that each idempotency key got. */
   readonly replies: Map<string, Set<string>>;
 }
@@ -54,6 +62,10 @@ export interface OrderEvidence {
   readonly entries: readonly BookEntry[];
   /** The legs whose issuer Legato had no way to ask about a card. */
   readonly unaskable?: ReadonlySet<string>;
+  /** What the merchant's own issuer has put on new cards. */
+  readonly replaced?: number;
+  /** The legs whose card has expired, and whose merchant wants such cards replaced. */
+  readonly replaceable?: ReadonlySet<string>;
 }
 
 export const units = (money: Money | undefined): number => Number(money?.minorUnits ?? 0);
@@ -64,13 +76,17 @@ export const total = <Item>(items: Iterable<Item>, of: (item: Item) => number): 
 export const isPaid = ({ status }: Session): boolean => /COMPLETED|REFUNDED/.test(status);
 export const isOver = (session: Session): boolean => isPaid(session) || /FAILED|EXPIRED/.test(session.status);
 
-/** After a failover another leg has the PSP's share. */
+/** After a failover or a reauthorization, other legs have the PSP's share. */
 export const tenderOf = ({ id, kind }: Session['legs'][number]): string => (kind === 'LEG_KIND_PSP' ? 'PSP' : id);
 
 export function nothingTold(currency = 'EUR'): Told {
   return {
     currency,
     amounts: new Map(),
+    mayEndAt: new Map(),
+    shipped: new Map(),
+    captures: new Map(),
+    moves: [],
     splits: new Map(),
     refunds: new Map(),
     shownBefore: new Map(),
@@ -88,7 +104,18 @@ export function recordSplit({ splits }: Told, { id, version, legs }: Session, as
   const active = legs.filter(
     ({ withdrawn, status }) => !withdrawn && !/(HOLD|DEBIT|CAPTURE)_FAILED|ELED$|RELEASED/.test(status),
   );
-  splits.set(id, { version, askedAt, shares: new Map(active.map((leg) => [tenderOf(leg), units(leg.amount)])) });
+  const shares = new Map<string, number>();
+  for (const leg of active) shares.set(tenderOf(leg), (shares.get(tenderOf(leg)) ?? 0) + units(leg.amount));
+  splits.set(id, { version, askedAt, shares });
+}
+
+export function recordMayEndAt({ mayEndAt }: Told, sessionId: string, amount: number): void {
+  mayEndAt.set(sessionId, (mayEndAt.get(sessionId) ?? new Set<number>()).add(amount));
+}
+
+/** It has ended at another amount than the last that was accepted, for a reason that the merchant gave it. */
+export function hasOtherAmount({ amounts, mayEndAt }: Told, { id, amount }: Session): boolean {
+  return units(amount) !== amounts.get(id) && !!mayEndAt.get(id)?.has(units(amount));
 }
 
 export function recordRefund(

@@ -1,7 +1,18 @@
 /** The rules about money. Each judges one tender on its provider's books, against what callers were told. */
 import type { Leg, Session } from '@legato/contracts/session';
 import type { EntryKind } from '@legato/sandbox/models';
-import { bare, type BookEntry, isOver, isPaid, type OrderEvidence, tenderOf, total, units } from './evidence.ts';
+import {
+  bare,
+  type BookEntry,
+  hasOtherAmount,
+  isOver,
+  isPaid,
+  type OrderEvidence,
+  tenderOf,
+  type Told,
+  total,
+  units,
+} from './evidence.ts';
 
 export interface Tender {
   readonly session: Session;
@@ -26,6 +37,21 @@ const totalOf = (entries: readonly BookEntry[], ...kinds: EntryKind[]): number =
 
 const isPart = ({ withdrawn, status }: Leg): boolean => !withdrawn && /CAPTURED|REFUND/.test(status);
 
+/** The merchant is told what the PSP pays in all. How that falls on its legs shows on their books. */
+function shareOf(told: Told, session: Session, leg: Leg): number {
+  if (!isPaid(session) || !isPart(leg)) return 0;
+  if (hasOtherAmount(told, session)) return units(leg.amount);
+  const others = session.legs.filter((other) => other !== leg && isPart(other) && tenderOf(other) === tenderOf(leg));
+  return (told.splits.get(session.id)?.shares.get(tenderOf(leg)) ?? 0) - total(others, ({ amount }) => units(amount));
+}
+
+/** What debts that have moved add to a leg's refunds, or take from them. */
+function movedTo({ refunds }: Session, { id }: Leg): number {
+  return total(refunds, ({ movedFromLegId: from, shares }) =>
+    total(from ? shares : [], ({ legId, amount }) => units(amount) * (Number(legId === id) - Number(from === id))),
+  );
+}
+
 export function tendersOf({ sessions, entries, told }: OrderEvidence): Tender[] {
   return sessions.flatMap(({ session }) =>
     session.legs.map((leg) => {
@@ -41,9 +67,9 @@ export function tendersOf({ sessions, entries, told }: OrderEvidence): Tender[] 
         session,
         leg,
         entries: own,
-        share: isPaid(session) && isPart(leg) ? (told.splits.get(session.id)?.shares.get(tenderOf(leg)) ?? 0) : 0,
-        promised: total(told.refunds.values(), ({ shares }) => shares.get(leg.id) ?? 0),
-        held: totalOf(own, 'hold') - totalOf(own, 'capture', 'release'),
+        share: shareOf(told, session, leg),
+        promised: total(told.refunds.values(), ({ shares }) => shares.get(leg.id) ?? 0) + movedTo(session, leg),
+        held: totalOf(own, 'hold', 'increment') - totalOf(own, 'capture', 'release'),
         taken: totalOf(own, 'capture', 'debit'),
         sent: net(own.filter(({ reference }) => !foreign.has(reference))),
         madeElsewhere: net(own.filter(({ reference }) => foreign.has(reference))),
@@ -62,7 +88,10 @@ export function orderIsCovered(evidence: OrderEvidence, tenders: readonly Tender
   if (stray) return `the ${stray.kind} of ${stray.amount} on ${stray.payment} belongs to no leg`;
   for (const { session } of sessions) {
     const paid = total(tenders, (tender) => (tender.session === session ? tender.share : 0));
-    const asked = isPaid(session) ? told.amounts.get(session.id) : 0;
+    const amount = hasOtherAmount(told, session) ? units(session.amount) : told.amounts.get(session.id);
+    const asked = isPaid(session) ? amount : 0;
+    const shipped = told.shipped.get(session.id) ?? 0;
+    if (isOver(session) && paid < shipped) return `${session.id} was captured for ${shipped}, but pays ${paid}`;
     if (paid !== asked) return `${session.id} is ${session.status} with shares of ${paid}, for ${asked}`;
   }
   return undefined;
@@ -107,11 +136,33 @@ export const nothingLost: TenderRule = (tender, evidence) => {
   return missing > 0 ? `${missing} has neither gone back, nor is it owed or in doubt` : undefined;
 };
 
-export const nothingPaidTwice: TenderRule = (tender, { told }) => {
+const byNewCard = ({ movements }: Leg): number =>
+  total(movements, ({ providerReference, amount }) => (providerReference === 'new_gift_card' ? units(amount) : 0));
+
+export function cardsAreIssued({ replaced = 0 }: OrderEvidence, tenders: readonly Tender[]): string | undefined {
+  const booked = total(tenders, ({ leg }) => byNewCard(leg));
+  return booked === replaced ? undefined : `${booked} is booked as paid with new cards, which hold ${replaced}`;
+}
+
+/** Giving back what was captured too often is no cure: the buyer was charged for it. */
+export function capturedAsAsked({ sessions, told }: OrderEvidence, tenders: readonly Tender[]): string | undefined {
+  for (const { session } of sessions) {
+    const entries = tenders.flatMap((tender) => (tender.session === session ? tender.entries : []));
+    const made = entries.filter(({ kind, key }) => kind === 'capture' && key !== undefined).length;
+    const asked =
+      session.captureMode === 'CAPTURE_MODE_MANUAL' ? (told.captures.get(session.id) ?? 0) : session.legs.length;
+    if (made > asked) return `${session.id} made ${made} captures, for ${asked} that were asked`;
+  }
+  return undefined;
+}
+
+export const nothingPaidTwice: TenderRule = (tender, { told, replaceable }) => {
   const { session, leg, entries, taken, sent, madeElsewhere, disputed } = tender;
   const [owed, outside] = [units(leg.owedToBuyer), units(leg.settledOutside)];
   if (sent + madeElsewhere > taken) return `${sent + madeElsewhere} was refunded, of ${taken}`;
-  if (outside > (told.paidOutside.get(leg.id) ?? 0)) return `no operator said that ${outside} was paid outside`;
+  const unasked = replaceable?.has(leg.id) ? byNewCard(leg) : 0;
+  if (outside - unasked > (told.paidOutside.get(leg.id) ?? 0))
+    return `no operator said that ${outside} was paid outside`;
   if (!isOver(session)) return undefined;
   // A refund from the provider's dashboard that fails is owed too.
   const failedElsewhere =

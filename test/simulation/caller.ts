@@ -1,10 +1,19 @@
 /** Calls the session service for one order as a careful program would, and keeps what it was told. */
-import type { Refund } from '@legato/contracts/session';
+import type * as api from '@legato/contracts/session';
 import { SECOND, sortableId } from '@legato/machine';
 import { Failure } from '@legato/platform/failure';
+import { captureTotal, isCollecting } from '@legato/session/rules/legs';
 import type { Opening, Request, Session } from '@legato/session/rules/session';
 import { viewOf } from '@legato/session/view';
-import { nothingTold, recordPaidOutside, recordRefund, recordReply, recordSplit } from '../promise/evidence.ts';
+import {
+  nothingTold,
+  recordMayEndAt,
+  recordPaidOutside,
+  recordRefund,
+  recordReply,
+  recordSplit,
+  units,
+} from '../promise/evidence.ts';
 import type { Cluster, SessionService } from './cluster.ts';
 import type { Process } from './scheduler.ts';
 import { INJECTED, type World } from './world.ts';
@@ -44,23 +53,46 @@ export class Caller {
     request: Request,
     merchantId: string | undefined,
   ): Promise<Session | undefined> {
-    const { told } = this;
     const askedAt = this.#world.now;
     const session = this.#replies.get((await this.#send(sessionId, request, merchantId)) ?? '');
-    if (!session) return undefined;
-    const { type } = request;
-    if (type === 'pay' || type === 'submit' || type === 'capture')
-      recordSplit(told, viewOf(session, AS_MERCHANT), askedAt);
-    if ((type === 'update_amount' || type === 'capture') && request.amount) {
-      told.amounts.set(session.id, request.amount.minorUnits);
-    } else if (type === 'refund') {
-      const view = viewOf(session, AS_MERCHANT);
-      const refund = view.refunds.findLast(({ external }) => !external) as Refund;
-      recordRefund(told, view, refund, request.size.by === 'amount' ? request.size.amount.minorUnits : undefined);
-    } else if (type === 'resolve_leg' && !request.resolution.operation) {
-      recordPaidOutside(told, request.legId, request.resolution.amount?.minorUnits ?? 0);
-    }
+    if (session) this.#record(request, session, askedAt);
     return session;
+  }
+
+  /** Reads the session, as a merchant does before it ships. */
+  look(session: Session): void {
+    const { told } = this;
+    told.shipped.set(session.id, Math.max(told.shipped.get(session.id) ?? 0, captureTotal(session)));
+  }
+
+  #record(request: Request, session: Session, askedAt: number): void {
+    const { told } = this;
+    const { id } = session;
+    const view = (): api.Session => viewOf(session, AS_MERCHANT);
+    const { type } = request;
+    if (type === 'pay' || type === 'submit' || type === 'capture' || type === 'reauthorize')
+      recordSplit(told, view(), askedAt);
+    if (type === 'capture') {
+      told.captures.set(id, (told.captures.get(id) ?? 0) + 1);
+      const { amount, keepHold } = request;
+      if (amount && keepHold) recordMayEndAt(told, id, amount.minorUnits);
+      if (amount && !keepHold) told.amounts.set(id, amount.minorUnits);
+      else if (told.mayEndAt.get(id)?.has(session.amount)) told.amounts.set(id, session.amount);
+    } else if (type === 'update_amount') {
+      if (session.raising) return recordMayEndAt(told, id, request.amount.minorUnits);
+      told.amounts.set(id, request.amount.minorUnits);
+      if (!isCollecting(session)) recordSplit(told, view(), told.splits.get(id)?.askedAt ?? askedAt);
+    } else if (type === 'refund') {
+      const shown = view();
+      const refund = shown.refunds.findLast(({ external }) => !external) as api.Refund;
+      recordRefund(told, shown, refund, request.size.by === 'amount' ? request.size.amount.minorUnits : undefined);
+      for (const { legId, amount } of request.destination ? refund.shares : [])
+        recordPaidOutside(told, legId, units(amount));
+    } else if (type === 'resolve_leg' && !request.resolution.operation) {
+      const { moveToLegId, amount } = request.resolution;
+      if (moveToLegId) told.moves.push(`${request.legId} ${moveToLegId} ${amount?.minorUnits}`);
+      else recordPaidOutside(told, request.legId, amount?.minorUnits ?? 0);
+    }
   }
 
   /**

@@ -33,6 +33,7 @@ import { type Inbox, startInbox } from '@legato/platform/letters/inbox';
 import type { Letter } from '@legato/platform/letters/letter';
 import { createExecutor, type Execute } from '@legato/session/idempotency';
 import { CONTACT_LEASE_MS, sessionMachine } from '@legato/session/rules/machine';
+import { amountOf } from '@legato/session/rules/replacements';
 import type { Session, SessionEvent, SessionShape } from '@legato/session/rules/session';
 import { bare } from '../promise/evidence.ts';
 import { type Providers, rigOf } from './providers.ts';
@@ -74,6 +75,8 @@ export class Cluster {
   /** The cards whose retention has passed. */
   readonly purged = new Set<string>();
   readonly tenders = new Map<string, PspTender>();
+  /** The cards that were issued as replacements, by id. */
+  readonly replacements = new Map<string, { readonly amount: number; readonly order: string }>();
   /** The public topic, by session. */
   readonly events = new Map<string, Published[]>();
   /** The newest snapshot of each leg on the legs' topic. */
@@ -94,7 +97,9 @@ export class Cluster {
     const psp = world.pool('leg-psp', (process) =>
       this.#startLegs(process, PSP_LIFE, providers.connect<Psp>(psps, process), ({ order, status }) => {
         const tender = order.checkout && this.tenders.get(order.checkout.dataToken);
-        if (!tender) return { paymentMethod: order.token, returnUrl: order.returnUrl };
+        const { customer, methodType, offSession } = order.checkout ?? {};
+        if (!tender)
+          return { paymentMethod: order.token, returnUrl: order.returnUrl, customer, methodType, offSession };
         return status === 'PENDING' ? tender : { ...tender, paymentData: undefined };
       }),
     );
@@ -116,6 +121,11 @@ export class Cluster {
     return this.sessionStore.instances.get(id)?.state as Session;
   }
 
+  async issueReplacement(id: string, amount: number, { orderReference }: Session): Promise<string> {
+    this.replacements.set(id, { amount, order: orderReference });
+    return id;
+  }
+
   /** For the id of a session or a leg. */
   orderOf(id: string): string {
     const leg = this.legStores.PSP.instances.get(id) ?? this.legStores.GIFT_CARD.instances.get(id);
@@ -130,7 +140,14 @@ export class Cluster {
       machine: sessionMachine,
       store,
       toMessages: (events, { state }) => events.map((event) => ({ sessionId: state.id, ...event })),
-      perform: async ({ legId, kind, commands }, { origin }) => {
+      perform: async (call, { origin, state }) => {
+        if ('shares' in call) {
+          const cardId = await world.call(process, this.legs.GIFT_CARD, CONTACT_LEASE_MS, () =>
+            this.issueReplacement(call.id, amountOf(call), state),
+          );
+          return { input: { type: 'issued', replacementId: call.id, cardId }, origin };
+        }
+        const { legId, kind, commands } = call;
         const snapshot = await world.call(process, this.legs[kind], CONTACT_LEASE_MS, async (service) => {
           const leg = await drive(service.runtime, legId, commands, { origin });
           if (!leg) throw new Error(`${legId} turned its commands down`);

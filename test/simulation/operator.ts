@@ -12,6 +12,8 @@ import type { Stage } from './stage.ts';
 const ENTRY_FOR: Readonly<Record<OperationSnapshot['kind'], EntryKind | undefined>> = {
   PREPARE: undefined,
   AUTHORIZE: 'hold',
+  INCREMENT: 'increment',
+  RENEW: 'renew',
   CAPTURE: 'capture',
   RELEASE: 'release',
   DEBIT: 'debit',
@@ -61,9 +63,9 @@ export class Operator {
     const { id: sessionId, currency } = session;
     const { owed, stillHeld, questions } = balancesOn(leg);
     const caller = this.#callerOf(session.orderReference);
-    const resolve = (minorUnits: number | undefined, operation?: Resolution['operation']): Promise<boolean> => {
+    const resolve = (minorUnits: number | undefined, more?: Partial<Resolution>): Promise<boolean> => {
       const amount = minorUnits ? { minorUnits, currency } : undefined;
-      const resolution = { operator: 'operator', note: 'Asked the provider', amount, operation };
+      const resolution = { operator: 'operator', note: 'Asked the provider', amount, ...more };
       return caller.change(sessionId, { type: 'resolve_leg', legId: leg.id, resolution }, OPERATOR);
     };
 
@@ -76,13 +78,19 @@ export class Operator {
       // Nobody can say that a provider will not retry.
       if (!asked.includes(id) || operation?.phase.is === 'MAY_BE_RETRIED') return undefined;
       const entry = operation ? this.#onTheBooks(leg, operation) : this.#unbooked(leg, id);
-      return resolve(entry?.amount, { id, succeeded: entry !== undefined, reference: referenceOf(entry) });
+      return resolve(operation?.kind === 'INCREMENT' ? undefined : entry?.amount, {
+        operation: { id, succeeded: entry !== undefined, reference: referenceOf(entry) },
+      });
     }
     if (owed + stillHeld === 0) return undefined;
     // A hold cannot be paid back by other means: it is voided in the provider's dashboard.
     if (owed === 0)
       this.#stage.meddle(leg, (model, payment) => model.kind === 'psp' && model.expireHold(payment, world.now));
-    return resolve(owed || stillHeld);
+    if (owed === 0 || !world.tends('other_destination')) return resolve(owed || stillHeld);
+    return resolve(
+      owed,
+      world.random.pick([{ replaceCard: true }, { moveToLegId: world.random.pick(session.legs).id }]),
+    );
   }
 
   /** The dispute, or the refund made at the issuer, that a report stands for. */
@@ -97,23 +105,24 @@ export class Operator {
   }
 
   #onTheBooks({ tender, summary }: SessionLeg, { id, kind }: OperationSnapshot): Entry | undefined {
+    const isAnothers = ({ key = '' }: Entry): boolean =>
+      !!summary?.operations.some((other) => other.id !== id && other.kind === kind && bare(other.id) === bare(key));
     const { entries } = this.#stage.providers.model(tender.account);
-    const entry = entries.find(
-      ({ key, payment, kind: made }) =>
-        made === ENTRY_FOR[kind] &&
-        (bare(key ?? '') === bare(id) || (kind !== 'REFUND' && payment === summary?.providerReference)),
-    );
+    const made = entries.filter((one) => one.kind === ENTRY_FOR[kind]);
+    const entry =
+      made.find(({ key }) => bare(key ?? '') === bare(id)) ??
+      made.find((one) => kind !== 'REFUND' && one.payment === summary?.providerReference && !isAnothers(one));
     const undone = entries.findLast(({ reference }) => reference === entry?.reference)?.kind === 'refund_failed';
     const reversed =
       (kind === 'DEBIT' || kind === 'AUTHORIZE') &&
       entries.some(
-        ({ kind: made, payment, amount }) =>
-          (made === 'refund' || made === 'release') && payment === entry?.payment && amount === entry.amount,
+        ({ kind: other, payment, amount }) =>
+          (other === 'refund' || other === 'release') && payment === entry?.payment && amount === entry.amount,
       );
     return undone || reversed ? undefined : entry;
   }
 }
 
 function referenceOf(entry: Entry | undefined): string {
-  return (entry?.kind === 'refund' ? entry.reference : entry?.payment) ?? '';
+  return (entry?.kind === 'refund' || entry?.kind === 'capture' ? entry.reference : entry?.payment) ?? '';
 }

@@ -3,7 +3,7 @@ import { DAY } from '@legato/machine';
 import { waitingOn } from '@legato/session/rules/legs';
 import { viewOf } from '@legato/session/view';
 import { check, type Stage as Checkpoint, type Violation } from '../promise/checker.ts';
-import { bare, type BookEntry, type OrderEvidence, type SessionEvidence } from '../promise/evidence.ts';
+import { bare, type BookEntry, type OrderEvidence, type SessionEvidence, total } from '../promise/evidence.ts';
 import { Caller } from './caller.ts';
 import { Operator } from './operator.ts';
 import { reconcile } from './reconciler.ts';
@@ -19,7 +19,7 @@ export interface Run {
   readonly findings: readonly Finding[];
 }
 
-const MAX_SHOPPING_MS = 60 * DAY;
+const MAX_SHOPPING_MS = 150 * DAY;
 /** Longer than a hold lives, and than a refund may take to fail. */
 const CALM_MS = 45 * DAY;
 const MAX_TASKS = 3_000_000;
@@ -93,10 +93,16 @@ export async function simulate(seed: number, providers: readonly string[] = []):
 function gather(stage: Stage, callers: ReadonlyMap<string, Caller>): OrderEvidence[] {
   const { providers, cluster, cardOwners } = stage;
   const orders = new Map<string, OrderEvidence & { sessions: SessionEvidence[]; entries: BookEntry[] }>();
-  for (const { order, told } of callers.values())
-    orders.set(order, { order, told, sessions: [], entries: [], unaskable: stage.unaskable });
+  const replaceable = new Set<string>();
+  for (const { order, told } of callers.values()) {
+    const replaced = total(cluster.replacements.values(), (card) => (card.order === order ? card.amount : 0));
+    orders.set(order, { order, told, sessions: [], entries: [], unaskable: stage.unaskable, replaced, replaceable });
+  }
 
   for (const { id, state } of cluster.sessionStore.instances.values()) {
+    for (const { id: legId, tender } of state.legs)
+      if (tender.kind === 'GIFT_CARD' && tender.replaceIfExpired && stage.expired.has(tender.token))
+        replaceable.add(legId);
     const session = viewOf(state, { withActionUrl: false });
     orders
       .get(state.orderReference)

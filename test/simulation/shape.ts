@@ -65,6 +65,13 @@ const HABITS = {
   refund_fails_later: 0.4,
   captured_elsewhere: 0.4,
   hold_lapses: 0.4,
+  parcels: 1,
+  amend: 0.5,
+  reauthorize: 0.8,
+  authorize_first: 0.6,
+  shared_cap: 0.6,
+  other_destination: 0.4,
+  replace_expired: 0.8,
   eager_operator: 1,
 };
 export type Habit = keyof typeof HABITS;
@@ -117,7 +124,7 @@ export function drawShape(random: Random, only: readonly string[]): Shape {
       retryDelayMs: random.ms(100, 10 * SECOND),
       maxDelayMs: random.pick([HOUR, DAY, DAY]),
       slowPollMs: random.pick([HOUR, DAY, DAY]),
-      holdMs: random.pick([10 * MINUTE, 5 * 24 * HOUR]),
+      holdMs: random.pick([10 * MINUTE, 5 * DAY, 8 * DAY]),
       normalMs: random.ms(SECOND, 10 * MINUTE),
     },
     faults: draw(FAULTS, random.pick([0.2, 0.4, 0.7]), 1 / 20),

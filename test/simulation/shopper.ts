@@ -1,14 +1,25 @@
 /** A buyer and a merchant taking one order through its life, with every habit that the run allows. */
 import { DAY, HOUR, MINUTE, SECOND } from '@legato/machine';
 import type { Money } from '@legato/money';
-import { activeLegs, activePsp, hasCompleted, isCollecting, remaining, waitingOn } from '@legato/session/rules/legs';
+import {
+  activeLegs,
+  awaitsCapture,
+  captureTotal,
+  hasCompleted,
+  hasLapsed,
+  isCollecting,
+  openPsp,
+  remaining,
+  uncaptured,
+  waitingOn,
+} from '@legato/session/rules/legs';
 import type { Order, RefundSize, Session, SessionLeg } from '@legato/session/rules/session';
 import type { Caller } from './caller.ts';
 import { rigOf } from './providers.ts';
 import type { Stage } from './stage.ts';
 import { CURRENCY, Wallet } from './wallet.ts';
 
-const MAX_TURNS = 6;
+const MAX_TURNS = 10;
 const euros = (minorUnits: number): Money => ({ minorUnits, currency: CURRENCY });
 
 export class Shopper {
@@ -39,13 +50,27 @@ export class Shopper {
     }
     for (let turn = 0; turn < MAX_TURNS; turn++) {
       const session = await this.#stage.quiet(id);
+      this.#caller.look(session);
       if (hasCompleted(session)) return this.#afterSale(id);
-      if (isCollecting(session)) await this.#collect(session, turn);
+      if (hasLapsed(session) && world.tends('reauthorize')) await this.#reauthorize(session);
+      else if (isCollecting(session)) await this.#collect(session, turn);
       else if (session.status !== 'PROCESSING') return;
       else if (waitingOn(session) === 'BUYER') await this.#faceChallenge(session);
-      else if (waitingOn(session) === 'MERCHANT') await this.#decideOnHold(session);
+      else if (awaitsCapture(session)) await this.#decideOnHold(session);
       else await this.#wait(HOUR, DAY);
     }
+    this.#clearOut(id);
+  }
+
+  /** Gift cards wait for a capture for as long as it takes, so the merchant cancels what it will not ship. */
+  #clearOut(id: string): void {
+    this.#stage.onceForgotten(id, () => this.#caller.change(id, { type: 'cancel' }));
+  }
+
+  async #reauthorize({ id, amount }: Session): Promise<unknown> {
+    await this.#wait(10, 2 * DAY);
+    const psp = this.#stage.world.random.chance(0.4) ? await this.#wallet.psp(amount) : undefined;
+    return this.#caller.change(id, { type: 'reauthorize', psp });
   }
 
   async #open(amount: number): Promise<string | undefined> {
@@ -54,6 +79,7 @@ export class Shopper {
       orderReference: this.#caller.order,
       amount: euros(amount),
       captureMode: world.tends('manual_capture') ? 'MANUAL' : 'AUTOMATIC',
+      authorizeFirst: world.tends('authorize_first'),
       ttlMs: world.random.chance(0.1) ? world.random.ms(SECOND, MINUTE) : 30 * MINUTE,
       metadata: {},
     };
@@ -91,7 +117,7 @@ export class Shopper {
   async #faceChallenge(session: Session): Promise<unknown> {
     const { world, providers } = this.#stage;
     const { random } = world;
-    const leg = activePsp(session);
+    const leg = openPsp(session);
     await this.#wait(SECOND, 30 * MINUTE);
     if (!leg?.summary || random.chance(0.15)) return this.#wait(20 * MINUTE, HOUR);
 
@@ -116,12 +142,13 @@ export class Shopper {
     const { world } = this.#stage;
     const { random } = world;
     const { id, amount } = session;
-    const leg = activePsp(session) as SessionLeg;
+    const leg = openPsp(session);
+    const sofar = captureTotal(session);
     await this.#maybeRefundCard(session);
-    if (world.tends('hold_lapses')) {
+    if (leg && world.tends('hold_lapses')) {
       this.#later(10, HOUR, leg, (model, payment) => model.kind === 'psp' && model.expireHold(payment, world.now));
-    } else if (world.tends('captured_elsewhere')) {
-      const part = random.chance(0.5) ? random.int(1, leg.amount) : undefined;
+    } else if (leg && world.tends('captured_elsewhere')) {
+      const part = random.chance(0.5) ? random.int(1, uncaptured(leg)) : undefined;
       this.#later(
         10,
         HOUR,
@@ -131,19 +158,34 @@ export class Shopper {
     }
 
     await this.#wait(10, random.chance(0.2) ? 10 * DAY : HOUR);
+    const caller = this.#caller;
+    if (sofar > 0 && world.tends('refund')) {
+      // A return need not wait for the next parcel, nor the parcel for the return.
+      const returned = this.#stage.play(this.#refund({ ...session, amount: sofar }));
+      if (random.chance(0.5)) await returned;
+    }
+    if (world.tends('amend')) {
+      const changed = random.int(Math.max(1, sofar), Math.ceil(1.3 * amount));
+      return caller.change(id, { type: 'update_amount', amount: euros(changed), buyerAgreed: true });
+    }
+    if (world.tends('reauthorize') && random.chance(0.4)) return this.#reauthorize(session);
+    if (world.tends('parcels') && random.chance(0.7))
+      return caller.change(id, { type: 'capture', amount: euros(random.int(sofar, amount)), keepHold: true });
     const choice = random.weighted({ whole: 5, part: 3, cancel: 2, forget: 0.5 });
     if (choice === 'forget') return this.#wait(7 * DAY, 8 * DAY);
     if (choice === 'cancel') return this.#caller.change(id, { type: 'cancel' });
     return this.#caller.change(id, {
       type: 'capture',
-      amount: choice === 'part' ? euros(random.int(1, amount)) : undefined,
+      amount: choice === 'part' ? euros(random.int(Math.max(1, sofar), amount)) : undefined,
     });
   }
 
   /** Someone gives a debited card its money back at the issuer, before the order is paid. */
   async #maybeRefundCard(session: Session): Promise<void> {
     const { world } = this.#stage;
-    const card = activeLegs(session).find(({ tender, summary }) => tender.kind === 'GIFT_CARD' && summary);
+    const card = activeLegs(session).find(
+      ({ tender, summary, captured }) => tender.kind === 'GIFT_CARD' && summary && !captured,
+    );
     if (!card || !world.tends('card_refunded_early')) return;
     const part = world.random.chance(0.5) ? world.random.int(1, card.amount) : undefined;
     this.#stage.meddle(card, (model, payment) => model.dashboardRefund(payment, part, world.now));
@@ -181,7 +223,7 @@ export class Shopper {
     const { world, cluster } = this.#stage;
     const { random } = world;
     const session = cluster.session(id);
-    const psp = activePsp(session);
+    const psp = activeLegs(session).findLast(({ tender }) => tender.kind === 'PSP');
     const part = (leg: SessionLeg): number | undefined => (random.chance(0.5) ? random.int(1, leg.amount) : undefined);
 
     if (world.tends('dashboard')) {
@@ -210,9 +252,22 @@ export class Shopper {
     await Promise.all(
       Array.from({ length: refunds }, async () => {
         await this.#wait(1, HOUR);
-        await this.#caller.change(id, { type: 'refund', size: this.#refundSize(session), reason: '' });
+        await this.#refund(session);
       }),
     );
+  }
+
+  #refund(session: Session): Promise<boolean> {
+    const { world } = this.#stage;
+    const destination = world.tends('other_destination')
+      ? world.random.pick(['NEW_GIFT_CARD', 'OUTSIDE'] as const)
+      : undefined;
+    return this.#caller.change(session.id, {
+      type: 'refund',
+      size: this.#refundSize(session),
+      reason: '',
+      destination,
+    });
   }
 
   #refundSize(session: Session): RefundSize {

@@ -2,6 +2,7 @@
 import { DAY, HOUR } from '@legato/machine';
 import type { Leg } from '@legato/operations/rules';
 import { waitingOn } from '@legato/session/rules/legs';
+import { isForgotten } from '@legato/session/rules/reauthorizing';
 import type { Session, SessionLeg } from '@legato/session/rules/session';
 import type { ProviderModel, PspModel } from '@legato/sandbox/models';
 import { Cluster } from './cluster.ts';
@@ -16,6 +17,8 @@ export class Stage {
   readonly cardOwners = new Map<string, string>();
   /** Legs whose payment was changed at the provider, which only a webhook or reconciliation can tell Legato. */
   readonly meddled = new Set<string>();
+  /** The numbers of the cards that have expired. */
+  readonly expired = new Set<string>();
   /** Legs whose card was refunded at an issuer that cannot be asked. */
   readonly unaskable = new Set<string>();
   /**
@@ -23,6 +26,7 @@ export class Stage {
    * to a property in its old generation, from where it keeps the whole run alive.
    */
   readonly alerts: ((session: Session) => void)[] = [];
+  readonly #onForgotten = new Map<string, () => Promise<unknown>>();
   readonly #finishing = new Set<string>();
   readonly #waiting = new Map<string, ((session: Session) => void)[]>();
 
@@ -39,6 +43,12 @@ export class Stage {
     const session = this.cluster.session(id);
     if (waitingOn(session) !== 'PROVIDER') return session;
     return new Promise((resolve) => this.#waiting.set(id, [...(this.#waiting.get(id) ?? []), resolve]));
+  }
+
+  /** Acts once the session is listed as stuck for a capture that no deadline will end. */
+  onceForgotten(id: string, act: () => Promise<unknown>): void {
+    this.#onForgotten.set(id, act);
+    this.#onWrite(this.cluster.session(id));
   }
 
   /** Does something to a leg's payment at its provider, behind Legato's back. */
@@ -92,6 +102,8 @@ export class Stage {
   }
 
   #onWrite(session: Session): void {
+    const act = this.#onForgotten.get(session.id);
+    if (act && isForgotten(session) && this.#onForgotten.delete(session.id)) void this.play(act());
     const party = waitingOn(session);
     if (party === 'PROVIDER') return;
     if (party === 'OPERATOR') for (const alert of this.alerts) alert(session);

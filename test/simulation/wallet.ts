@@ -2,6 +2,7 @@
 import { Checkout } from '@legato/contracts/leg-service';
 import type { OrderDetails } from '@legato/contracts/order';
 import type { Psp } from '@legato/leg-psp/providers/psp';
+import type { Money } from '@legato/money';
 import type { IssuerModel } from '@legato/sandbox/models';
 import type { GiftCardTender, OfferedCard, PspChoice, PspTender } from '@legato/session/rules/session';
 import { rigOf } from './providers.ts';
@@ -49,10 +50,13 @@ function orderOf(amount: number): OrderDetails {
 export class Wallet {
   readonly #stage: Stage;
   readonly #order: string;
+  /** What meal vouchers may pay for. */
+  readonly #food: Money;
 
   constructor(stage: Stage, order: string) {
     this.#stage = stage;
     this.#order = order;
+    this.#food = { minorUnits: stage.world.random.ms(100, 20_000), currency: CURRENCY };
   }
 
   /** A new card, as the gift-card service would vault it. Now and then it has been spent since its balance was read. */
@@ -79,13 +83,16 @@ export class Wallet {
       lastFour: number.slice(-4),
       balance,
       currency: CURRENCY,
+      replaceIfExpired: world.tends('replace_expired'),
       ...providers.limitsOf(account, CURRENCY),
     };
-    return { card, cap: undefined };
+    const sharedCap = world.tends('shared_cap') ? { name: 'food', maxAmount: this.#food } : undefined;
+    return { card, cap: undefined, sharedCap };
   }
 
   expire({ account, token }: Pick<GiftCardTender, 'account' | 'token'>): void {
     (this.#stage.providers.model(account) as IssuerModel).expireCard(token);
+    this.#stage.expired.add(token);
   }
 
   async psp(amount: number): Promise<PspTender> {
@@ -121,7 +128,12 @@ export class Wallet {
       holds: usual.holds && !takesAtOnce,
       partialCapture: usual.partialCapture && !wholeCaptureOnly,
     };
-    return { account, token: method.name, terms, checkout: Checkout.create({ dataToken, takesAtOnce }) };
+    return {
+      account,
+      token: method.name,
+      terms,
+      checkout: Checkout.create({ dataToken, takesAtOnce, methodType, customer: offer.customer }),
+    };
   }
 
   #choice(account: string): PspChoice {

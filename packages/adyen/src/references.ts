@@ -9,7 +9,16 @@ import type { OperationKind, Request } from '@legato/operations/provider';
 export type Product = 'card' | 'gift' | 'terminal';
 
 const PRODUCTS: Readonly<Record<Product, string>> = { card: 'C', gift: 'G', terminal: 'T' };
-const KINDS = { AUTHORIZE: 'A', DEBIT: 'D', CAPTURE: 'C', RELEASE: 'V', REFUND: 'R', REVERSAL: 'T' } as const;
+const KINDS = {
+  AUTHORIZE: 'A',
+  INCREMENT: 'I',
+  RENEW: 'N',
+  DEBIT: 'D',
+  CAPTURE: 'C',
+  RELEASE: 'V',
+  REFUND: 'R',
+  REVERSAL: 'T',
+} as const;
 
 /** Adyen takes 80 characters, which is just enough for a leg's id and a UUID without its dashes. */
 const UUID = /^(\w{8})-(\w{4})-(\w{4})-(\w{4})-(\w{12})$/;

@@ -62,7 +62,8 @@ export function booksOf({
   for (const { id: operationId, kind, amount, reference, promiseId, closedAt } of done) {
     const facts = { operationId, reference: reference || undefined, promiseId };
     if (kind === 'CAPTURE') book('HOLD', amount - total('AUTHORIZE'), closedAt);
-    if (kind !== 'PREPARE' && kind !== 'RELEASE') book(kind === 'AUTHORIZE' ? 'HOLD' : kind, amount, closedAt, facts);
+    if (kind === 'AUTHORIZE') book('HOLD', amount, closedAt, facts);
+    else if (kind === 'CAPTURE' || kind === 'DEBIT' || kind === 'REFUND') book(kind, amount, closedAt, facts);
   }
   const release = done.find(({ kind }) => kind === 'RELEASE');
   const releasedAt =

@@ -6,7 +6,7 @@ import * as audit from './generated/legato/leg/v1/audit.ts';
 import * as wire from './generated/legato/leg/v1/leg.ts';
 import { StuckKind } from './generated/legato/reconciliation/v1/reconciliation_service.ts';
 import * as api from './generated/legato/session/v1/session.ts';
-import type { Command, Concern, LegSnapshot, ProviderRecord } from './leg.ts';
+import type { Action, Command, Concern, LegSnapshot, ProviderRecord, RefundDestination } from './leg.ts';
 
 /** Format 1 did not state its number. */
 const FORMAT = 2;
@@ -27,15 +27,38 @@ const stuckKindName = namesOf(StuckKind);
 const recordKindName = namesOf(audit.ProviderRecordKind);
 const recordStateName = namesOf(audit.ProviderRecordState);
 
-export function commandToWire({ number, origin, action }: Command): wire.Command {
-  const sent =
-    action.$case === 'start' ? { ...action, value: { checkout: undefined, card: undefined, ...action.value } } : action;
-  return { number, origin: api.Origin[origin], action: sent };
+function actionToWire(action: Action): wire.Command['action'] {
+  switch (action.$case) {
+    case 'start':
+      return { $case: 'start', value: wire.Start.create(action.value) };
+    case 'resolve':
+      return { $case: 'resolve', value: wire.Resolve.create(action.value) };
+    case 'refund':
+      return {
+        $case: 'refund',
+        value: { ...action.value, destination: api.RefundDestination[action.value.destination ?? 'ORIGINAL'] },
+      };
+    default:
+      return action;
+  }
 }
+
+export function commandToWire({ number, origin, action }: Command): wire.Command {
+  return { number, origin: api.Origin[origin], action: actionToWire(action) };
+}
+
+const DESTINATIONS: Readonly<Partial<Record<api.RefundDestination, RefundDestination>>> = {
+  [api.RefundDestination.NEW_GIFT_CARD]: 'NEW_GIFT_CARD',
+  [api.RefundDestination.OUTSIDE]: 'OUTSIDE',
+};
 
 export function commandFromWire({ number, origin, action }: wire.Command): Command {
   if (action === undefined) throw new RangeError(`Command ${number} is not one that this version knows`);
-  return { number, origin: originName(origin), action };
+  const known: Action =
+    action.$case === 'refund'
+      ? { $case: 'refund', value: { ...action.value, destination: DESTINATIONS[action.value.destination] } }
+      : action;
+  return { number, origin: originName(origin), action: known };
 }
 
 export function snapshotToWire(leg: LegSnapshot): wire.LegSnapshot {
@@ -46,6 +69,8 @@ export function snapshotToWire(leg: LegSnapshot): wire.LegSnapshot {
     status: api.LegStatus[leg.status],
     waitingOn: api.Party[leg.waitingOn],
     actionForm: leg.actionForm,
+    hold: leg.hold,
+    movedDebts: [...(leg.movedDebts ?? [])],
     concerns: leg.concerns.map((concern) => ({ ...concern, kind: StuckKind[concern.kind] })),
     operations: leg.operations.map(
       ({ phase: { is, escalated = false, reason = '' }, promiseId = '', ...operation }) => ({
@@ -59,7 +84,11 @@ export function snapshotToWire(leg: LegSnapshot): wire.LegSnapshot {
       }),
     ),
     movements: leg.movements.map(movementToWire),
-    promises: leg.promises.map((promise) => ({ ...promise, purpose: wire.Purpose[promise.purpose] })),
+    promises: leg.promises.map((promise) => ({
+      ...promise,
+      byNewCard: !!promise.byNewCard,
+      purpose: wire.Purpose[promise.purpose],
+    })),
     unbooked: [...leg.unbooked],
     clawbacks: leg.clawbacks.map((clawback) => ({ ...clawback, references: [...clawback.references] })),
     aliases: [...(leg.aliases ?? [])],
@@ -156,7 +185,12 @@ export function snapshotFromWire({ format, repayments, ...leg }: wire.LegSnapsho
       phase: { is: phaseName(phase), escalated: escalated || undefined, reason: reason || undefined },
     })),
     movements: leg.movements.map(movementFromWire),
-    promises: leg.promises.map((promise) => ({ ...promise, purpose: purposeName(promise.purpose) })),
+    promises: leg.promises.map((promise) => ({
+      ...promise,
+      byNewCard: promise.byNewCard || undefined,
+      purpose: purposeName(promise.purpose),
+    })),
+    movedDebts: leg.movedDebts.length > 0 ? leg.movedDebts : undefined,
   };
 }
 

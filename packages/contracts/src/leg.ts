@@ -16,7 +16,7 @@ export type TransitionKind =
   | ('REFUND_SUCCEEDED' | 'REFUND_FAILED' | 'CANCEL_FAILED' | 'IN_DOUBT' | 'STILL_HELD');
 export type StuckKind =
   | ('MONEY_OWED' | 'OUTCOME_UNKNOWN' | 'STILL_HELD' | 'NEVER_CAPTURED' | 'HOLD_PAST_DEADLINE' | 'REMAINDER_HELD')
-  | ('NOT_SENT' | 'MISSING_FROM_SETTLEMENT' | 'REFUND_WITHOUT_CAPTURE');
+  | ('NOT_SENT' | 'HOLD_LAPSED' | 'MISSING_FROM_SETTLEMENT' | 'REFUND_WITHOUT_CAPTURE');
 
 export interface Checkout {
   readonly dataToken: string;
@@ -26,6 +26,7 @@ export interface Checkout {
   readonly nativeActions: boolean;
   readonly methodType: string;
   readonly takesAtOnce: boolean;
+  readonly offSession?: boolean | undefined;
 }
 
 export interface CardReading {
@@ -45,6 +46,7 @@ export interface Start {
   readonly returnUrl: string;
   readonly checkout?: Checkout | undefined;
   readonly card?: CardReading | undefined;
+  readonly capturesLater?: boolean | undefined;
 }
 
 export interface Resolve {
@@ -54,16 +56,30 @@ export interface Resolve {
   readonly succeeded: boolean;
   readonly providerReference: string;
   readonly amount: number;
+  readonly moveToLegId?: string | undefined;
+  readonly replaceCard?: boolean | undefined;
+}
+
+export type RefundDestination = 'NEW_GIFT_CARD' | 'OUTSIDE';
+
+export interface RefundOrder {
+  readonly refundId: string;
+  readonly amount: number;
+  /** By default, the tender that paid. */
+  readonly destination?: RefundDestination | undefined;
 }
 
 export type Action =
   | { readonly $case: 'start'; readonly value: Start }
   | { readonly $case: 'capture'; readonly value: { readonly amount: number } }
+  | { readonly $case: 'capturePart'; readonly value: { readonly amount: number } }
+  | { readonly $case: 'raise'; readonly value: { readonly amount: number } }
+  | { readonly $case: 'renew'; readonly value: object }
   | { readonly $case: 'reduce'; readonly value: { readonly amount: number } }
   | { readonly $case: 'undo'; readonly value: object }
   | { readonly $case: 'check'; readonly value: object }
   | { readonly $case: 'confirm'; readonly value: { readonly details: Record<string, string> } }
-  | { readonly $case: 'refund'; readonly value: { readonly refundId: string; readonly amount: number } }
+  | { readonly $case: 'refund'; readonly value: RefundOrder }
   | { readonly $case: 'retry'; readonly value: { readonly operator: string } }
   | { readonly $case: 'resolve'; readonly value: Resolve };
 
@@ -111,6 +127,12 @@ export interface Concern {
   readonly overdueAt: number;
 }
 
+export interface HoldOptions {
+  readonly capturesLeft: number;
+  readonly canIncrement: boolean;
+  readonly renewAfter: number;
+}
+
 /** What a session keeps of a leg: what its rules need, and what the API shows. */
 export interface LegSummary extends Books {
   readonly version: number;
@@ -120,6 +142,7 @@ export interface LegSummary extends Books {
   readonly checking: boolean;
   readonly mayHold: boolean;
   readonly captureBefore: number;
+  readonly hold?: HoldOptions | undefined;
   readonly providerReference: string;
   readonly failureReason: string;
   readonly actionUrl: string;
@@ -196,6 +219,8 @@ export function summaryOf(leg: LegSnapshot): LegSummary {
     checking,
     mayHold,
     captureBefore,
+    hold: leg.hold,
+    movedDebts: leg.movedDebts,
     providerReference,
     failureReason,
     actionUrl,

@@ -11,6 +11,8 @@ export const REMEDIES: Readonly<Record<StuckKind, string>> = {
   NOT_SENT:
     'Pay nothing: Legato sends it once it can. Resume the account if it is paused, or find out why it turns requests away.',
   HOLD_PAST_DEADLINE: 'Never capture it. Legato voids it, and the session then reopens for a new authorization.',
+  HOLD_LAPSED:
+    'Ship nothing more. Reauthorize the session, give it another payment method, or cancel what is left of it.',
   NEVER_CAPTURED: 'Capture the session, or cancel it if the order is abandoned. Legato then voids the hold.',
   REMAINDER_HELD: "Legato voids the remainder. If the provider keeps failing, void it in the provider's dashboard.",
   MISSING_FROM_SETTLEMENT: 'Import any settlement file that is missing. If none has it, claim it from the provider.',

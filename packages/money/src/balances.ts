@@ -1,9 +1,9 @@
 /** The one function that adds up a leg's money. docs/architecture.md works through an example. */
-import { type Books, CERTAINTY, gained, type OperationFacts, type RefundPromise } from './books.ts';
+import { adjustsHold, type Books, CERTAINTY, gained, type OperationFacts, type RefundPromise } from './books.ts';
 import { sum } from './index.ts';
 
-/** FAILED is owed. SUSPENDED waits for a dispute to end. REJECTED reached the buyer some other way. */
-export type RefundStatus = 'PENDING' | 'SUCCEEDED' | 'FAILED' | 'IN_DOUBT' | 'SUSPENDED' | 'REJECTED';
+/** FAILED is owed. SUSPENDED waits for a dispute to end. REJECTED reached the buyer some other way, and MOVED is another leg's to pay. */
+export type RefundStatus = 'PENDING' | 'SUCCEEDED' | 'FAILED' | 'IN_DOUBT' | 'SUSPENDED' | 'REJECTED' | 'MOVED';
 
 export interface PromiseBalance {
   readonly promise: RefundPromise;
@@ -90,7 +90,7 @@ export function balancesOf(books: Books): Balances {
   let [opening, capturing, collecting] = [0, 0, 0];
   for (const operation of operations) {
     const { kind, amount } = operation;
-    if (kind === 'PREPARE' || kind === 'RELEASE' || isOver(operation)) continue;
+    if (kind === 'PREPARE' || kind === 'RELEASE' || adjustsHold(operation) || isOver(operation)) continue;
     if (isDoubtful(operation)) inDoubt += amount;
     else if (kind !== 'REFUND') collecting += amount;
     if (kind === 'CAPTURE') capturing += amount;
@@ -172,7 +172,7 @@ function otherWays(
 
 /** Gives what the merchant still has to the promises: first to those being paid, then to Legato's own, oldest first. */
 function shareOut(books: Books, withMerchant: number): Pick<Balances, 'promises' | 'refundable'> {
-  const { movements, promises, operations, unbooked } = books;
+  const { movements, promises, movedDebts = [], operations, unbooked } = books;
   if (promises.length === 0) return { promises: [], refundable: Math.max(0, withMerchant) };
 
   const attempts = new Map(operations.map((operation) => [operation.promiseId, operation]));
@@ -183,13 +183,16 @@ function shareOut(books: Books, withMerchant: number): Pick<Balances, 'promises'
     const attempt = attempts.get(id);
     return attempt && !isOver(attempt) ? attempt.amount : 0;
   };
+  const movedOf = ({ id }: RefundPromise): number =>
+    sum(movedDebts, ({ promiseId, amount }) => (promiseId === id ? amount : 0));
   // What the provider listed as a refund, and then as a dispute, was never a promise.
   const unpaid = (promise: RefundPromise): number =>
     attempts.get(promise.id)?.phase.reason === 'counted_as_dispute'
       ? 0
-      : Math.max(0, promise.amount - paidOf(promise) - beingPaid(promise));
+      : Math.max(0, promise.amount - paidOf(promise) - beingPaid(promise) - movedOf(promise));
   const ways = otherWays(books, unpaid, (promise) => paidOf(promise) + beingPaid(promise));
-  let room = withMerchant - sum(promises, beingPaid);
+  // A refund that has moved leaves its money refundable. A rollback that has moved must not be made again.
+  let room = withMerchant - sum(promises, (one) => beingPaid(one) + (one.purpose === 'REFUND' ? 0 : movedOf(one)));
 
   function balanceOf(promise: RefundPromise): PromiseBalance {
     const [attempt, paid] = [attempts.get(promise.id), paidOf(promise)];
@@ -210,7 +213,8 @@ function shareOut(books: Books, withMerchant: number): Pick<Balances, 'promises'
     // The merchant does not have the rest, but may again if an earlier dispute is won.
     suspended += take('open', true);
     const amount = paid + beingPaid(promise) + due + suspended;
-    const status = statusOf(attempt, { paid, due, suspended }, unbooked.length > 0);
+    const status =
+      amount === 0 && movedOf(promise) > 0 ? 'MOVED' : statusOf(attempt, { paid, due, suspended }, unbooked.length > 0);
     return { promise, status, attempt, amount, paid, due, suspended, paidElsewhere };
   }
   const own = promises.map((promise) => (promise.external ? undefined : balanceOf(promise)));

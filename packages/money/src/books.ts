@@ -58,13 +58,38 @@ export interface RefundPromise {
   /** How many movements the leg had when it was made, or 0 where that is not known. Only a later dispute can pay it. */
   readonly afterMovement: number;
   readonly at: number;
+  /** It is paid with a new gift card, and not through the provider. */
+  readonly byNewCard?: boolean | undefined;
 }
+
+/** A part of a promise that another leg pays instead. No money moves here, so the merchant keeps it on this leg. */
+export interface MovedDebt {
+  readonly promiseId: string;
+  readonly amount: number;
+  readonly toLegId: string;
+}
+
+/** The `reference` of a PAID_OUTSIDE movement that a replacement card is issued for. */
+export const NEW_CARD = 'new_gift_card';
 
 /**
  * PREPARE creates the payment at the provider and moves no money. AUTHORIZE places a hold, which CAPTURE takes and
- * RELEASE frees. DEBIT takes money with no hold. REFUND gives taken money back, whatever the purpose.
+ * RELEASE frees. INCREMENT raises a hold to a new total, and RENEW has the issuer confirm it again. DEBIT takes money
+ * with no hold. REFUND gives taken money back, whatever the purpose.
  */
-export type OperationKind = 'PREPARE' | 'AUTHORIZE' | 'CAPTURE' | 'RELEASE' | 'DEBIT' | 'REFUND';
+export type OperationKind =
+  | 'PREPARE'
+  | 'AUTHORIZE'
+  | 'INCREMENT'
+  | 'RENEW'
+  | 'CAPTURE'
+  | 'RELEASE'
+  | 'DEBIT'
+  | 'REFUND';
+
+/** It changes a hold that is already there. */
+export const adjustsHold = ({ kind }: { readonly kind: OperationKind }): boolean =>
+  kind === 'INCREMENT' || kind === 'RENEW';
 
 /** What each phase of an operation says about its money. */
 export const CERTAINTY = {
@@ -99,6 +124,7 @@ export interface OperationFacts {
 export interface Books {
   readonly movements: readonly Movement[];
   readonly promises: readonly RefundPromise[];
+  readonly movedDebts?: readonly MovedDebt[] | undefined;
   readonly operations: readonly OperationFacts[];
   /** Reports that could not be booked, each with the most that it may have given the buyer. */
   readonly unbooked: readonly { readonly id: string; readonly stake: number }[];

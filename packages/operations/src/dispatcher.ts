@@ -104,12 +104,13 @@ function defer(code: string): Promise<Deferred> {
 }
 
 async function dispatch<Tender>(provider: Provider<Tender>, leg: Leg, call: Call, tender: Tender): Promise<CallResult> {
-  const { sessionId, orderReference, amount, currency } = leg.order;
+  const { sessionId, orderReference, amount, currency, capturesLater } = leg.order;
   const payment: Payment<Tender> = {
     legId: leg.id,
     sessionId,
     orderReference,
     amount: { minorUnits: amount, currency },
+    capturesLater,
     tender,
     reference: leg.reference,
     startedAt: leg.createdAt,
@@ -118,11 +119,14 @@ async function dispatch<Tender>(provider: Provider<Tender>, leg: Leg, call: Call
   const operation = leg.operations.find(({ id }) => id === call.operationId);
   if (!operation) return (await (provider.lookUp?.call ?? provider.readBalance)?.(payment)) ?? UNSUPPORTED;
 
+  const capture = leg.operations.find(({ id }) => id === operation.captureId);
   const request: Request<Tender> = {
     operationId: operation.id,
     amount: { minorUnits: operation.amount, currency },
     payment,
     mayStillLand: call.type === 'reverse' && call.startedAt < operation.landsBy,
+    keepsHold: operation.keepsHold,
+    capture: capture && sentOperation(capture),
   };
   if (call.type === 'resume')
     return (
@@ -134,8 +138,9 @@ async function dispatch<Tender>(provider: Provider<Tender>, leg: Leg, call: Call
 }
 
 function sentOperation(operation: Operation): SentOperation {
-  const { id, kind, amount, reference, sentAt } = operation;
-  return { id, kind, amount, reference, sentAt, inDoubt: isOpen(operation) || operation.phase.is === 'PRESUMED' };
+  const { id, kind, amount, reference, sentAt, keepsHold, phase } = operation;
+  const inDoubt = isOpen(operation) || phase.is === 'PRESUMED';
+  return { id, kind, amount, reference, sentAt, keepsHold, inDoubt, succeeded: phase.is === 'SUCCEEDED' };
 }
 
 const UNSUPPORTED: CallResult = {
@@ -145,17 +150,22 @@ const UNSUPPORTED: CallResult = {
   retry: false,
 };
 
-const VERBS = {
+export const VERBS = {
   PREPARE: 'prepare',
   AUTHORIZE: 'authorize',
+  INCREMENT: 'increment',
+  RENEW: 'renew',
   CAPTURE: 'capture',
   RELEASE: 'release',
   DEBIT: 'debit',
   REFUND: 'refund',
 } as const;
 
-function verbFor<Tender>(provider: Provider<Tender>, { kind }: Operation): Verb<Tender> | undefined {
-  return provider[VERBS[kind]];
+export function verbFor<Tender>(
+  provider: Provider<Tender>,
+  { kind }: Pick<Operation, 'kind'>,
+): Verb<Tender> | undefined {
+  return kind === 'RENEW' ? provider.renew?.call : provider[VERBS[kind]];
 }
 
 /** Such as "authorize" or "lookUp", for spans and metrics. */

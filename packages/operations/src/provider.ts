@@ -30,6 +30,8 @@ export const FAILURE_REASONS = {
 } as const;
 export type FailureReason = keyof typeof FAILURE_REASONS;
 
+export type HoldFeature = 'multiple_captures' | 'increment' | 'renew';
+
 export interface Succeeded {
   readonly result: 'succeeded';
   /** The provider's id: of the payment, or for a refund, of that refund. */
@@ -38,8 +40,12 @@ export interface Succeeded {
   readonly amount?: Money;
   /** When the provider will drop the hold, in epoch milliseconds, where it says. */
   readonly holdEndsAt?: number;
-  /** For a capture: what is still held, in ISO minor units. 0 says that nothing is, even if something was before. */
+  /** For an authorization: this hold lacks what its account can otherwise do. */
+  readonly lacks?: readonly HoldFeature[];
+  /** For a last capture: what is still held, in ISO minor units. 0 says that nothing is, even if something was before. */
   readonly stillHeld?: number;
+  /** For a refund that was made elsewhere, where refunds are of one capture: that capture's reference. */
+  readonly ofCapture?: string;
   /** The money moved, but the payment must not stand, as when a chip declines what its issuer approved. It goes back. */
   readonly overruled?: FailureReason;
   /** Further ids by which the provider may name the payment later, such as a charge's. */
@@ -102,7 +108,8 @@ export type Report =
   | {
       readonly about: 'operation';
       readonly kind: OperationKind;
-      /** Our id, where the provider echoes it. A refund with none, and an unknown reference, was made elsewhere. */
+      /** Our id, where the provider echoes it. A refund with none, and an unknown reference, was made elsewhere.
+       * So was such a capture, once one has kept the hold: each capture needs our id, or a reference of its own. */
       readonly operationId?: string;
       readonly verdict: Verdict;
       readonly at?: number;
@@ -143,6 +150,10 @@ export interface SentOperation {
   readonly sentAt: number;
   /** Its outcome is not known for certain yet. */
   readonly inDoubt: boolean;
+  /** As far as Legato knows. */
+  readonly succeeded?: boolean;
+  /** A capture that more may follow. */
+  readonly keepsHold?: boolean | undefined;
 }
 
 /** The leg, as its provider needs to know it. */
@@ -150,8 +161,10 @@ export interface Payment<Tender> {
   readonly legId: string;
   readonly sessionId: string;
   readonly orderReference: string;
-  /** What was, or will be, authorized or debited. */
+  /** What was, or will be, authorized or debited at first. */
   readonly amount: Money;
+  /** The merchant captures it later, so its hold should allow all that the account can do. */
+  readonly capturesLater?: boolean | undefined;
   readonly tender: Tender;
   /** The provider's id of the payment, once a PREPARE, AUTHORIZE or DEBIT has given one. */
   readonly reference: string | undefined;
@@ -169,6 +182,10 @@ export interface Request<Tender> {
   readonly payment: Payment<Tender>;
   /** For `reverse`: an earlier send may yet take effect, so finding nothing to reverse proves nothing. */
   readonly mayStillLand: boolean;
+  /** For `capture`: more will follow, so the rest stays held. */
+  readonly keepsHold?: boolean | undefined;
+  /** For `refund` where there are `refundsPerCapture`: the capture to refund, if there are several. */
+  readonly capture?: SentOperation | undefined;
 }
 
 /** `reports` is everything that has happened to the payment: an operation that is left out was not found. */
@@ -199,13 +216,17 @@ export interface Abilities {
   readonly keyRetentionMs: number;
   /** How long after its time-out a request may still take effect, plus how far a look-up may lag. */
   readonly landingMs: number;
-  /** How long a hold is trusted: the shortest life seen at this provider, less a margin. */
+  /** How long a hold is trusted if the provider states no deadline: the shortest life seen there, less a margin. */
   readonly holdMs: number;
   /** How long a refund that succeeded may yet fail. */
   readonly refundMayFailMs: number;
   /** How long the provider may itself retry a refund that a settlement file shows as failed. */
   readonly refundRetriedMs?: number;
   readonly partialCapture: boolean;
+  /** How many captures one hold allows at this account. 1 by default. */
+  readonly maxCaptures?: number;
+  /** A refund is of one capture, and cannot be larger than it. */
+  readonly refundsPerCapture?: boolean;
   /** Operations that take effect once however often, and however late, they are sent, keys or no keys. */
   readonly repeatable?: readonly OperationKind[];
 }
@@ -219,6 +240,13 @@ export interface Reversal<Tender> {
   /** How long after the first send it works. */
   readonly windowMs: number;
   readonly kinds: readonly OperationKind[];
+}
+
+export interface Renewal<Tender> {
+  /** Has the issuer confirm the same hold again. It never leaves two, and a refusal leaves the hold as it was. */
+  readonly call: Verb<Tender>;
+  /** How long after the authorization, or the last renewal, the provider allows it. */
+  readonly afterMs: number;
 }
 
 export interface LookUp<Tender> {
@@ -252,9 +280,15 @@ export interface Provider<Tender> {
   readonly limits: (currency: string) => AmountLimits | undefined;
   readonly prepare?: Verb<Tender>;
   readonly authorize?: Verb<Tender>;
-  /** A partial capture frees the rest of the hold, or says in `stillHeld` what needs a release. */
+  /** Raises the hold to the request's amount, which is its new total, captures included. A refusal leaves it as it was. */
+  readonly increment?: Verb<Tender>;
+  readonly renew?: Renewal<Tender>;
+  /** Unless it keeps the hold, a partial capture frees the rest, or says in `stillHeld` what needs a release. */
   readonly capture?: Verb<Tender>;
-  /** Succeeds when no hold is left, also where it had already lapsed. Refused when a capture left none. */
+  /**
+   * Succeeds when no hold is left, also where it had already lapsed. Refused when a last capture left none. After
+   * captures that kept the hold, it frees the rest and leaves them standing.
+   */
   readonly release?: Verb<Tender>;
   readonly debit?: Verb<Tender>;
   readonly refund: Verb<Tender>;

@@ -1,5 +1,7 @@
 export type EntryKind =
   | 'hold'
+  | 'increment'
+  | 'renew'
   | 'capture'
   | 'release'
   | 'debit'
@@ -13,7 +15,7 @@ export interface CardLabel {
   readonly last4: string;
 }
 
-/** One movement of money. A hold ends in a capture, a release, or one of each that add up to it. */
+/** One movement of money. A hold and its increments end in captures and a release that add up to them. A renewal moves nothing. */
 export interface Entry {
   readonly at: number;
   readonly kind: EntryKind;
@@ -66,6 +68,7 @@ export function record(books: Books, entry: Entry): void {
   }
   switch (entry.kind) {
     case 'hold':
+    case 'increment':
       totals.held += entry.amount;
       return;
     case 'release':
@@ -84,6 +87,7 @@ export function record(books: Books, entry: Entry): void {
     case 'refund_failed':
       totals.refunded -= entry.amount;
       return;
+    case 'renew':
     case 'dispute':
     case 'dispute_won':
       return;

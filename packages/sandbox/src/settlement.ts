@@ -21,6 +21,8 @@ export interface Payout {
 
 const SIGNS: Readonly<Record<EntryKind, number>> = {
   hold: 0,
+  increment: 0,
+  renew: 0,
   release: 0,
   capture: 1,
   debit: 1,

@@ -57,7 +57,16 @@ export function cardReader(options: CardReaderOptions): Handlers<VaultServiceSer
       throw new Failure('FAILED_PRECONDITION', 'CURRENCY_NOT_SUPPORTED', `${name} does not take ${currency}.`);
     return [
       { number, pin, reference },
-      { account: name, token: '', fingerprint, lastFour, balance: minorUnits, currency, ...limits },
+      {
+        account: name,
+        token: '',
+        fingerprint,
+        lastFour,
+        balance: minorUnits,
+        currency,
+        replaceIfExpired: false,
+        ...limits,
+      },
     ];
   }
 

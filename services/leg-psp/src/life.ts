@@ -1,5 +1,15 @@
 /** A PSP leg's whole life: authorize, then capture or release. A rail that has no hold takes the money at once. */
-import { collect, type Draft, isOpen, latest, type Life, REFUND_MOVES, refundStatus } from '@legato/operations/rules';
+import { sum } from '@legato/money';
+import { adjustsHold } from '@legato/money/books';
+import {
+  collect,
+  type Draft,
+  hasSucceeded,
+  isOpen,
+  type Life,
+  REFUND_MOVES,
+  refundStatus,
+} from '@legato/operations/rules';
 
 export const PSP_LIFE: Life = {
   kind: 'PSP',
@@ -11,7 +21,7 @@ export const PSP_LIFE: Life = {
       RELEASED: 'dropped before any send',
     },
     HELD: {
-      CAPTURED: 'captured',
+      CAPTURED: 'captured, or the hold ends after a part was',
       CAPTURE_FAILED: 'the capture is refused',
       RELEASING: 'rollback, withdrawal or deadline',
       RELEASED: 'the provider ended the hold',
@@ -50,18 +60,32 @@ function advance(draft: Draft): void {
 
 function advanceHold(draft: Draft): void {
   const { leg, now } = draft;
-  const capture = latest(leg, 'CAPTURE');
-  if (capture) {
-    // Once a capture has begun only its outcome moves the leg: no deadline, cancel or release.
-    if (isOpen(capture)) return;
-    // The deadline passed before any send could take effect, so the buyer may still pay another way.
-    if (capture.phase.is === 'NOT_EXECUTED' && capture.phase.reason === 'hold_expired')
-      return draft.move('RELEASING', 'hold_expired');
-    if (capture.phase.is !== 'SUCCEEDED') return draft.move('CAPTURE_FAILED', capture.phase.reason);
-    return capture.amount === leg.amount ? draft.move('CAPTURED') : draft.move('CAPTURE_FAILED', 'captured_elsewhere');
-  }
-  if (leg.holdEnded) draft.move('RELEASED', 'hold_expired');
+  const captures = leg.operations.filter(({ kind }) => kind === 'CAPTURE');
+  // Once a capture has begun only its outcome moves the leg: no deadline, cancel or release.
+  if (captures.some(isOpen)) return;
+  const { taken } = draft.balances;
+  if (taken === leg.amount) return draft.move('CAPTURED');
+
+  const parts = sum(captures, (capture) => (capture.keepsHold && hasSucceeded(capture) ? capture.amount : 0));
+  const kept = Math.min(parts, leg.captureTotal ?? 0);
+  const failure = captures.find((capture) => !hasSucceeded(capture))?.phase;
+  const hasLapsed = leg.holdEnded || now >= (leg.captureBefore ?? Infinity);
+  const reason = failure?.reason ?? (taken > kept ? 'captured_elsewhere' : hasLapsed ? 'hold_expired' : undefined);
+
+  if (reason && kept > 0) {
+    // The earlier captures stand. The session sees the smaller share, and looks for another hold.
+    leg.amount = Math.min(leg.amount, kept);
+    draft.move('CAPTURED', reason);
+  } else if (taken > kept || (failure && (failure.is !== 'NOT_EXECUTED' || reason !== 'hold_expired'))) {
+    draft.move('CAPTURE_FAILED', reason);
+  } else if (leg.holdEnded) draft.move('RELEASED', 'hold_expired');
   else if (leg.intent === 'undo') draft.move('RELEASING');
-  else if (now >= (leg.captureBefore ?? Infinity)) draft.move('RELEASING', 'hold_expired');
-  else if (leg.intent === 'capture') draft.begin('CAPTURE', leg.amount);
+  else if (reason) draft.move('RELEASING', reason);
+  else if (!leg.operations.some((operation) => adjustsHold(operation) && isOpen(operation))) captureMore(draft, taken);
+}
+
+function captureMore(draft: Draft, taken: number): void {
+  const { intent, amount, captureTotal = 0 } = draft.leg;
+  const total = intent === 'capture' ? amount : Math.min(amount, captureTotal);
+  if (total > taken) draft.begin('CAPTURE', total - taken).keepsHold = total < amount || undefined;
 }

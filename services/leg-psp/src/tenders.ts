@@ -68,7 +68,7 @@ export function createTenders(accounts: Accounts<PspTender, Psp>, vault: Vault<s
         orderAt(checkout?.detailsToken),
       ]);
       if (paymentMethod === undefined) return undefined;
-      const { customer, methodType, savePaymentMethod, nativeActions } = checkout ?? {};
+      const { customer, methodType, savePaymentMethod, nativeActions, offSession } = checkout ?? {};
       return {
         paymentMethod,
         returnUrl,
@@ -76,6 +76,7 @@ export function createTenders(accounts: Accounts<PspTender, Psp>, vault: Vault<s
         order,
         savePaymentMethod,
         nativeActions,
+        offSession,
         customer: customer || undefined,
         methodType: methodType || undefined,
       };

@@ -35,7 +35,7 @@ export function toEventMessages(events: readonly SessionEvent[], commit: Committ
   // Protobuf messages merge by concatenation, so a whole session is encoded once for all the events of a commit.
   const shared = PaymentEvent.encode({ ...BLANK, session: abridged ? undefined : view }).finish();
 
-  return events.map(({ type, sequence, origin, legId, legStatus, refundId }) => {
+  return events.map(({ type, sequence, origin, legId, legStatus, refundId, cardId }) => {
     const own = PaymentEvent.encode({
       session: abridged ? abridge(view, legId, refundId) : undefined,
       abridged,
@@ -44,6 +44,7 @@ export function toEventMessages(events: readonly SessionEvent[], commit: Committ
       idempotencyKey: traceContext.idempotencyKey ?? '',
       legId: legId ?? '',
       refundId: refundId ?? '',
+      cardId: cardId ?? '',
       legStatus: LegStatus[legStatus ?? 'UNSPECIFIED'],
     }).finish();
     const headers = {

@@ -81,9 +81,11 @@ export const service: ServiceDefinition = {
         machine: pastLostEvents(sessionMachine, host.restoredAt),
         perform(call, commit) {
           const { merchantId, metadata, legs: all } = commit.state;
-          const accounts = all.filter(({ id }) => id === call.legId).map(({ tender }) => tender.account);
+          const accounts = all
+            .filter(({ id }) => 'legId' in call && id === call.legId)
+            .map(({ tender }) => tender.account);
           return admission.hold({ merchantId, accounts, weight: weightOfOrder(metadata) }, () =>
-            legs.drive(call, commit),
+            legs.perform(call, commit),
           );
         },
         weigh: weightOf,

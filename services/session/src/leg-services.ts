@@ -8,6 +8,7 @@ import {
   type GetRouteRequest,
   LegServiceService,
   type ReadCardsRequest,
+  ReplacementServiceService,
   RoutingServiceService,
   TenderServiceService,
   type VaultedCard,
@@ -24,10 +25,13 @@ import type { Telemetry } from '@legato/platform/telemetry';
 import { LRUCache } from 'lru-cache';
 import { sessionLabels } from './labels.ts';
 import { CONTACT_LEASE_MS } from './rules/machine.ts';
-import type { Drive, Session, SessionInput, SessionShape } from './rules/session.ts';
+import { amountOf } from './rules/replacements.ts';
+import type { Drive, Replacement, Session, SessionInput, SessionShape } from './rules/session.ts';
 
 export interface LegServices {
-  readonly drive: (call: Drive, commit: Committed<Session>) => Promise<Reply<SessionInput>>;
+  readonly perform: (call: Drive | Replacement, commit: Committed<Session>) => Promise<Reply<SessionInput>>;
+  /** It throws NO_OWN_ISSUER unless the merchant can issue a card. */
+  readonly checkReplacement: (merchantId: string, currency: string, trace: Trace) => Promise<unknown>;
   readonly readCards: (request: ReadCardsRequest, trace: Trace, signal: AbortSignal) => Promise<VaultedCard[]>;
   readonly discardSecrets: (kind: LegKind, tokens: string[]) => Promise<unknown>;
   readonly routeOf: (request: GetRouteRequest, trace: Trace) => Promise<readonly Candidate[]>;
@@ -41,22 +45,33 @@ const READ_TIMEOUT_MS = 12 * SECOND;
 export function legServices(peers: Readonly<Record<LegKind, Peer>>): LegServices {
   const routes = new LRUCache<string, Candidate[]>({ max: 10_000, ttl: MINUTE });
 
+  async function perform(call: Drive | Replacement, commit: Committed<Session>): Promise<Reply<SessionInput>> {
+    const { state, traceContext, origin, woken } = commit;
+    const { traceparent: parent, idempotencyKey = '' } = traceContext;
+    const legId = 'legId' in call ? call.legId : (call.shares[0]?.legId ?? '');
+    const attributes = sessionLabels(state, traceContext, legId);
+    const options = { timeoutMs: CONTACT_LEASE_MS, parent, link: woken ? parent : undefined, attributes };
+    if ('shares' in call) {
+      const { id: sessionId, merchantId, currency } = state;
+      const request = { id: call.id, merchantId, currency, amount: amountOf(call), sessionId, legId };
+      const { cardId } = await peers.GIFT_CARD.call(ReplacementServiceService.issueReplacement, request, options);
+      return { input: { type: 'issued', replacementId: call.id, cardId }, origin, traceContext };
+    }
+    const request = { legId, commands: call.commands.map(commandToWire), idempotencyKey, origin: Origin[origin] };
+    const { leg } = await peers[call.kind].call(LegServiceService.drive, request, options);
+    if (!leg) throw new Error(`The reply about ${legId} is empty`);
+    return { input: { type: 'snapshot', snapshot: snapshotFromWire(leg) }, origin, traceContext, monotonic: true };
+  }
+
   return {
-    async drive({ legId, kind, commands }, { state, traceContext, origin, woken }) {
-      const { traceparent: parent, idempotencyKey = '' } = traceContext;
-      const { leg } = await peers[kind].call(
-        LegServiceService.drive,
-        { legId, commands: commands.map(commandToWire), idempotencyKey, origin: Origin[origin] },
-        {
-          timeoutMs: CONTACT_LEASE_MS,
-          parent,
-          link: woken ? parent : undefined,
-          attributes: sessionLabels(state, traceContext, legId),
-        },
-      );
-      if (!leg) throw new Error(`The reply about ${legId} is empty`);
-      return { input: { type: 'snapshot', snapshot: snapshotFromWire(leg) }, origin, traceContext, monotonic: true };
-    },
+    perform,
+
+    checkReplacement: (merchantId, currency, trace) =>
+      peers.GIFT_CARD.call(
+        ReplacementServiceService.checkReplacement,
+        { merchantId, currency },
+        { timeoutMs: READ_TIMEOUT_MS, ...trace },
+      ),
 
     async readCards(request, trace, signal) {
       if (request.cards.length === 0) return [];

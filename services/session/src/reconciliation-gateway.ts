@@ -3,11 +3,10 @@ import {
   type ListStuckRequest,
   type ListStuckResponse,
   ReconciliationServiceService as rpc,
-  Stuck,
+  type Stuck,
   StuckKind,
   type StuckTotal,
 } from '@legato/contracts/reconciliation';
-import { fromMs } from '@legato/contracts/time';
 import { HOUR, SECOND } from '@legato/machine';
 import type { PostgresStore } from '@legato/machine/postgres';
 import { type Access, maySee, merchantsFor } from '@legato/platform/access';
@@ -15,8 +14,9 @@ import { MAY_ACT, MAY_LOOK } from '@legato/platform/admin';
 import { Failure } from '@legato/platform/failure';
 import type { Peer } from '@legato/platform/grpc/peer';
 import type { Handler, Handlers } from '@legato/platform/grpc/server';
-import { isUnanswered, UNANSWERED_TAG } from './rules/machine.ts';
+import { STUCK_TAG } from './rules/machine.ts';
 import type { Session } from './rules/session.ts';
+import { stuckIn } from './stuck.ts';
 
 type Rpc = typeof rpc;
 
@@ -72,35 +72,37 @@ export function reconciliationGateway(peer: Peer, store: PostgresStore<Session>)
       async handle(asked, { principal, activity }) {
         const request = { ...asked, merchantIds: merchantsFor(principal, asked.merchantIds) };
         const reply = await peer.call(rpc.listStuck, request, { timeoutMs: 5 * SECOND, parent: activity.traceparent });
-        const isInDoubt = request.kind === StuckKind.UNSPECIFIED || request.kind === StuckKind.OUTCOME_UNKNOWN;
-        return isInDoubt && !request.pageToken ? withUnanswered(reply, await unanswered(store, request)) : reply;
+        if (request.pageToken) return reply;
+        const own = await stuckSessions(store, request);
+        return [...new Set(own.map(({ kind }) => kind))].reduce((all, kind) => including(all, kind, own), reply);
       },
     },
   };
 }
 
-async function unanswered(
+async function stuckSessions(
   store: PostgresStore<Session>,
-  { merchantIds, provider }: ListStuckRequest,
+  { merchantIds, provider, kind }: ListStuckRequest,
 ): Promise<Stuck[]> {
   const found: Stuck[] = [];
   for (let before: string | undefined, isLast = false; !isLast;) {
-    const sessions = await store.page({ tags: [UNANSWERED_TAG], before, limit: PAGE_SIZE });
-    found.push(...sessions.flatMap(({ state }) => unansweredIn(state)));
+    const sessions = await store.page({ tags: [STUCK_TAG], before, limit: PAGE_SIZE });
+    found.push(...sessions.flatMap(({ state }) => stuckIn(state)));
     before = sessions.at(-1)?.id;
     isLast = sessions.length < PAGE_SIZE;
   }
   return found.filter(
     (one) =>
-      (merchantIds.length === 0 || merchantIds.includes(one.merchantId)) && (!provider || provider === one.provider),
+      (merchantIds.length === 0 || merchantIds.includes(one.merchantId)) &&
+      (!provider || provider === one.provider) &&
+      (kind === StuckKind.UNSPECIFIED || kind === one.kind),
   );
 }
 
 /** They all go on the first page, and into its total. */
-function withUnanswered(reply: ListStuckResponse, legs: readonly Stuck[]): ListStuckResponse {
-  const kind = StuckKind.OUTCOME_UNKNOWN;
+function including(reply: ListStuckResponse, kind: StuckKind, own: readonly Stuck[]): ListStuckResponse {
   const listed = new Set(reply.payments.flatMap((one) => (one.kind === kind ? one.legId : [])));
-  const more = legs.filter(({ legId }) => !listed.has(legId));
+  const more = own.filter((one) => one.kind === kind && !listed.has(one.legId));
   if (more.length === 0) return reply;
   const known = reply.totals.find((total) => total.kind === kind);
   const sums = new Map<string, bigint>();
@@ -110,21 +112,4 @@ function withUnanswered(reply: ListStuckResponse, legs: readonly Stuck[]): ListS
   const total: StuckTotal = { kind, count: (known?.count ?? 0) + more.length, amounts };
   const totals = [...reply.totals.filter((other) => other !== known), total];
   return { ...reply, payments: [...reply.payments, ...more], totals };
-}
-
-/** A leg whose owner does not answer publishes nothing, so only its session knows that it is stuck. */
-function unansweredIn({ id, merchantId, orderReference, currency, legs }: Session): Stuck[] {
-  return legs.filter(isUnanswered).map(({ id: legId, tender, amount, commandedAt }) =>
-    Stuck.create({
-      kind: StuckKind.OUTCOME_UNKNOWN,
-      sessionId: id,
-      legId,
-      merchantId,
-      orderReference,
-      provider: tender.account,
-      amount: { minorUnits: BigInt(amount), currency },
-      since: fromMs(commandedAt),
-      remedy: `The ${tender.kind === 'PSP' ? 'leg-psp' : 'gift-card'} service does not answer. Bring it back; the session keeps calling.`,
-    }),
-  );
 }

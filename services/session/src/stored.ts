@@ -3,6 +3,7 @@ import { type SnapshotV1, upgradeSnapshot } from '@legato/contracts/format-1';
 import { summaryOf } from '@legato/contracts/leg';
 import type { Kind } from '@legato/machine/postgres';
 import { z } from 'zod';
+import { isActive } from './rules/legs.ts';
 import type { Refund, Session, SessionLeg } from './rules/session.ts';
 
 interface SessionV1 extends Omit<Session, 'legs' | 'refunds' | 'updatedAt'> {
@@ -28,7 +29,11 @@ export function upgradeSession(old: SessionV1): Session {
     ...refund,
     createdAt: promises.find(({ id }) => id === refund.id)?.at ?? updatedAt,
   }));
-  return { ...old, legs, refunds, updatedAt };
+  const psp = old.status === 'PROCESSING' ? legs.find((leg) => leg.tender.kind === 'PSP' && isActive(leg)) : undefined;
+  const isHeld = psp?.asked === 'capture' || psp?.summary?.status === 'HELD';
+  const totals = legs.filter(isActive).map(({ id, amount }) => ({ legId: id, amount }));
+  const capture = psp?.asked === 'capture' && old.captureMode === 'MANUAL' ? { totals } : undefined;
+  return { ...old, legs, refunds, updatedAt, capture, cover: isHeld ? { is: 'whole', since: updatedAt } : undefined };
 }
 
 const STORED = z.object({

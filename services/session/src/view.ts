@@ -6,7 +6,8 @@ import { sum } from '@legato/money';
 import type { Balances, PromiseBalance, RefundStatus } from '@legato/money/balances';
 import type { Movement } from '@legato/money/books';
 import {
-  activePsp,
+  captureTotal,
+  openPsp,
   awaitsCapture,
   balancesOn,
   captured,
@@ -17,6 +18,7 @@ import {
   waitingOn,
 } from './rules/legs.ts';
 import { refundable } from './rules/refunds.ts';
+import { replacementsOf } from './rules/replacements.ts';
 import type { Refund, Session, SessionLeg, Share } from './rules/session.ts';
 
 type ToMoney = (minorUnits: number) => api.Money;
@@ -40,6 +42,8 @@ export function viewOf(session: Session, { withActionUrl }: { withActionUrl: boo
     amount: money(session.amount),
     remaining: money(remaining(session)),
     captured: money(captured(session)),
+    captureTotal: money(captureTotal(session)),
+    authorizeFirst: !!session.authorizeFirst,
     refunded: money(sum(session.legs, (leg) => (leg.withdrawn ? 0 : balancesOn(leg).refunded))),
     refundable: money(refundable(session)),
     owedToBuyer: total('owed'),
@@ -47,14 +51,14 @@ export function viewOf(session: Session, { withActionUrl }: { withActionUrl: boo
     stillHeld: total('stillHeld'),
     nextAction: nextAction(session),
     waitingOn: api.Party[waitingOn(session)],
-    legs: session.legs.map((leg) => legView(leg, money, withActionUrl)),
+    legs: session.legs.map((leg) => legView(session, leg, money, withActionUrl)),
     refunds: [...session.refunds.map((refund) => refundView(session, refund)), ...adoptedRefunds(session)],
     metadata: session.metadata,
     captureMode: api.CaptureMode[session.captureMode],
     createdAt: fromMs(session.createdAt),
     updatedAt: fromMs(session.updatedAt),
     expiresAt: isCollecting(session) || session.status === 'EXPIRED' ? fromMs(session.expiresAt) : undefined,
-    captureBefore: timeOf(activePsp(session)?.summary?.captureBefore),
+    captureBefore: timeOf(openPsp(session)?.summary?.captureBefore),
     version: BigInt(session.version),
   };
 }
@@ -63,10 +67,10 @@ function nextAction(session: Session): api.NextAction {
   if (isCollecting(session)) return remaining(session) > 0 ? api.NextAction.ADD_TENDER : api.NextAction.SUBMIT;
   if (session.status !== 'PROCESSING' && session.status !== 'ROLLING_BACK') return api.NextAction.NONE;
   if (session.legs.some((leg) => partyFor(leg) === 'BUYER')) return api.NextAction.REDIRECT;
-  return session.captureMode === 'MANUAL' && awaitsCapture(session) ? api.NextAction.CAPTURE : api.NextAction.WAIT;
+  return awaitsCapture(session) ? api.NextAction.CAPTURE : api.NextAction.WAIT;
 }
 
-function legView(leg: SessionLeg, money: ToMoney, withActionUrl: boolean): api.Leg {
+function legView(session: Session, leg: SessionLeg, money: ToMoney, withActionUrl: boolean): api.Leg {
   const { tender, summary } = leg;
   const balances = balancesOn(leg);
   const requiresAction = partyFor(leg) === 'BUYER';
@@ -91,6 +95,7 @@ function legView(leg: SessionLeg, money: ToMoney, withActionUrl: boolean): api.L
     actionForm: action?.actionForm,
     clientAction: action?.clientAction ?? '',
     savedPaymentMethod: withActionUrl ? (summary?.savedPaymentMethod ?? '') : '',
+    replacementCardIds: replacementsOf(session, leg).flatMap(({ cardId }) => cardId ?? []),
     lastFour: tender.kind === 'GIFT_CARD' ? tender.lastFour : '',
     operations: summary?.operations.map((operation) => operationView(operation, balances, money)) ?? [],
     movements: summary?.movements.map((movement) => movementView(leg, movement, money)) ?? [],
@@ -158,14 +163,18 @@ export function shareView(session: Session, { legId, amount }: Share): api.Refun
 }
 
 /** The first of these that some share has is the status of the refund. */
-const BY_WEIGHT: readonly RefundStatus[] = ['FAILED', 'IN_DOUBT', 'PENDING', 'SUSPENDED', 'SUCCEEDED'];
+const BY_WEIGHT: readonly RefundStatus[] = ['FAILED', 'IN_DOUBT', 'PENDING', 'SUSPENDED', 'SUCCEEDED', 'MOVED'];
 
 function reasonOf({ status, attempt }: PromiseBalance): string {
   if (status === 'REJECTED') return 'exceeds_refundable';
   return status === 'FAILED' || status === 'IN_DOUBT' ? (attempt?.phase.reason ?? 'no_answer') : '';
 }
 
-export function refundView(session: Session, { id, reason, shares, createdAt }: Refund, external = false): api.Refund {
+export function refundView(
+  session: Session,
+  { id, reason, shares, destination, movedFrom = '', createdAt }: Refund,
+  external = false,
+): api.Refund {
   let updatedAt = createdAt;
   const parts = shares.map((share) => {
     const leg = session.legs.find((candidate) => candidate.id === share.legId);
@@ -182,7 +191,11 @@ export function refundView(session: Session, { id, reason, shares, createdAt }: 
     id,
     reason,
     external,
-    amount: moneyIn(session)(sum(parts, ({ amount, status }) => (status === 'REJECTED' ? 0 : amount))),
+    destination: api.RefundDestination[destination ?? 'ORIGINAL'],
+    movedFromLegId: movedFrom,
+    amount: moneyIn(session)(
+      sum(parts, ({ amount, status }) => (status === 'REJECTED' || status === 'MOVED' ? 0 : amount)),
+    ),
     status: api.RefundStatus[BY_WEIGHT.find((status) => parts.some((part) => part.status === status)) ?? 'REJECTED'],
     shares: parts.map((part) => ({
       ...shareView(session, part),

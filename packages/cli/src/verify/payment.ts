@@ -2,6 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as delay } from 'node:timers/promises';
 import { formatMoney, type Money, sum } from '@legato/money';
+import { verbFor, VERBS } from '@legato/operations/dispatcher';
 import type {
   OperationKind,
   Outcome,
@@ -14,15 +15,6 @@ import type {
 } from '@legato/operations/provider';
 import type { Delivery } from './inbox.ts';
 import { Broken, CannotCheck, type Subject } from './subject.ts';
-
-const VERBS = {
-  PREPARE: 'prepare',
-  AUTHORIZE: 'authorize',
-  CAPTURE: 'capture',
-  RELEASE: 'release',
-  DEBIT: 'debit',
-  REFUND: 'refund',
-} as const;
 
 const FIRST_POLL_MS = 20;
 const SLOWEST_POLL_MS = 2000;
@@ -84,7 +76,7 @@ export class TestPayment {
 
   /** Gives the provider's direct answer. */
   async send(operation: SentOperation): Promise<Outcome> {
-    const verb = this.#subject.provider[VERBS[operation.kind]];
+    const verb = verbFor(this.#subject.provider, operation);
     if (!verb) throw new Broken(`The adapter has no ${VERBS[operation.kind]}`);
     const outcome = await verb(this.requestOf(operation));
     if (outcome.result === 'succeeded' || outcome.result === 'pending') {

@@ -52,7 +52,8 @@ function holding(leg: Leg, { held, stillHeld, taken }: Balances, policy: Policy)
   const capture = latest(leg, 'CAPTURE');
   if (held === 0 || (capture && isOpen(capture))) return undefined;
   const release = leg.operations.find(({ kind }) => kind === 'RELEASE');
-  if (!release) return concern('NEVER_CAPTURED', held, latest(leg, 'AUTHORIZE')?.closedAt ?? 0, policy.captureMs);
+  if (!release)
+    return concern('NEVER_CAPTURED', held, (capture ?? latest(leg, 'AUTHORIZE'))?.closedAt ?? 0, policy.captureMs);
   if (stillHeld > 0) return concern('STILL_HELD', held, release.createdAt);
   const kind = taken > 0 ? 'REMAINDER_HELD' : leg.reason === 'hold_expired' ? 'HOLD_PAST_DEADLINE' : 'NEVER_CAPTURED';
   return concern(kind, held, release.createdAt, policy.normalMs);

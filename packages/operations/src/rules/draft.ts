@@ -126,12 +126,20 @@ export class Draft {
   promise(
     purpose: Purpose,
     amount: number,
-    { id = sortableId('ref', this.now, this.#newId()), external = false } = {},
+    { id = sortableId('ref', this.now, this.#newId()), external = false, byNewCard = false } = {},
   ): string {
     const { leg, now: at } = this;
     leg.promises = [
       ...leg.promises,
-      { id, purpose, amount, external, afterMovement: external ? 0 : leg.movements.length, at },
+      {
+        id,
+        purpose,
+        amount,
+        external,
+        afterMovement: external ? 0 : leg.movements.length,
+        at,
+        byNewCard: byNewCard || undefined,
+      },
     ];
     this.note('promised', purpose, id, amount);
     this.show();

@@ -1,10 +1,11 @@
 /** Gives back whatever the session does not want, whenever it is learnt of: refunds, rollbacks, excess, late money. */
-import { hasEnded, type TransitionKind } from '@legato/contracts/leg';
+import { hasEnded, type RefundOrder, type TransitionKind } from '@legato/contracts/leg';
 import { sum } from '@legato/money';
 import { type Balances, balancesOf, type PromiseBalance } from '@legato/money/balances';
+import { NEW_CARD } from '@legato/money/books';
 import type { Draft } from './draft.ts';
-import type { Leg } from './leg.ts';
-import { hasFailed, isOpen, isUnsent, latest, operationIn } from './phase.ts';
+import type { Leg, Operation } from './leg.ts';
+import { hasFailed, hasSucceeded, isOpen, isUnsent, latest, operationIn } from './phase.ts';
 
 /** The leg is out of the session's sums, or on its way out, so whatever it turns out to have taken is late money. */
 const isOut = ({ status }: Leg): boolean => hasEnded(status) || status === 'RELEASING';
@@ -16,18 +17,37 @@ function surplus(leg: Leg, { refundable, taken }: Balances): number {
   return Math.max(0, Math.min(refundable, taken - promised - leg.amount));
 }
 
+/** What the merchant says that it has paid by other means is a fact, whatever else has happened to the money. */
+export function promiseRefund(draft: Draft, { refundId: id, amount, destination }: RefundOrder): void {
+  draft.promise('REFUND', amount, { id, byNewCard: destination === 'NEW_GIFT_CARD' });
+  if (destination === 'OUTSIDE') draft.book('PAID_OUTSIDE', amount, { promiseId: id });
+}
+
 export function startGivingBack(draft: Draft): void {
   const { leg, policy, balances } = draft;
   const { held, taken } = balances;
   const release = latest(leg, 'RELEASE');
   // A release of the whole hold fails if part was captured meanwhile. What is left then needs one of its own.
   const lacksRelease = held > 0 && (!release || (hasFailed(release) && release.amount > held));
-  if (lacksRelease && (isOut(leg) || taken > 0)) draft.begin('RELEASE', held);
+  if (lacksRelease && (isOut(leg) || (taken > 0 && leg.status !== 'HELD'))) draft.begin('RELEASE', held);
 
   const amount = surplus(leg, balances);
   if (amount > 0) return void draft.promise(isOut(leg) ? 'LATE' : leg.intent === 'undo' ? 'CANCEL' : 'EXCESS', amount);
-  if (policy.refundsAwaitSettlement && !leg.settled) return;
-  for (const one of balances.promises) if (awaitsAttempt(leg, one)) draft.begin('REFUND', one.due, one.promise.id);
+  for (const { due, promise } of balances.promises.filter((one) => awaitsAttempt(leg, one))) {
+    if (promise.byNewCard) draft.book('PAID_OUTSIDE', due, { promiseId: promise.id, reference: NEW_CARD });
+    else if (leg.settled || !policy.refundsAwaitSettlement) beginRefund(draft, due, promise.id);
+  }
+}
+
+/** Where a refund is of one capture, a promise may take several, one after the other. */
+export function beginRefund(draft: Draft, due: number, promiseId: string): void {
+  const { leg, policy } = draft;
+  const captures = leg.operations.filter((one) => one.kind === 'CAPTURE' && hasSucceeded(one));
+  const roomIn = ({ id, amount }: Operation): number =>
+    amount - sum(leg.operations, (one) => (one.captureId === id && !hasFailed(one) ? one.amount : 0));
+  const choices = policy.refundsPerCapture && captures.length > 1 ? captures : [];
+  const capture = choices.find((one) => roomIn(one) >= due) ?? choices.find((one) => roomIn(one) > 0);
+  draft.begin('REFUND', capture ? Math.min(due, roomIn(capture)) : due, promiseId).captureId = capture?.id;
 }
 
 export function awaitsAttempt(leg: Leg, { status, due, attempt }: PromiseBalance): boolean {

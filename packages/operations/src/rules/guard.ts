@@ -118,7 +118,8 @@ function operationOf(
   { kind, operationId, verdict: { reference, amount } }: OperationReport,
 ): Operation | undefined {
   const named = operationIn(leg, operationId);
-  if (named || kind !== 'REFUND') return named ?? (operationId === undefined ? latest(leg, kind) : undefined);
+  if (named || (kind !== 'REFUND' && operationId !== undefined)) return named;
+  if (kind !== 'REFUND') return kind === 'CAPTURE' ? captureOf(leg, reference) : latest(leg, kind);
   const refunds = leg.operations.filter((operation) => operation.kind === kind);
   // An operator may have confirmed a refund without knowing the provider's id for it.
   const isUnnamed = (one: Operation): boolean =>
@@ -126,6 +127,13 @@ function operationOf(
   return reference === undefined
     ? undefined
     : (refunds.find((one) => one.reference === reference) ?? refunds.find(isUnnamed));
+}
+
+/** Of several captures, each is known by its reference, and only one that has none yet can be taken for another. */
+function captureOf(leg: Leg, reference: string | undefined): Operation | undefined {
+  const captures = leg.operations.filter(({ kind }) => kind === 'CAPTURE');
+  if (reference === undefined || !captures.some(({ keepsHold }) => keepsHold)) return captures.at(-1);
+  return captures.find((one) => one.reference === reference) ?? captures.findLast((one) => !one.reference);
 }
 
 function admitOperation(draft: Draft, report: OperationReport, source: Source): Operation | undefined {

@@ -10,6 +10,9 @@ export function legPhrases(currency: string) {
   return {
     start: ['request', (amount: number, account: string) => `Collect ${money(amount)} through ${account}`],
     capture: ['request', (amount: number) => `Capture ${money(amount)}`],
+    capture_part: ['request', (amount: number) => `Capture ${money(amount)} in all so far, and keep the rest held`],
+    raise: ['request', (amount: number) => `Raise the share to ${money(amount)}`],
+    renew: ['request', () => 'Have the hold confirmed again'],
     reduce: ['request', (amount: number) => `Keep only ${money(amount)}`],
     undo: ['request', () => 'Keep nothing'],
     confirm: ['request', () => 'The buyer is back from the action'],
@@ -29,6 +32,10 @@ export function legPhrases(currency: string) {
     promised: [
       'transition',
       (purpose: string, id: string, amount: number) => `${money(amount)} is to go back: ${purpose} ${id}`,
+    ],
+    moved: [
+      'transition',
+      (id: string, amount: number, legId: string) => `${money(amount)} of ${id} is now for ${legId} to pay`,
     ],
     promise: [
       'transition',

@@ -1,7 +1,15 @@
 /** A leg's stored state, and what can happen to it. Times are epoch milliseconds; amounts are minor units. */
 import type { Command, LegKind, LegStatus, ProviderRecord, Start, Transition } from '@legato/contracts/leg';
-import type { Movement, RefundPromise } from '@legato/money/books';
-import type { FailureReason, LookUpResult, NotExecuted, OperationKind, Outcome, Report } from '../provider.ts';
+import type { MovedDebt, Movement, RefundPromise } from '@legato/money/books';
+import type {
+  FailureReason,
+  HoldFeature,
+  LookUpResult,
+  NotExecuted,
+  OperationKind,
+  Outcome,
+  Report,
+} from '../provider.ts';
 import type { Phase } from './phase.ts';
 
 export interface Operation {
@@ -10,6 +18,10 @@ export interface Operation {
   readonly kind: OperationKind;
   readonly createdAt: number;
   readonly promiseId: string | undefined;
+  /** A capture that more may follow. */
+  keepsHold?: boolean | undefined;
+  /** The capture that a refund is of, where the provider ties them. */
+  captureId?: string | undefined;
   amount: number;
   phase: Phase;
   sends: number;
@@ -82,13 +94,17 @@ export interface Leg {
   // What the session has asked for.
   lastCommand: number;
   amount: number;
+  /** With `capture`, all of `amount` is to be taken. */
   intent: 'collect' | 'capture' | 'undo';
+  /** The total that is to be captured while the rest stays held. */
+  captureTotal?: number;
   /** The session waits for a look-up that is numbered above this call. */
   checkAfterCall?: number | undefined;
 
   // The books. Movements and promises are only ever added to.
   movements: readonly Movement[];
   promises: readonly RefundPromise[];
+  movedDebts?: readonly MovedDebt[];
   operations: Operation[];
   unbooked: readonly Unbooked[];
 
@@ -98,6 +114,7 @@ export interface Leg {
   aliases?: readonly string[];
   savedPaymentMethod?: string;
   captureBefore?: number;
+  holdLacks?: readonly HoldFeature[] | undefined;
   /** No hold is left, and none can arise. */
   holdEnded?: boolean;
   settled?: boolean;

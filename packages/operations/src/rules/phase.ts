@@ -103,6 +103,8 @@ export function isOpen(operation: Operation): boolean {
 export const hasSucceeded = (operation: Operation | undefined): boolean => operation?.phase.is === 'SUCCEEDED';
 export const hasFailed = (operation: Operation): boolean => !isOpen(operation) && !hasSucceeded(operation);
 
+export const isCapturing = (operation: Operation): boolean => operation.kind === 'CAPTURE' && isOpen(operation);
+
 /** No send of it can have had any effect, and none is on its way. */
 export function isUnsent(leg: Leg, operation: Operation): boolean {
   return operation.phase.is === 'SENDING' && leg.call?.operationId !== operation.id;

@@ -1,5 +1,5 @@
 import { HOUR, MINUTE, SECOND } from '@legato/machine';
-import type { Abilities, LookUp, Provider, Reversal } from '../provider.ts';
+import type { Abilities, LookUp, Provider, Renewal, Reversal } from '../provider.ts';
 import type { Leg } from './leg.ts';
 
 /** How patient Legato is with one provider account. */
@@ -49,7 +49,10 @@ export const DEFAULT_TIMING: Timing = {
 /** Everything that the rules know of a provider account: its pace, and which verbs it has. They never learn its name. */
 export interface Policy extends Abilities, Timing {
   readonly endpoint: string;
-  readonly verbs: readonly ('prepare' | 'authorize' | 'resume')[];
+  readonly verbs: readonly ('prepare' | 'authorize' | 'increment' | 'resume')[];
+  readonly renew?: Omit<Renewal<never>, 'call'> | undefined;
+  /** The account's own limit on a hold's life, which holds whatever deadline the provider states. */
+  readonly maxHoldMs?: number | undefined;
   readonly lookUp: Omit<LookUp<never>, 'call'> | undefined;
   readonly reverse: Omit<Reversal<never>, 'call'> | undefined;
   /** It cannot be asked about a payment, but the card can be read. */
@@ -61,8 +64,8 @@ export interface Policy extends Abilities, Timing {
 export type Overrides = Partial<Abilities & Timing & Pick<Policy, 'refundsAwaitSettlement'>>;
 
 export function policyOf<Tender>(provider: Provider<Tender>, endpoint: string, overrides: Overrides = {}): Policy {
-  const { abilities, lookUp, reverse, readBalance } = provider;
-  const verbs = (['prepare', 'authorize', 'resume'] as const).filter((verb) => provider[verb]);
+  const { abilities, lookUp, reverse, renew, readBalance } = provider;
+  const verbs = (['prepare', 'authorize', 'increment', 'resume'] as const).filter((verb) => provider[verb]);
   return {
     ...DEFAULT_TIMING,
     ...abilities,
@@ -71,6 +74,8 @@ export function policyOf<Tender>(provider: Provider<Tender>, endpoint: string, o
     verbs,
     lookUp,
     reverse,
+    renew,
+    maxHoldMs: overrides.holdMs,
     readsBalance: !!readBalance,
   };
 }

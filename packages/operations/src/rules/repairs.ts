@@ -1,9 +1,11 @@
 /** What an operator can do about each kind of trouble: money that is owed, in doubt, or still held. */
 import type { Resolve } from '@legato/contracts/leg';
+import { NEW_CARD } from '@legato/money/books';
 import { unexplainedBalance } from './card-balance.ts';
 import { ruleOnClawback } from './clawbacks.ts';
 import { setUnbooked } from './deferring.ts';
 import type { Draft } from './draft.ts';
+import { beginRefund } from './giving-back.ts';
 import { adoptAs } from './guard.ts';
 import { endHold } from './holds.ts';
 import type { Operation, Unbooked } from './leg.ts';
@@ -17,7 +19,7 @@ const OPERATOR = { firstHand: true };
 export function retry(draft: Draft): void {
   const { leg, policy, now, balances } = draft;
   for (const { status, due, promise } of balances.promises)
-    if (status === 'FAILED') draft.begin('REFUND', due, promise.id);
+    if (status === 'FAILED') beginRefund(draft, due, promise.id);
   const release = latest(leg, 'RELEASE');
   if (balances.stillHeld > 0 && release && !isOpen(release)) draft.begin('RELEASE', balances.held);
 
@@ -37,7 +39,7 @@ export function retry(draft: Draft): void {
 export function resolve(draft: Draft, word: Resolve): void {
   const { leg, balances } = draft;
   const { operationId: id } = word;
-  if (!id) return settleOutside(draft, word.amount);
+  if (!id) return settle(draft, word);
   const unbooked = leg.unbooked.find((one) => one.id === id);
   const operation = operationIn(leg, id);
   if (unbooked) ruleOn(draft, unbooked, word);
@@ -46,15 +48,24 @@ export function resolve(draft: Draft, word: Resolve): void {
   draft.announce('UPDATED');
 }
 
-/** A debt was paid by other means; or, where nothing is owed, a hold was voided at the provider. */
-function settleOutside(draft: Draft, amount: number): void {
+/** A debt is paid by other means, or by another leg; or, where nothing is owed, a hold was voided at the provider. */
+function settle(draft: Draft, { amount, moveToLegId: toLegId, replaceCard }: Resolve): void {
+  const { leg } = draft;
   const { owed, stillHeld, promises } = draft.balances;
-  const release = latest(draft.leg, 'RELEASE');
-  if (amount !== (owed || stillHeld)) return draft.note('owed_differs', amount, owed || stillHeld);
-  for (const { status, due, promise } of promises)
-    if (status === 'FAILED') draft.book('PAID_OUTSIDE', due, { promiseId: promise.id });
+  const release = latest(leg, 'RELEASE');
+  const open = toLegId || replaceCard ? owed : owed || stillHeld;
+  if (amount !== open) return draft.note('owed_differs', amount, open);
+  for (const {
+    due,
+    promise: { id: promiseId },
+  } of promises.filter(({ status }) => status === 'FAILED')) {
+    if (toLegId) {
+      leg.movedDebts = [...(leg.movedDebts ?? []), { promiseId, amount: due, toLegId }];
+      draft.note('moved', promiseId, due, toLegId);
+    } else draft.book('PAID_OUTSIDE', due, { promiseId, reference: replaceCard ? NEW_CARD : undefined });
+  }
   if (owed > 0 || stillHeld === 0 || !release) return;
-  if (isOpen(release) && !isUnsent(draft.leg, release)) draft.note('key_unsafe', release.kind, release.id);
+  if (isOpen(release) && !isUnsent(leg, release)) draft.note('key_unsafe', release.kind, release.id);
   else endHold(draft);
 }
 

@@ -2,7 +2,7 @@
 import { backoff, DAY, earlier, jitter, type Next } from '@legato/machine';
 import { balancesOf } from '@legato/money/balances';
 import type { Leg, LegInput, Operation } from './leg.ts';
-import { hasFailed, hasSucceeded, isOpen, latest, operationIn } from './phase.ts';
+import { hasFailed, hasSucceeded, isCapturing, isOpen, operationIn } from './phase.ts';
 import { type Policy, policyFor, RETIRED } from './policy.ts';
 import { pendingUntil, releaseToRepeat, type Remedy, remedyFor } from './remedy.ts';
 
@@ -15,7 +15,7 @@ export function nextStep(leg: Leg, accountPolicy: Policy): Next<LegInput> | unde
     const at = workAt(leg, operation, policy);
     if (at !== undefined) next = earlier(next, { at, input: { type: 'work', operationId: operation.id } });
   }
-  if (leg.status === 'HELD' && leg.captureBefore !== undefined && !latest(leg, 'CAPTURE')) {
+  if (leg.status === 'HELD' && leg.captureBefore !== undefined && !leg.operations.some(isCapturing)) {
     next = earlier(next, { at: leg.captureBefore, input: { type: 'hold_deadline' } });
   }
   const at = pollAt(leg, policy);

@@ -5,6 +5,7 @@ import { type Balances, balancesOf } from '@legato/money/balances';
 import { worthOf } from './clawbacks.ts';
 import { concernsOf } from './concern.ts';
 import { awaitsAttempt } from './giving-back.ts';
+import { holdOptions } from './holds.ts';
 import type { Leg, Operation, Unbooked } from './leg.ts';
 import { type BuyerAction, isOpen, latest, statusOf } from './phase.ts';
 import type { Policy } from './policy.ts';
@@ -77,7 +78,9 @@ export function snapshotOf(leg: Leg, policy: Policy): LegSnapshot {
     waitingOn: waitingOn(leg, balances),
     checking: leg.checkAfterCall !== undefined,
     mayHold: balances.held > 0 || (kind === 'PSP' && status === 'PENDING'),
-    captureBefore: balances.held > 0 && balances.taken === 0 ? (leg.captureBefore ?? 0) : 0,
+    captureBefore: balances.held > 0 && (balances.taken === 0 || leg.status === 'HELD') ? (leg.captureBefore ?? 0) : 0,
+    hold: holdOptions(leg, policy),
+    movedDebts: leg.movedDebts,
     providerReference: leg.reference ?? '',
     failureReason: trouble ? (trouble.phase.reason ?? 'no_answer') : (leg.reason ?? ''),
     actionUrl: action?.actionUrl ?? '',

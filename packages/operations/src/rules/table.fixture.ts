@@ -21,6 +21,9 @@ function timer(input: LegInput, dueAt: (scenario: Scenario) => number | undefine
 const COMMANDS = {
   start: step.command(step.START),
   capture: step.capture(),
+  capturePart: step.command({ $case: 'capturePart', value: { amount: 1000 } }),
+  raise: step.command({ $case: 'raise', value: { amount: AMOUNT + 1000 } }),
+  renew: step.command({ $case: 'renew', value: {} }),
   reduce: step.reduce(4000),
   undo: step.undo,
   confirm: step.confirm,
@@ -131,7 +134,7 @@ export function refundRows(paid: readonly Step[], captured: 'repeats' | 'is_fore
         'stays, over the cap': 'refund',
         'stays, turned down': 'resolve_operation declined refunded_total',
         // The refund on its way may be the one that the provider turns down, so its answer is awaited.
-        stays: `start capture reduce undo confirm retry resolve pending deferred found paid hold_ended
+        stays: `start capture capturePart raise renew reduce undo confirm retry resolve pending deferred found paid hold_ended
           clawback settled balance action_done reversal check changed look_again work poll hold_deadline${repeat}`,
         'stays, kept for later': foreign ? `refunded ${foreign}` : 'refunded',
       },
@@ -147,7 +150,7 @@ export function refundRows(paid: readonly Step[], captured: 'repeats' | 'is_fore
         'stays, look up, owes': 'found changed check look_again poll',
         'stays, look up, turned down, owes': 'succeeded declined refunded_total',
         'stays, turned down, owes': 'resolve_operation pending',
-        'stays, owes': `start capture reduce undo confirm refused not_executed unknown deferred paid hold_ended settled balance action_done reversal
+        'stays, owes': `start capture capturePart raise renew reduce undo confirm refused not_executed unknown deferred paid hold_ended settled balance action_done reversal
           work lease_over hold_deadline${repeat}`,
         ...early('stays, look up, kept for later, owes'),
       },
@@ -160,7 +163,7 @@ export function refundRows(paid: readonly Step[], captured: 'repeats' | 'is_fore
         'stays, look up': 'found changed check look_again poll',
         'stays, look up, turned down': 'declined refunded refunded_total',
         'stays, turned down': 'resolve_operation pending',
-        stays: `start capture reduce undo confirm retry resolve succeeded not_executed unknown deferred paid hold_ended
+        stays: `start capture capturePart raise renew reduce undo confirm retry resolve succeeded not_executed unknown deferred paid hold_ended
           clawback settled balance action_done reversal work lease_over hold_deadline${repeat}`,
         ...early('stays, look up, kept for later'),
       },

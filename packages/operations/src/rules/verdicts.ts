@@ -1,5 +1,6 @@
 /** What a verdict on one operation does to it and to the books, if the leg has no objection. */
 import type { Money } from '@legato/money';
+import { adjustsHold } from '@legato/money/books';
 import type { FailureReason, Pending, Refused, Succeeded, Verdict } from '../provider.ts';
 import {
   canAskAbout,
@@ -11,7 +12,7 @@ import {
   wantLookUp,
 } from './deferring.ts';
 import type { Draft } from './draft.ts';
-import { endHold, holdAtLeast } from './holds.ts';
+import { authorized, endHold, holdAtLeast, learnOfHold } from './holds.ts';
 import type { Operation } from './leg.ts';
 import { hasSucceeded, isOpen, statusOf } from './phase.ts';
 import { retryAt } from './remedy.ts';
@@ -70,7 +71,7 @@ function objectionTo(draft: Draft, operation: Operation, verdict: Verdict, sourc
   // From here on, the report would overturn a final status.
   if (source.at !== undefined && source.at < operation.reportedAt) return stale('a newer report says otherwise');
   if (verdict.result === 'refused') return kind === 'REFUND' ? undefined : conflict('it has succeeded');
-  if (kind === 'AUTHORIZE' && draft.leg.holdEnded) return stale('its hold has ended since');
+  if ((kind === 'AUTHORIZE' || adjustsHold(operation)) && draft.leg.holdEnded) return stale('its hold has ended since');
   if (source.firstHand) return undefined;
   if (phase.is === 'REVERSED') return conflict('it was reversed');
   return canAskAbout(draft, kind) ? conflict(`it is ${statusOf(operation)}`) : undefined;
@@ -80,6 +81,9 @@ function objectionTo(draft: Draft, operation: Operation, verdict: Verdict, sourc
 function amountFits({ leg, policy }: Draft, operation: Operation, amount: Money, source: Source): boolean {
   if (amount.currency !== leg.order.currency) return false;
   if (amount.minorUnits === operation.amount) return true;
+  // A provider may show an authorization as it is now, raised.
+  const isRaisedTo = (one: Operation): boolean => one.kind === 'INCREMENT' && one.amount === amount.minorUnits;
+  if (operation.kind === 'AUTHORIZE' && leg.operations.some(isRaisedTo)) return true;
   const isBest = source.firstHand || !policy.lookUp;
   return isBest && operation.kind !== 'REFUND' && !hasSucceeded(operation) && amount.minorUnits > 0;
 }
@@ -94,8 +98,9 @@ function keepIds(draft: Draft, { aliases = [], savedPaymentMethod }: Succeeded):
 }
 
 function succeed(draft: Draft, operation: Operation, verdict: Succeeded, { at: providerAt }: Source): void {
-  const { leg, policy } = draft;
-  const { holdEndsAt = Infinity, stillHeld = 0, overruled } = verdict;
+  const { leg } = draft;
+  const { stillHeld = 0, overruled, ofCapture } = verdict;
+  const wasAwaited = isOpen(operation);
   const amount = (operation.amount = verdict.amount?.minorUnits ?? operation.amount);
   const facts = {
     operationId: operation.id,
@@ -106,18 +111,25 @@ function succeed(draft: Draft, operation: Operation, verdict: Succeeded, { at: p
   draft.enter(operation, { is: 'SUCCEEDED', reason: overruled });
   switch (operation.kind) {
     case 'AUTHORIZE':
-      leg.captureBefore = Math.min(operation.sentAt + policy.holdMs, holdEndsAt - policy.landingMs);
-      draft.book('HOLD', amount, facts);
+    case 'INCREMENT':
+      learnOfHold(draft, operation, verdict);
+      draft.book('HOLD', amount - authorized(leg), facts);
+      // Once the session has been told that it failed, the share stays as it is.
+      if (operation.kind === 'INCREMENT' && wasAwaited && leg.status === 'HELD') leg.amount = amount;
       if (leg.holdEnded) endHold(draft);
       return;
+    case 'RENEW':
+      return learnOfHold(draft, operation, verdict);
     case 'CAPTURE':
-      holdAtLeast(draft, amount + stillHeld);
+      holdAtLeast(draft, amount + (operation.keepsHold ? 0 : stillHeld));
       draft.book('CAPTURE', amount, facts);
-      return draft.book('RELEASE', draft.balances.held - stillHeld, facts);
+      if (!operation.keepsHold) draft.book('RELEASE', draft.balances.held - stillHeld, facts);
+      return;
     case 'RELEASE':
       return endHold(draft, facts);
     case 'DEBIT':
     case 'REFUND':
+      if (ofCapture) operation.captureId ??= leg.operations.find(({ reference }) => reference === ofCapture)?.id;
       return draft.book(operation.kind, amount, facts);
     case 'PREPARE':
       return;
@@ -125,21 +137,24 @@ function succeed(draft: Draft, operation: Operation, verdict: Succeeded, { at: p
 }
 
 /** A success may first be heard of without its reference or its remainder, as from an operator. And a remainder ends. */
-function fillIn(
-  draft: Draft,
-  operation: Operation,
-  { reference, stillHeld }: Succeeded,
-  { firstHand, at = 0 }: Source,
-): void {
+function fillIn(draft: Draft, operation: Operation, verdict: Succeeded, { firstHand, at = 0 }: Source): void {
+  const { leg } = draft;
+  const { reference, stillHeld } = verdict;
   // Where nobody can be asked, only this date keeps an older failure from overturning a refund that was retried.
   if (!canAskAbout(draft, operation.kind)) operation.reportedAt = Math.max(operation.reportedAt, at);
   if (reference && !operation.reference) {
     operation.reference = reference;
     draft.show();
   }
-  if (!firstHand || operation.kind !== 'CAPTURE') return;
+  // A webhook may have told of the hold, but not of its deadline.
+  if (firstHand && operation.kind === 'AUTHORIZE' && leg.status === 'HELD' && !leg.operations.some(adjustsHold)) {
+    const before = JSON.stringify([leg.captureBefore, leg.holdLacks]);
+    learnOfHold(draft, operation, verdict);
+    if (before !== JSON.stringify([leg.captureBefore, leg.holdLacks])) draft.show();
+  }
+  if (!firstHand || operation.kind !== 'CAPTURE' || operation.keepsHold) return;
   if (stillHeld === 0) endHold(draft);
-  else if (stillHeld && !draft.leg.holdEnded) holdAtLeast(draft, stillHeld);
+  else if (stillHeld && !leg.holdEnded) holdAtLeast(draft, stillHeld);
 }
 
 function refuse(

@@ -21,6 +21,8 @@ export interface Offer {
 export interface PspTender extends Offer {
   /** As `vet` gave it. Undefined for a plain token. */
   readonly methodType?: string | undefined;
+  /** The merchant authorizes a saved method again, with no buyer there to act. */
+  readonly offSession?: boolean | undefined;
 }
 
 export type Vetting =

@@ -53,11 +53,14 @@ export function mutations(api: Api): Pick<Handlers<SessionServiceService>, Rpc> 
   ): Handler<unknown, never> => mutation(api, rpc, access, toRequest as Parameters<typeof mutation>[3]);
 
   async function orderIn(request: Parsed<'createSession'>, { legs, trace }: Setting): Promise<Order> {
-    const { orderReference, amount, captureMode, ttl, metadata } = request;
+    const { orderReference, amount, captureMode, authorizeFirst, ttl, metadata } = request;
     const details = detailsIn(request, amount.currency);
     const detailsToken = details && (await legs.storeDetails(details, trace));
-    return { orderReference, amount, captureMode, ttlMs: ttl, metadata, detailsToken };
+    return { orderReference, amount, captureMode, authorizeFirst, ttlMs: ttl, metadata, detailsToken };
   }
+
+  const checkReplacement = ({ legs, merchantId, amount, trace }: Setting): Promise<unknown> =>
+    legs.checkReplacement(merchantId, amount.currency, trace);
 
   return {
     pay: on('pay', MERCHANT, async (request, setting) => {
@@ -86,14 +89,28 @@ export function mutations(api: Api): Pick<Handlers<SessionServiceService>, Rpc> 
       psp: await pspTender(setting.legs, psp, setting, setting),
     })),
     removeLeg: on('removeLeg', MERCHANT, ({ legId }) => ({ type: 'remove_leg', legId })),
-    updateAmount: on('updateAmount', MERCHANT, ({ amount }) => ({ type: 'update_amount', amount })),
+    updateAmount: on('updateAmount', MERCHANT, ({ amount, buyerAgreed }) => ({
+      type: 'update_amount',
+      amount,
+      buyerAgreed,
+    })),
     submitSession: on('submitSession', MERCHANT, () => ({ type: 'submit' })),
     confirmAction: on('confirmAction', MERCHANT, ({ legId, details }) => ({ type: 'confirm_action', legId, details })),
-    captureSession: on('captureSession', MERCHANT, ({ amount }) => ({ type: 'capture', amount })),
+    captureSession: on('captureSession', MERCHANT, ({ amount, keepHold }) => ({ type: 'capture', amount, keepHold })),
+    reauthorizeSession: on('reauthorizeSession', EITHER, async ({ psp }, setting) => ({
+      type: 'reauthorize',
+      psp: psp && (await pspTender(setting.legs, psp, setting, setting)),
+    })),
     cancelSession: on('cancelSession', EITHER, () => ({ type: 'cancel' })),
-    refundSession: on('refundSession', EITHER, ({ size, reason }) => ({ type: 'refund', size, reason })),
+    refundSession: on('refundSession', EITHER, async ({ size, reason, destination }, setting) => {
+      if (destination === 'NEW_GIFT_CARD') await checkReplacement(setting);
+      return { type: 'refund', size, reason, destination };
+    }),
     retryLeg: on('retryLeg', OPERATOR, ({ legId }, { caller }) => ({ type: 'retry_leg', legId, operator: caller })),
-    resolveLeg: on('resolveLeg', OPERATOR, (request, { caller }) => resolution(api, request, caller)),
+    resolveLeg: on('resolveLeg', OPERATOR, async (request, setting) => {
+      if (request.replaceCard) await checkReplacement(setting);
+      return resolution(api, request, setting.caller);
+    }),
   };
 }
 
@@ -141,7 +158,7 @@ function mutation(
         const prepared = await toRequest(request, {
           legs: deposits.legs,
           signal,
-          merchantId: merchantId ?? '',
+          merchantId: known?.state.merchantId ?? merchantId ?? '',
           trace,
           amount,
           caller,

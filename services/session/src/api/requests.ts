@@ -1,5 +1,5 @@
 /** What each request may hold, and its normal form: two requests that mean the same come out equal. */
-import { CaptureMode, SessionStatus } from '@legato/contracts/session';
+import { CaptureMode, RefundDestination, SessionStatus } from '@legato/contracts/session';
 import { OperationOutcome, RefundStrategy } from '@legato/contracts/session-service';
 import { DAY, MINUTE, SECOND } from '@legato/machine';
 import { noteField } from '@legato/platform/admin';
@@ -22,6 +22,7 @@ const giftCard = z.object(
       .pipe(z.string().regex(/^[0-9A-Za-z]{8,64}$/, 'must have 8 to 64 letters or digits')),
     pin: text(0, 32).trim(),
     maxAmount: money.optional(),
+    sharedCap: z.object({ name: text(1, 64), maxAmount: money }).optional(),
   },
   'is required',
 );
@@ -80,6 +81,7 @@ const create = z.object({
   ttl: duration(SECOND, 7 * DAY, 30 * MINUTE),
   metadata: pairs(50, 40, 500),
   ...DETAIL_FIELDS,
+  authorizeFirst: omittedIfEmpty(z.boolean()),
 });
 
 const read = z.object({ sessionId: id });
@@ -121,6 +123,13 @@ function withSize<Fields extends RefundFields>(
   };
 }
 
+const destination = choice({
+  [RefundDestination.UNSPECIFIED]: undefined,
+  [RefundDestination.ORIGINAL]: undefined,
+  [RefundDestination.NEW_GIFT_CARD]: 'NEW_GIFT_CARD',
+  [RefundDestination.OUTSIDE]: 'OUTSIDE',
+});
+
 const statuses = Object.values(SessionStatus).filter((status) => status !== SessionStatus.UNRECOGNIZED);
 
 const bound = money.extend({ minorUnits: z.bigint().min(0n, 'must not be negative').transform(Number) });
@@ -134,12 +143,15 @@ export const REQUESTS = {
   addGiftCard: change.extend({ giftCard, buyer: DETAIL_FIELDS.buyer }),
   setPspLeg: change.extend({ psp }),
   removeLeg: changeLeg,
-  updateAmount: change.extend({ amount: money }),
+  updateAmount: change.extend({ amount: money, buyerAgreed: omittedIfEmpty(z.boolean()) }),
   submitSession: change,
   confirmAction: changeLeg.extend({ details: pairs(20, 100, 20_000) }),
-  captureSession: change.extend({ amount: money.optional() }),
+  captureSession: change.extend({ amount: money.optional(), keepHold: omittedIfEmpty(z.boolean()) }),
+  reauthorizeSession: change.extend({ psp: psp.optional() }),
   cancelSession: change,
-  refundSession: change.extend({ ...refundFields, reason: text(0, 500, { multiline: true }) }).transform(withSize),
+  refundSession: change
+    .extend({ ...refundFields, reason: text(0, 500, { multiline: true }), destination })
+    .transform(withSize),
   previewRefund: read.extend(refundFields).transform(withSize),
   retryLeg: changeLeg,
   resolveLeg: changeLeg
@@ -154,7 +166,17 @@ export const REQUESTS = {
       providerReference: text(0, 255).trim(),
       againstEvidence: omittedIfEmpty(z.array(text(1, 500)).max(50, 'must have at most 50 entries')),
       amount: money.optional(),
+      moveToLegId: omittedIfEmpty(text(0, 64)),
+      replaceCard: omittedIfEmpty(z.boolean()),
     })
+    .refine(
+      ({ operationId, moveToLegId, replaceCard }) =>
+        [operationId, moveToLegId, replaceCard].filter(Boolean).length <= 1,
+      {
+        path: ['move_to_leg_id'],
+        error: 'or replace_card or operation_id may be given, but only one of them',
+      },
+    )
     .refine(({ operationId, outcome }) => (operationId === '') === (outcome === undefined), {
       path: ['outcome'],
       error: 'and operation_id go together',

@@ -11,10 +11,19 @@ type Statement = Omit<Parsed<'resolveLeg'>, 'idempotencyKey'>;
 type Checks = Pick<Api, 'runtime' | 'findLines'>;
 
 export async function resolution(api: Checks, statement: Statement, operator: string): Promise<Request> {
-  const { legId, note, amount, operationId: id, outcome, providerReference: reference } = statement;
+  const {
+    legId,
+    note,
+    amount,
+    operationId: id,
+    outcome,
+    providerReference: reference,
+    moveToLegId,
+    replaceCard,
+  } = statement;
   if (outcome) await checkOutcome(api, statement);
   const operation = outcome && { id, succeeded: outcome === 'SUCCEEDED', reference };
-  return { type: 'resolve_leg', legId, resolution: { operator, note, amount, operation } };
+  return { type: 'resolve_leg', legId, resolution: { operator, note, amount, operation, moveToLegId, replaceCard } };
 }
 
 async function checkOutcome({ runtime, findLines }: Checks, statement: Statement): Promise<void> {

@@ -33,7 +33,7 @@ export async function readCards(
     idempotencyKey: trace.attributes?.['legato.idempotency_key'] ?? '',
   };
   const read = await legs.readCards(request, trace, signal).catch(within(field));
-  return read.map((card, index) => ({ card, cap: cards[index]?.maxAmount }));
+  return read.map((card, index) => ({ card, cap: cards[index]?.maxAmount, sharedCap: cards[index]?.sharedCap }));
 }
 
 /** What a way to pay is checked against. */

@@ -31,6 +31,8 @@ export function commandsFor(action: Action, sessionId: string, legId: string): s
       return [`legato providers resume ${subject}`];
     case ActionKind.CAPTURE:
       return [`legato capture ${sessionId}`];
+    case ActionKind.REAUTHORIZE:
+      return [`legato reauthorize ${sessionId}`];
     case ActionKind.CANCEL:
       return [`legato cancel ${sessionId}`];
     case ActionKind.IMPORT_SETTLEMENT:

@@ -7,8 +7,10 @@ import { type Case, CaseKind, StuckKind } from '@legato/contracts/reconciliation
 import { REMEDIES } from '@legato/contracts/remedies';
 import { fromMs } from '@legato/contracts/time';
 import { formatMoney } from '@legato/money';
-import { balancesOn, isCollecting, remaining } from '../rules/legs.ts';
-import { isUnanswered } from '../rules/machine.ts';
+import { awaitsCapture, balancesOn, captureTotal, hasLapsed, isCollecting, openPsp, remaining } from '../rules/legs.ts';
+import { isUnanswered, isUnissued } from '../rules/machine.ts';
+import { isForgotten } from '../rules/reauthorizing.ts';
+import { amountOf } from '../rules/replacements.ts';
 import type { Session, SessionLeg } from '../rules/session.ts';
 import { commandsFor } from './commands.ts';
 import { needsReference, proposalFrom } from './evidence.ts';
@@ -33,8 +35,41 @@ const isOpen = ({ status }: OperationSnapshot): boolean =>
   status === 'UNKNOWN' || status === 'SENDING' || status === 'PENDING';
 
 export function sessionWait(session: Session): Wait | undefined {
+  const wait = ownWait(session);
+  return wait && { ...wait, commands: wait.actions.flatMap((one) => commandsFor(one, session.id, '')) };
+}
+
+function ownWait(session: Session): Wait | undefined {
+  const { currency, expiresAt } = session;
+  const money = (minorUnits: number): string => formatMoney({ minorUnits, currency });
+  const [sofar, unissued] = [captureTotal(session), session.replacements?.find(({ cardId }) => !cardId)];
+  if (unissued) {
+    const why = `The gift-card service has yet to issue a new card of ${money(amountOf(unissued))}.`;
+    const stuck = isUnissued(unissued) ? StuckKind.OUTCOME_UNKNOWN : undefined;
+    return Wait.create({ why, stuck, nextStep: 'ask for the card again', nextAt: fromMs(unissued.contactAt) });
+  }
+  if (awaitsCapture(session) && !openPsp(session)) {
+    return Wait.create({
+      why: `Gift cards have paid ${money(session.amount - sofar)} that the merchant has not captured.`,
+      stuck: isForgotten(session) ? StuckKind.NEVER_CAPTURED : undefined,
+      actions: [action(ActionKind.CAPTURE), action(ActionKind.CANCEL)],
+    });
+  }
+  if (hasLapsed(session)) {
+    return Wait.create({
+      why: `The order was authorized, but nothing holds ${money(remaining(session) || session.amount - sofar)} of it any more.`,
+      stuck: StuckKind.HOLD_LAPSED,
+      remedy: REMEDIES.HOLD_LAPSED,
+      nextStep:
+        sofar > 0
+          ? `complete the session at the ${money(sofar)} captured`
+          : 'expire the session, and give back any debit',
+      nextAt: fromMs(expiresAt),
+      actions: [action(ActionKind.REAUTHORIZE), action(ActionKind.CANCEL)],
+    });
+  }
   if (!isCollecting(session)) return undefined;
-  const left = formatMoney({ minorUnits: remaining(session), currency: session.currency });
+  const left = money(remaining(session));
   const why =
     remaining(session) > 0
       ? `The checkout has yet to offer a tender for ${left}.`
@@ -42,7 +77,7 @@ export function sessionWait(session: Session): Wait | undefined {
   return Wait.create({
     why,
     nextStep: 'expire the session, and give back any debit',
-    nextAt: fromMs(session.expiresAt),
+    nextAt: fromMs(expiresAt),
   });
 }
 
@@ -128,6 +163,7 @@ function adviceOn({ currency }: Session, news: LegNews, { kind, amount: minorUni
             actions: each(ActionKind.CAPTURE, ActionKind.CANCEL),
           }
         : { why: `${amount} is held for a payment that was abandoned.${progress}`, actions: [] };
+    case 'HOLD_LAPSED':
     case 'HOLD_PAST_DEADLINE':
       return { why: `The hold of ${amount} is past its deadline, and not voided yet.${progress}`, actions: [] };
     case 'REMAINDER_HELD':

@@ -1,8 +1,9 @@
 /** The requests that shape a session before any money moves. */
+import { DAY } from '@legato/machine';
 import { sum } from '@legato/money';
 import type { Draft } from './draft.ts';
-import { activeLegs, activePsp, isActive, partyFor, remaining } from './legs.ts';
-import { NO_LEG, otherCurrency, type Refusal } from './refusals.ts';
+import { activeLegs, hasLapsed, isActive, openLegs, openPsp, partyFor, remaining, uncaptured } from './legs.ts';
+import { NO_LEG, NOTHING_TO_COVER, otherCurrency, type Refusal, TOO_MANY_LEGS } from './refusals.ts';
 import {
   type GiftCardTender,
   MAX_GIFT_CARDS,
@@ -14,11 +15,8 @@ import {
 } from './session.ts';
 import { isPayable, split } from './split.ts';
 
-const NOTHING_TO_COVER: Refusal = { reason: 'NOTHING_TO_COVER', message: 'The gift cards already cover the amount.' };
-const TOO_MANY_LEGS: Refusal = {
-  reason: 'TOO_MANY_LEGS',
-  message: `A session has at most ${MAX_GIFT_CARDS} active gift cards, and ${MAX_LEGS} legs in all.`,
-};
+/** How long a session that has lost its hold waits for the merchant. */
+const LAPSED_TTL_MS = 7 * DAY;
 
 export function pay(draft: Draft, cards: readonly OfferedCard[], psp: PspTender | undefined): Refusal | undefined {
   for (const [index, card] of cards.entries()) {
@@ -39,8 +37,8 @@ export function addGiftCard(draft: Draft, card: OfferedCard): Refusal | undefine
 export function setPsp(draft: Draft, psp: PspTender): Refusal | undefined {
   const { session } = draft;
   if (session.legs.length >= MAX_LEGS) return TOO_MANY_LEGS;
-  const old = activePsp(session);
-  if (old) draft.withdraw(old);
+  const old = openPsp(session);
+  if (old) draft.giveUp(old);
   const leg = append(draft, psp);
   return admitLast(draft) ?? unpayable(draft, leg);
 }
@@ -52,21 +50,17 @@ export function leaveAction(draft: Draft, leg: SessionLeg | undefined): void {
 
 export function reopen(draft: Draft): void {
   const { session, now } = draft;
-  const psp = activePsp(session);
-  if (psp?.asked === 'capture_soon') {
-    psp.asked = 'start';
-    draft.command(psp, { $case: 'reduce', value: { amount: psp.amount } });
-  }
-  session.expiresAt = now + session.ttlMs;
   resplit(draft);
   draft.move('COLLECTING');
+  session.expiresAt = now + (hasLapsed(session) ? LAPSED_TTL_MS : session.ttlMs);
 }
 
 export function removeLeg(draft: Draft, legId: string): Refusal | undefined {
   const leg = draft.leg(legId);
   if (!leg) return NO_LEG;
   if (!isActive(leg)) return { reason: 'WRONG_STATE', message: 'The leg is no longer part of the payment.' };
-  draft.withdraw(leg);
+  if (uncaptured(leg) === 0) return { reason: 'ALREADY_COMMITTED', message: 'The leg is captured. Refund it instead.' };
+  draft.giveUp(leg);
   resplit(draft);
   draft.emit('session.updated', { legId });
   return undefined;
@@ -91,11 +85,11 @@ export function submit(draft: Draft): Refusal | undefined {
     const message = `${draft.money(left)} remains to be covered.`;
     return { reason: 'AMOUNT_NOT_COVERED', message, metadata: { remaining: String(left) } };
   }
-  const refusal = activeLegs(draft.session)
+  const refusal = openLegs(draft.session)
     .map((leg) => unpayable(draft, leg))
     .findLast(Boolean);
   if (refusal) return refusal;
-  const psp = activePsp(draft.session);
+  const psp = openPsp(draft.session);
   if (psp) psp.agreed ??= psp.amount;
   draft.move('PROCESSING');
   checkCards(draft);
@@ -104,7 +98,7 @@ export function submit(draft: Draft): Refusal | undefined {
 
 /** A card that was debited earlier may have been refunded at its issuer since, and few issuers say so unasked. */
 export function checkCards(draft: Draft): void {
-  for (const leg of activeLegs(draft.session)) {
+  for (const leg of openLegs(draft.session)) {
     if (leg.tender.kind === 'GIFT_CARD' && leg.asked === 'start') draft.command(leg, { $case: 'check', value: {} });
   }
 }
@@ -119,7 +113,10 @@ function shareOut(session: Session): SessionLeg[] {
   const active = activeLegs(session);
   const open = active.filter(({ asked }) => asked === 'nothing');
   const debited = sum(active, (leg) => (open.includes(leg) ? 0 : leg.amount));
-  const limits = open.map(({ tender }) => (tender.kind === 'GIFT_CARD' ? tender.limit : 0));
+  const limits = limitsOf(
+    open,
+    active.filter((leg) => !open.includes(leg)),
+  );
   const terms = open.map(({ tender }) => (tender.kind === 'PSP' ? tender.terms : undefined)).find(Boolean);
   const { cards, rest } = split(session.amount - debited, limits, terms);
   open.forEach(
@@ -128,7 +125,22 @@ function shareOut(session: Session): SessionLeg[] {
   return open;
 }
 
-function offerCard(draft: Draft, { card, cap }: OfferedCard, field: string): Refusal | undefined {
+/** The most that each open leg may pay as a gift card. Under a shared cap, each leaves less for the next. */
+function limitsOf(open: readonly SessionLeg[], started: readonly SessionLeg[]): number[] {
+  const used = new Map<string, number>();
+  const use = ({ tender }: SessionLeg, wanted: number): number => {
+    if (tender.kind === 'PSP' || !tender.sharedCap) return wanted;
+    const { name, amount } = tender.sharedCap;
+    const room = Math.max(0, amount - (used.get(name) ?? 0));
+    const share = Math.min(wanted, room - (room % tender.terms.multiple));
+    used.set(name, (used.get(name) ?? 0) + share);
+    return share;
+  };
+  for (const leg of started) use(leg, leg.amount);
+  return open.map((leg) => use(leg, leg.tender.kind === 'GIFT_CARD' ? leg.tender.limit : 0));
+}
+
+function offerCard(draft: Draft, { card, cap, sharedCap: shared }: OfferedCard, field: string): Refusal | undefined {
   const { session } = draft;
   const { account, token, fingerprint, lastFour, balance, currency, minimum, maximum, multiple } = card;
   const cards = activeLegs(session).flatMap(({ tender }) => (tender.kind === 'GIFT_CARD' ? [tender] : []));
@@ -145,6 +157,14 @@ function offerCard(draft: Draft, { card, cap }: OfferedCard, field: string): Ref
   if (currency !== session.currency)
     return unusable('GIFT_CARD_CURRENCY', `is in ${currency}, not ${session.currency}`);
   if (balance <= 0) return unusable('GIFT_CARD_EMPTY', 'is empty');
+  const sharedCap = shared && { name: shared.name, amount: shared.maxAmount.minorUnits };
+  if (
+    sharedCap &&
+    cards.some((other) => other.sharedCap?.name === sharedCap.name && other.sharedCap.amount !== sharedCap.amount)
+  ) {
+    const message = 'must be the same for every card under that name';
+    return { reason: 'INVALID_FIELD', message, metadata: { field: `${field}.shared_cap.max_amount` } };
+  }
   const most = Math.min(balance, cap?.minorUnits ?? Infinity, maximum);
   // Less than one step is left as it is, to be refused with its cause.
   const limit = most - (most % multiple) || most;
@@ -157,8 +177,13 @@ function offerCard(draft: Draft, { card, cap }: OfferedCard, field: string): Ref
     limit,
     terms: { minimum, maximum, multiple },
     reading: { balance, readAt: draft.now },
+    sharedCap,
+    replaceIfExpired: card.replaceIfExpired || undefined,
   });
-  return otherCurrency(cap, session.currency, `${field}.max_amount`);
+  return (
+    otherCurrency(cap, session.currency, `${field}.max_amount`) ??
+    otherCurrency(shared?.maxAmount, session.currency, `${field}.shared_cap.max_amount`)
+  );
 }
 
 export function append(draft: Draft, tender: GiftCardTender | PspTender): SessionLeg {
@@ -187,12 +212,18 @@ export function append(draft: Draft, tender: GiftCardTender | PspTender): Sessio
 function admitLast(draft: Draft): Refusal | undefined {
   resplit(draft);
   const leg = draft.session.legs.at(-1);
+  if (leg?.withdrawn && leg.tender.kind === 'GIFT_CARD' && leg.tender.sharedCap) {
+    return {
+      ...NOTHING_TO_COVER,
+      message: `The gift cards already cover the amount, or the cap ${leg.tender.sharedCap.name}.`,
+    };
+  }
   if (!leg || leg.withdrawn) return NOTHING_TO_COVER;
   draft.emit('session.updated', { legId: leg.id });
   return undefined;
 }
 
-function unpayable(draft: Draft, leg: SessionLeg): Refusal | undefined {
+export function unpayable(draft: Draft, leg: SessionLeg): Refusal | undefined {
   const { tender } = leg;
   if (tender.kind === 'PSP' && !tender.terms.holds && draft.session.captureMode === 'MANUAL') {
     return {

@@ -4,7 +4,6 @@ import { formatMoney } from '@legato/money';
 import type { SessionNote } from './journal.ts';
 import { legIdIn, statusOf } from './legs.ts';
 import type {
-  Drive,
   EventDetail,
   EventType,
   Session,
@@ -35,7 +34,7 @@ export class Draft {
   readonly #newId: () => string;
   readonly #notes: SessionNote[] = [];
   readonly #events: SessionEvent[] = [];
-  readonly #calls: Drive[] = [];
+  readonly #calls: SessionShape['call'][] = [];
 
   constructor(session: Session, context: Context) {
     this.session = { ...session, legs: session.legs.map((leg) => ({ ...leg })) };
@@ -104,8 +103,21 @@ export class Draft {
     this.undo(leg);
   }
 
-  call(drive: Drive): void {
-    this.#calls.push(drive);
+  /** Lowers a leg's share. What it has taken or holds beyond that goes back. */
+  reduce(leg: SessionLeg, amount: number): void {
+    if (amount === 0) return this.withdraw(leg);
+    if (amount === leg.amount) return;
+    leg.amount = amount;
+    this.command(leg, { $case: 'reduce', value: { amount } });
+  }
+
+  /** Gives up all of a leg's share that has not been captured. */
+  giveUp(leg: SessionLeg): void {
+    this.reduce(leg, leg.captured ?? 0);
+  }
+
+  call(call: SessionShape['call']): void {
+    this.#calls.push(call);
   }
 
   toChange(): Change<SessionShape> {

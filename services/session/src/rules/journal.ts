@@ -10,6 +10,16 @@ export const SESSION_PHRASES = {
   dropped: ['transition', (id: string, status: string) => `${id}: PENDING → ${status}, before anything was sent`],
   failover: ['transition', (from: string, to: string) => `Failing over from ${from} to ${to}`],
   returned: ['transition', (id: string) => `${id} was given back at its issuer, so it no longer pays its share`],
+  captured: ['transition', (total: string) => `${total} is captured so far`],
+  raised: ['transition', (amount: string) => `The order is raised to ${amount}`],
+  reauthorizing: ['transition', (id: string) => `${id} is to hold the rest, once no other hold is left`],
+  reminded: ['transition', () => 'The merchant has yet to capture'],
+  debt_moved: [
+    'transition',
+    (from: string, amount: string, to: string) => `${to} refunds the ${amount} that ${from} owed`,
+  ],
+  replacement: ['transition', (id: string, amount: string) => `${amount} goes to a new gift card: ${id}`],
+  issued: ['report', (id: string, cardId: string) => `${id} is the gift card ${cardId}`],
   heard: [
     'report',
     (id: string, kind: string, status: string) => (kind === 'STATUS' ? `${id} is ${status}` : `${id}: ${kind}`),

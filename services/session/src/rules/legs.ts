@@ -40,8 +40,22 @@ export function activeLegs(session: Session): SessionLeg[] {
   return session.legs.filter(isActive);
 }
 
-export function activePsp(session: Session): SessionLeg | undefined {
-  return session.legs.find((leg) => leg.tender.kind === 'PSP' && isActive(leg));
+export const uncaptured = ({ amount, captured: part = 0 }: SessionLeg): number => amount - part;
+
+/** The active legs that have something left to capture: the gift cards, and then the PSP. */
+export function openLegs(session: Session): SessionLeg[] {
+  const open = session.legs.filter((leg) => isActive(leg) && (!leg.captured || uncaptured(leg) > 0));
+  return open.sort((a, b) => Number(a.tender.kind === 'PSP') - Number(b.tender.kind === 'PSP'));
+}
+
+/** An earlier PSP leg may be active too, with the captures that it made before its hold ended. */
+export function openPsp(session: Session): SessionLeg | undefined {
+  return openLegs(session).find(({ tender }) => tender.kind === 'PSP');
+}
+
+/** What the merchant's captures have come to. Nothing gives it back but a refund. */
+export function captureTotal(session: Session): number {
+  return hasCompleted(session) ? session.amount : sum(session.legs, (leg) => leg.captured ?? 0);
 }
 
 export function remaining(session: Session): number {
@@ -49,7 +63,7 @@ export function remaining(session: Session): number {
 }
 
 export function captured(session: Session): number {
-  return sum(session.legs, (leg) => (isActive(leg) && isCaptured(statusOf(leg)) ? leg.amount : 0));
+  return sum(session.legs, (leg) => (isActive(leg) && isCaptured(statusOf(leg)) ? leg.amount : (leg.captured ?? 0)));
 }
 
 /** True unless the leg is known to have no hold and no authorization under way. */
@@ -59,7 +73,7 @@ export function mayHold(leg: SessionLeg): boolean {
 
 /** The PSP has been told to take its share, and that cannot be stopped. From here on, a refund is one after the sale. */
 export function isTaking(session: Session): boolean {
-  const psp = activePsp(session);
+  const psp = openPsp(session);
   if (psp?.tender.kind !== 'PSP') return false;
   const isDebiting = psp.asked === 'start' && !psp.tender.terms.holds && statusOf(psp) === 'PENDING';
   return psp.asked === 'capture' || (isDebiting && partyFor(psp) !== 'BUYER');
@@ -74,8 +88,13 @@ export function isBeingChecked({ commands, summary }: SessionLeg): boolean {
 }
 
 export function awaitsCapture(session: Session): boolean {
-  const psp = activePsp(session);
-  return session.status === 'PROCESSING' && psp?.asked === 'start' && statusOf(psp) === 'HELD';
+  const { status, captureMode, cover, capture, raising } = session;
+  return status === 'PROCESSING' && captureMode === 'MANUAL' && cover?.is === 'whole' && !capture && !raising;
+}
+
+/** The order was authorized, and has lost its hold or a gift card. The buyer has left, so the merchant must act. */
+export function hasLapsed(session: Session): boolean {
+  return session.status === 'COLLECTING' && session.captureMode === 'MANUAL' && session.cover !== undefined;
 }
 
 export function isCollecting({ status }: Session): boolean {
@@ -93,6 +112,7 @@ export function partyFor(leg: SessionLeg): Party {
 const BY_URGENCY: readonly Party[] = ['PROVIDER', 'BUYER', 'OPERATOR', 'MERCHANT'];
 
 export function waitingOn(session: Session): Party {
+  if (session.replacements?.some(({ cardId }) => !cardId)) return 'PROVIDER';
   const party = BY_URGENCY.find((candidate) => session.legs.some((leg) => partyFor(leg) === candidate));
-  return party ?? (isCollecting(session) ? 'MERCHANT' : 'NOBODY');
+  return party ?? (isCollecting(session) || awaitsCapture(session) ? 'MERCHANT' : 'NOBODY');
 }

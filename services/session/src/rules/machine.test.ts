@@ -40,6 +40,7 @@ const INPUTS: Record<Request['type'] | Exclude<SessionInput['type'], 'request'>,
   submit,
   confirm_action: ask((session) => ({ type: 'confirm_action', legId: legId(session, PSP), details: {} })),
   capture,
+  reauthorize: ask({ type: 'reauthorize', psp: psp() }),
   cancel,
   refund: ask({ type: 'refund', size: { by: 'all' }, reason: '' }),
   retry_leg: retry,
@@ -48,6 +49,9 @@ const INPUTS: Record<Request['type'] | Exclude<SessionInput['type'], 'request'>,
   snapshot: (session) => says(CARD, session?.legs[CARD]?.summary?.status ?? 'PENDING')(session),
   contact: (session) => ({ type: 'contact', legId: legId(session, CARD) }),
   expire,
+  remind: () => ({ type: 'remind' }),
+  issue: () => ({ type: 'issue', replacementId: 'rpl_1' }),
+  issued: () => ({ type: 'issued', replacementId: 'rpl_1', cardId: 'card_1' }),
 };
 
 /** A cell is the next status, the reason of a refusal, `=` (taken; same status), `x` (WRONG_STATE) or `nothing`. */
@@ -62,7 +66,7 @@ const GRIDS = [
   debiting       x        x           x                  x                  x                  x
   authorizing    x        x           x                  x                  x                  x
   challenged     x        x           x                  COLLECTING         x                  x
-  held           x        x           x                  x                  x                  x
+  held           x        x           x                  x                  x                  =
   checking       x        x           x                  x                  x                  x
   capturing      x        x           x                  x                  x                  x
   completed      x        x           x                  x                  x                  x
@@ -118,6 +122,28 @@ const GRIDS = [
   failed_owing   =                  =                  =                  =                  nothing
   expired        NOTHING_OWED       NOTHING_OWED       =                  =                  nothing
   expired_owing  =                  =                  =                  =                  nothing`,
+  `
+                 reauthorize        remind             issue              issued
+  none           SESSION_NOT_FOUND  SESSION_NOT_FOUND  SESSION_NOT_FOUND  SESSION_NOT_FOUND
+  created        x                  nothing            nothing            nothing
+  uncovered      x                  nothing            nothing            nothing
+  covered        x                  nothing            nothing            nothing
+  reopened       x                  nothing            nothing            nothing
+  debiting       x                  nothing            nothing            nothing
+  authorizing    x                  nothing            nothing            nothing
+  challenged     x                  nothing            nothing            nothing
+  held           =                  =                  nothing            nothing
+  checking       x                  =                  nothing            nothing
+  capturing      x                  nothing            nothing            nothing
+  completed      x                  nothing            nothing            nothing
+  part_refunded  x                  nothing            nothing            nothing
+  refund_owed    x                  nothing            nothing            nothing
+  refunded       x                  nothing            nothing            nothing
+  rolling_back   x                  nothing            nothing            nothing
+  failed         x                  nothing            nothing            nothing
+  failed_owing   x                  nothing            nothing            nothing
+  expired        x                  nothing            nothing            nothing
+  expired_owing  x                  nothing            nothing            nothing`,
 ];
 
 const ROWS: Record<string, Session | undefined> = { none: undefined, ...SESSIONS };
@@ -182,10 +208,10 @@ describe('what the legs are told', () => {
     ['hold lost', held, says(PSP, 'RELEASED'), 'COLLECTING', '- | -'],
     ['an earlier hold remains', lateHold, says(CARD, 'CAPTURED'), 'PROCESSING', '- | - | -'],
     ['the earlier hold is gone', lateHold, says(PSP, 'HOLD_FAILED'), 'PROCESSING', '- | - | start'],
-    ['capture of 70.00', held, captureOf(7000), 'PROCESSING', 'check | -'],
+    ['capture of 70.00', held, captureOf(7000), 'PROCESSING', 'check | reduce'],
     ['card checked', checking, says(CARD, 'CAPTURED'), 'PROCESSING', '- | capture'],
     ['card still being checked', checking, says(CARD, 'CAPTURED', { checking: true }), 'PROCESSING', '- | -'],
-    ['card found refunded', checking, says(CARD, 'REFUNDED', repaid(4000)), 'COLLECTING', 'undo | reduce'],
+    ['card found refunded', checking, says(CARD, 'REFUNDED', repaid(4000)), 'COLLECTING', 'undo | -'],
     ['submitted again', after(reopened, INPUTS.set_psp), submit, 'PROCESSING', 'check | - | -'],
     ['action left', challenged, INPUTS.set_psp, 'COLLECTING', '- | undo | -'],
     ['capture of 30.00', held, captureOf(3000), 'PROCESSING', 'reduce check | undo'],

@@ -12,15 +12,18 @@ import {
   NOTHING,
   SECOND,
 } from '@legato/machine';
+import { capture, keepCaptured, lower } from './captures.ts';
 import { addGiftCard, leaveAction, pay, removeLeg, setPsp, submit, updateAmount } from './collecting.ts';
 import { Draft } from './draft.ts';
-import { activePsp, isCollecting, partyFor } from './legs.ts';
+import { awaitsCapture, captureTotal, hasLapsed, isCollecting, openPsp, partyFor } from './legs.ts';
 import { hear, orchestrate } from './orchestration.ts';
-import { cancel, capture, confirmAction } from './processing.ts';
+import { cancel, confirmAction } from './processing.ts';
+import { isForgotten, raise, reauthorize, remind, remindAt } from './reauthorizing.ts';
 import { refund } from './refunds.ts';
 import { NO_LEG, NO_SESSION, otherCurrency, type Refusal, wrongState } from './refusals.ts';
 import { resolveLeg, retryLeg } from './repairs.ts';
-import type { Order, Request, Session, SessionInput, SessionLeg, SessionShape } from './session.ts';
+import { issue, issued } from './replacements.ts';
+import type { Order, Replacement, Request, Session, SessionInput, SessionLeg, SessionShape } from './session.ts';
 
 /** How long a leg's owner has to answer before it is called again. */
 export const CONTACT_LEASE_MS = 4 * SECOND;
@@ -28,13 +31,14 @@ export const CONTACT_LEASE_MS = 4 * SECOND;
 const SENDS_BEFORE_SLOWING = 6;
 
 export const traceTag = (traceId: string): string => `trace:${traceId}`;
-export const UNANSWERED_TAG = 'unanswered';
+/** For a session that is stuck in a way that none of its legs would tell of. */
+export const STUCK_TAG = 'unanswered';
 export const orderClaim = (merchantId: string, orderReference: string): string => `${merchantId}:${orderReference}`;
 
 export const sessionMachine: Machine<SessionShape> = {
   decide,
   next,
-  tags: (session) => (session.legs.some(isUnanswered) ? [UNANSWERED_TAG] : []),
+  tags: (session) => (isStuck(session) ? [STUCK_TAG] : []),
   claim: (session) => (session.holdsOrder ? orderClaim(session.merchantId, session.orderReference) : undefined),
 };
 
@@ -49,7 +53,23 @@ function decide(session: Session | undefined, input: SessionInput, context: Cont
     case 'expire': {
       if (!isCollecting(session) || context.now < session.expiresAt) return NOTHING;
       const draft = new Draft(session, context);
-      draft.move('EXPIRED');
+      if (captureTotal(session) > 0) keepCaptured(draft);
+      else draft.move('EXPIRED');
+      return conclude(draft);
+    }
+    case 'remind': {
+      if (context.now < (remindAt(session) ?? Infinity)) return NOTHING;
+      const draft = new Draft(session, context);
+      remind(draft);
+      return conclude(draft);
+    }
+    case 'issue':
+    case 'issued': {
+      const replacement = session.replacements?.find(({ id, cardId }) => id === input.replacementId && !cardId);
+      if (!replacement) return NOTHING;
+      const draft = new Draft(session, context);
+      if (input.type === 'issue') issue(draft, replacement);
+      else issued(draft, replacement, input.cardId);
       return conclude(draft);
     }
   }
@@ -58,6 +78,10 @@ function decide(session: Session | undefined, input: SessionInput, context: Cont
 function next(session: Session): Next<SessionInput> | undefined {
   let step: Next<SessionInput> | undefined;
   if (isCollecting(session)) step = { at: session.expiresAt, input: { type: 'expire' } };
+  const reminder = remindAt(session);
+  if (reminder !== undefined) step = earlier(step, { at: reminder, input: { type: 'remind' } });
+  for (const { id, cardId, contactAt: at } of session.replacements ?? [])
+    if (!cardId) step = earlier(step, { at, input: { type: 'issue', replacementId: id } });
   for (const leg of session.legs) {
     const at = contactAt(leg);
     if (at !== undefined) step = earlier(step, { at, input: { type: 'contact', legId: leg.id } });
@@ -67,6 +91,17 @@ function next(session: Session): Next<SessionInput> | undefined {
 
 export function isUnanswered({ commands, contacts }: SessionLeg): boolean {
   return commands.length > 0 && contacts > SENDS_BEFORE_SLOWING;
+}
+
+export const isUnissued = ({ cardId, contacts }: Replacement): boolean => !cardId && contacts > 3;
+
+function isStuck(session: Session): boolean {
+  return (
+    session.legs.some(isUnanswered) ||
+    hasLapsed(session) ||
+    isForgotten(session) ||
+    !!session.replacements?.some(isUnissued)
+  );
 }
 
 function contactAt(leg: SessionLeg): number | undefined {
@@ -113,14 +148,14 @@ function serve(draft: Draft, request: Request): Refusal | undefined {
     case 'add_gift_card':
       return notCollecting(draft) ?? addGiftCard(draft, request.card);
     case 'set_psp':
-      leaveAction(draft, activePsp(session));
+      leaveAction(draft, openPsp(session));
       return notCollecting(draft) ?? setPsp(draft, request.psp);
     case 'remove_leg':
       leaveAction(draft, draft.leg(request.legId));
       return notCollecting(draft) ?? removeLeg(draft, request.legId);
     case 'update_amount': {
       const { amount } = request;
-      return otherCurrency(amount, session.currency) ?? notCollecting(draft) ?? updateAmount(draft, amount.minorUnits);
+      return otherCurrency(amount, session.currency) ?? changeAmount(draft, amount.minorUnits, !!request.buyerAgreed);
     }
     case 'submit':
       return notCollecting(draft) ?? submit(draft);
@@ -128,17 +163,29 @@ function serve(draft: Draft, request: Request): Refusal | undefined {
       return confirmAction(draft, request.legId, request.details);
     case 'capture': {
       const { amount } = request;
-      return otherCurrency(amount, session.currency) ?? capture(draft, amount?.minorUnits ?? session.amount);
+      return (
+        otherCurrency(amount, session.currency) ??
+        capture(draft, amount?.minorUnits ?? session.amount, !!request.keepHold)
+      );
     }
+    case 'reauthorize':
+      return reauthorize(draft, request.psp);
     case 'cancel':
       return cancel(draft);
     case 'refund':
-      return refund(draft, request.size, request.reason);
+      return refund(draft, request);
     case 'retry_leg':
       return retryLeg(draft, request.legId, request.operator);
     case 'resolve_leg':
       return resolveLeg(draft, request.legId, request.resolution);
   }
+}
+
+function changeAmount(draft: Draft, amount: number, buyerAgreed: boolean): Refusal | undefined {
+  if (!awaitsCapture(draft.session)) return notCollecting(draft) ?? updateAmount(draft, amount);
+  const refusal = amount > draft.session.amount ? raise(draft, amount, buyerAgreed) : lower(draft, amount);
+  draft.emit('session.updated');
+  return refusal;
 }
 
 /** A session is past its time from that moment on, whether or not its timer has fired. */
@@ -180,6 +227,7 @@ function newSession(merchantId: string, order: Order, { id, now }: Context): Ses
     orderReference: order.orderReference,
     currency: order.amount.currency,
     captureMode: order.captureMode,
+    authorizeFirst: order.authorizeFirst,
     ttlMs: order.ttlMs,
     metadata: order.metadata,
     detailsToken: order.detailsToken,

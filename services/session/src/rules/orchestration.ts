@@ -8,20 +8,25 @@ import {
   type TransitionKind,
 } from '@legato/contracts/leg';
 import { MINUTE } from '@legato/machine';
+import { adoptCapture, finishCapture, sendCapture } from './captures.ts';
 import { checkCards, reopen, resplit } from './collecting.ts';
 import type { Draft } from './draft.ts';
 import {
-  activeLegs,
-  activePsp,
-  awaitsCapture,
   balancesOn,
+  captureTotal,
   isActive,
   isBeingChecked,
   isTaking,
   mayHold,
+  openLegs,
+  openPsp,
   remaining,
   statusOf,
+  uncaptured,
 } from './legs.ts';
+import { finishRaise, loseCover } from './reauthorizing.ts';
+import { refundMovedDebt } from './refunds.ts';
+import { startReplacements } from './replacements.ts';
 import { failOver } from './routing.ts';
 import type { EventType, SessionLeg } from './session.ts';
 import { deriveStatus } from './status.ts';
@@ -43,7 +48,10 @@ const EVENT_FOR: Readonly<Record<TransitionKind, EventType>> = {
 /** Takes a newer snapshot, and publishes each transition not seen before, even those of snapshots that it overtook. */
 export function hear(draft: Draft, leg: SessionLeg, snapshot: LegSnapshot): void {
   const unseen = snapshot.transitions.slice(leg.stepsSeen);
+  const newlyMoved = snapshot.movedDebts?.slice(leg.summary?.movedDebts?.length) ?? [];
   leg.summary = summaryOf(snapshot);
+  // A hold that ends after a part was captured leaves the leg with that part.
+  if (isCaptured(snapshot.status)) leg.amount = Math.min(leg.amount, snapshot.amount);
   leg.stepsSeen = snapshot.transitions.length;
   leg.updatedAt = draft.now;
   if (leg.commands.at(-1)?.number === snapshot.lastCommand) leg.contacts = 0;
@@ -54,6 +62,7 @@ export function hear(draft: Draft, leg: SessionLeg, snapshot: LegSnapshot): void
     leg.asked = 'undo';
   }
   for (const transition of unseen) publish(draft, leg, transition);
+  for (const debt of newlyMoved) refundMovedDebt(draft, leg, debt);
 }
 
 function publish(draft: Draft, leg: SessionLeg, { kind, status, origin, refundId }: Transition): void {
@@ -63,7 +72,6 @@ function publish(draft: Draft, leg: SessionLeg, { kind, status, origin, refundId
   draft.emit(EVENT_FOR[kind], detail);
   if (kind === 'ACTION_REQUIRED') leg.hadAction = true;
   if (kind !== 'STATUS' || leg.asked !== 'start' || leg.tender.kind !== 'PSP') return;
-  if (status === 'HELD') draft.emit('session.authorized', detail);
   // A buyer's action or a direct debit takes a while, and nothing else asks about the cards before the order is paid.
   const isLastStep =
     status === 'HELD' ? draft.session.captureMode === 'AUTOMATIC' : status === 'CAPTURED' && !leg.tender.terms.holds;
@@ -72,6 +80,7 @@ function publish(draft: Draft, leg: SessionLeg, { kind, status, origin, refundId
 
 export function orchestrate(draft: Draft): void {
   const { session } = draft;
+  finishRaise(draft);
   for (let before; before !== session.status;) {
     before = session.status;
     if (before === 'PROCESSING') process(draft);
@@ -79,44 +88,61 @@ export function orchestrate(draft: Draft): void {
     else if (before === 'ROLLING_BACK' || before === 'FAILED' || before === 'EXPIRED') undoEverything(draft);
     if (before === session.status) draft.move(deriveStatus(session));
   }
+  startReplacements(draft);
   // A second session would authorize again, so the order stays taken for as long as a hold might remain.
   if ((session.status === 'FAILED' || session.status === 'EXPIRED') && !session.legs.some(mayHold)) {
     session.holdsOrder = false;
   }
 }
 
-/** Debits the gift cards, then authorizes, then captures: what is hardest to undo comes last. */
 function process(draft: Draft): void {
   const { session } = draft;
-  if (session.legs.some((leg) => !leg.withdrawn && statusOf(leg) === 'CAPTURE_FAILED')) {
+  if (!isTaking(session)) withdrawReturned(draft);
+  finishCapture(draft);
+  if (captureTotal(session) === 0 && session.legs.some((leg) => !leg.withdrawn && statusOf(leg) === 'CAPTURE_FAILED')) {
     return draft.move('ROLLING_BACK');
   }
-  if (!isTaking(session)) withdrawReturned(draft);
   if (remaining(session) > 0) {
+    loseCover(draft);
     if (session.legs.some(isUnsettled)) return;
     if (!failOver(draft)) return reopen(draft);
   }
+  if (captureTotal(session) === session.amount || !collect(draft)) return;
 
-  const psp = activePsp(session);
-  const cards = activeLegs(session).filter((leg) => leg !== psp);
-  for (const card of cards) if (card.asked === 'nothing') start(draft, card);
-  if (!psp || !cards.map(statusOf).every(isCaptured) || cards.some(isBeingChecked)) return;
-
-  if (psp.asked === 'nothing' && !session.legs.some(mayHold)) start(draft, psp);
-  else if (psp.asked === 'capture_soon' || (session.captureMode === 'AUTOMATIC' && awaitsCapture(session))) {
-    psp.asked = 'capture';
-    draft.command(psp, { $case: 'capture', value: { amount: psp.amount } });
+  const psp = openPsp(session);
+  const isHeld = psp && statusOf(psp) === 'HELD';
+  if (session.cover?.is !== 'whole' && (psp ? isHeld : session.captureMode === 'MANUAL')) {
+    session.cover = { is: 'whole', since: draft.now };
+    draft.emit('session.authorized', psp && { legId: psp.id, legStatus: 'HELD' });
   }
+  if (isHeld) sendCapture(draft, psp);
+  else if (psp) adoptCapture(draft, psp);
 }
 
-/** A tender whose provider has given some of its money back no longer covers its share. */
+/**
+ * Debits the gift cards and then authorizes, so that what is hardest to undo comes last; or, where the merchant
+ * prefers, places the hold first. True once the gift cards are known to stand.
+ */
+function collect(draft: Draft): boolean {
+  const { session } = draft;
+  const psp = openPsp(session);
+  const cards = openLegs(session).filter((leg) => leg !== psp);
+  const holdComesFirst =
+    session.authorizeFirst && psp?.tender.kind === 'PSP' && psp.tender.terms.holds && statusOf(psp) === 'PENDING';
+  for (const card of cards) if (card.asked === 'nothing' && !holdComesFirst) start(draft, card);
+  const cardsStand = cards.map(statusOf).every(isCaptured) && !cards.some(isBeingChecked);
+  if (psp?.asked === 'nothing' && (cardsStand || holdComesFirst) && !session.legs.some(mayHold)) start(draft, psp);
+  return cardsStand;
+}
+
+/** A tender whose provider has given some of its money back no longer covers what is left to capture of it. */
 function withdrawReturned(draft: Draft): void {
-  const returned = activeLegs(draft.session).filter(
-    (leg) => isCaptured(statusOf(leg)) && balancesOn(leg).refundable < leg.amount,
+  const returned = openLegs(draft.session).filter(
+    (leg) => isCaptured(statusOf(leg)) && balancesOn(leg).refundable < uncaptured(leg),
   );
   for (const leg of returned) {
     draft.note('returned', leg.id);
-    draft.withdraw(leg);
+    draft.giveUp(leg);
     draft.emit('session.updated', { legId: leg.id });
   }
   if (returned.length > 0 && draft.session.status === 'COLLECTING') resplit(draft);
@@ -135,10 +161,23 @@ function start(draft: Draft, leg: SessionLeg): void {
   const { returnUrl = '', checkout } = tender.kind === 'PSP' ? tender : {};
   const card =
     tender.kind === 'GIFT_CARD' && tender.reading ? { fingerprint: tender.fingerprint, ...tender.reading } : undefined;
+  const capturesLater = draft.session.captureMode === 'MANUAL' || undefined;
   leg.asked = 'start';
   draft.command(leg, {
     $case: 'start',
-    value: { sessionId, merchantId, orderReference, account, currency, amount, token, returnUrl, checkout, card },
+    value: {
+      sessionId,
+      merchantId,
+      orderReference,
+      account,
+      currency,
+      amount,
+      token,
+      returnUrl,
+      checkout,
+      card,
+      capturesLater,
+    },
   });
 }
 

@@ -1,26 +1,41 @@
 /** Accepts refunds, and spreads them over the legs. */
-import { isCaptured } from '@legato/contracts/leg';
 import { allocate, formatMoney, sum } from '@legato/money';
+import type { MovedDebt } from '@legato/money/books';
 import type { Draft } from './draft.ts';
-import { activeLegs, balancesOn, hasCompleted, isActive, statusOf } from './legs.ts';
-import { NO_LEG, otherCurrency, type Refusal, wrongState } from './refusals.ts';
-import { MAX_REFUNDS, type RefundSize, type Session, type SessionLeg, type Share } from './session.ts';
+import { activeLegs, balancesOn, captureTotal, hasCompleted, isActive } from './legs.ts';
+import { NO_LEG, otherCurrency, type Refusal, TOO_MANY_REFUNDS, wrongState } from './refusals.ts';
+import {
+  MAX_REFUNDS,
+  type Refund,
+  type RefundSize,
+  type Request,
+  type Session,
+  type SessionLeg,
+  type Share,
+} from './session.ts';
 import { takeInOrder } from './split.ts';
 
-/** What the leg last said that it could refund, less what it has been asked for since. */
-export function refundableOn(leg: SessionLeg): number {
-  const { summary } = leg;
-  if (!summary || !isActive(leg) || !isCaptured(statusOf(leg))) return 0;
-  const reserved = sum(leg.commands, ({ action }) => (action.$case === 'refund' ? action.value.amount : 0));
-  return Math.max(0, balancesOn(leg).refundable - reserved - (summary.amount - leg.amount));
+/** What the leg last said that it could refund, less what is not captured, and what it has been asked for since. */
+export function refundableOn(session: Session, leg: SessionLeg): number {
+  const { id, summary } = leg;
+  const captured = hasCompleted(session) ? leg.amount : (leg.captured ?? 0);
+  if (!summary || !isActive(leg) || captured === 0) return 0;
+  const asked = sum(leg.commands, ({ action }) => (action.$case === 'refund' ? action.value.amount : 0));
+  const moving = sum(
+    session.legs.flatMap(({ commands }) => commands),
+    ({ action }) => (action.$case === 'resolve' && action.value.moveToLegId === id ? action.value.amount : 0),
+  );
+  const balances = balancesOn(leg);
+  return Math.max(0, balances.refundable - asked - moving - (Math.min(summary.amount, balances.taken) - captured));
 }
 
 export function refundable(session: Session): number {
-  return hasCompleted(session) ? sum(session.legs, refundableOn) : 0;
+  return sum(session.legs, (leg) => refundableOn(session, leg));
 }
 
 export function planRefund(session: Session, size: RefundSize): readonly Share[] | Refusal {
-  if (!hasCompleted(session)) return wrongState(session.status, 'only one that has completed can be refunded');
+  if (captureTotal(session) === 0)
+    return wrongState(session.status, 'nothing has been captured that could be refunded');
   if (size.by === 'shares') return checkShares(session, size.shares);
 
   const most = refundable(session);
@@ -34,7 +49,7 @@ export function planRefund(session: Session, size: RefundSize): readonly Share[]
   const legs = activeLegs(session).toSorted(
     (a, b) => Number(b.tender.kind === first) - Number(a.tender.kind === first),
   );
-  const limits = legs.map(refundableOn);
+  const limits = legs.map((leg) => refundableOn(session, leg));
   const spread = strategy === 'PRO_RATA' ? allocate : takeInOrder;
   const amounts = spread(amount, limits);
   const shares = legs.map(({ id }, index) => ({ legId: id, amount: amounts[index] ?? 0 }));
@@ -46,21 +61,33 @@ export function planRefund(session: Session, size: RefundSize): readonly Share[]
   return misfit ? inexpressible(session, misfit) : rounded;
 }
 
-export function refund(draft: Draft, size: RefundSize, reason: string): Refusal | undefined {
-  const { session } = draft;
-  const shares = planRefund(session, size);
+export function refund(
+  draft: Draft,
+  { size, reason, destination }: Extract<Request, { type: 'refund' }>,
+): Refusal | undefined {
+  const shares = planRefund(draft.session, size);
   if ('reason' in shares) return shares;
-  if (session.refunds.length >= MAX_REFUNDS) {
-    return { reason: 'TOO_MANY_REFUNDS', message: `A session has at most ${MAX_REFUNDS} refunds.` };
-  }
+  if (draft.session.refunds.length >= MAX_REFUNDS) return TOO_MANY_REFUNDS;
+  accept(draft, { reason, shares, destination });
+  return undefined;
+}
+
+/** A leg has given up a debt, which another now pays as a refund. */
+export function refundMovedDebt(draft: Draft, from: SessionLeg, { amount, toLegId }: MovedDebt): void {
+  draft.note('debt_moved', from.id, draft.money(amount), toLegId);
+  accept(draft, { reason: '', shares: [{ legId: toLegId, amount }], movedFrom: from.id });
+}
+
+function accept(draft: Draft, terms: Omit<Refund, 'id' | 'createdAt'>): void {
+  const { session } = draft;
+  const { shares, destination } = terms;
   const refundId = draft.newId('ref');
-  session.refunds = [...session.refunds, { id: refundId, reason, shares, createdAt: draft.now }];
+  session.refunds = [...session.refunds, { id: refundId, createdAt: draft.now, ...terms }];
   for (const leg of session.legs) {
     const amount = shares.find(({ legId }) => legId === leg.id)?.amount;
-    if (amount) draft.command(leg, { $case: 'refund', value: { refundId, amount } });
+    if (amount) draft.command(leg, { $case: 'refund', value: { refundId, amount, destination } });
   }
   draft.emit('session.updated', { refundId });
-  return undefined;
 }
 
 function checkShares(session: Session, asked: Extract<RefundSize, { by: 'shares' }>['shares']): Share[] | Refusal {
@@ -69,27 +96,29 @@ function checkShares(session: Session, asked: Extract<RefundSize, { by: 'shares'
     if (!leg) return NO_LEG;
     const refusal = otherCurrency(amount, session.currency, `shares[${index}].amount`);
     if (refusal) return refusal;
-    if (amount.minorUnits > refundableOn(leg)) return tooLarge(session, [leg], refundableOn(leg));
+    const most = refundableOn(session, leg);
+    if (amount.minorUnits > most) return tooLarge(session, [leg], most);
     if (amount.minorUnits % multipleOf(leg) !== 0) return inexpressible(session, leg);
   }
   return asked.map(({ legId, amount }) => ({ legId, amount: amount.minorUnits }));
 }
 
-/** A PSP's share is rounded to an amount that it can express, and the gift cards make up the difference. */
+/** A PSP's share is rounded to an amount that it can express, and the other legs make up the difference. */
 function roundedForPsp(session: Session, shares: readonly Share[], spread: typeof takeInOrder): Share[] | Refusal {
-  const psp = activeLegs(session).find(({ tender }) => tender.kind === 'PSP');
-  const pspShare = shares.find(({ legId }) => legId === psp?.id)?.amount ?? 0;
-  if (!psp || pspShare % multipleOf(psp) === 0) return shares.filter(({ amount }) => amount > 0);
+  const shareOn = ({ id }: SessionLeg): number => shares.find(({ legId }) => legId === id)?.amount ?? 0;
+  const psp = activeLegs(session).find((leg) => leg.tender.kind === 'PSP' && shareOn(leg) % multipleOf(leg) !== 0);
+  if (!psp) return shares.filter(({ amount }) => amount > 0);
 
   const total = sum(shares, ({ amount }) => amount);
-  const cards = activeLegs(session).filter((leg) => leg !== psp);
-  const lower = pspShare - (pspShare % multipleOf(psp));
+  const others = activeLegs(session).filter((leg) => leg !== psp);
+  const limits = others.map((leg) => refundableOn(session, leg));
+  const lower = shareOn(psp) - (shareOn(psp) % multipleOf(psp));
   const rounded = [lower, lower + multipleOf(psp)].find(
-    (share) => share <= Math.min(total, refundableOn(psp)) && total - share <= sum(cards, refundableOn),
+    (share) => share <= Math.min(total, refundableOn(session, psp)) && total - share <= sum(limits, (limit) => limit),
   );
   if (rounded === undefined) return inexpressible(session, psp);
-  const amounts = [...spread(total - rounded, cards.map(refundableOn)), rounded];
-  return [...cards, psp]
+  const amounts = [...spread(total - rounded, limits), rounded];
+  return [...others, psp]
     .map(({ id }, index) => ({ legId: id, amount: amounts[index] ?? 0 }))
     .filter(({ amount }) => amount > 0);
 }

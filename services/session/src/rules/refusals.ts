@@ -1,4 +1,5 @@
 import type { Money } from '@legato/money';
+import { MAX_GIFT_CARDS, MAX_LEGS, MAX_REFUNDS } from './session.ts';
 
 /** Why a request was turned down. Each is the `reason` of the error that the caller gets. */
 export type Reason =
@@ -19,6 +20,13 @@ export type Reason =
   | 'HOLD_UNSUPPORTED'
   | 'HOLD_EXPIRED'
   | 'CAPTURE_TOO_LARGE'
+  | 'AMOUNT_BELOW_CAPTURED'
+  | 'MULTIPLE_CAPTURES_UNSUPPORTED'
+  | 'TOO_MANY_CAPTURES'
+  | 'BUYER_MUST_AGREE'
+  | 'INCREMENT_UNSUPPORTED'
+  | 'NO_SAVED_METHOD'
+  | 'REAUTHORIZE_TOO_EARLY'
   | 'PARTIAL_CAPTURE_UNSUPPORTED'
   | 'REFUND_TOO_LARGE'
   | 'TOO_MANY_REFUNDS'
@@ -36,6 +44,19 @@ export interface Refusal {
 
 export const NO_SESSION: Refusal = { reason: 'SESSION_NOT_FOUND', message: 'There is no such session.' };
 export const NO_LEG: Refusal = { reason: 'LEG_NOT_FOUND', message: 'The session has no such leg.' };
+
+export const NOTHING_TO_COVER: Refusal = {
+  reason: 'NOTHING_TO_COVER',
+  message: 'The gift cards already cover the amount.',
+};
+export const TOO_MANY_LEGS: Refusal = {
+  reason: 'TOO_MANY_LEGS',
+  message: `A session has at most ${MAX_GIFT_CARDS} active gift cards, and ${MAX_LEGS} legs in all.`,
+};
+export const TOO_MANY_REFUNDS: Refusal = {
+  reason: 'TOO_MANY_REFUNDS',
+  message: `A session has at most ${MAX_REFUNDS} refunds.`,
+};
 
 export function wrongState(status: string, wanted: string): Refusal {
   return { reason: 'WRONG_STATE', message: `The session is ${status}; ${wanted}.`, metadata: { status } };

@@ -1,8 +1,9 @@
 /** What an operator can do about money that is owed, in doubt or still held. The leg checks again. */
 import type { Draft } from './draft.ts';
 import { balancesOn } from './legs.ts';
-import { NO_LEG, otherCurrency, type Refusal } from './refusals.ts';
-import type { Resolution, SessionLeg } from './session.ts';
+import { planRefund } from './refunds.ts';
+import { NO_LEG, otherCurrency, type Refusal, TOO_MANY_REFUNDS } from './refusals.ts';
+import { MAX_REFUNDS, type Resolution, type SessionLeg } from './session.ts';
 
 const NOTHING_OWED: Refusal = { reason: 'NOTHING_OWED', message: 'The leg owes the buyer nothing.' };
 const REPAIR_UNDER_WAY: Refusal = {
@@ -35,10 +36,11 @@ export function resolveLeg(draft: Draft, legId: string, resolution: Resolution):
   const leg = draft.leg(legId);
   if (!leg) return NO_LEG;
   if (isBeingRepaired(leg)) return REPAIR_UNDER_WAY;
-  const { operator, note, operation, amount } = resolution;
+  const { operator, note, operation, amount, moveToLegId, replaceCard } = resolution;
   const refusal =
     otherCurrency(amount, draft.session.currency) ??
-    (operation ? cannotResolve(draft, leg, resolution) : cannotSettle(draft, leg, resolution));
+    (operation ? cannotResolve(draft, leg, resolution) : cannotSettle(draft, leg, resolution)) ??
+    (moveToLegId ? cannotMove(draft, leg, moveToLegId) : undefined);
   if (refusal) return refusal;
   draft.note('note', note);
   draft.command(leg, {
@@ -50,6 +52,8 @@ export function resolveLeg(draft: Draft, legId: string, resolution: Resolution):
       succeeded: operation?.succeeded ?? false,
       providerReference: operation?.reference ?? '',
       amount: (operation ? amount?.minorUnits : toSettle(leg)) ?? 0,
+      moveToLegId,
+      replaceCard,
     },
   });
   return undefined;
@@ -77,12 +81,25 @@ function toSettle(leg: SessionLeg): number {
   return owed || stillHeld;
 }
 
-function cannotSettle(draft: Draft, leg: SessionLeg, { amount }: Resolution): Refusal | undefined {
+function cannotMove({ session }: Draft, leg: SessionLeg, legId: string): Refusal | undefined {
+  if (legId === leg.id)
+    return { reason: 'INVALID_FIELD', message: 'must be another leg', metadata: { field: 'move_to_leg_id' } };
+  if (session.refunds.length >= MAX_REFUNDS) return TOO_MANY_REFUNDS;
+  const amount = { minorUnits: balancesOn(leg).owed, currency: session.currency };
+  const plan = planRefund(session, { by: 'shares', shares: [{ legId, amount }] });
+  return 'reason' in plan ? plan : undefined;
+}
+
+function cannotSettle(
+  draft: Draft,
+  leg: SessionLeg,
+  { amount, moveToLegId, replaceCard }: Resolution,
+): Refusal | undefined {
   const { owed, questions } = balancesOn(leg);
   const isReleaseUnknown = leg.summary?.operations.some(
     ({ id, kind, status }) => kind === 'RELEASE' && status !== 'SENDING' && questions.includes(id),
   );
-  if (toSettle(leg) === 0 || (owed === 0 && isReleaseUnknown)) return nothingOwed(leg);
+  if (toSettle(leg) === 0 || (owed === 0 && (isReleaseUnknown || moveToLegId || replaceCard))) return nothingOwed(leg);
   if (!amount || amount.minorUnits === toSettle(leg)) return undefined;
   return {
     reason: 'OWED_DIFFERS',
@@ -94,7 +111,7 @@ function cannotSettle(draft: Draft, leg: SessionLeg, { amount }: Resolution): Re
 function nothingOwed(leg: SessionLeg): Refusal {
   const { questions } = balancesOn(leg);
   const kindOf = (id: string): string => leg.summary?.operations.find((one) => one.id === id)?.kind ?? 'The report';
-  const id = questions.find((one) => !['AUTHORIZE', 'DEBIT', 'CAPTURE'].includes(kindOf(one)));
+  const id = questions.find((one) => !['AUTHORIZE', 'INCREMENT', 'RENEW', 'DEBIT', 'CAPTURE'].includes(kindOf(one)));
   if (id === undefined) return NOTHING_OWED;
   return {
     reason: 'OUTCOME_UNKNOWN',

@@ -21,7 +21,10 @@ export function order(minorUnits = 10_000, captureMode: Order['captureMode'] = '
 
 export function card(balance: number, name = 'first', multiple = 1): OfferedCard {
   const vaulted = { account: 'issuer', token: name, fingerprint: name, lastFour: '1234', balance, currency: 'EUR' };
-  return { card: { ...vaulted, minimum: multiple, maximum: 99_999_999, multiple }, cap: undefined };
+  return {
+    card: { ...vaulted, minimum: multiple, maximum: 99_999_999, multiple, replaceIfExpired: false },
+    cap: undefined,
+  };
 }
 
 export function psp(changes: Partial<Terms> = {}): PspTender {

@@ -7,6 +7,7 @@ import type {
   LegSnapshot,
   LegStatus,
   LegSummary,
+  RefundDestination,
   Terms,
 } from '@legato/contracts/leg';
 import type { VaultedCard } from '@legato/contracts/leg-service';
@@ -36,6 +37,15 @@ export interface GiftCardTender {
   readonly terms: Amounts;
   /** What the card held when it was offered. Format 1 did not keep it. */
   readonly reading?: { readonly balance: number; readonly readAt: number };
+  readonly sharedCap?: SharedCap | undefined;
+  /** What its issuer will not take back because it has expired goes to a new card. */
+  readonly replaceIfExpired?: boolean | undefined;
+}
+
+/** The most that the cards of this name pay together. */
+export interface SharedCap {
+  readonly name: string;
+  readonly amount: number;
 }
 
 export interface PspChoice {
@@ -60,9 +70,10 @@ export interface SessionLeg {
   amount: number;
   /** A PSP leg's share when it was first submitted. The buyer agreed to no more. */
   agreed?: number;
+  /** The part of its share that a manual capture has made the merchant's. It only grows. */
+  captured?: number;
   withdrawn: boolean;
-  /** With `capture_soon`, the merchant has asked for the capture, which waits until the gift cards have been checked. */
-  asked: 'nothing' | 'start' | 'capture_soon' | 'capture' | 'undo';
+  asked: 'nothing' | 'start' | 'capture' | 'undo';
   /** How many commands there have been, and those that the leg has not acknowledged. */
   issued: number;
   commands: readonly Command[];
@@ -88,7 +99,38 @@ export interface Refund {
   readonly id: string;
   readonly reason: string;
   readonly shares: readonly Share[];
+  readonly destination?: RefundDestination | undefined;
+  /** The leg whose debt it pays. */
+  readonly movedFrom?: string | undefined;
   readonly createdAt: number;
+}
+
+/** A new gift card for money that the legs have booked as paid with one. */
+export interface Replacement {
+  /** Also the key under which the card is issued. */
+  readonly id: string;
+  readonly shares: readonly Share[];
+  readonly createdAt: number;
+  readonly cardId?: string;
+  /** When to ask for the card, and how often that has been done. */
+  readonly contactAt: number;
+  readonly contacts: number;
+}
+
+/** A manual capture that has yet to end. */
+export interface Capture {
+  /** What each leg will have had captured in all. */
+  readonly totals: readonly Share[];
+  /** The hold allows no further capture, so the rest is then authorized on the saved method. */
+  readonly thenReauthorize?: boolean | undefined;
+}
+
+/** Whether the whole order is debited or held. It is undefined until it first has been. */
+export interface Cover {
+  readonly is: 'whole' | 'lost';
+  readonly since: number;
+  /** The deadline that the merchant has been reminded of. */
+  readonly remindedOf?: number;
 }
 
 export interface Session {
@@ -97,6 +139,7 @@ export interface Session {
   readonly orderReference: string;
   readonly currency: string;
   readonly captureMode: CaptureMode;
+  readonly authorizeFirst?: boolean | undefined;
   readonly ttlMs: number;
   readonly metadata: Readonly<Record<string, string>>;
   /** The vault's token for the order's description, lines and buyer. */
@@ -107,7 +150,12 @@ export interface Session {
   amount: number;
   expiresAt: number;
   legs: SessionLeg[];
+  cover?: Cover | undefined;
+  capture?: Capture | undefined;
+  /** The share that a leg has been asked to raise its hold to. */
+  raising?: Share | undefined;
   refunds: readonly Refund[];
+  replacements?: readonly Replacement[];
   /** No other session may be opened for the order. Once false, it stays so. */
   holdsOrder: boolean;
   version: number;
@@ -119,6 +167,7 @@ export interface Order {
   readonly orderReference: string;
   readonly amount: Money;
   readonly captureMode: CaptureMode;
+  readonly authorizeFirst?: boolean | undefined;
   readonly ttlMs: number;
   readonly metadata: Readonly<Record<string, string>>;
   readonly detailsToken?: string | undefined;
@@ -127,6 +176,7 @@ export interface Order {
 export interface OfferedCard {
   readonly card: VaultedCard;
   readonly cap: Money | undefined;
+  readonly sharedCap?: { readonly name: string; readonly maxAmount: Money } | undefined;
 }
 
 export type RefundSize =
@@ -139,6 +189,8 @@ export interface Resolution {
   readonly note: string;
   readonly amount?: Money | undefined;
   readonly operation?: { readonly id: string; readonly succeeded: boolean; readonly reference: string } | undefined;
+  readonly moveToLegId?: string | undefined;
+  readonly replaceCard?: boolean | undefined;
 }
 
 /** The requests that open a session. */
@@ -156,12 +208,18 @@ export type Request =
   | { readonly type: 'add_gift_card'; readonly card: OfferedCard }
   | { readonly type: 'set_psp'; readonly psp: PspTender }
   | { readonly type: 'remove_leg'; readonly legId: string }
-  | { readonly type: 'update_amount'; readonly amount: Money }
+  | { readonly type: 'update_amount'; readonly amount: Money; readonly buyerAgreed?: boolean | undefined }
   | { readonly type: 'submit' }
   | { readonly type: 'confirm_action'; readonly legId: string; readonly details: Record<string, string> }
-  | { readonly type: 'capture'; readonly amount: Money | undefined }
+  | { readonly type: 'capture'; readonly amount: Money | undefined; readonly keepHold?: boolean | undefined }
+  | { readonly type: 'reauthorize'; readonly psp: PspTender | undefined }
   | { readonly type: 'cancel' }
-  | { readonly type: 'refund'; readonly size: RefundSize; readonly reason: string }
+  | {
+      readonly type: 'refund';
+      readonly size: RefundSize;
+      readonly reason: string;
+      readonly destination?: RefundDestination | undefined;
+    }
   | { readonly type: 'retry_leg'; readonly legId: string; readonly operator: string }
   | { readonly type: 'resolve_leg'; readonly legId: string; readonly resolution: Resolution };
 
@@ -170,7 +228,10 @@ export type SessionInput =
   | { readonly type: 'request'; readonly merchantId: string | undefined; readonly request: Request }
   /** By gRPC reply or by Kafka: it makes no difference. */
   | { readonly type: 'snapshot'; readonly snapshot: LegSnapshot }
+  | { readonly type: 'issued'; readonly replacementId: string; readonly cardId: string }
   // The rest are the session's own, from `next`.
+  | { readonly type: 'issue'; readonly replacementId: string }
+  | { readonly type: 'remind' }
   | { readonly type: 'contact'; readonly legId: string }
   | { readonly type: 'expire' };
 
@@ -182,6 +243,9 @@ export type EventType =
       | 'submitted'
       | 'action_required'
       | 'authorized'
+      | 'captured'
+      | 'hold_expiring'
+      | 'replacement_issued'
       | 'reopened'
       | 'completed'
       | 'rolling_back'
@@ -202,6 +266,7 @@ export interface EventDetail {
   readonly legId?: string;
   readonly legStatus?: LegStatus;
   readonly refundId?: string;
+  readonly cardId?: string;
 }
 
 export interface SessionEvent extends EventDetail {
@@ -221,6 +286,6 @@ export interface SessionShape {
   readonly state: Session;
   readonly input: SessionInput;
   readonly event: SessionEvent;
-  readonly call: Drive;
+  readonly call: Drive | Replacement;
   readonly refusal: Refusal;
 }

@@ -1,11 +1,25 @@
 import { hasEnded, isCaptured, type LegStatus } from '@legato/contracts/leg';
-import { activeLegs, balancesOn, captured, hasCompleted, isBeingChecked, isTaking, statusOf } from './legs.ts';
+import {
+  activeLegs,
+  balancesOn,
+  captured,
+  captureTotal,
+  hasCompleted,
+  isBeingChecked,
+  isTaking,
+  statusOf,
+} from './legs.ts';
 import type { Session, SessionLeg, SessionStatus } from './session.ts';
 
 /** Every move that a session may make. The state diagram in the docs is drawn from it. */
 export const SESSION_MOVES: Readonly<Record<SessionStatus, Readonly<Partial<Record<SessionStatus, string>>>>> = {
   CREATED: { COLLECTING: 'a leg is added', EXPIRED: 'the TTL passes', ROLLING_BACK: 'cancelled' },
-  COLLECTING: { PROCESSING: 'submitted', EXPIRED: 'the TTL passes', ROLLING_BACK: 'cancelled' },
+  COLLECTING: {
+    PROCESSING: 'submitted',
+    COMPLETED: 'cancelled or expired, after a part was captured',
+    EXPIRED: 'the TTL passes',
+    ROLLING_BACK: 'cancelled',
+  },
   PROCESSING: {
     COMPLETED: 'every active leg is captured',
     COLLECTING: 'a leg is refused, or a hold is lost',
@@ -30,6 +44,8 @@ export function deriveStatus(session: Session): SessionStatus {
   if (status === 'ROLLING_BACK') return session.legs.map(statusOf).every(isDoneWith) ? 'FAILED' : status;
   if (hasCompleted(session) && statuses.every((other) => other === 'REFUNDED')) return 'FULLY_REFUNDED';
   if (status === 'FULLY_REFUNDED' || (hasCompleted(session) && active.some(hasRefund))) return 'PARTIALLY_REFUNDED';
+  if (session.captureMode === 'MANUAL')
+    return !hasCompleted(session) && captureTotal(session) === session.amount ? 'COMPLETED' : status;
   // A leg may be refunded from a dashboard before its capture is heard of. It was captured all the same.
   const isPaid = status === 'PROCESSING' && statuses.every(isCaptured) && captured(session) === session.amount;
   return isPaid && (isTaking(session) || !active.some(isBeingChecked)) ? 'COMPLETED' : status;

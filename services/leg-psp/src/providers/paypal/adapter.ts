@@ -44,7 +44,10 @@ export interface Pace {
 type Step = Outcome | (() => Promise<Reply<Outcome>>);
 type Plan = (api: PayPalApi, order: objects.Order, request: Request<PspTender>) => Step;
 
-export function createPayPal(api: PayPalApi, pace: Pace): Required<Omit<Psp, 'debit' | 'webhooks' | 'secretMethod'>> {
+export function createPayPal(
+  api: PayPalApi,
+  pace: Pace,
+): Required<Omit<Psp, 'debit' | 'increment' | 'renew' | 'webhooks' | 'secretMethod'>> {
   const run = (plan: Plan, request: Request<PspTender>): Promise<Outcome> => carryOut(api, pace, plan, request);
   return {
     abilities: ABILITIES,

@@ -41,7 +41,7 @@ type Judge = (intent: objects.Intent) => Verdict | undefined;
 export function createStripe(
   api: StripeApi,
   now: () => number = Date.now,
-): Required<Omit<Psp, 'webhooks' | 'secretMethod'>> {
+): Required<Omit<Psp, 'increment' | 'renew' | 'webhooks' | 'secretMethod'>> {
   function onIntent(verb: IntentVerb, withoutIntent: Outcome = NOT_PREPARED): Verb<PspTender> {
     return async (request) => {
       const intentId = request.payment.reference;

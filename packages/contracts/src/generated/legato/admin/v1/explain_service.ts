@@ -202,6 +202,7 @@ export const ActionKind = {
   CANCEL: "ACTION_KIND_CANCEL",
   IMPORT_SETTLEMENT: "ACTION_KIND_IMPORT_SETTLEMENT",
   RESOLVE_CASE: "ACTION_KIND_RESOLVE_CASE",
+  REAUTHORIZE: "ACTION_KIND_REAUTHORIZE",
   UNRECOGNIZED: "UNRECOGNIZED",
 } as const;
 
@@ -220,6 +221,7 @@ export namespace ActionKind {
   export type CANCEL = typeof ActionKind.CANCEL;
   export type IMPORT_SETTLEMENT = typeof ActionKind.IMPORT_SETTLEMENT;
   export type RESOLVE_CASE = typeof ActionKind.RESOLVE_CASE;
+  export type REAUTHORIZE = typeof ActionKind.REAUTHORIZE;
   export type UNRECOGNIZED = typeof ActionKind.UNRECOGNIZED;
 }
 
@@ -261,6 +263,9 @@ export function actionKindFromJSON(object: any): ActionKind {
     case 11:
     case "ACTION_KIND_RESOLVE_CASE":
       return ActionKind.RESOLVE_CASE;
+    case 12:
+    case "ACTION_KIND_REAUTHORIZE":
+      return ActionKind.REAUTHORIZE;
     case -1:
     case "UNRECOGNIZED":
     default:
@@ -294,6 +299,8 @@ export function actionKindToJSON(object: ActionKind): string {
       return "ACTION_KIND_IMPORT_SETTLEMENT";
     case ActionKind.RESOLVE_CASE:
       return "ACTION_KIND_RESOLVE_CASE";
+    case ActionKind.REAUTHORIZE:
+      return "ACTION_KIND_REAUTHORIZE";
     case ActionKind.UNRECOGNIZED:
     default:
       return "UNRECOGNIZED";
@@ -326,6 +333,8 @@ export function actionKindToNumber(object: ActionKind): number {
       return 10;
     case ActionKind.RESOLVE_CASE:
       return 11;
+    case ActionKind.REAUTHORIZE:
+      return 12;
     case ActionKind.UNRECOGNIZED:
     default:
       return -1;

@@ -32,6 +32,8 @@ export interface PaymentEvent {
   refundId: string;
   /** With `leg_id`: the status that the leg had then, which `session` may already have passed. */
   legStatus: LegStatus;
+  /** With `replacement_issued`: the id of the new gift card. Its number is in no event. */
+  cardId: string;
   /**
    * The session's history is long, so `session` lists only this event's refund, and only the latest operations and
    * movements of this event's leg. Its statuses and totals are complete, and `GetSession` has the rest.
@@ -48,6 +50,7 @@ function createBasePaymentEvent(): PaymentEvent {
     legId: "",
     refundId: "",
     legStatus: LegStatus.UNSPECIFIED,
+    cardId: "",
     abridged: false,
   };
 }
@@ -77,6 +80,9 @@ export const PaymentEvent: MessageFns<PaymentEvent> = {
     }
     if (message.legStatus !== LegStatus.UNSPECIFIED) {
       writer.uint32(56).int32(legStatusToNumber(message.legStatus));
+    }
+    if (message.cardId !== "") {
+      writer.uint32(74).string(message.cardId);
     }
     if (message.abridged !== false) {
       writer.uint32(64).bool(message.abridged);
@@ -153,6 +159,14 @@ export const PaymentEvent: MessageFns<PaymentEvent> = {
             message.legStatus = legStatusFromJSON(reader.int32());
             continue;
           }
+          case 9: {
+            if (tag !== 74) {
+              break;
+            }
+
+            message.cardId = reader.string();
+            continue;
+          }
           case 8: {
             if (tag !== 64) {
               break;
@@ -198,6 +212,11 @@ export const PaymentEvent: MessageFns<PaymentEvent> = {
         : isSet(object.leg_status)
         ? legStatusFromJSON(object.leg_status)
         : LegStatus.UNSPECIFIED,
+      cardId: isSet(object.cardId)
+        ? globalThis.String(object.cardId)
+        : isSet(object.card_id)
+        ? globalThis.String(object.card_id)
+        : "",
       abridged: isSet(object.abridged) ? globalThis.Boolean(object.abridged) : false,
     };
   },
@@ -225,6 +244,9 @@ export const PaymentEvent: MessageFns<PaymentEvent> = {
     if (message.legStatus !== LegStatus.UNSPECIFIED) {
       obj.legStatus = legStatusToJSON(message.legStatus);
     }
+    if (message.cardId !== "") {
+      obj.cardId = message.cardId;
+    }
     if (message.abridged !== false) {
       obj.abridged = message.abridged;
     }
@@ -245,6 +267,7 @@ export const PaymentEvent: MessageFns<PaymentEvent> = {
     message.legId = object.legId ?? "";
     message.refundId = object.refundId ?? "";
     message.legStatus = object.legStatus ?? LegStatus.UNSPECIFIED;
+    message.cardId = object.cardId ?? "";
     message.abridged = object.abridged ?? false;
     return message;
   },

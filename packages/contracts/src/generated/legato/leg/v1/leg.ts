@@ -55,6 +55,10 @@ import {
   partyFromJSON,
   partyToJSON,
   partyToNumber,
+  RefundDestination,
+  refundDestinationFromJSON,
+  refundDestinationToJSON,
+  refundDestinationToNumber,
   RefundStatus,
   refundStatusFromJSON,
   refundStatusToJSON,
@@ -443,6 +447,27 @@ export function transitionKindToNumber(object: TransitionKind): number {
   }
 }
 
+export interface CheckReplacementRequest {
+  merchantId: string;
+  currency: string;
+}
+
+export interface CheckReplacementResponse {
+}
+
+export interface IssueReplacementRequest {
+  id: string;
+  merchantId: string;
+  currency: string;
+  amount: number;
+  sessionId: string;
+  legId: string;
+}
+
+export interface IssueReplacementResponse {
+  cardId: string;
+}
+
 export interface DriveRequest {
   legId: string;
   /** Every command that the leg has not acknowledged, in order, so none can overtake another. */
@@ -478,6 +503,9 @@ export interface Command {
     | { $case: "retry"; value: Retry }
     | { $case: "resolve"; value: Resolve }
     | { $case: "check"; value: Check }
+    | { $case: "capturePart"; value: CapturePart }
+    | { $case: "raise"; value: Raise }
+    | { $case: "renew"; value: Renew }
     | undefined;
 }
 
@@ -494,7 +522,11 @@ export interface Start {
   returnUrl: string;
   /** Unset for a gift card, and for a plain token with no order details. */
   checkout: Checkout | undefined;
-  card: CardReading | undefined;
+  card:
+    | CardReading
+    | undefined;
+  /** The merchant captures it, perhaps in parts. */
+  capturesLater: boolean;
 }
 
 /** A gift card as it was when it was offered. */
@@ -519,9 +551,25 @@ export interface Checkout {
   methodType: string;
   /** This method has no hold, though the provider has. */
   takesAtOnce: boolean;
+  /** A saved method is authorized again, with no buyer there. */
+  offSession: boolean;
 }
 
-/** Capture this much of the hold, and free the rest. */
+/** Capture until this much is taken in all, and keep the rest held. */
+export interface CapturePart {
+  amount: number;
+}
+
+/** Raise the share to this much, and the hold with it if need be. */
+export interface Raise {
+  amount: number;
+}
+
+/** Have the issuer confirm the hold again. */
+export interface Renew {
+}
+
+/** Capture until this much is taken in all, and free the rest. */
 export interface Capture {
   amount: number;
 }
@@ -549,6 +597,7 @@ export interface Confirm_DetailsEntry {
 export interface Refund {
   refundId: string;
   amount: number;
+  destination: RefundDestination;
 }
 
 /** Try again to give back what is owed. */
@@ -568,6 +617,9 @@ export interface Resolve {
    * With `operation_id`: what the provider confirmed, or 0 for the operation's own amount.
    */
   amount: number;
+  /** What is owed is not settled yet: that leg, or a new gift card, is to pay it. */
+  moveToLegId: string;
+  replaceCard: boolean;
 }
 
 /** A leg as its owner knows it: the reply to `Drive`, and the value of every record on `legato.legs.v1`. */
@@ -613,6 +665,24 @@ export interface LegSnapshot {
   checking: boolean;
   /** The provider's other ids of the payment, such as Stripe's charge. */
   aliases: string[];
+  /** Set while the leg is held. */
+  hold: HoldOptions | undefined;
+  movedDebts: MovedDebt[];
+}
+
+/** What can still be done with a hold. */
+export interface HoldOptions {
+  capturesLeft: number;
+  canIncrement: boolean;
+  /** From when the provider can confirm it again. */
+  renewAfter: number;
+}
+
+/** A part of a promise that another leg pays instead. */
+export interface MovedDebt {
+  promiseId: string;
+  amount: number;
+  toLegId: string;
 }
 
 export interface Movement {
@@ -637,6 +707,7 @@ export interface RefundPromise {
   external: boolean;
   afterMovement: number;
   at: number;
+  byNewCard: boolean;
 }
 
 export interface Unbooked {
@@ -815,7 +886,387 @@ export interface VaultedCard {
   minimum: number;
   maximum: number;
   multiple: number;
+  /** The merchant wants a new card issued if this one's issuer refuses a credit because it has expired. */
+  replaceIfExpired: boolean;
 }
+
+function createBaseCheckReplacementRequest(): CheckReplacementRequest {
+  return { merchantId: "", currency: "" };
+}
+
+export const CheckReplacementRequest: MessageFns<CheckReplacementRequest> = {
+  encode(message: CheckReplacementRequest, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.merchantId !== "") {
+      writer.uint32(10).string(message.merchantId);
+    }
+    if (message.currency !== "") {
+      writer.uint32(18).string(message.currency);
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): CheckReplacementRequest {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseCheckReplacementRequest();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.merchantId = reader.string();
+            continue;
+          }
+          case 2: {
+            if (tag !== 18) {
+              break;
+            }
+
+            message.currency = reader.string();
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+
+  fromJSON(object: any): CheckReplacementRequest {
+    return {
+      merchantId: isSet(object.merchantId)
+        ? globalThis.String(object.merchantId)
+        : isSet(object.merchant_id)
+        ? globalThis.String(object.merchant_id)
+        : "",
+      currency: isSet(object.currency) ? globalThis.String(object.currency) : "",
+    };
+  },
+
+  toJSON(message: CheckReplacementRequest): unknown {
+    const obj: any = {};
+    if (message.merchantId !== "") {
+      obj.merchantId = message.merchantId;
+    }
+    if (message.currency !== "") {
+      obj.currency = message.currency;
+    }
+    return obj;
+  },
+
+  create(base?: DeepPartial<CheckReplacementRequest>): CheckReplacementRequest {
+    return CheckReplacementRequest.fromPartial(base ?? {});
+  },
+  fromPartial(object: DeepPartial<CheckReplacementRequest>): CheckReplacementRequest {
+    const message = createBaseCheckReplacementRequest();
+    message.merchantId = object.merchantId ?? "";
+    message.currency = object.currency ?? "";
+    return message;
+  },
+};
+
+function createBaseCheckReplacementResponse(): CheckReplacementResponse {
+  return {};
+}
+
+export const CheckReplacementResponse: MessageFns<CheckReplacementResponse> = {
+  encode(_: CheckReplacementResponse, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): CheckReplacementResponse {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseCheckReplacementResponse();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+
+  fromJSON(_: any): CheckReplacementResponse {
+    return {};
+  },
+
+  toJSON(_: CheckReplacementResponse): unknown {
+    const obj: any = {};
+    return obj;
+  },
+
+  create(base?: DeepPartial<CheckReplacementResponse>): CheckReplacementResponse {
+    return CheckReplacementResponse.fromPartial(base ?? {});
+  },
+  fromPartial(_: DeepPartial<CheckReplacementResponse>): CheckReplacementResponse {
+    const message = createBaseCheckReplacementResponse();
+    return message;
+  },
+};
+
+function createBaseIssueReplacementRequest(): IssueReplacementRequest {
+  return { id: "", merchantId: "", currency: "", amount: 0, sessionId: "", legId: "" };
+}
+
+export const IssueReplacementRequest: MessageFns<IssueReplacementRequest> = {
+  encode(message: IssueReplacementRequest, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.id !== "") {
+      writer.uint32(10).string(message.id);
+    }
+    if (message.merchantId !== "") {
+      writer.uint32(18).string(message.merchantId);
+    }
+    if (message.currency !== "") {
+      writer.uint32(26).string(message.currency);
+    }
+    if (message.amount !== 0) {
+      if (BigInt.asIntN(64, BigInt(message.amount)) !== BigInt(message.amount)) {
+        throw new globalThis.Error("value provided for field BigInt(message.amount) of type int64 too large");
+      }
+      writer.uint32(32).int64(BigInt(message.amount));
+    }
+    if (message.sessionId !== "") {
+      writer.uint32(42).string(message.sessionId);
+    }
+    if (message.legId !== "") {
+      writer.uint32(50).string(message.legId);
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): IssueReplacementRequest {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseIssueReplacementRequest();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.id = reader.string();
+            continue;
+          }
+          case 2: {
+            if (tag !== 18) {
+              break;
+            }
+
+            message.merchantId = reader.string();
+            continue;
+          }
+          case 3: {
+            if (tag !== 26) {
+              break;
+            }
+
+            message.currency = reader.string();
+            continue;
+          }
+          case 4: {
+            if (tag !== 32) {
+              break;
+            }
+
+            message.amount = longToNumber(reader.int64());
+            continue;
+          }
+          case 5: {
+            if (tag !== 42) {
+              break;
+            }
+
+            message.sessionId = reader.string();
+            continue;
+          }
+          case 6: {
+            if (tag !== 50) {
+              break;
+            }
+
+            message.legId = reader.string();
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+
+  fromJSON(object: any): IssueReplacementRequest {
+    return {
+      id: isSet(object.id) ? globalThis.String(object.id) : "",
+      merchantId: isSet(object.merchantId)
+        ? globalThis.String(object.merchantId)
+        : isSet(object.merchant_id)
+        ? globalThis.String(object.merchant_id)
+        : "",
+      currency: isSet(object.currency) ? globalThis.String(object.currency) : "",
+      amount: isSet(object.amount) ? globalThis.Number(object.amount) : 0,
+      sessionId: isSet(object.sessionId)
+        ? globalThis.String(object.sessionId)
+        : isSet(object.session_id)
+        ? globalThis.String(object.session_id)
+        : "",
+      legId: isSet(object.legId)
+        ? globalThis.String(object.legId)
+        : isSet(object.leg_id)
+        ? globalThis.String(object.leg_id)
+        : "",
+    };
+  },
+
+  toJSON(message: IssueReplacementRequest): unknown {
+    const obj: any = {};
+    if (message.id !== "") {
+      obj.id = message.id;
+    }
+    if (message.merchantId !== "") {
+      obj.merchantId = message.merchantId;
+    }
+    if (message.currency !== "") {
+      obj.currency = message.currency;
+    }
+    if (message.amount !== 0) {
+      obj.amount = globalThis.Number(message.amount);
+    }
+    if (message.sessionId !== "") {
+      obj.sessionId = message.sessionId;
+    }
+    if (message.legId !== "") {
+      obj.legId = message.legId;
+    }
+    return obj;
+  },
+
+  create(base?: DeepPartial<IssueReplacementRequest>): IssueReplacementRequest {
+    return IssueReplacementRequest.fromPartial(base ?? {});
+  },
+  fromPartial(object: DeepPartial<IssueReplacementRequest>): IssueReplacementRequest {
+    const message = createBaseIssueReplacementRequest();
+    message.id = object.id ?? "";
+    message.merchantId = object.merchantId ?? "";
+    message.currency = object.currency ?? "";
+    message.amount = object.amount ?? 0;
+    message.sessionId = object.sessionId ?? "";
+    message.legId = object.legId ?? "";
+    return message;
+  },
+};
+
+function createBaseIssueReplacementResponse(): IssueReplacementResponse {
+  return { cardId: "" };
+}
+
+export const IssueReplacementResponse: MessageFns<IssueReplacementResponse> = {
+  encode(message: IssueReplacementResponse, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.cardId !== "") {
+      writer.uint32(10).string(message.cardId);
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): IssueReplacementResponse {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseIssueReplacementResponse();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.cardId = reader.string();
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+
+  fromJSON(object: any): IssueReplacementResponse {
+    return {
+      cardId: isSet(object.cardId)
+        ? globalThis.String(object.cardId)
+        : isSet(object.card_id)
+        ? globalThis.String(object.card_id)
+        : "",
+    };
+  },
+
+  toJSON(message: IssueReplacementResponse): unknown {
+    const obj: any = {};
+    if (message.cardId !== "") {
+      obj.cardId = message.cardId;
+    }
+    return obj;
+  },
+
+  create(base?: DeepPartial<IssueReplacementResponse>): IssueReplacementResponse {
+    return IssueReplacementResponse.fromPartial(base ?? {});
+  },
+  fromPartial(object: DeepPartial<IssueReplacementResponse>): IssueReplacementResponse {
+    const message = createBaseIssueReplacementResponse();
+    message.cardId = object.cardId ?? "";
+    return message;
+  },
+};
 
 function createBaseDriveRequest(): DriveRequest {
   return { legId: "", commands: [], idempotencyKey: "", origin: Origin.UNSPECIFIED };
@@ -1170,6 +1621,15 @@ export const Command: MessageFns<Command> = {
       case "check":
         Check.encode(message.action.value, writer.uint32(90).fork()).join();
         break;
+      case "capturePart":
+        CapturePart.encode(message.action.value, writer.uint32(98).fork()).join();
+        break;
+      case "raise":
+        Raise.encode(message.action.value, writer.uint32(106).fork()).join();
+        break;
+      case "renew":
+        Renew.encode(message.action.value, writer.uint32(114).fork()).join();
+        break;
     }
     return writer;
   },
@@ -1275,6 +1735,30 @@ export const Command: MessageFns<Command> = {
             message.action = { $case: "check", value: Check.decode(reader, reader.uint32()) };
             continue;
           }
+          case 12: {
+            if (tag !== 98) {
+              break;
+            }
+
+            message.action = { $case: "capturePart", value: CapturePart.decode(reader, reader.uint32()) };
+            continue;
+          }
+          case 13: {
+            if (tag !== 106) {
+              break;
+            }
+
+            message.action = { $case: "raise", value: Raise.decode(reader, reader.uint32()) };
+            continue;
+          }
+          case 14: {
+            if (tag !== 114) {
+              break;
+            }
+
+            message.action = { $case: "renew", value: Renew.decode(reader, reader.uint32()) };
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -1309,6 +1793,14 @@ export const Command: MessageFns<Command> = {
         ? { $case: "resolve", value: Resolve.fromJSON(object.resolve) }
         : isSet(object.check)
         ? { $case: "check", value: Check.fromJSON(object.check) }
+        : isSet(object.capturePart)
+        ? { $case: "capturePart", value: CapturePart.fromJSON(object.capturePart) }
+        : isSet(object.capture_part)
+        ? { $case: "capturePart", value: CapturePart.fromJSON(object.capture_part) }
+        : isSet(object.raise)
+        ? { $case: "raise", value: Raise.fromJSON(object.raise) }
+        : isSet(object.renew)
+        ? { $case: "renew", value: Renew.fromJSON(object.renew) }
         : undefined,
     };
   },
@@ -1339,6 +1831,12 @@ export const Command: MessageFns<Command> = {
       obj.resolve = Resolve.toJSON(message.action.value);
     } else if (message.action?.$case === "check") {
       obj.check = Check.toJSON(message.action.value);
+    } else if (message.action?.$case === "capturePart") {
+      obj.capturePart = CapturePart.toJSON(message.action.value);
+    } else if (message.action?.$case === "raise") {
+      obj.raise = Raise.toJSON(message.action.value);
+    } else if (message.action?.$case === "renew") {
+      obj.renew = Renew.toJSON(message.action.value);
     }
     return obj;
   },
@@ -1405,6 +1903,24 @@ export const Command: MessageFns<Command> = {
         }
         break;
       }
+      case "capturePart": {
+        if (object.action?.value !== undefined && object.action?.value !== null) {
+          message.action = { $case: "capturePart", value: CapturePart.fromPartial(object.action.value) };
+        }
+        break;
+      }
+      case "raise": {
+        if (object.action?.value !== undefined && object.action?.value !== null) {
+          message.action = { $case: "raise", value: Raise.fromPartial(object.action.value) };
+        }
+        break;
+      }
+      case "renew": {
+        if (object.action?.value !== undefined && object.action?.value !== null) {
+          message.action = { $case: "renew", value: Renew.fromPartial(object.action.value) };
+        }
+        break;
+      }
     }
     return message;
   },
@@ -1422,6 +1938,7 @@ function createBaseStart(): Start {
     returnUrl: "",
     checkout: undefined,
     card: undefined,
+    capturesLater: false,
   };
 }
 
@@ -1459,6 +1976,9 @@ export const Start: MessageFns<Start> = {
     }
     if (message.card !== undefined) {
       CardReading.encode(message.card, writer.uint32(82).fork()).join();
+    }
+    if (message.capturesLater !== false) {
+      writer.uint32(88).bool(message.capturesLater);
     }
     return writer;
   },
@@ -1556,6 +2076,14 @@ export const Start: MessageFns<Start> = {
             message.card = CardReading.decode(reader, reader.uint32());
             continue;
           }
+          case 11: {
+            if (tag !== 88) {
+              break;
+            }
+
+            message.capturesLater = reader.bool();
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -1596,6 +2124,11 @@ export const Start: MessageFns<Start> = {
         : "",
       checkout: isSet(object.checkout) ? Checkout.fromJSON(object.checkout) : undefined,
       card: isSet(object.card) ? CardReading.fromJSON(object.card) : undefined,
+      capturesLater: isSet(object.capturesLater)
+        ? globalThis.Boolean(object.capturesLater)
+        : isSet(object.captures_later)
+        ? globalThis.Boolean(object.captures_later)
+        : false,
     };
   },
 
@@ -1631,6 +2164,9 @@ export const Start: MessageFns<Start> = {
     if (message.card !== undefined) {
       obj.card = CardReading.toJSON(message.card);
     }
+    if (message.capturesLater !== false) {
+      obj.capturesLater = message.capturesLater;
+    }
     return obj;
   },
 
@@ -1653,6 +2189,7 @@ export const Start: MessageFns<Start> = {
     message.card = (object.card !== undefined && object.card !== null)
       ? CardReading.fromPartial(object.card)
       : undefined;
+    message.capturesLater = object.capturesLater ?? false;
     return message;
   },
 };
@@ -1829,6 +2366,7 @@ function createBaseCheckout(): Checkout {
     nativeActions: false,
     methodType: "",
     takesAtOnce: false,
+    offSession: false,
   };
 }
 
@@ -1854,6 +2392,9 @@ export const Checkout: MessageFns<Checkout> = {
     }
     if (message.takesAtOnce !== false) {
       writer.uint32(56).bool(message.takesAtOnce);
+    }
+    if (message.offSession !== false) {
+      writer.uint32(64).bool(message.offSession);
     }
     return writer;
   },
@@ -1927,6 +2468,14 @@ export const Checkout: MessageFns<Checkout> = {
             message.takesAtOnce = reader.bool();
             continue;
           }
+          case 8: {
+            if (tag !== 64) {
+              break;
+            }
+
+            message.offSession = reader.bool();
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -1972,6 +2521,11 @@ export const Checkout: MessageFns<Checkout> = {
         : isSet(object.takes_at_once)
         ? globalThis.Boolean(object.takes_at_once)
         : false,
+      offSession: isSet(object.offSession)
+        ? globalThis.Boolean(object.offSession)
+        : isSet(object.off_session)
+        ? globalThis.Boolean(object.off_session)
+        : false,
     };
   },
 
@@ -1998,6 +2552,9 @@ export const Checkout: MessageFns<Checkout> = {
     if (message.takesAtOnce !== false) {
       obj.takesAtOnce = message.takesAtOnce;
     }
+    if (message.offSession !== false) {
+      obj.offSession = message.offSession;
+    }
     return obj;
   },
 
@@ -2013,6 +2570,199 @@ export const Checkout: MessageFns<Checkout> = {
     message.nativeActions = object.nativeActions ?? false;
     message.methodType = object.methodType ?? "";
     message.takesAtOnce = object.takesAtOnce ?? false;
+    message.offSession = object.offSession ?? false;
+    return message;
+  },
+};
+
+function createBaseCapturePart(): CapturePart {
+  return { amount: 0 };
+}
+
+export const CapturePart: MessageFns<CapturePart> = {
+  encode(message: CapturePart, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.amount !== 0) {
+      if (BigInt.asIntN(64, BigInt(message.amount)) !== BigInt(message.amount)) {
+        throw new globalThis.Error("value provided for field BigInt(message.amount) of type int64 too large");
+      }
+      writer.uint32(8).int64(BigInt(message.amount));
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): CapturePart {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseCapturePart();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 8) {
+              break;
+            }
+
+            message.amount = longToNumber(reader.int64());
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+
+  fromJSON(object: any): CapturePart {
+    return { amount: isSet(object.amount) ? globalThis.Number(object.amount) : 0 };
+  },
+
+  toJSON(message: CapturePart): unknown {
+    const obj: any = {};
+    if (message.amount !== 0) {
+      obj.amount = globalThis.Number(message.amount);
+    }
+    return obj;
+  },
+
+  create(base?: DeepPartial<CapturePart>): CapturePart {
+    return CapturePart.fromPartial(base ?? {});
+  },
+  fromPartial(object: DeepPartial<CapturePart>): CapturePart {
+    const message = createBaseCapturePart();
+    message.amount = object.amount ?? 0;
+    return message;
+  },
+};
+
+function createBaseRaise(): Raise {
+  return { amount: 0 };
+}
+
+export const Raise: MessageFns<Raise> = {
+  encode(message: Raise, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.amount !== 0) {
+      if (BigInt.asIntN(64, BigInt(message.amount)) !== BigInt(message.amount)) {
+        throw new globalThis.Error("value provided for field BigInt(message.amount) of type int64 too large");
+      }
+      writer.uint32(8).int64(BigInt(message.amount));
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): Raise {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseRaise();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 8) {
+              break;
+            }
+
+            message.amount = longToNumber(reader.int64());
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+
+  fromJSON(object: any): Raise {
+    return { amount: isSet(object.amount) ? globalThis.Number(object.amount) : 0 };
+  },
+
+  toJSON(message: Raise): unknown {
+    const obj: any = {};
+    if (message.amount !== 0) {
+      obj.amount = globalThis.Number(message.amount);
+    }
+    return obj;
+  },
+
+  create(base?: DeepPartial<Raise>): Raise {
+    return Raise.fromPartial(base ?? {});
+  },
+  fromPartial(object: DeepPartial<Raise>): Raise {
+    const message = createBaseRaise();
+    message.amount = object.amount ?? 0;
+    return message;
+  },
+};
+
+function createBaseRenew(): Renew {
+  return {};
+}
+
+export const Renew: MessageFns<Renew> = {
+  encode(_: Renew, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): Renew {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseRenew();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+
+  fromJSON(_: any): Renew {
+    return {};
+  },
+
+  toJSON(_: Renew): unknown {
+    const obj: any = {};
+    return obj;
+  },
+
+  create(base?: DeepPartial<Renew>): Renew {
+    return Renew.fromPartial(base ?? {});
+  },
+  fromPartial(_: DeepPartial<Renew>): Renew {
+    const message = createBaseRenew();
     return message;
   },
 };
@@ -2394,7 +3144,7 @@ export const Confirm_DetailsEntry: MessageFns<Confirm_DetailsEntry> = {
 };
 
 function createBaseRefund(): Refund {
-  return { refundId: "", amount: 0 };
+  return { refundId: "", amount: 0, destination: RefundDestination.UNSPECIFIED };
 }
 
 export const Refund: MessageFns<Refund> = {
@@ -2407,6 +3157,9 @@ export const Refund: MessageFns<Refund> = {
         throw new globalThis.Error("value provided for field BigInt(message.amount) of type int64 too large");
       }
       writer.uint32(16).int64(BigInt(message.amount));
+    }
+    if (message.destination !== RefundDestination.UNSPECIFIED) {
+      writer.uint32(24).int32(refundDestinationToNumber(message.destination));
     }
     return writer;
   },
@@ -2440,6 +3193,14 @@ export const Refund: MessageFns<Refund> = {
             message.amount = longToNumber(reader.int64());
             continue;
           }
+          case 3: {
+            if (tag !== 24) {
+              break;
+            }
+
+            message.destination = refundDestinationFromJSON(reader.int32());
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -2460,6 +3221,9 @@ export const Refund: MessageFns<Refund> = {
         ? globalThis.String(object.refund_id)
         : "",
       amount: isSet(object.amount) ? globalThis.Number(object.amount) : 0,
+      destination: isSet(object.destination)
+        ? refundDestinationFromJSON(object.destination)
+        : RefundDestination.UNSPECIFIED,
     };
   },
 
@@ -2471,6 +3235,9 @@ export const Refund: MessageFns<Refund> = {
     if (message.amount !== 0) {
       obj.amount = globalThis.Number(message.amount);
     }
+    if (message.destination !== RefundDestination.UNSPECIFIED) {
+      obj.destination = refundDestinationToJSON(message.destination);
+    }
     return obj;
   },
 
@@ -2481,6 +3248,7 @@ export const Refund: MessageFns<Refund> = {
     const message = createBaseRefund();
     message.refundId = object.refundId ?? "";
     message.amount = object.amount ?? 0;
+    message.destination = object.destination ?? RefundDestination.UNSPECIFIED;
     return message;
   },
 };
@@ -2553,7 +3321,16 @@ export const Retry: MessageFns<Retry> = {
 };
 
 function createBaseResolve(): Resolve {
-  return { operator: "", note: "", operationId: "", succeeded: false, providerReference: "", amount: 0 };
+  return {
+    operator: "",
+    note: "",
+    operationId: "",
+    succeeded: false,
+    providerReference: "",
+    amount: 0,
+    moveToLegId: "",
+    replaceCard: false,
+  };
 }
 
 export const Resolve: MessageFns<Resolve> = {
@@ -2578,6 +3355,12 @@ export const Resolve: MessageFns<Resolve> = {
         throw new globalThis.Error("value provided for field BigInt(message.amount) of type int64 too large");
       }
       writer.uint32(48).int64(BigInt(message.amount));
+    }
+    if (message.moveToLegId !== "") {
+      writer.uint32(58).string(message.moveToLegId);
+    }
+    if (message.replaceCard !== false) {
+      writer.uint32(64).bool(message.replaceCard);
     }
     return writer;
   },
@@ -2643,6 +3426,22 @@ export const Resolve: MessageFns<Resolve> = {
             message.amount = longToNumber(reader.int64());
             continue;
           }
+          case 7: {
+            if (tag !== 58) {
+              break;
+            }
+
+            message.moveToLegId = reader.string();
+            continue;
+          }
+          case 8: {
+            if (tag !== 64) {
+              break;
+            }
+
+            message.replaceCard = reader.bool();
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -2671,6 +3470,16 @@ export const Resolve: MessageFns<Resolve> = {
         ? globalThis.String(object.provider_reference)
         : "",
       amount: isSet(object.amount) ? globalThis.Number(object.amount) : 0,
+      moveToLegId: isSet(object.moveToLegId)
+        ? globalThis.String(object.moveToLegId)
+        : isSet(object.move_to_leg_id)
+        ? globalThis.String(object.move_to_leg_id)
+        : "",
+      replaceCard: isSet(object.replaceCard)
+        ? globalThis.Boolean(object.replaceCard)
+        : isSet(object.replace_card)
+        ? globalThis.Boolean(object.replace_card)
+        : false,
     };
   },
 
@@ -2694,6 +3503,12 @@ export const Resolve: MessageFns<Resolve> = {
     if (message.amount !== 0) {
       obj.amount = globalThis.Number(message.amount);
     }
+    if (message.moveToLegId !== "") {
+      obj.moveToLegId = message.moveToLegId;
+    }
+    if (message.replaceCard !== false) {
+      obj.replaceCard = message.replaceCard;
+    }
     return obj;
   },
 
@@ -2708,6 +3523,8 @@ export const Resolve: MessageFns<Resolve> = {
     message.succeeded = object.succeeded ?? false;
     message.providerReference = object.providerReference ?? "";
     message.amount = object.amount ?? 0;
+    message.moveToLegId = object.moveToLegId ?? "";
+    message.replaceCard = object.replaceCard ?? false;
     return message;
   },
 };
@@ -2746,6 +3563,8 @@ function createBaseLegSnapshot(): LegSnapshot {
     unbooked: [],
     checking: false,
     aliases: [],
+    hold: undefined,
+    movedDebts: [],
   };
 }
 
@@ -2858,6 +3677,12 @@ export const LegSnapshot: MessageFns<LegSnapshot> = {
     }
     for (const v of message.aliases) {
       writer.uint32(322).string(v!);
+    }
+    if (message.hold !== undefined) {
+      HoldOptions.encode(message.hold, writer.uint32(282).fork()).join();
+    }
+    for (const v of message.movedDebts) {
+      MovedDebt.encode(v!, writer.uint32(290).fork()).join();
     }
     return writer;
   },
@@ -3131,6 +3956,22 @@ export const LegSnapshot: MessageFns<LegSnapshot> = {
             message.aliases.push(reader.string());
             continue;
           }
+          case 35: {
+            if (tag !== 282) {
+              break;
+            }
+
+            message.hold = HoldOptions.decode(reader, reader.uint32());
+            continue;
+          }
+          case 36: {
+            if (tag !== 290) {
+              break;
+            }
+
+            message.movedDebts.push(MovedDebt.decode(reader, reader.uint32()));
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -3255,6 +4096,12 @@ export const LegSnapshot: MessageFns<LegSnapshot> = {
       aliases: globalThis.Array.isArray(object?.aliases)
         ? object.aliases.map((e: any) => globalThis.String(e))
         : [],
+      hold: isSet(object.hold) ? HoldOptions.fromJSON(object.hold) : undefined,
+      movedDebts: globalThis.Array.isArray(object?.movedDebts)
+        ? object.movedDebts.map((e: any) => MovedDebt.fromJSON(e))
+        : globalThis.Array.isArray(object?.moved_debts)
+        ? object.moved_debts.map((e: any) => MovedDebt.fromJSON(e))
+        : [],
     };
   },
 
@@ -3356,6 +4203,12 @@ export const LegSnapshot: MessageFns<LegSnapshot> = {
     if (message.aliases?.length) {
       obj.aliases = message.aliases;
     }
+    if (message.hold !== undefined) {
+      obj.hold = HoldOptions.toJSON(message.hold);
+    }
+    if (message.movedDebts?.length) {
+      obj.movedDebts = message.movedDebts.map((e) => MovedDebt.toJSON(e));
+    }
     return obj;
   },
 
@@ -3398,6 +4251,238 @@ export const LegSnapshot: MessageFns<LegSnapshot> = {
     message.unbooked = object.unbooked?.map((e) => Unbooked.fromPartial(e)) || [];
     message.checking = object.checking ?? false;
     message.aliases = object.aliases?.map((e) => e) || [];
+    message.hold = (object.hold !== undefined && object.hold !== null)
+      ? HoldOptions.fromPartial(object.hold)
+      : undefined;
+    message.movedDebts = object.movedDebts?.map((e) => MovedDebt.fromPartial(e)) || [];
+    return message;
+  },
+};
+
+function createBaseHoldOptions(): HoldOptions {
+  return { capturesLeft: 0, canIncrement: false, renewAfter: 0 };
+}
+
+export const HoldOptions: MessageFns<HoldOptions> = {
+  encode(message: HoldOptions, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.capturesLeft !== 0) {
+      writer.uint32(8).uint32(message.capturesLeft);
+    }
+    if (message.canIncrement !== false) {
+      writer.uint32(16).bool(message.canIncrement);
+    }
+    if (message.renewAfter !== 0) {
+      if (BigInt.asIntN(64, BigInt(message.renewAfter)) !== BigInt(message.renewAfter)) {
+        throw new globalThis.Error("value provided for field BigInt(message.renewAfter) of type int64 too large");
+      }
+      writer.uint32(24).int64(BigInt(message.renewAfter));
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): HoldOptions {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseHoldOptions();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 8) {
+              break;
+            }
+
+            message.capturesLeft = reader.uint32();
+            continue;
+          }
+          case 2: {
+            if (tag !== 16) {
+              break;
+            }
+
+            message.canIncrement = reader.bool();
+            continue;
+          }
+          case 3: {
+            if (tag !== 24) {
+              break;
+            }
+
+            message.renewAfter = longToNumber(reader.int64());
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+
+  fromJSON(object: any): HoldOptions {
+    return {
+      capturesLeft: isSet(object.capturesLeft)
+        ? globalThis.Number(object.capturesLeft)
+        : isSet(object.captures_left)
+        ? globalThis.Number(object.captures_left)
+        : 0,
+      canIncrement: isSet(object.canIncrement)
+        ? globalThis.Boolean(object.canIncrement)
+        : isSet(object.can_increment)
+        ? globalThis.Boolean(object.can_increment)
+        : false,
+      renewAfter: isSet(object.renewAfter)
+        ? globalThis.Number(object.renewAfter)
+        : isSet(object.renew_after)
+        ? globalThis.Number(object.renew_after)
+        : 0,
+    };
+  },
+
+  toJSON(message: HoldOptions): unknown {
+    const obj: any = {};
+    if (message.capturesLeft !== 0) {
+      obj.capturesLeft = Math.round(message.capturesLeft);
+    }
+    if (message.canIncrement !== false) {
+      obj.canIncrement = message.canIncrement;
+    }
+    if (message.renewAfter !== 0) {
+      obj.renewAfter = globalThis.Number(message.renewAfter);
+    }
+    return obj;
+  },
+
+  create(base?: DeepPartial<HoldOptions>): HoldOptions {
+    return HoldOptions.fromPartial(base ?? {});
+  },
+  fromPartial(object: DeepPartial<HoldOptions>): HoldOptions {
+    const message = createBaseHoldOptions();
+    message.capturesLeft = object.capturesLeft ?? 0;
+    message.canIncrement = object.canIncrement ?? false;
+    message.renewAfter = object.renewAfter ?? 0;
+    return message;
+  },
+};
+
+function createBaseMovedDebt(): MovedDebt {
+  return { promiseId: "", amount: 0, toLegId: "" };
+}
+
+export const MovedDebt: MessageFns<MovedDebt> = {
+  encode(message: MovedDebt, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.promiseId !== "") {
+      writer.uint32(10).string(message.promiseId);
+    }
+    if (message.amount !== 0) {
+      if (BigInt.asIntN(64, BigInt(message.amount)) !== BigInt(message.amount)) {
+        throw new globalThis.Error("value provided for field BigInt(message.amount) of type int64 too large");
+      }
+      writer.uint32(16).int64(BigInt(message.amount));
+    }
+    if (message.toLegId !== "") {
+      writer.uint32(26).string(message.toLegId);
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): MovedDebt {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseMovedDebt();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.promiseId = reader.string();
+            continue;
+          }
+          case 2: {
+            if (tag !== 16) {
+              break;
+            }
+
+            message.amount = longToNumber(reader.int64());
+            continue;
+          }
+          case 3: {
+            if (tag !== 26) {
+              break;
+            }
+
+            message.toLegId = reader.string();
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+
+  fromJSON(object: any): MovedDebt {
+    return {
+      promiseId: isSet(object.promiseId)
+        ? globalThis.String(object.promiseId)
+        : isSet(object.promise_id)
+        ? globalThis.String(object.promise_id)
+        : "",
+      amount: isSet(object.amount) ? globalThis.Number(object.amount) : 0,
+      toLegId: isSet(object.toLegId)
+        ? globalThis.String(object.toLegId)
+        : isSet(object.to_leg_id)
+        ? globalThis.String(object.to_leg_id)
+        : "",
+    };
+  },
+
+  toJSON(message: MovedDebt): unknown {
+    const obj: any = {};
+    if (message.promiseId !== "") {
+      obj.promiseId = message.promiseId;
+    }
+    if (message.amount !== 0) {
+      obj.amount = globalThis.Number(message.amount);
+    }
+    if (message.toLegId !== "") {
+      obj.toLegId = message.toLegId;
+    }
+    return obj;
+  },
+
+  create(base?: DeepPartial<MovedDebt>): MovedDebt {
+    return MovedDebt.fromPartial(base ?? {});
+  },
+  fromPartial(object: DeepPartial<MovedDebt>): MovedDebt {
+    const message = createBaseMovedDebt();
+    message.promiseId = object.promiseId ?? "";
+    message.amount = object.amount ?? 0;
+    message.toLegId = object.toLegId ?? "";
     return message;
   },
 };
@@ -3665,7 +4750,15 @@ export const Movement: MessageFns<Movement> = {
 };
 
 function createBaseRefundPromise(): RefundPromise {
-  return { id: "", purpose: Purpose.UNSPECIFIED, amount: 0, external: false, afterMovement: 0, at: 0 };
+  return {
+    id: "",
+    purpose: Purpose.UNSPECIFIED,
+    amount: 0,
+    external: false,
+    afterMovement: 0,
+    at: 0,
+    byNewCard: false,
+  };
 }
 
 export const RefundPromise: MessageFns<RefundPromise> = {
@@ -3693,6 +4786,9 @@ export const RefundPromise: MessageFns<RefundPromise> = {
         throw new globalThis.Error("value provided for field BigInt(message.at) of type int64 too large");
       }
       writer.uint32(48).int64(BigInt(message.at));
+    }
+    if (message.byNewCard !== false) {
+      writer.uint32(56).bool(message.byNewCard);
     }
     return writer;
   },
@@ -3758,6 +4854,14 @@ export const RefundPromise: MessageFns<RefundPromise> = {
             message.at = longToNumber(reader.int64());
             continue;
           }
+          case 7: {
+            if (tag !== 56) {
+              break;
+            }
+
+            message.byNewCard = reader.bool();
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -3782,6 +4886,11 @@ export const RefundPromise: MessageFns<RefundPromise> = {
         ? globalThis.Number(object.after_movement)
         : 0,
       at: isSet(object.at) ? globalThis.Number(object.at) : 0,
+      byNewCard: isSet(object.byNewCard)
+        ? globalThis.Boolean(object.byNewCard)
+        : isSet(object.by_new_card)
+        ? globalThis.Boolean(object.by_new_card)
+        : false,
     };
   },
 
@@ -3805,6 +4914,9 @@ export const RefundPromise: MessageFns<RefundPromise> = {
     if (message.at !== 0) {
       obj.at = globalThis.Number(message.at);
     }
+    if (message.byNewCard !== false) {
+      obj.byNewCard = message.byNewCard;
+    }
     return obj;
   },
 
@@ -3819,6 +4931,7 @@ export const RefundPromise: MessageFns<RefundPromise> = {
     message.external = object.external ?? false;
     message.afterMovement = object.afterMovement ?? 0;
     message.at = object.at ?? 0;
+    message.byNewCard = object.byNewCard ?? false;
     return message;
   },
 };
@@ -6305,6 +7418,7 @@ function createBaseVaultedCard(): VaultedCard {
     minimum: 0,
     maximum: 0,
     multiple: 0,
+    replaceIfExpired: false,
   };
 }
 
@@ -6348,6 +7462,9 @@ export const VaultedCard: MessageFns<VaultedCard> = {
         throw new globalThis.Error("value provided for field BigInt(message.multiple) of type int64 too large");
       }
       writer.uint32(72).int64(BigInt(message.multiple));
+    }
+    if (message.replaceIfExpired !== false) {
+      writer.uint32(80).bool(message.replaceIfExpired);
     }
     return writer;
   },
@@ -6437,6 +7554,14 @@ export const VaultedCard: MessageFns<VaultedCard> = {
             message.multiple = longToNumber(reader.int64());
             continue;
           }
+          case 10: {
+            if (tag !== 80) {
+              break;
+            }
+
+            message.replaceIfExpired = reader.bool();
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -6464,6 +7589,11 @@ export const VaultedCard: MessageFns<VaultedCard> = {
       minimum: isSet(object.minimum) ? globalThis.Number(object.minimum) : 0,
       maximum: isSet(object.maximum) ? globalThis.Number(object.maximum) : 0,
       multiple: isSet(object.multiple) ? globalThis.Number(object.multiple) : 0,
+      replaceIfExpired: isSet(object.replaceIfExpired)
+        ? globalThis.Boolean(object.replaceIfExpired)
+        : isSet(object.replace_if_expired)
+        ? globalThis.Boolean(object.replace_if_expired)
+        : false,
     };
   },
 
@@ -6496,6 +7626,9 @@ export const VaultedCard: MessageFns<VaultedCard> = {
     if (message.multiple !== 0) {
       obj.multiple = globalThis.Number(message.multiple);
     }
+    if (message.replaceIfExpired !== false) {
+      obj.replaceIfExpired = message.replaceIfExpired;
+    }
     return obj;
   },
 
@@ -6513,6 +7646,7 @@ export const VaultedCard: MessageFns<VaultedCard> = {
     message.minimum = object.minimum ?? 0;
     message.maximum = object.maximum ?? 0;
     message.multiple = object.multiple ?? 0;
+    message.replaceIfExpired = object.replaceIfExpired ?? false;
     return message;
   },
 };
@@ -6767,6 +7901,86 @@ export const VaultServiceClient = makeGenericClientConstructor(
 ) as unknown as {
   new (address: string, credentials: ChannelCredentials, options?: Partial<ClientOptions>): VaultServiceClient;
   service: typeof VaultServiceService;
+  serviceName: string;
+};
+
+/** Served by the gift-card service, from the merchant's own issuer. */
+export type ReplacementServiceService = typeof ReplacementServiceService;
+export const ReplacementServiceService = {
+  /** Fails with NO_OWN_ISSUER unless the merchant can issue a card in the currency. */
+  checkReplacement: {
+    path: "/legato.leg.v1.ReplacementService/CheckReplacement" as const,
+    requestStream: false as const,
+    responseStream: false as const,
+    requestSerialize: (value: CheckReplacementRequest): Buffer =>
+      Buffer.from(CheckReplacementRequest.encode(value).finish()),
+    requestDeserialize: (value: Buffer): CheckReplacementRequest => CheckReplacementRequest.decode(value),
+    responseSerialize: (value: CheckReplacementResponse): Buffer =>
+      Buffer.from(CheckReplacementResponse.encode(value).finish()),
+    responseDeserialize: (value: Buffer): CheckReplacementResponse => CheckReplacementResponse.decode(value),
+  },
+  /** Issues one card for each `id`, however often it is asked. */
+  issueReplacement: {
+    path: "/legato.leg.v1.ReplacementService/IssueReplacement" as const,
+    requestStream: false as const,
+    responseStream: false as const,
+    requestSerialize: (value: IssueReplacementRequest): Buffer =>
+      Buffer.from(IssueReplacementRequest.encode(value).finish()),
+    requestDeserialize: (value: Buffer): IssueReplacementRequest => IssueReplacementRequest.decode(value),
+    responseSerialize: (value: IssueReplacementResponse): Buffer =>
+      Buffer.from(IssueReplacementResponse.encode(value).finish()),
+    responseDeserialize: (value: Buffer): IssueReplacementResponse => IssueReplacementResponse.decode(value),
+  },
+} as const;
+
+export interface ReplacementServiceServer extends UntypedServiceImplementation {
+  /** Fails with NO_OWN_ISSUER unless the merchant can issue a card in the currency. */
+  checkReplacement: handleUnaryCall<CheckReplacementRequest, CheckReplacementResponse>;
+  /** Issues one card for each `id`, however often it is asked. */
+  issueReplacement: handleUnaryCall<IssueReplacementRequest, IssueReplacementResponse>;
+}
+
+export interface ReplacementServiceClient extends Client {
+  /** Fails with NO_OWN_ISSUER unless the merchant can issue a card in the currency. */
+  checkReplacement(
+    request: CheckReplacementRequest,
+    callback: (error: ServiceError | null, response: CheckReplacementResponse) => void,
+  ): ClientUnaryCall;
+  checkReplacement(
+    request: CheckReplacementRequest,
+    metadata: Metadata,
+    callback: (error: ServiceError | null, response: CheckReplacementResponse) => void,
+  ): ClientUnaryCall;
+  checkReplacement(
+    request: CheckReplacementRequest,
+    metadata: Metadata,
+    options: Partial<CallOptions>,
+    callback: (error: ServiceError | null, response: CheckReplacementResponse) => void,
+  ): ClientUnaryCall;
+  /** Issues one card for each `id`, however often it is asked. */
+  issueReplacement(
+    request: IssueReplacementRequest,
+    callback: (error: ServiceError | null, response: IssueReplacementResponse) => void,
+  ): ClientUnaryCall;
+  issueReplacement(
+    request: IssueReplacementRequest,
+    metadata: Metadata,
+    callback: (error: ServiceError | null, response: IssueReplacementResponse) => void,
+  ): ClientUnaryCall;
+  issueReplacement(
+    request: IssueReplacementRequest,
+    metadata: Metadata,
+    options: Partial<CallOptions>,
+    callback: (error: ServiceError | null, response: IssueReplacementResponse) => void,
+  ): ClientUnaryCall;
+}
+
+export const ReplacementServiceClient = makeGenericClientConstructor(
+  ReplacementServiceService,
+  "legato.leg.v1.ReplacementService",
+) as unknown as {
+  new (address: string, credentials: ChannelCredentials, options?: Partial<ClientOptions>): ReplacementServiceClient;
+  service: typeof ReplacementServiceService;
   serviceName: string;
 };
 

@@ -450,6 +450,8 @@ export const StuckKind = {
   STILL_HELD: "STUCK_KIND_STILL_HELD",
   /** NOT_SENT - No send has had any effect: the account is paused, or turns requests away. */
   NOT_SENT: "STUCK_KIND_NOT_SENT",
+  /** HOLD_LAPSED - A manual order has lost its hold, and waits for the merchant. */
+  HOLD_LAPSED: "STUCK_KIND_HOLD_LAPSED",
   UNRECOGNIZED: "UNRECOGNIZED",
 } as const;
 
@@ -466,6 +468,7 @@ export namespace StuckKind {
   export type MONEY_OWED = typeof StuckKind.MONEY_OWED;
   export type STILL_HELD = typeof StuckKind.STILL_HELD;
   export type NOT_SENT = typeof StuckKind.NOT_SENT;
+  export type HOLD_LAPSED = typeof StuckKind.HOLD_LAPSED;
   export type UNRECOGNIZED = typeof StuckKind.UNRECOGNIZED;
 }
 
@@ -501,6 +504,9 @@ export function stuckKindFromJSON(object: any): StuckKind {
     case 9:
     case "STUCK_KIND_NOT_SENT":
       return StuckKind.NOT_SENT;
+    case 10:
+    case "STUCK_KIND_HOLD_LAPSED":
+      return StuckKind.HOLD_LAPSED;
     case -1:
     case "UNRECOGNIZED":
     default:
@@ -530,6 +536,8 @@ export function stuckKindToJSON(object: StuckKind): string {
       return "STUCK_KIND_STILL_HELD";
     case StuckKind.NOT_SENT:
       return "STUCK_KIND_NOT_SENT";
+    case StuckKind.HOLD_LAPSED:
+      return "STUCK_KIND_HOLD_LAPSED";
     case StuckKind.UNRECOGNIZED:
     default:
       return "UNRECOGNIZED";
@@ -558,6 +566,8 @@ export function stuckKindToNumber(object: StuckKind): number {
       return 8;
     case StuckKind.NOT_SENT:
       return 9;
+    case StuckKind.HOLD_LAPSED:
+      return 10;
     case StuckKind.UNRECOGNIZED:
     default:
       return -1;

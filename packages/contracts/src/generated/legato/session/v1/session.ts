@@ -252,7 +252,7 @@ export const SessionStatus = {
   CREATED: "SESSION_STATUS_CREATED",
   /** COLLECTING - Legs can be added and removed. A session comes back here after a refusal. */
   COLLECTING: "SESSION_STATUS_COLLECTING",
-  /** PROCESSING - Money is moving, or a hold waits for a manual capture. */
+  /** PROCESSING - Money is moving, or the order waits for a manual capture. */
   PROCESSING: "SESSION_STATUS_PROCESSING",
   COMPLETED: "SESSION_STATUS_COMPLETED",
   /** ROLLING_BACK - Everything taken is being given back. */
@@ -382,7 +382,7 @@ export function sessionStatusToNumber(object: SessionStatus): number {
 export const LegStatus = {
   UNSPECIFIED: "LEG_STATUS_UNSPECIFIED",
   PENDING: "LEG_STATUS_PENDING",
-  /** HELD - Authorized. It stays so while a capture is unfinished. */
+  /** HELD - Authorized. It stays so while a capture is unfinished, or more captures may follow. */
   HELD: "LEG_STATUS_HELD",
   CAPTURED: "LEG_STATUS_CAPTURED",
   DEBIT_FAILED: "LEG_STATUS_DEBIT_FAILED",
@@ -620,7 +620,7 @@ export const CaptureMode = {
   /** UNSPECIFIED - The same as automatic. */
   UNSPECIFIED: "CAPTURE_MODE_UNSPECIFIED",
   AUTOMATIC: "CAPTURE_MODE_AUTOMATIC",
-  /** MANUAL - The session waits for `CaptureSession`. One that has no hold completes at once. */
+  /** MANUAL - The session waits for `CaptureSession`, even if gift cards pay all of it. */
   MANUAL: "CAPTURE_MODE_MANUAL",
   UNRECOGNIZED: "UNRECOGNIZED",
 } as const;
@@ -882,6 +882,10 @@ export const OperationKind = {
   DEBIT: "OPERATION_KIND_DEBIT",
   /** REFUND - Gives taken money back: for a refund, a rollback or a compensation. */
   REFUND: "OPERATION_KIND_REFUND",
+  /** INCREMENT - Raises a hold. Its amount is the new total. */
+  INCREMENT: "OPERATION_KIND_INCREMENT",
+  /** RENEW - Has the issuer confirm a hold again. */
+  RENEW: "OPERATION_KIND_RENEW",
   UNRECOGNIZED: "UNRECOGNIZED",
 } as const;
 
@@ -895,6 +899,8 @@ export namespace OperationKind {
   export type RELEASE = typeof OperationKind.RELEASE;
   export type DEBIT = typeof OperationKind.DEBIT;
   export type REFUND = typeof OperationKind.REFUND;
+  export type INCREMENT = typeof OperationKind.INCREMENT;
+  export type RENEW = typeof OperationKind.RENEW;
   export type UNRECOGNIZED = typeof OperationKind.UNRECOGNIZED;
 }
 
@@ -921,6 +927,12 @@ export function operationKindFromJSON(object: any): OperationKind {
     case 6:
     case "OPERATION_KIND_REFUND":
       return OperationKind.REFUND;
+    case 7:
+    case "OPERATION_KIND_INCREMENT":
+      return OperationKind.INCREMENT;
+    case 8:
+    case "OPERATION_KIND_RENEW":
+      return OperationKind.RENEW;
     case -1:
     case "UNRECOGNIZED":
     default:
@@ -944,6 +956,10 @@ export function operationKindToJSON(object: OperationKind): string {
       return "OPERATION_KIND_DEBIT";
     case OperationKind.REFUND:
       return "OPERATION_KIND_REFUND";
+    case OperationKind.INCREMENT:
+      return "OPERATION_KIND_INCREMENT";
+    case OperationKind.RENEW:
+      return "OPERATION_KIND_RENEW";
     case OperationKind.UNRECOGNIZED:
     default:
       return "UNRECOGNIZED";
@@ -966,6 +982,10 @@ export function operationKindToNumber(object: OperationKind): number {
       return 5;
     case OperationKind.REFUND:
       return 6;
+    case OperationKind.INCREMENT:
+      return 7;
+    case OperationKind.RENEW:
+      return 8;
     case OperationKind.UNRECOGNIZED:
     default:
       return -1;
@@ -1097,6 +1117,8 @@ export const RefundStatus = {
   IN_DOUBT: "REFUND_STATUS_IN_DOUBT",
   /** SUSPENDED - The money is in an open dispute. If the merchant wins, it is due again. */
   SUSPENDED: "REFUND_STATUS_SUSPENDED",
+  /** MOVED - It was owed, and an operator moved the debt to another leg, where it is a refund of its own. */
+  MOVED: "REFUND_STATUS_MOVED",
   UNRECOGNIZED: "UNRECOGNIZED",
 } as const;
 
@@ -1110,6 +1132,7 @@ export namespace RefundStatus {
   export type REJECTED = typeof RefundStatus.REJECTED;
   export type IN_DOUBT = typeof RefundStatus.IN_DOUBT;
   export type SUSPENDED = typeof RefundStatus.SUSPENDED;
+  export type MOVED = typeof RefundStatus.MOVED;
   export type UNRECOGNIZED = typeof RefundStatus.UNRECOGNIZED;
 }
 
@@ -1136,6 +1159,9 @@ export function refundStatusFromJSON(object: any): RefundStatus {
     case 6:
     case "REFUND_STATUS_SUSPENDED":
       return RefundStatus.SUSPENDED;
+    case 7:
+    case "REFUND_STATUS_MOVED":
+      return RefundStatus.MOVED;
     case -1:
     case "UNRECOGNIZED":
     default:
@@ -1159,6 +1185,8 @@ export function refundStatusToJSON(object: RefundStatus): string {
       return "REFUND_STATUS_IN_DOUBT";
     case RefundStatus.SUSPENDED:
       return "REFUND_STATUS_SUSPENDED";
+    case RefundStatus.MOVED:
+      return "REFUND_STATUS_MOVED";
     case RefundStatus.UNRECOGNIZED:
     default:
       return "UNRECOGNIZED";
@@ -1181,7 +1209,85 @@ export function refundStatusToNumber(object: RefundStatus): number {
       return 5;
     case RefundStatus.SUSPENDED:
       return 6;
+    case RefundStatus.MOVED:
+      return 7;
     case RefundStatus.UNRECOGNIZED:
+    default:
+      return -1;
+  }
+}
+
+/** Where a refund goes. */
+export const RefundDestination = {
+  /** UNSPECIFIED - The same as original. */
+  UNSPECIFIED: "REFUND_DESTINATION_UNSPECIFIED",
+  /** ORIGINAL - The tenders that paid. */
+  ORIGINAL: "REFUND_DESTINATION_ORIGINAL",
+  /** NEW_GIFT_CARD - One new card of the merchant's own. Its id appears in the legs' `replacement_card_ids`. */
+  NEW_GIFT_CARD: "REFUND_DESTINATION_NEW_GIFT_CARD",
+  /** OUTSIDE - You have paid it by other means, such as cash. Legato records that, and sends nothing. */
+  OUTSIDE: "REFUND_DESTINATION_OUTSIDE",
+  UNRECOGNIZED: "UNRECOGNIZED",
+} as const;
+
+export type RefundDestination = typeof RefundDestination[keyof typeof RefundDestination];
+
+export namespace RefundDestination {
+  export type UNSPECIFIED = typeof RefundDestination.UNSPECIFIED;
+  export type ORIGINAL = typeof RefundDestination.ORIGINAL;
+  export type NEW_GIFT_CARD = typeof RefundDestination.NEW_GIFT_CARD;
+  export type OUTSIDE = typeof RefundDestination.OUTSIDE;
+  export type UNRECOGNIZED = typeof RefundDestination.UNRECOGNIZED;
+}
+
+export function refundDestinationFromJSON(object: any): RefundDestination {
+  switch (object) {
+    case 0:
+    case "REFUND_DESTINATION_UNSPECIFIED":
+      return RefundDestination.UNSPECIFIED;
+    case 1:
+    case "REFUND_DESTINATION_ORIGINAL":
+      return RefundDestination.ORIGINAL;
+    case 2:
+    case "REFUND_DESTINATION_NEW_GIFT_CARD":
+      return RefundDestination.NEW_GIFT_CARD;
+    case 3:
+    case "REFUND_DESTINATION_OUTSIDE":
+      return RefundDestination.OUTSIDE;
+    case -1:
+    case "UNRECOGNIZED":
+    default:
+      return RefundDestination.UNRECOGNIZED;
+  }
+}
+
+export function refundDestinationToJSON(object: RefundDestination): string {
+  switch (object) {
+    case RefundDestination.UNSPECIFIED:
+      return "REFUND_DESTINATION_UNSPECIFIED";
+    case RefundDestination.ORIGINAL:
+      return "REFUND_DESTINATION_ORIGINAL";
+    case RefundDestination.NEW_GIFT_CARD:
+      return "REFUND_DESTINATION_NEW_GIFT_CARD";
+    case RefundDestination.OUTSIDE:
+      return "REFUND_DESTINATION_OUTSIDE";
+    case RefundDestination.UNRECOGNIZED:
+    default:
+      return "UNRECOGNIZED";
+  }
+}
+
+export function refundDestinationToNumber(object: RefundDestination): number {
+  switch (object) {
+    case RefundDestination.UNSPECIFIED:
+      return 0;
+    case RefundDestination.ORIGINAL:
+      return 1;
+    case RefundDestination.NEW_GIFT_CARD:
+      return 2;
+    case RefundDestination.OUTSIDE:
+      return 3;
+    case RefundDestination.UNRECOGNIZED:
     default:
       return -1;
   }
@@ -1309,7 +1415,7 @@ export interface Session {
   merchantId: string;
   orderReference: string;
   status: SessionStatus;
-  /** What the order costs. A partial capture lowers it. */
+  /** What the order costs. A last capture for less lowers it. */
   amount:
     | Money
     | undefined;
@@ -1358,7 +1464,12 @@ export interface Session {
     | undefined;
   /** Holds that would not release. Pay nothing for them: they lapse by themselves. */
   stillHeld: Money | undefined;
-  updatedAt: Timestamp | undefined;
+  updatedAt:
+    | Timestamp
+    | undefined;
+  /** What your captures have come to, gift cards included. Once the session has completed, its amount. */
+  captureTotal: Money | undefined;
+  authorizeFirst: boolean;
 }
 
 export interface Session_MetadataEntry {
@@ -1416,7 +1527,11 @@ export interface Leg {
   movements: Movement[];
   /** While there is one, no refund is sent. */
   unbookedReports: UnbookedReport[];
-  updatedAt: Timestamp | undefined;
+  updatedAt:
+    | Timestamp
+    | undefined;
+  /** The merchant's own gift cards that were issued in place of giving this leg its money back. */
+  replacementCardIds: string[];
 }
 
 /** Money that went from one place to another. It never changes: a later movement corrects it. */
@@ -1490,10 +1605,10 @@ export interface Operation {
   closedAt: Timestamp | undefined;
 }
 
-/** Money given back after completion, through Legato or from a provider's dashboard. */
+/** Money given back after a capture, through Legato or from a provider's dashboard. */
 export interface Refund {
   id: string;
-  /** The sum of the shares that were not rejected. */
+  /** The sum of the shares that were not rejected or moved. */
   amount: Money | undefined;
   status: RefundStatus;
   shares: RefundShare[];
@@ -1505,6 +1620,9 @@ export interface Refund {
     | undefined;
   /** When its money last moved, or else when it was made. */
   updatedAt: Timestamp | undefined;
+  destination: RefundDestination;
+  /** Set where it pays what that other leg owed. */
+  movedFromLegId: string;
 }
 
 /** One leg's part of a refund. */
@@ -1638,6 +1756,8 @@ function createBaseSession(): Session {
     inDoubt: undefined,
     stillHeld: undefined,
     updatedAt: undefined,
+    captureTotal: undefined,
+    authorizeFirst: false,
   };
 }
 
@@ -1714,6 +1834,12 @@ export const Session: MessageFns<Session> = {
     }
     if (message.updatedAt !== undefined) {
       Timestamp.encode(message.updatedAt, writer.uint32(186).fork()).join();
+    }
+    if (message.captureTotal !== undefined) {
+      Money.encode(message.captureTotal, writer.uint32(194).fork()).join();
+    }
+    if (message.authorizeFirst !== false) {
+      writer.uint32(200).bool(message.authorizeFirst);
     }
     return writer;
   },
@@ -1918,6 +2044,22 @@ export const Session: MessageFns<Session> = {
             message.updatedAt = Timestamp.decode(reader, reader.uint32());
             continue;
           }
+          case 24: {
+            if (tag !== 194) {
+              break;
+            }
+
+            message.captureTotal = Money.decode(reader, reader.uint32());
+            continue;
+          }
+          case 25: {
+            if (tag !== 200) {
+              break;
+            }
+
+            message.authorizeFirst = reader.bool();
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -2020,6 +2162,16 @@ export const Session: MessageFns<Session> = {
         : isSet(object.updated_at)
         ? fromJsonTimestamp(object.updated_at)
         : undefined,
+      captureTotal: isSet(object.captureTotal)
+        ? Money.fromJSON(object.captureTotal)
+        : isSet(object.capture_total)
+        ? Money.fromJSON(object.capture_total)
+        : undefined,
+      authorizeFirst: isSet(object.authorizeFirst)
+        ? globalThis.Boolean(object.authorizeFirst)
+        : isSet(object.authorize_first)
+        ? globalThis.Boolean(object.authorize_first)
+        : false,
     };
   },
 
@@ -2100,6 +2252,12 @@ export const Session: MessageFns<Session> = {
     if (message.updatedAt !== undefined) {
       obj.updatedAt = Timestamp.toJSON(message.updatedAt);
     }
+    if (message.captureTotal !== undefined) {
+      obj.captureTotal = Money.toJSON(message.captureTotal);
+    }
+    if (message.authorizeFirst !== false) {
+      obj.authorizeFirst = message.authorizeFirst;
+    }
     return obj;
   },
 
@@ -2163,6 +2321,10 @@ export const Session: MessageFns<Session> = {
     message.updatedAt = (object.updatedAt !== undefined && object.updatedAt !== null)
       ? Timestamp.fromPartial(object.updatedAt)
       : undefined;
+    message.captureTotal = (object.captureTotal !== undefined && object.captureTotal !== null)
+      ? Money.fromPartial(object.captureTotal)
+      : undefined;
+    message.authorizeFirst = object.authorizeFirst ?? false;
     return message;
   },
 };
@@ -2278,6 +2440,7 @@ function createBaseLeg(): Leg {
     movements: [],
     unbookedReports: [],
     updatedAt: undefined,
+    replacementCardIds: [],
   };
 }
 
@@ -2354,6 +2517,9 @@ export const Leg: MessageFns<Leg> = {
     }
     if (message.updatedAt !== undefined) {
       Timestamp.encode(message.updatedAt, writer.uint32(194).fork()).join();
+    }
+    for (const v of message.replacementCardIds) {
+      writer.uint32(202).string(v!);
     }
     return writer;
   },
@@ -2563,6 +2729,14 @@ export const Leg: MessageFns<Leg> = {
             message.updatedAt = Timestamp.decode(reader, reader.uint32());
             continue;
           }
+          case 25: {
+            if (tag !== 202) {
+              break;
+            }
+
+            message.replacementCardIds.push(reader.string());
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -2665,6 +2839,11 @@ export const Leg: MessageFns<Leg> = {
         : isSet(object.updated_at)
         ? fromJsonTimestamp(object.updated_at)
         : undefined,
+      replacementCardIds: globalThis.Array.isArray(object?.replacementCardIds)
+        ? object.replacementCardIds.map((e: any) => globalThis.String(e))
+        : globalThis.Array.isArray(object?.replacement_card_ids)
+        ? object.replacement_card_ids.map((e: any) => globalThis.String(e))
+        : [],
     };
   },
 
@@ -2742,6 +2921,9 @@ export const Leg: MessageFns<Leg> = {
     if (message.updatedAt !== undefined) {
       obj.updatedAt = Timestamp.toJSON(message.updatedAt);
     }
+    if (message.replacementCardIds?.length) {
+      obj.replacementCardIds = message.replacementCardIds;
+    }
     return obj;
   },
 
@@ -2792,6 +2974,7 @@ export const Leg: MessageFns<Leg> = {
     message.updatedAt = (object.updatedAt !== undefined && object.updatedAt !== null)
       ? Timestamp.fromPartial(object.updatedAt)
       : undefined;
+    message.replacementCardIds = object.replacementCardIds?.map((e) => e) || [];
     return message;
   },
 };
@@ -3674,6 +3857,8 @@ function createBaseRefund(): Refund {
     external: false,
     createdAt: undefined,
     updatedAt: undefined,
+    destination: RefundDestination.UNSPECIFIED,
+    movedFromLegId: "",
   };
 }
 
@@ -3702,6 +3887,12 @@ export const Refund: MessageFns<Refund> = {
     }
     if (message.updatedAt !== undefined) {
       Timestamp.encode(message.updatedAt, writer.uint32(66).fork()).join();
+    }
+    if (message.destination !== RefundDestination.UNSPECIFIED) {
+      writer.uint32(72).int32(refundDestinationToNumber(message.destination));
+    }
+    if (message.movedFromLegId !== "") {
+      writer.uint32(82).string(message.movedFromLegId);
     }
     return writer;
   },
@@ -3783,6 +3974,22 @@ export const Refund: MessageFns<Refund> = {
             message.updatedAt = Timestamp.decode(reader, reader.uint32());
             continue;
           }
+          case 9: {
+            if (tag !== 72) {
+              break;
+            }
+
+            message.destination = refundDestinationFromJSON(reader.int32());
+            continue;
+          }
+          case 10: {
+            if (tag !== 82) {
+              break;
+            }
+
+            message.movedFromLegId = reader.string();
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -3813,6 +4020,14 @@ export const Refund: MessageFns<Refund> = {
         : isSet(object.updated_at)
         ? fromJsonTimestamp(object.updated_at)
         : undefined,
+      destination: isSet(object.destination)
+        ? refundDestinationFromJSON(object.destination)
+        : RefundDestination.UNSPECIFIED,
+      movedFromLegId: isSet(object.movedFromLegId)
+        ? globalThis.String(object.movedFromLegId)
+        : isSet(object.moved_from_leg_id)
+        ? globalThis.String(object.moved_from_leg_id)
+        : "",
     };
   },
 
@@ -3842,6 +4057,12 @@ export const Refund: MessageFns<Refund> = {
     if (message.updatedAt !== undefined) {
       obj.updatedAt = Timestamp.toJSON(message.updatedAt);
     }
+    if (message.destination !== RefundDestination.UNSPECIFIED) {
+      obj.destination = refundDestinationToJSON(message.destination);
+    }
+    if (message.movedFromLegId !== "") {
+      obj.movedFromLegId = message.movedFromLegId;
+    }
     return obj;
   },
 
@@ -3864,6 +4085,8 @@ export const Refund: MessageFns<Refund> = {
     message.updatedAt = (object.updatedAt !== undefined && object.updatedAt !== null)
       ? Timestamp.fromPartial(object.updatedAt)
       : undefined;
+    message.destination = object.destination ?? RefundDestination.UNSPECIFIED;
+    message.movedFromLegId = object.movedFromLegId ?? "";
     return message;
   },
 };

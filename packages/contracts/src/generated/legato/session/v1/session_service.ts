@@ -24,6 +24,10 @@ import {
   captureModeToNumber,
   Money,
   Refund,
+  RefundDestination,
+  refundDestinationFromJSON,
+  refundDestinationToJSON,
+  refundDestinationToNumber,
   RefundShare,
   Session,
   SessionStatus,
@@ -177,6 +181,18 @@ export interface GiftCard {
   number: string;
   pin: string;
   /** The most to take from this card. */
+  maxAmount:
+    | Money
+    | undefined;
+  /** The most to take from this card and others together, as for meal vouchers that pay only for food. */
+  sharedCap: SharedCap | undefined;
+}
+
+/** A limit for all the gift cards of a session that give the same name. */
+export interface SharedCap {
+  /** Your own word, of up to 64 characters. */
+  name: string;
+  /** The same for each of those cards. */
   maxAmount: Money | undefined;
 }
 
@@ -286,7 +302,11 @@ export interface PayRequest {
   statementDescriptor: string;
   /** Up to 1,000, for the whole order. Legato adds a line for what gift cards pay, where the PSP needs the sum to match. */
   lines: Line[];
-  buyer: Buyer | undefined;
+  buyer:
+    | Buyer
+    | undefined;
+  /** Places the hold before any gift card is debited, so that a decline leaves nothing to give back. */
+  authorizeFirst: boolean;
 }
 
 export interface PayRequest_MetadataEntry {
@@ -319,7 +339,11 @@ export interface CreateSessionRequest {
   statementDescriptor: string;
   /** Up to 1,000, for the whole order. Legato adds a line for what gift cards pay, where the PSP needs the sum to match. */
   lines: Line[];
-  buyer: Buyer | undefined;
+  buyer:
+    | Buyer
+    | undefined;
+  /** Places the hold before any gift card is debited, so that a decline leaves nothing to give back. */
+  authorizeFirst: boolean;
 }
 
 export interface CreateSessionRequest_MetadataEntry {
@@ -368,7 +392,11 @@ export interface RemoveLegResponse {
 export interface UpdateAmountRequest {
   idempotencyKey: string;
   sessionId: string;
-  amount: Money | undefined;
+  amount:
+    | Money
+    | undefined;
+  /** Required to raise a hold: the buyer has agreed to pay the new amount. */
+  buyerAgreed: boolean;
 }
 
 export interface UpdateAmountResponse {
@@ -407,11 +435,29 @@ export interface ConfirmActionResponse {
 export interface CaptureSessionRequest {
   idempotencyKey: string;
   sessionId: string;
-  /** What to keep of the whole order, gift cards included. Leave it out to take it all. */
-  amount: Money | undefined;
+  /**
+   * What to keep of the whole order so far, gift cards and earlier captures included: 70.00 and then 120.00 takes
+   * 120.00. Leave it out to take it all.
+   */
+  amount:
+    | Money
+    | undefined;
+  /** More captures will follow, so the rest stays held. */
+  keepHold: boolean;
 }
 
 export interface CaptureSessionResponse {
+  session: Session | undefined;
+}
+
+export interface ReauthorizeSessionRequest {
+  idempotencyKey: string;
+  sessionId: string;
+  /** By default, the saved payment method of the last hold. */
+  psp: Psp | undefined;
+}
+
+export interface ReauthorizeSessionResponse {
   session: Session | undefined;
 }
 
@@ -438,6 +484,7 @@ export interface RefundSessionRequest {
   all: boolean;
   /** An amount for each named leg. */
   shares: RefundShare[];
+  destination: RefundDestination;
 }
 
 export interface RefundSessionResponse {
@@ -495,6 +542,10 @@ export interface ResolveLegRequest {
   amount:
     | Money
     | undefined;
+  /** Pays what is owed as a refund of this other leg, which must be able to refund that much. */
+  moveToLegId: string;
+  /** Pays what is owed with a new gift card of the merchant's own. */
+  replaceCard: boolean;
   /** The ids of the evidence that `outcome` goes against, as `Explain` gives them. Each has to be named. */
   againstEvidence: string[];
 }
@@ -574,7 +625,7 @@ export interface CheckGiftCardResponse {
 }
 
 function createBaseGiftCard(): GiftCard {
-  return { provider: "", number: "", pin: "", maxAmount: undefined };
+  return { provider: "", number: "", pin: "", maxAmount: undefined, sharedCap: undefined };
 }
 
 export const GiftCard: MessageFns<GiftCard> = {
@@ -590,6 +641,9 @@ export const GiftCard: MessageFns<GiftCard> = {
     }
     if (message.maxAmount !== undefined) {
       Money.encode(message.maxAmount, writer.uint32(34).fork()).join();
+    }
+    if (message.sharedCap !== undefined) {
+      SharedCap.encode(message.sharedCap, writer.uint32(42).fork()).join();
     }
     return writer;
   },
@@ -639,6 +693,14 @@ export const GiftCard: MessageFns<GiftCard> = {
             message.maxAmount = Money.decode(reader, reader.uint32());
             continue;
           }
+          case 5: {
+            if (tag !== 42) {
+              break;
+            }
+
+            message.sharedCap = SharedCap.decode(reader, reader.uint32());
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -661,6 +723,11 @@ export const GiftCard: MessageFns<GiftCard> = {
         : isSet(object.max_amount)
         ? Money.fromJSON(object.max_amount)
         : undefined,
+      sharedCap: isSet(object.sharedCap)
+        ? SharedCap.fromJSON(object.sharedCap)
+        : isSet(object.shared_cap)
+        ? SharedCap.fromJSON(object.shared_cap)
+        : undefined,
     };
   },
 
@@ -678,6 +745,9 @@ export const GiftCard: MessageFns<GiftCard> = {
     if (message.maxAmount !== undefined) {
       obj.maxAmount = Money.toJSON(message.maxAmount);
     }
+    if (message.sharedCap !== undefined) {
+      obj.sharedCap = SharedCap.toJSON(message.sharedCap);
+    }
     return obj;
   },
 
@@ -689,6 +759,100 @@ export const GiftCard: MessageFns<GiftCard> = {
     message.provider = object.provider ?? "";
     message.number = object.number ?? "";
     message.pin = object.pin ?? "";
+    message.maxAmount = (object.maxAmount !== undefined && object.maxAmount !== null)
+      ? Money.fromPartial(object.maxAmount)
+      : undefined;
+    message.sharedCap = (object.sharedCap !== undefined && object.sharedCap !== null)
+      ? SharedCap.fromPartial(object.sharedCap)
+      : undefined;
+    return message;
+  },
+};
+
+function createBaseSharedCap(): SharedCap {
+  return { name: "", maxAmount: undefined };
+}
+
+export const SharedCap: MessageFns<SharedCap> = {
+  encode(message: SharedCap, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.name !== "") {
+      writer.uint32(10).string(message.name);
+    }
+    if (message.maxAmount !== undefined) {
+      Money.encode(message.maxAmount, writer.uint32(18).fork()).join();
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): SharedCap {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseSharedCap();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.name = reader.string();
+            continue;
+          }
+          case 2: {
+            if (tag !== 18) {
+              break;
+            }
+
+            message.maxAmount = Money.decode(reader, reader.uint32());
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+
+  fromJSON(object: any): SharedCap {
+    return {
+      name: isSet(object.name) ? globalThis.String(object.name) : "",
+      maxAmount: isSet(object.maxAmount)
+        ? Money.fromJSON(object.maxAmount)
+        : isSet(object.max_amount)
+        ? Money.fromJSON(object.max_amount)
+        : undefined,
+    };
+  },
+
+  toJSON(message: SharedCap): unknown {
+    const obj: any = {};
+    if (message.name !== "") {
+      obj.name = message.name;
+    }
+    if (message.maxAmount !== undefined) {
+      obj.maxAmount = Money.toJSON(message.maxAmount);
+    }
+    return obj;
+  },
+
+  create(base?: DeepPartial<SharedCap>): SharedCap {
+    return SharedCap.fromPartial(base ?? {});
+  },
+  fromPartial(object: DeepPartial<SharedCap>): SharedCap {
+    const message = createBaseSharedCap();
+    message.name = object.name ?? "";
     message.maxAmount = (object.maxAmount !== undefined && object.maxAmount !== null)
       ? Money.fromPartial(object.maxAmount)
       : undefined;
@@ -1600,6 +1764,7 @@ function createBasePayRequest(): PayRequest {
     statementDescriptor: "",
     lines: [],
     buyer: undefined,
+    authorizeFirst: false,
   };
 }
 
@@ -1640,6 +1805,9 @@ export const PayRequest: MessageFns<PayRequest> = {
     }
     if (message.buyer !== undefined) {
       Buyer.encode(message.buyer, writer.uint32(98).fork()).join();
+    }
+    if (message.authorizeFirst !== false) {
+      writer.uint32(104).bool(message.authorizeFirst);
     }
     return writer;
   },
@@ -1756,6 +1924,14 @@ export const PayRequest: MessageFns<PayRequest> = {
             message.buyer = Buyer.decode(reader, reader.uint32());
             continue;
           }
+          case 13: {
+            if (tag !== 104) {
+              break;
+            }
+
+            message.authorizeFirst = reader.bool();
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -1817,6 +1993,11 @@ export const PayRequest: MessageFns<PayRequest> = {
         ? object.lines.map((e: any) => Line.fromJSON(e))
         : [],
       buyer: isSet(object.buyer) ? Buyer.fromJSON(object.buyer) : undefined,
+      authorizeFirst: isSet(object.authorizeFirst)
+        ? globalThis.Boolean(object.authorizeFirst)
+        : isSet(object.authorize_first)
+        ? globalThis.Boolean(object.authorize_first)
+        : false,
     };
   },
 
@@ -1864,6 +2045,9 @@ export const PayRequest: MessageFns<PayRequest> = {
     if (message.buyer !== undefined) {
       obj.buyer = Buyer.toJSON(message.buyer);
     }
+    if (message.authorizeFirst !== false) {
+      obj.authorizeFirst = message.authorizeFirst;
+    }
     return obj;
   },
 
@@ -1894,6 +2078,7 @@ export const PayRequest: MessageFns<PayRequest> = {
     message.statementDescriptor = object.statementDescriptor ?? "";
     message.lines = object.lines?.map((e) => Line.fromPartial(e)) || [];
     message.buyer = (object.buyer !== undefined && object.buyer !== null) ? Buyer.fromPartial(object.buyer) : undefined;
+    message.authorizeFirst = object.authorizeFirst ?? false;
     return message;
   },
 };
@@ -2064,6 +2249,7 @@ function createBaseCreateSessionRequest(): CreateSessionRequest {
     statementDescriptor: "",
     lines: [],
     buyer: undefined,
+    authorizeFirst: false,
   };
 }
 
@@ -2098,6 +2284,9 @@ export const CreateSessionRequest: MessageFns<CreateSessionRequest> = {
     }
     if (message.buyer !== undefined) {
       Buyer.encode(message.buyer, writer.uint32(82).fork()).join();
+    }
+    if (message.authorizeFirst !== false) {
+      writer.uint32(88).bool(message.authorizeFirst);
     }
     return writer;
   },
@@ -2198,6 +2387,14 @@ export const CreateSessionRequest: MessageFns<CreateSessionRequest> = {
             message.buyer = Buyer.decode(reader, reader.uint32());
             continue;
           }
+          case 11: {
+            if (tag !== 88) {
+              break;
+            }
+
+            message.authorizeFirst = reader.bool();
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -2253,6 +2450,11 @@ export const CreateSessionRequest: MessageFns<CreateSessionRequest> = {
         ? object.lines.map((e: any) => Line.fromJSON(e))
         : [],
       buyer: isSet(object.buyer) ? Buyer.fromJSON(object.buyer) : undefined,
+      authorizeFirst: isSet(object.authorizeFirst)
+        ? globalThis.Boolean(object.authorizeFirst)
+        : isSet(object.authorize_first)
+        ? globalThis.Boolean(object.authorize_first)
+        : false,
     };
   },
 
@@ -2294,6 +2496,9 @@ export const CreateSessionRequest: MessageFns<CreateSessionRequest> = {
     if (message.buyer !== undefined) {
       obj.buyer = Buyer.toJSON(message.buyer);
     }
+    if (message.authorizeFirst !== false) {
+      obj.authorizeFirst = message.authorizeFirst;
+    }
     return obj;
   },
 
@@ -2322,6 +2527,7 @@ export const CreateSessionRequest: MessageFns<CreateSessionRequest> = {
     message.statementDescriptor = object.statementDescriptor ?? "";
     message.lines = object.lines?.map((e) => Line.fromPartial(e)) || [];
     message.buyer = (object.buyer !== undefined && object.buyer !== null) ? Buyer.fromPartial(object.buyer) : undefined;
+    message.authorizeFirst = object.authorizeFirst ?? false;
     return message;
   },
 };
@@ -3041,7 +3247,7 @@ export const RemoveLegResponse: MessageFns<RemoveLegResponse> = {
 };
 
 function createBaseUpdateAmountRequest(): UpdateAmountRequest {
-  return { idempotencyKey: "", sessionId: "", amount: undefined };
+  return { idempotencyKey: "", sessionId: "", amount: undefined, buyerAgreed: false };
 }
 
 export const UpdateAmountRequest: MessageFns<UpdateAmountRequest> = {
@@ -3054,6 +3260,9 @@ export const UpdateAmountRequest: MessageFns<UpdateAmountRequest> = {
     }
     if (message.amount !== undefined) {
       Money.encode(message.amount, writer.uint32(26).fork()).join();
+    }
+    if (message.buyerAgreed !== false) {
+      writer.uint32(32).bool(message.buyerAgreed);
     }
     return writer;
   },
@@ -3095,6 +3304,14 @@ export const UpdateAmountRequest: MessageFns<UpdateAmountRequest> = {
             message.amount = Money.decode(reader, reader.uint32());
             continue;
           }
+          case 4: {
+            if (tag !== 32) {
+              break;
+            }
+
+            message.buyerAgreed = reader.bool();
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -3120,6 +3337,11 @@ export const UpdateAmountRequest: MessageFns<UpdateAmountRequest> = {
         ? globalThis.String(object.session_id)
         : "",
       amount: isSet(object.amount) ? Money.fromJSON(object.amount) : undefined,
+      buyerAgreed: isSet(object.buyerAgreed)
+        ? globalThis.Boolean(object.buyerAgreed)
+        : isSet(object.buyer_agreed)
+        ? globalThis.Boolean(object.buyer_agreed)
+        : false,
     };
   },
 
@@ -3134,6 +3356,9 @@ export const UpdateAmountRequest: MessageFns<UpdateAmountRequest> = {
     if (message.amount !== undefined) {
       obj.amount = Money.toJSON(message.amount);
     }
+    if (message.buyerAgreed !== false) {
+      obj.buyerAgreed = message.buyerAgreed;
+    }
     return obj;
   },
 
@@ -3147,6 +3372,7 @@ export const UpdateAmountRequest: MessageFns<UpdateAmountRequest> = {
     message.amount = (object.amount !== undefined && object.amount !== null)
       ? Money.fromPartial(object.amount)
       : undefined;
+    message.buyerAgreed = object.buyerAgreed ?? false;
     return message;
   },
 };
@@ -3696,7 +3922,7 @@ export const ConfirmActionResponse: MessageFns<ConfirmActionResponse> = {
 };
 
 function createBaseCaptureSessionRequest(): CaptureSessionRequest {
-  return { idempotencyKey: "", sessionId: "", amount: undefined };
+  return { idempotencyKey: "", sessionId: "", amount: undefined, keepHold: false };
 }
 
 export const CaptureSessionRequest: MessageFns<CaptureSessionRequest> = {
@@ -3709,6 +3935,9 @@ export const CaptureSessionRequest: MessageFns<CaptureSessionRequest> = {
     }
     if (message.amount !== undefined) {
       Money.encode(message.amount, writer.uint32(26).fork()).join();
+    }
+    if (message.keepHold !== false) {
+      writer.uint32(32).bool(message.keepHold);
     }
     return writer;
   },
@@ -3750,6 +3979,14 @@ export const CaptureSessionRequest: MessageFns<CaptureSessionRequest> = {
             message.amount = Money.decode(reader, reader.uint32());
             continue;
           }
+          case 4: {
+            if (tag !== 32) {
+              break;
+            }
+
+            message.keepHold = reader.bool();
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -3775,6 +4012,11 @@ export const CaptureSessionRequest: MessageFns<CaptureSessionRequest> = {
         ? globalThis.String(object.session_id)
         : "",
       amount: isSet(object.amount) ? Money.fromJSON(object.amount) : undefined,
+      keepHold: isSet(object.keepHold)
+        ? globalThis.Boolean(object.keepHold)
+        : isSet(object.keep_hold)
+        ? globalThis.Boolean(object.keep_hold)
+        : false,
     };
   },
 
@@ -3789,6 +4031,9 @@ export const CaptureSessionRequest: MessageFns<CaptureSessionRequest> = {
     if (message.amount !== undefined) {
       obj.amount = Money.toJSON(message.amount);
     }
+    if (message.keepHold !== false) {
+      obj.keepHold = message.keepHold;
+    }
     return obj;
   },
 
@@ -3802,6 +4047,7 @@ export const CaptureSessionRequest: MessageFns<CaptureSessionRequest> = {
     message.amount = (object.amount !== undefined && object.amount !== null)
       ? Money.fromPartial(object.amount)
       : undefined;
+    message.keepHold = object.keepHold ?? false;
     return message;
   },
 };
@@ -3868,6 +4114,184 @@ export const CaptureSessionResponse: MessageFns<CaptureSessionResponse> = {
   },
   fromPartial(object: DeepPartial<CaptureSessionResponse>): CaptureSessionResponse {
     const message = createBaseCaptureSessionResponse();
+    message.session = (object.session !== undefined && object.session !== null)
+      ? Session.fromPartial(object.session)
+      : undefined;
+    return message;
+  },
+};
+
+function createBaseReauthorizeSessionRequest(): ReauthorizeSessionRequest {
+  return { idempotencyKey: "", sessionId: "", psp: undefined };
+}
+
+export const ReauthorizeSessionRequest: MessageFns<ReauthorizeSessionRequest> = {
+  encode(message: ReauthorizeSessionRequest, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.idempotencyKey !== "") {
+      writer.uint32(10).string(message.idempotencyKey);
+    }
+    if (message.sessionId !== "") {
+      writer.uint32(18).string(message.sessionId);
+    }
+    if (message.psp !== undefined) {
+      Psp.encode(message.psp, writer.uint32(26).fork()).join();
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): ReauthorizeSessionRequest {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseReauthorizeSessionRequest();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.idempotencyKey = reader.string();
+            continue;
+          }
+          case 2: {
+            if (tag !== 18) {
+              break;
+            }
+
+            message.sessionId = reader.string();
+            continue;
+          }
+          case 3: {
+            if (tag !== 26) {
+              break;
+            }
+
+            message.psp = Psp.decode(reader, reader.uint32());
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+
+  fromJSON(object: any): ReauthorizeSessionRequest {
+    return {
+      idempotencyKey: isSet(object.idempotencyKey)
+        ? globalThis.String(object.idempotencyKey)
+        : isSet(object.idempotency_key)
+        ? globalThis.String(object.idempotency_key)
+        : "",
+      sessionId: isSet(object.sessionId)
+        ? globalThis.String(object.sessionId)
+        : isSet(object.session_id)
+        ? globalThis.String(object.session_id)
+        : "",
+      psp: isSet(object.psp) ? Psp.fromJSON(object.psp) : undefined,
+    };
+  },
+
+  toJSON(message: ReauthorizeSessionRequest): unknown {
+    const obj: any = {};
+    if (message.idempotencyKey !== "") {
+      obj.idempotencyKey = message.idempotencyKey;
+    }
+    if (message.sessionId !== "") {
+      obj.sessionId = message.sessionId;
+    }
+    if (message.psp !== undefined) {
+      obj.psp = Psp.toJSON(message.psp);
+    }
+    return obj;
+  },
+
+  create(base?: DeepPartial<ReauthorizeSessionRequest>): ReauthorizeSessionRequest {
+    return ReauthorizeSessionRequest.fromPartial(base ?? {});
+  },
+  fromPartial(object: DeepPartial<ReauthorizeSessionRequest>): ReauthorizeSessionRequest {
+    const message = createBaseReauthorizeSessionRequest();
+    message.idempotencyKey = object.idempotencyKey ?? "";
+    message.sessionId = object.sessionId ?? "";
+    message.psp = (object.psp !== undefined && object.psp !== null) ? Psp.fromPartial(object.psp) : undefined;
+    return message;
+  },
+};
+
+function createBaseReauthorizeSessionResponse(): ReauthorizeSessionResponse {
+  return { session: undefined };
+}
+
+export const ReauthorizeSessionResponse: MessageFns<ReauthorizeSessionResponse> = {
+  encode(message: ReauthorizeSessionResponse, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.session !== undefined) {
+      Session.encode(message.session, writer.uint32(10).fork()).join();
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): ReauthorizeSessionResponse {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseReauthorizeSessionResponse();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.session = Session.decode(reader, reader.uint32());
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+
+  fromJSON(object: any): ReauthorizeSessionResponse {
+    return { session: isSet(object.session) ? Session.fromJSON(object.session) : undefined };
+  },
+
+  toJSON(message: ReauthorizeSessionResponse): unknown {
+    const obj: any = {};
+    if (message.session !== undefined) {
+      obj.session = Session.toJSON(message.session);
+    }
+    return obj;
+  },
+
+  create(base?: DeepPartial<ReauthorizeSessionResponse>): ReauthorizeSessionResponse {
+    return ReauthorizeSessionResponse.fromPartial(base ?? {});
+  },
+  fromPartial(object: DeepPartial<ReauthorizeSessionResponse>): ReauthorizeSessionResponse {
+    const message = createBaseReauthorizeSessionResponse();
     message.session = (object.session !== undefined && object.session !== null)
       ? Session.fromPartial(object.session)
       : undefined;
@@ -4046,6 +4470,7 @@ function createBaseRefundSessionRequest(): RefundSessionRequest {
     amount: undefined,
     all: false,
     shares: [],
+    destination: RefundDestination.UNSPECIFIED,
   };
 }
 
@@ -4071,6 +4496,9 @@ export const RefundSessionRequest: MessageFns<RefundSessionRequest> = {
     }
     for (const v of message.shares) {
       RefundShare.encode(v!, writer.uint32(58).fork()).join();
+    }
+    if (message.destination !== RefundDestination.UNSPECIFIED) {
+      writer.uint32(64).int32(refundDestinationToNumber(message.destination));
     }
     return writer;
   },
@@ -4144,6 +4572,14 @@ export const RefundSessionRequest: MessageFns<RefundSessionRequest> = {
             message.shares.push(RefundShare.decode(reader, reader.uint32()));
             continue;
           }
+          case 8: {
+            if (tag !== 64) {
+              break;
+            }
+
+            message.destination = refundDestinationFromJSON(reader.int32());
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -4173,6 +4609,9 @@ export const RefundSessionRequest: MessageFns<RefundSessionRequest> = {
       amount: isSet(object.amount) ? Money.fromJSON(object.amount) : undefined,
       all: isSet(object.all) ? globalThis.Boolean(object.all) : false,
       shares: globalThis.Array.isArray(object?.shares) ? object.shares.map((e: any) => RefundShare.fromJSON(e)) : [],
+      destination: isSet(object.destination)
+        ? refundDestinationFromJSON(object.destination)
+        : RefundDestination.UNSPECIFIED,
     };
   },
 
@@ -4199,6 +4638,9 @@ export const RefundSessionRequest: MessageFns<RefundSessionRequest> = {
     if (message.shares?.length) {
       obj.shares = message.shares.map((e) => RefundShare.toJSON(e));
     }
+    if (message.destination !== RefundDestination.UNSPECIFIED) {
+      obj.destination = refundDestinationToJSON(message.destination);
+    }
     return obj;
   },
 
@@ -4216,6 +4658,7 @@ export const RefundSessionRequest: MessageFns<RefundSessionRequest> = {
       : undefined;
     message.all = object.all ?? false;
     message.shares = object.shares?.map((e) => RefundShare.fromPartial(e)) || [];
+    message.destination = object.destination ?? RefundDestination.UNSPECIFIED;
     return message;
   },
 };
@@ -4727,6 +5170,8 @@ function createBaseResolveLegRequest(): ResolveLegRequest {
     outcome: OperationOutcome.UNSPECIFIED,
     providerReference: "",
     amount: undefined,
+    moveToLegId: "",
+    replaceCard: false,
     againstEvidence: [],
   };
 }
@@ -4756,6 +5201,12 @@ export const ResolveLegRequest: MessageFns<ResolveLegRequest> = {
     }
     if (message.amount !== undefined) {
       Money.encode(message.amount, writer.uint32(66).fork()).join();
+    }
+    if (message.moveToLegId !== "") {
+      writer.uint32(90).string(message.moveToLegId);
+    }
+    if (message.replaceCard !== false) {
+      writer.uint32(80).bool(message.replaceCard);
     }
     for (const v of message.againstEvidence) {
       writer.uint32(74).string(v!);
@@ -4840,6 +5291,22 @@ export const ResolveLegRequest: MessageFns<ResolveLegRequest> = {
             message.amount = Money.decode(reader, reader.uint32());
             continue;
           }
+          case 11: {
+            if (tag !== 90) {
+              break;
+            }
+
+            message.moveToLegId = reader.string();
+            continue;
+          }
+          case 10: {
+            if (tag !== 80) {
+              break;
+            }
+
+            message.replaceCard = reader.bool();
+            continue;
+          }
           case 9: {
             if (tag !== 74) {
               break;
@@ -4890,6 +5357,16 @@ export const ResolveLegRequest: MessageFns<ResolveLegRequest> = {
         ? globalThis.String(object.provider_reference)
         : "",
       amount: isSet(object.amount) ? Money.fromJSON(object.amount) : undefined,
+      moveToLegId: isSet(object.moveToLegId)
+        ? globalThis.String(object.moveToLegId)
+        : isSet(object.move_to_leg_id)
+        ? globalThis.String(object.move_to_leg_id)
+        : "",
+      replaceCard: isSet(object.replaceCard)
+        ? globalThis.Boolean(object.replaceCard)
+        : isSet(object.replace_card)
+        ? globalThis.Boolean(object.replace_card)
+        : false,
       againstEvidence: globalThis.Array.isArray(object?.againstEvidence)
         ? object.againstEvidence.map((e: any) => globalThis.String(e))
         : globalThis.Array.isArray(object?.against_evidence)
@@ -4924,6 +5401,12 @@ export const ResolveLegRequest: MessageFns<ResolveLegRequest> = {
     if (message.amount !== undefined) {
       obj.amount = Money.toJSON(message.amount);
     }
+    if (message.moveToLegId !== "") {
+      obj.moveToLegId = message.moveToLegId;
+    }
+    if (message.replaceCard !== false) {
+      obj.replaceCard = message.replaceCard;
+    }
     if (message.againstEvidence?.length) {
       obj.againstEvidence = message.againstEvidence;
     }
@@ -4945,6 +5428,8 @@ export const ResolveLegRequest: MessageFns<ResolveLegRequest> = {
     message.amount = (object.amount !== undefined && object.amount !== null)
       ? Money.fromPartial(object.amount)
       : undefined;
+    message.moveToLegId = object.moveToLegId ?? "";
+    message.replaceCard = object.replaceCard ?? false;
     message.againstEvidence = object.againstEvidence?.map((e) => e) || [];
     return message;
   },
@@ -5947,7 +6432,10 @@ export const SessionServiceService = {
     responseSerialize: (value: RemoveLegResponse): Buffer => Buffer.from(RemoveLegResponse.encode(value).finish()),
     responseDeserialize: (value: Buffer): RemoveLegResponse => RemoveLegResponse.decode(value),
   },
-  /** Changes the amount while the session is collecting, down to what is already debited. */
+  /**
+   * Changes the amount. While the session is collecting, it can go down to what is already debited. While it waits for
+   * a capture, it can go down to what is captured, or up once the provider has raised the hold.
+   */
   updateAmount: {
     path: "/legato.session.v1.SessionService/UpdateAmount" as const,
     requestStream: false as const,
@@ -5980,7 +6468,7 @@ export const SessionServiceService = {
       Buffer.from(ConfirmActionResponse.encode(value).finish()),
     responseDeserialize: (value: Buffer): ConfirmActionResponse => ConfirmActionResponse.decode(value),
   },
-  /** Captures a session in manual mode, whole or in part. The excess goes back to the buyer. */
+  /** Captures a session in manual mode, gift cards first. Without `keep_hold`, the rest goes back to the buyer. */
   captureSession: {
     path: "/legato.session.v1.SessionService/CaptureSession" as const,
     requestStream: false as const,
@@ -5992,7 +6480,25 @@ export const SessionServiceService = {
       Buffer.from(CaptureSessionResponse.encode(value).finish()),
     responseDeserialize: (value: Buffer): CaptureSessionResponse => CaptureSessionResponse.decode(value),
   },
-  /** Gives everything back. Refused once the session has committed to a capture. */
+  /**
+   * Holds the uncaptured rest of a manual session again, before or after its hold has lapsed. The old hold is released
+   * first. Where the provider can renew a hold that is not near its deadline, that is done instead.
+   */
+  reauthorizeSession: {
+    path: "/legato.session.v1.SessionService/ReauthorizeSession" as const,
+    requestStream: false as const,
+    responseStream: false as const,
+    requestSerialize: (value: ReauthorizeSessionRequest): Buffer =>
+      Buffer.from(ReauthorizeSessionRequest.encode(value).finish()),
+    requestDeserialize: (value: Buffer): ReauthorizeSessionRequest => ReauthorizeSessionRequest.decode(value),
+    responseSerialize: (value: ReauthorizeSessionResponse): Buffer =>
+      Buffer.from(ReauthorizeSessionResponse.encode(value).finish()),
+    responseDeserialize: (value: Buffer): ReauthorizeSessionResponse => ReauthorizeSessionResponse.decode(value),
+  },
+  /**
+   * Gives back all that has not been captured. After a capture, the session completes at what is captured. Refused
+   * while a capture is under way.
+   */
   cancelSession: {
     path: "/legato.session.v1.SessionService/CancelSession" as const,
     requestStream: false as const,
@@ -6003,7 +6509,7 @@ export const SessionServiceService = {
       Buffer.from(CancelSessionResponse.encode(value).finish()),
     responseDeserialize: (value: Buffer): CancelSessionResponse => CancelSessionResponse.decode(value),
   },
-  /** Refunds a completed session, whole or in part. */
+  /** Refunds what has been captured, whole or in part. */
   refundSession: {
     path: "/legato.session.v1.SessionService/RefundSession" as const,
     requestStream: false as const,
@@ -6035,7 +6541,10 @@ export const SessionServiceService = {
     responseSerialize: (value: RetryLegResponse): Buffer => Buffer.from(RetryLegResponse.encode(value).finish()),
     responseDeserialize: (value: Buffer): RetryLegResponse => RetryLegResponse.decode(value),
   },
-  /** Records that what a leg owes was settled outside Legato, or how an unknown operation ended. For operators. */
+  /**
+   * Settles what a leg owes: outside Legato, through another leg or with a new card. Or records how an unknown
+   * operation ended. For operators.
+   */
   resolveLeg: {
     path: "/legato.session.v1.SessionService/ResolveLeg" as const,
     requestStream: false as const,
@@ -6107,23 +6616,37 @@ export interface SessionServiceServer extends UntypedServiceImplementation {
    * A gift card that was debited is credited.
    */
   removeLeg: handleUnaryCall<RemoveLegRequest, RemoveLegResponse>;
-  /** Changes the amount while the session is collecting, down to what is already debited. */
+  /**
+   * Changes the amount. While the session is collecting, it can go down to what is already debited. While it waits for
+   * a capture, it can go down to what is captured, or up once the provider has raised the hold.
+   */
   updateAmount: handleUnaryCall<UpdateAmountRequest, UpdateAmountResponse>;
   /** Starts moving money: the gift cards are debited, then the PSP leg is authorized, then captured. */
   submitSession: handleUnaryCall<SubmitSessionRequest, SubmitSessionResponse>;
   /** Says that the buyer is back from `action_url`. Legato asks the provider how it ended. */
   confirmAction: handleUnaryCall<ConfirmActionRequest, ConfirmActionResponse>;
-  /** Captures a session in manual mode, whole or in part. The excess goes back to the buyer. */
+  /** Captures a session in manual mode, gift cards first. Without `keep_hold`, the rest goes back to the buyer. */
   captureSession: handleUnaryCall<CaptureSessionRequest, CaptureSessionResponse>;
-  /** Gives everything back. Refused once the session has committed to a capture. */
+  /**
+   * Holds the uncaptured rest of a manual session again, before or after its hold has lapsed. The old hold is released
+   * first. Where the provider can renew a hold that is not near its deadline, that is done instead.
+   */
+  reauthorizeSession: handleUnaryCall<ReauthorizeSessionRequest, ReauthorizeSessionResponse>;
+  /**
+   * Gives back all that has not been captured. After a capture, the session completes at what is captured. Refused
+   * while a capture is under way.
+   */
   cancelSession: handleUnaryCall<CancelSessionRequest, CancelSessionResponse>;
-  /** Refunds a completed session, whole or in part. */
+  /** Refunds what has been captured, whole or in part. */
   refundSession: handleUnaryCall<RefundSessionRequest, RefundSessionResponse>;
   /** Shows how a refund would be spread over the legs. It changes nothing. */
   previewRefund: handleUnaryCall<PreviewRefundRequest, PreviewRefundResponse>;
   /** Tries again to give back what a leg owes. For operators. */
   retryLeg: handleUnaryCall<RetryLegRequest, RetryLegResponse>;
-  /** Records that what a leg owes was settled outside Legato, or how an unknown operation ended. For operators. */
+  /**
+   * Settles what a leg owes: outside Legato, through another leg or with a new card. Or records how an unknown
+   * operation ended. For operators.
+   */
   resolveLeg: handleUnaryCall<ResolveLegRequest, ResolveLegResponse>;
   /** Returns a session as it is now. */
   getSession: handleUnaryCall<GetSessionRequest, GetSessionResponse>;
@@ -6219,7 +6742,10 @@ export interface SessionServiceClient extends Client {
     options: Partial<CallOptions>,
     callback: (error: ServiceError | null, response: RemoveLegResponse) => void,
   ): ClientUnaryCall;
-  /** Changes the amount while the session is collecting, down to what is already debited. */
+  /**
+   * Changes the amount. While the session is collecting, it can go down to what is already debited. While it waits for
+   * a capture, it can go down to what is captured, or up once the provider has raised the hold.
+   */
   updateAmount(
     request: UpdateAmountRequest,
     callback: (error: ServiceError | null, response: UpdateAmountResponse) => void,
@@ -6267,7 +6793,7 @@ export interface SessionServiceClient extends Client {
     options: Partial<CallOptions>,
     callback: (error: ServiceError | null, response: ConfirmActionResponse) => void,
   ): ClientUnaryCall;
-  /** Captures a session in manual mode, whole or in part. The excess goes back to the buyer. */
+  /** Captures a session in manual mode, gift cards first. Without `keep_hold`, the rest goes back to the buyer. */
   captureSession(
     request: CaptureSessionRequest,
     callback: (error: ServiceError | null, response: CaptureSessionResponse) => void,
@@ -6283,7 +6809,29 @@ export interface SessionServiceClient extends Client {
     options: Partial<CallOptions>,
     callback: (error: ServiceError | null, response: CaptureSessionResponse) => void,
   ): ClientUnaryCall;
-  /** Gives everything back. Refused once the session has committed to a capture. */
+  /**
+   * Holds the uncaptured rest of a manual session again, before or after its hold has lapsed. The old hold is released
+   * first. Where the provider can renew a hold that is not near its deadline, that is done instead.
+   */
+  reauthorizeSession(
+    request: ReauthorizeSessionRequest,
+    callback: (error: ServiceError | null, response: ReauthorizeSessionResponse) => void,
+  ): ClientUnaryCall;
+  reauthorizeSession(
+    request: ReauthorizeSessionRequest,
+    metadata: Metadata,
+    callback: (error: ServiceError | null, response: ReauthorizeSessionResponse) => void,
+  ): ClientUnaryCall;
+  reauthorizeSession(
+    request: ReauthorizeSessionRequest,
+    metadata: Metadata,
+    options: Partial<CallOptions>,
+    callback: (error: ServiceError | null, response: ReauthorizeSessionResponse) => void,
+  ): ClientUnaryCall;
+  /**
+   * Gives back all that has not been captured. After a capture, the session completes at what is captured. Refused
+   * while a capture is under way.
+   */
   cancelSession(
     request: CancelSessionRequest,
     callback: (error: ServiceError | null, response: CancelSessionResponse) => void,
@@ -6299,7 +6847,7 @@ export interface SessionServiceClient extends Client {
     options: Partial<CallOptions>,
     callback: (error: ServiceError | null, response: CancelSessionResponse) => void,
   ): ClientUnaryCall;
-  /** Refunds a completed session, whole or in part. */
+  /** Refunds what has been captured, whole or in part. */
   refundSession(
     request: RefundSessionRequest,
     callback: (error: ServiceError | null, response: RefundSessionResponse) => void,
@@ -6347,7 +6895,10 @@ export interface SessionServiceClient extends Client {
     options: Partial<CallOptions>,
     callback: (error: ServiceError | null, response: RetryLegResponse) => void,
   ): ClientUnaryCall;
-  /** Records that what a leg owes was settled outside Legato, or how an unknown operation ended. For operators. */
+  /**
+   * Settles what a leg owes: outside Legato, through another leg or with a new card. Or records how an unknown
+   * operation ended. For operators.
+   */
   resolveLeg(
     request: ResolveLegRequest,
     callback: (error: ServiceError | null, response: ResolveLegResponse) => void,
