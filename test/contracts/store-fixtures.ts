@@ -15,6 +15,7 @@ import {
   postgresStore,
 } from '@legato/machine/postgres';
 import { freePort } from '@legato/cli/local/ports';
+import { emptyDatabase } from '../empty-database.ts';
 
 export interface State {
   readonly status: string;
@@ -100,7 +101,9 @@ export async function startServer(engine: 'PGlite' | 'PostgreSQL'): Promise<Serv
   const dir = await mkdtemp(join(tmpdir(), 'legato-store-'));
   const options = { dir, databases: ['toy'] };
   const embedded = engine === 'PGlite';
-  const server = await (embedded ? startPglite(options) : startPostgres({ ...options, port: await freePort() }));
+  const server = await (embedded
+    ? startPglite({ ...options, template: await emptyDatabase() })
+    : startPostgres({ ...options, port: await freePort() }));
   let database: Database | undefined;
   async function stop(): Promise<void> {
     await database?.close();

@@ -16,6 +16,7 @@ import { SCHEMA } from '../../services/reconciliation/src/schema.ts';
 import type { Line } from '../../services/reconciliation/src/settlement/line.ts';
 import { createView } from '../../services/reconciliation/src/view.ts';
 import { zeroRestorer } from '../../services/reconciliation/src/zeros.ts';
+import { emptyDatabase } from '../empty-database.ts';
 import { genericFile } from './back-office.ts';
 
 const PARIS = { timeZone: 'Europe/Paris', cutoffHour: 0 };
@@ -25,7 +26,7 @@ let pglite: LocalPglite;
 let database: Database;
 
 beforeAll(async () => {
-  pglite = await startPglite({ dir, databases: ['reconciliation'] });
+  pglite = await startPglite({ dir, databases: ['reconciliation'], template: await emptyDatabase() });
   database = await openDatabase({ url: pglite.url('reconciliation'), poolSize: 1, schema: SCHEMA });
   await database.migrate();
 });
