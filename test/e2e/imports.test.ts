@@ -51,9 +51,10 @@ describe("Stripe's files", () => {
   const history = (...rows: string[]) =>
     office.importFile(
       'stripe',
-      ['id,Type,Source,Amount,Fee,Net,Currency,Transfer,Created (UTC)', ...rows.map((row) => `${row},${NOW}`)].join(
-        '\n',
-      ),
+      [
+        'id,Type,Source,Amount,Fee,Net,Currency,Transfer,Description,Created (UTC)',
+        ...rows.map((row) => `${row},,${NOW}`),
+      ].join('\n'),
     );
 
   async function charged(...refunds: number[]): Promise<string> {

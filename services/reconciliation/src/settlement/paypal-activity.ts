@@ -11,7 +11,7 @@ export const paypalActivity: Layout = {
   format: 'paypal-activity',
   recognises: (keys) =>
     [COLUMNS.date, COLUMNS.time, COLUMNS.zone].every((names) => hasAny(keys, names)) && !keys.includes('bookedat'),
-  open(header, { amount, time, ids, findings }) {
+  open(header, { amount, time, ids }) {
     const keys = header.cells.map(keyOf);
     if (!hasAny(keys, COLUMNS.gross) && !hasAny(keys, COLUMNS.id)) {
       throw new SettlementError(
@@ -44,7 +44,6 @@ export const paypalActivity: Layout = {
         const currency = currencyCode(row, at.currency);
         const gross = amount(row, at.gross, currency);
         const meaning = MEANINGS.find(([words]) => words.test(type));
-        if (!meaning) findings.note(`Rows of the type "${type}" are kept as other, and match no payment.`);
         const kind = meaning?.[gross < 0 ? 2 : 1] ?? 'other';
         // A pending withdrawal has left the balance, but a pending payment has not reached it.
         const hasMoved = !FAILED.test(status) && !(kind === 'capture' && PENDING.test(status));

@@ -71,6 +71,8 @@ async function readLines(table: Table, context: NewContext, take: Parameters<Rea
       if (!line) continue;
       if (++total > MAX_LINES) throw new SettlementError(`The file has more than ${MAX_LINES} lines. Split it`);
       if (line.gross - line.fee !== line.net) found.file.findings.add(row, imbalance(line));
+      if (line.kind === 'other')
+        found.file.findings.note(`Lines of the type "${line.type}" are kept, but match no payment.`);
       rounding.see(line);
       lines.push(line);
     }

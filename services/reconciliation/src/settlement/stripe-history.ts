@@ -40,7 +40,7 @@ export const stripeHistory: Layout = {
       net: required(header, 'Net'),
       currency: required(header, 'Currency'),
       created: required(header, 'Created (UTC)', 'Created'),
-      description: optional(header, 'Description'),
+      description: required(header, 'Description'),
       paid: optional(header, 'Customer Facing Amount'),
       paidCurrency: optional(header, 'Customer Facing Currency'),
       payout: optional(header, 'Transfer'),
