@@ -175,7 +175,40 @@ const soak: Row = (sizes) =>
     return { minutes, idlePercentOfCore };
   });
 
+/** Makes the stored sessions two years old, and every other one erased, so that retention both sheds and prunes. */
+const AGE = `
+  with aged as (update session set updated_at = updated_at - interval '730 days' returning id, updated_at),
+  times as (select id, (extract(epoch from updated_at) * 1000)::bigint as at, row_number() over () % 2 = 0 as erased from aged)
+  update instance i set state = (state::jsonb || jsonb_strip_nulls(
+    jsonb_build_object('updatedAt', at, 'erasedAt', case when erased then at end)))::json
+  from times where i.id = times.id returning 1`;
+
+const retention: Row = (sizes) =>
+  inArena(sizes, async (arena) => {
+    const count = async (sql: string): Promise<number> => (await arena.query('session', sql)).length;
+    const done = async (): Promise<{ shed: number; pruned: number }> => ({
+      shed: await count(`select from journal where notes::text like '%"erased"%'`),
+      pruned: await count(`select from journal where notes::text like '%pruned%'`),
+    });
+    const plain = await repeated(arena, sizes);
+    const aged = await count(AGE);
+    while ((await count('select from erasure limit 1')) === 0) await delay(200);
+    const [start, before] = [performance.now(), await done()];
+    const aging = await repeated(arena, sizes);
+    const [seconds, after] = [(performance.now() - start) / 1000, await done()];
+    if ((await count('select from erasure')) === 0) throw new Error('Retention ran out of work. Use more --seconds.');
+    return {
+      plain,
+      aging,
+      aged,
+      shedPerSecond: (after.shed - before.shed) / seconds,
+      prunedPerSecond: (after.pruned - before.pruned) / seconds,
+      costPercent: 100 * (1 - aging.perSecond / plain.perSecond),
+    };
+  });
+
 export const ROWS = {
+  retention,
   rivals,
   pressure,
   neighbour,

@@ -59,6 +59,7 @@ const ALLOWED: Record<Rpc, keyApi.Role[]> = {
   retryLeg: [OPERATOR],
   resolveLeg: [OPERATOR],
   previewRefund: ANYONE,
+  eraseSession: [MERCHANT, OPERATOR],
   getSession: ANYONE,
   awaitSession: ANYONE,
   listSessions: ANYONE,

@@ -2,6 +2,7 @@
 import { LegatoError } from '@legato/client';
 import { Command } from 'commander';
 import { addCaseCommands } from './commands/cases.ts';
+import { addEraseCommand } from './commands/erase.ts';
 import { addEventsCommand } from './commands/events.ts';
 import { addExplainCommand } from './commands/explain.ts';
 import { addFinanceCommands } from './commands/finance.ts';
@@ -21,6 +22,7 @@ addVerifyCommand(program);
 addPaymentCommands(program);
 addGiftCardCommands(program);
 addExplainCommand(program);
+addEraseCommand(program);
 addEventsCommand(program);
 addOperatingCommands(program);
 addReconcilingCommands(program);

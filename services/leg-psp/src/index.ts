@@ -8,7 +8,7 @@ import { address, COMMON_SETTINGS, readConfig } from '@legato/platform/config';
 import { type ServiceDefinition, startService } from '@legato/platform/host';
 import { tokenSettings } from '@legato/platform/service-tokens';
 import { PSP_LIFE } from './life.ts';
-import { PROVIDERS } from './providers/index.ts';
+import { PROVIDERS, REFUND_BY_REFERENCE } from './providers/index.ts';
 import type { Psp, PspTender } from './providers/psp.ts';
 import { routesSetting, routingHandlers } from './routing.ts';
 import { createTenders } from './tenders.ts';
@@ -37,7 +37,15 @@ export const service: ServiceDefinition = {
       const { handlers, tenderOf, forgetPaymentData } = createTenders(accounts, vault);
       host.server.add(RoutingServiceService, routingHandlers(accounts, config.LEGATO_ROUTES));
       host.server.add(TenderServiceService, handlers);
-      await serveLegService(host, config, { life: PSP_LIFE, accounts, vault, tenderOf, onOpened: forgetPaymentData });
+      await serveLegService(host, config, {
+        life: PSP_LIFE,
+        accounts,
+        vault,
+        tenderOf,
+        onOpened: forgetPaymentData,
+        refundsByReference: ({ order }) =>
+          REFUND_BY_REFERENCE.includes(accounts.find(order.account)?.settings.provider ?? ''),
+      });
     });
   },
 };

@@ -1,6 +1,7 @@
 import { AdminServiceService } from '@legato/contracts/admin/admin_service';
 import { ViewServiceService } from '@legato/contracts/audit-service';
 import { FinanceServiceService } from '@legato/contracts/finance';
+import { ErasureServiceService } from '@legato/contracts/erasure-service';
 import { ReconciliationServiceService } from '@legato/contracts/reconciliation';
 import { LEGS_TOPIC } from '@legato/contracts/topics';
 import { MINUTE, SECOND } from '@legato/machine';
@@ -16,6 +17,7 @@ import { openCases } from './cases.ts';
 import { financeHandlers } from './finance/api.ts';
 import { createBookkeeper } from './finance/bookkeeper.ts';
 import { chartSchema } from './finance/chart.ts';
+import { erasureHandlers } from './erasure.ts';
 import { finder } from './finding.ts';
 import { importer } from './importing.ts';
 import { keepHistory, readIndicators } from './indicators.ts';
@@ -116,6 +118,7 @@ export const service: ServiceDefinition = {
         handlers({ books, bookkeeper, owners, reconcile, importFile, imports, history, listStuck }),
       );
       server.add(ViewServiceService, finder(database));
+      server.add(ErasureServiceService, erasureHandlers(database, books.cases));
       server.add(AdminServiceService, adminHandlers(localAdmin(host, { letters: inbox.dead })));
     });
   },

@@ -28,6 +28,9 @@ import { mutations } from './api/mutations.ts';
 import { queries } from './api/queries.ts';
 import { hearEveryLeg, pastLostEvents } from './catching-up.ts';
 import { cardsGateway } from './cards-gateway.ts';
+import { erasureHandlers } from './erasure/api.ts';
+import { createEraser } from './erasure/eraser.ts';
+import { keepRetention, RETENTION_SETTINGS } from './erasure/retention.ts';
 import { toEventMessages } from './events.ts';
 import { lineFinder } from './explain/evidence.ts';
 import { explainHandlers } from './explain/handlers.ts';
@@ -51,6 +54,7 @@ const settings = {
   ...FINGERPRINT_SETTINGS,
   LEGATO_LISTEN: address().default('127.0.0.1:7400').describe('Where it serves gRPC.'),
   ...LEG_SERVICE_SETTINGS,
+  ...RETENTION_SETTINGS,
   LEGATO_RECONCILIATION: addresses().prefault('127.0.0.1:7403').describe('The reconciliation service.'),
   LEGATO_IDEMPOTENCY_TTL_SECONDS: count()
     .default((30 * DAY) / SECOND)
@@ -110,7 +114,9 @@ export const service: ServiceDefinition = {
         admission,
         log: telemetry.log,
       };
-      server.add(SessionServiceService, { ...mutations(api), ...queries(api) });
+      const eraser = createEraser(database, runtime, { ...peers, RECONCILIATION: reconciliation });
+      const erase = keepRetention(host, runtime, eraser, config);
+      server.add(SessionServiceService, { ...mutations(api), ...queries(api), ...erasureHandlers(runtime, erase) });
       server.add(KeyServiceService, keyHandlers(storedKeys(database)));
       server.add(FinanceServiceService, financeGateway(reconciliation));
       server.add(CardServiceService, cardsGateway(peers.GIFT_CARD));

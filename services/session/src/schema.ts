@@ -138,5 +138,20 @@ export const SCHEMA: Schema = {
       update api_key set reveals_cards = true where created_by = 'legato up';
       `,
     ),
+    migration(
+      'session-erasure',
+      `
+      create table erasure (
+        session_id text collate "C" not null,
+        step text not null,
+        actor text not null,
+        due_at timestamptz not null,
+        primary key (session_id, step)
+      );
+      create index erasure_due on erasure (due_at, session_id);
+      create table retention_cursor (step text primary key, updated_at timestamptz not null, session_id text collate "C" not null);
+      insert into retention_cursor values ('shed', 'epoch', ''), ('prune', 'epoch', '');
+      `,
+    ),
   ],
 };

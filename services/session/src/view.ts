@@ -54,6 +54,7 @@ export function viewOf(session: Session, { withActionUrl }: { withActionUrl: boo
     legs: session.legs.map((leg) => legView(session, leg, money, withActionUrl)),
     refunds: [...session.refunds.map((refund) => refundView(session, refund)), ...adoptedRefunds(session)],
     metadata: session.metadata,
+    erasedAt: timeOf(session.erasedAt),
     captureMode: api.CaptureMode[session.captureMode],
     createdAt: fromMs(session.createdAt),
     updatedAt: fromMs(session.updatedAt),

@@ -20,6 +20,7 @@ export function legPhrases(currency: string) {
     refund: ['request', (amount: number) => `Refund ${money(amount)}`],
     retry: ['request', (operator: string) => `${operator} asks for a retry`],
     resolve: ['request', (operator: string, note: string) => `${operator} resolves: ${note}`],
+    erased: ['request', () => 'Its personal data was erased'],
     look_again: ['request', () => 'Look again'],
 
     status: ['transition', (from: string, to: string, reason: string) => `${from} → ${to}${reason && `: ${reason}`}`],

@@ -128,6 +128,8 @@ export interface Leg {
   /** Rows of listings and files, kept until a look-up has answered in case none can. */
   records?: readonly ProviderRecord[] | undefined;
 
+  /** Its personal data is gone, and none is taken in again. */
+  erased?: true;
   transitions: readonly Transition[];
   call?: Call | undefined;
   calls: number;
@@ -162,6 +164,7 @@ export type LegInput =
   | { readonly type: 'reports'; readonly reports: readonly Report[] }
   /** Someone suspects that the provider knows more, perhaps from a row of its listing or its settlement file. */
   | { readonly type: 'look_again'; readonly record?: ProviderRecord | undefined }
+  | { readonly type: 'erase'; readonly keepsToken: boolean }
   // The rest are the leg's own, from `next`.
   | { readonly type: 'work'; readonly operationId: string }
   | { readonly type: 'poll' }

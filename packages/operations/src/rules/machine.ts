@@ -8,6 +8,7 @@ import { bookClawbacks } from './clawbacks.ts';
 import { dropUnsent, obey } from './commands.ts';
 import { wantLookUp } from './deferring.ts';
 import { Draft, type Moves } from './draft.ts';
+import { erase } from './erasure.ts';
 import { announceChanges, dropUndueRefunds, startGivingBack } from './giving-back.ts';
 import { admit, admitEarly, admitRecord } from './guard.ts';
 import type { Leg, LegInput, LegShape } from './leg.ts';
@@ -150,6 +151,8 @@ function take(draft: Draft, input: LegInput): void {
       if (leg.call && now >= leg.call.leaseUntil)
         takeAnswer(draft, leg.call, { result: 'unknown', code: 'lease_over' });
       return;
+    case 'erase':
+      return erase(draft, input.keepsToken);
     case 'hold_deadline':
       return;
   }

@@ -92,7 +92,7 @@ function keepIds(draft: Draft, { aliases = [], savedPaymentMethod }: Succeeded):
   const { leg } = draft;
   const fresh = aliases.filter((alias) => !leg.aliases?.includes(alias));
   if (fresh.length > 0) leg.aliases = [...(leg.aliases ?? []), ...fresh];
-  if (!savedPaymentMethod || leg.savedPaymentMethod) return;
+  if (!savedPaymentMethod || leg.savedPaymentMethod || leg.erased) return;
   leg.savedPaymentMethod = savedPaymentMethod;
   draft.show();
 }

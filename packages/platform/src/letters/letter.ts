@@ -1,4 +1,5 @@
 /** A webhook or a Kafka record that is stored until it has been processed. The dead ones are the dead-letter queue. */
+import { createHash } from 'node:crypto';
 import {
   backoff,
   type Context,
@@ -13,7 +14,9 @@ import {
 export interface Letter {
   readonly status: 'WAITING' | 'DONE' | 'DEAD' | 'DISMISSED';
   readonly source: string;
+  /** Once it is processed, only its digest is kept, since a webhook may name the buyer. */
   readonly body: string;
+  readonly digest?: string;
   readonly receivedAt: number;
   readonly attempts: number;
   readonly dueAt: number;
@@ -51,7 +54,8 @@ export const letterMachine: Machine<LetterShape> = {
 
 function decide(letter: Letter | undefined, input: LetterInput, { now }: Context): Decision<LetterShape> {
   if (input.type === 'receive') {
-    if (letter) return letter.body === input.body ? NOTHING : { type: 'refusal', refusal: 'DISAGREES' };
+    const isSame = letter?.digest ? letter.digest === digestOf(input.body) : letter?.body === input.body;
+    if (letter) return isSame ? NOTHING : { type: 'refusal', refusal: 'DISAGREES' };
     const { source, body, deadBecause: error = '' } = input;
     return change({
       status: error ? 'DEAD' : 'WAITING',
@@ -73,7 +77,8 @@ function decide(letter: Letter | undefined, input: LetterInput, { now }: Context
     case 'delivered': {
       const { delivery, attempt } = input;
       if (letter.status !== 'WAITING') return NOTHING;
-      if (delivery.result === 'done') return change({ ...letter, status: 'DONE', error: '' });
+      if (delivery.result === 'done')
+        return change({ ...letter, status: 'DONE', error: '', body: '', digest: digestOf(letter.body) });
       if (delivery.result === 'dead') return die(letter, delivery.error);
       if (attempt !== letter.attempts) return NOTHING;
       return change({ ...letter, error: delivery.error, dueAt: now + backoff(attempt, SECOND / 4, MINUTE) });
@@ -85,6 +90,10 @@ function decide(letter: Letter | undefined, input: LetterInput, { now }: Context
       if (letter.status !== 'DEAD') return NOTHING;
       return change({ ...letter, status: 'DISMISSED' }, { kind: 'request', text: `Dismissed: ${input.note}` });
   }
+}
+
+function digestOf(body: string): string {
+  return createHash('sha256').update(body).digest('base64url');
 }
 
 function die(letter: Letter, error: string): Decision<LetterShape> {

@@ -18,3 +18,6 @@ export const PROVIDERS: Readonly<Record<string, Adapter<Psp>>> = {
   'sct-inst': instantAdapter(SCT_INST),
   fednow: instantAdapter(FEDNOW),
 };
+
+/** Those that need no payment method for a refund, so an erased leg does not keep it. */
+export const REFUND_BY_REFERENCE: readonly string[] = ['stripe', 'adyen', 'paypal'];

@@ -54,6 +54,8 @@ export type CaseInput =
   | { readonly type: 'assign'; readonly owner: string }
   | { readonly type: 'resolve'; readonly note: string }
   | { readonly type: 'withdraw'; readonly note: string }
+  /** Its buyer is erased, so the note that it was closed with is replaced. */
+  | { readonly type: 'redact'; readonly resolution: string }
   | { readonly type: 'overdue' };
 
 export interface CaseShape {
@@ -115,6 +117,11 @@ function decide(state: Case | undefined, input: CaseInput, { now }: Context): De
   }
 
   if (!state) return { type: 'refusal', refusal: 'CASE_NOT_FOUND' };
+  if (input.type === 'redact') {
+    const { resolution } = input;
+    if (!state.resolution || state.resolution === resolution) return NOTHING;
+    return { type: 'change', state: { ...state, resolution }, notes: [], events: [], calls: [] };
+  }
   if (!isOpen(state)) {
     const isLate = input.type === 'assign' || (input.type === 'resolve' && input.note !== state.resolution);
     return isLate ? { type: 'refusal', refusal: 'CASE_CLOSED' } : NOTHING;

@@ -86,7 +86,7 @@ function spell(cell: Cell): string {
     if (Number.isNaN(cell.getTime())) return '#VALUE!';
     const [day = '', time = ''] = new Date(Math.round(cell.getTime() / 1000) * 1000).toISOString().split(/[T.]/);
     // A time alone falls on the spreadsheet's first day.
-    if (day < '1901') return time;
+    if (day < '1905') return time;
     return time === '00:00:00' ? day : `${day} ${time}`;
   }
   if (typeof cell !== 'number') return String(cell ?? '');

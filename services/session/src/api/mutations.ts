@@ -22,7 +22,7 @@ import { resolution } from './resolution.ts';
 import { trackDeposits } from './secrets.ts';
 import { type Payer, pspTender, type Purchase, readCards } from './tenders.ts';
 
-type Rpc = Exclude<keyof SessionServiceService, Query>;
+type Rpc = Exclude<keyof SessionServiceService, Query | 'eraseSession'>;
 type Target = { readonly idempotencyKey: string; readonly legId?: string } & (
   | { readonly sessionId: string }
   | { readonly orderReference: string; readonly amount: Money }

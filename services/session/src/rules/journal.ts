@@ -6,6 +6,7 @@ export const SESSION_PHRASES = {
   leg: ['request', (id: string, kind: string, account: string) => `${id} is a ${kind} at ${account}`],
   command: ['request', (id: string, action: string) => `${id} is told to ${action}`],
   note: ['request', (text: string) => `Note: ${text}`],
+  erased: ['request', () => 'Its personal data was erased'],
   status: ['transition', (from: string, to: string) => `${from} → ${to}`],
   dropped: ['transition', (id: string, status: string) => `${id}: PENDING → ${status}, before anything was sent`],
   failover: ['transition', (from: string, to: string) => `Failing over from ${from} to ${to}`],

@@ -15,6 +15,7 @@ import {
 import { capture, keepCaptured, lower } from './captures.ts';
 import { addGiftCard, leaveAction, pay, removeLeg, setPsp, submit, updateAmount } from './collecting.ts';
 import { Draft } from './draft.ts';
+import { erase } from './erasure.ts';
 import { awaitsCapture, captureTotal, hasLapsed, isCollecting, openPsp, partyFor } from './legs.ts';
 import { hear, orchestrate } from './orchestration.ts';
 import { cancel, confirmAction } from './processing.ts';
@@ -46,6 +47,8 @@ function decide(session: Session | undefined, input: SessionInput, context: Cont
   if (input.type === 'request') return takeRequest(session, input.merchantId, input.request, context);
   if (!session) return { type: 'refusal', refusal: NO_SESSION };
   switch (input.type) {
+    case 'erase':
+      return erase(session, context);
     case 'snapshot':
       return takeSnapshot(session, input.snapshot, context);
     case 'contact':

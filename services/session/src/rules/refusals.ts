@@ -7,6 +7,7 @@ export type Reason =
   | 'LEG_NOT_FOUND'
   | 'INVALID_FIELD'
   | 'WRONG_STATE'
+  | 'NOT_AT_REST'
   | 'ALREADY_COMMITTED'
   | 'AMOUNT_NOT_COVERED'
   | 'AMOUNT_NOT_PAYABLE'

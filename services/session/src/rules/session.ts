@@ -159,6 +159,7 @@ export interface Session {
   /** No other session may be opened for the order. Once false, it stays so. */
   holdsOrder: boolean;
   version: number;
+  erasedAt?: number;
   /** Of the last event. */
   sequence: number;
 }
@@ -224,6 +225,7 @@ export type Request =
   | { readonly type: 'resolve_leg'; readonly legId: string; readonly resolution: Resolution };
 
 export type SessionInput =
+  | { readonly type: 'erase' }
   /** `merchantId` is undefined for an operator, who may act on any merchant's session. */
   | { readonly type: 'request'; readonly merchantId: string | undefined; readonly request: Request }
   /** By gRPC reply or by Kafka: it makes no difference. */
@@ -259,6 +261,7 @@ export type EventType =
       | 'in_doubt'
       | 'still_held'
       | 'late_money_returned'
+      | 'erased'
       | 'capture_reversed'
       | 'disputed'}`;
 

@@ -1438,6 +1438,10 @@ export interface Session {
   legs: Leg[];
   refunds: Refund[];
   metadata: { [key: string]: string };
+  /** When its personal data was removed, if it has been. */
+  erasedAt:
+    | Timestamp
+    | undefined;
   /** Set while the session is CREATED or COLLECTING, and once it has EXPIRED. */
   expiresAt:
     | Timestamp
@@ -1746,6 +1750,7 @@ function createBaseSession(): Session {
     legs: [],
     refunds: [],
     metadata: {},
+    erasedAt: undefined,
     expiresAt: undefined,
     captureBefore: undefined,
     version: 0n,
@@ -1802,6 +1807,9 @@ export const Session: MessageFns<Session> = {
     globalThis.Object.entries(message.metadata).forEach(([key, value]: [string, string]) => {
       Session_MetadataEntry.encode({ key: key as any, value }, writer.uint32(106).fork()).join();
     });
+    if (message.erasedAt !== undefined) {
+      Timestamp.encode(message.erasedAt, writer.uint32(242).fork()).join();
+    }
     if (message.expiresAt !== undefined) {
       Timestamp.encode(message.expiresAt, writer.uint32(114).fork()).join();
     }
@@ -1964,6 +1972,14 @@ export const Session: MessageFns<Session> = {
             }
             continue;
           }
+          case 30: {
+            if (tag !== 242) {
+              break;
+            }
+
+            message.erasedAt = Timestamp.decode(reader, reader.uint32());
+            continue;
+          }
           case 14: {
             if (tag !== 114) {
               break;
@@ -2120,6 +2136,11 @@ export const Session: MessageFns<Session> = {
           {},
         )
         : {},
+      erasedAt: isSet(object.erasedAt)
+        ? fromJsonTimestamp(object.erasedAt)
+        : isSet(object.erased_at)
+        ? fromJsonTimestamp(object.erased_at)
+        : undefined,
       expiresAt: isSet(object.expiresAt)
         ? fromJsonTimestamp(object.expiresAt)
         : isSet(object.expires_at)
@@ -2222,6 +2243,9 @@ export const Session: MessageFns<Session> = {
         });
       }
     }
+    if (message.erasedAt !== undefined) {
+      obj.erasedAt = Timestamp.toJSON(message.erasedAt);
+    }
     if (message.expiresAt !== undefined) {
       obj.expiresAt = Timestamp.toJSON(message.expiresAt);
     }
@@ -2297,6 +2321,9 @@ export const Session: MessageFns<Session> = {
       },
       {},
     );
+    message.erasedAt = (object.erasedAt !== undefined && object.erasedAt !== null)
+      ? Timestamp.fromPartial(object.erasedAt)
+      : undefined;
     message.expiresAt = (object.expiresAt !== undefined && object.expiresAt !== null)
       ? Timestamp.fromPartial(object.expiresAt)
       : undefined;

@@ -554,6 +554,14 @@ export interface ResolveLegResponse {
   session: Session | undefined;
 }
 
+export interface EraseSessionRequest {
+  sessionId: string;
+}
+
+export interface EraseSessionResponse {
+  session: Session | undefined;
+}
+
 export interface GetSessionRequest {
   sessionId: string;
 }
@@ -5504,6 +5512,148 @@ export const ResolveLegResponse: MessageFns<ResolveLegResponse> = {
   },
 };
 
+function createBaseEraseSessionRequest(): EraseSessionRequest {
+  return { sessionId: "" };
+}
+
+export const EraseSessionRequest: MessageFns<EraseSessionRequest> = {
+  encode(message: EraseSessionRequest, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.sessionId !== "") {
+      writer.uint32(10).string(message.sessionId);
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): EraseSessionRequest {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseEraseSessionRequest();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.sessionId = reader.string();
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+
+  fromJSON(object: any): EraseSessionRequest {
+    return {
+      sessionId: isSet(object.sessionId)
+        ? globalThis.String(object.sessionId)
+        : isSet(object.session_id)
+        ? globalThis.String(object.session_id)
+        : "",
+    };
+  },
+
+  toJSON(message: EraseSessionRequest): unknown {
+    const obj: any = {};
+    if (message.sessionId !== "") {
+      obj.sessionId = message.sessionId;
+    }
+    return obj;
+  },
+
+  create(base?: DeepPartial<EraseSessionRequest>): EraseSessionRequest {
+    return EraseSessionRequest.fromPartial(base ?? {});
+  },
+  fromPartial(object: DeepPartial<EraseSessionRequest>): EraseSessionRequest {
+    const message = createBaseEraseSessionRequest();
+    message.sessionId = object.sessionId ?? "";
+    return message;
+  },
+};
+
+function createBaseEraseSessionResponse(): EraseSessionResponse {
+  return { session: undefined };
+}
+
+export const EraseSessionResponse: MessageFns<EraseSessionResponse> = {
+  encode(message: EraseSessionResponse, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.session !== undefined) {
+      Session.encode(message.session, writer.uint32(10).fork()).join();
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): EraseSessionResponse {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseEraseSessionResponse();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.session = Session.decode(reader, reader.uint32());
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+
+  fromJSON(object: any): EraseSessionResponse {
+    return { session: isSet(object.session) ? Session.fromJSON(object.session) : undefined };
+  },
+
+  toJSON(message: EraseSessionResponse): unknown {
+    const obj: any = {};
+    if (message.session !== undefined) {
+      obj.session = Session.toJSON(message.session);
+    }
+    return obj;
+  },
+
+  create(base?: DeepPartial<EraseSessionResponse>): EraseSessionResponse {
+    return EraseSessionResponse.fromPartial(base ?? {});
+  },
+  fromPartial(object: DeepPartial<EraseSessionResponse>): EraseSessionResponse {
+    const message = createBaseEraseSessionResponse();
+    message.session = (object.session !== undefined && object.session !== null)
+      ? Session.fromPartial(object.session)
+      : undefined;
+    return message;
+  },
+};
+
 function createBaseGetSessionRequest(): GetSessionRequest {
   return { sessionId: "" };
 }
@@ -6597,6 +6747,20 @@ export const SessionServiceService = {
       Buffer.from(CheckGiftCardResponse.encode(value).finish()),
     responseDeserialize: (value: Buffer): CheckGiftCardResponse => CheckGiftCardResponse.decode(value),
   },
+  /**
+   * Removes the personal data of a session at rest from every service, for good, and keeps its money. It is safe to
+   * repeat. A later refund to one of its gift cards or bank accounts is owed, as their numbers are gone.
+   */
+  eraseSession: {
+    path: "/legato.session.v1.SessionService/EraseSession" as const,
+    requestStream: false as const,
+    responseStream: false as const,
+    requestSerialize: (value: EraseSessionRequest): Buffer => Buffer.from(EraseSessionRequest.encode(value).finish()),
+    requestDeserialize: (value: Buffer): EraseSessionRequest => EraseSessionRequest.decode(value),
+    responseSerialize: (value: EraseSessionResponse): Buffer =>
+      Buffer.from(EraseSessionResponse.encode(value).finish()),
+    responseDeserialize: (value: Buffer): EraseSessionResponse => EraseSessionResponse.decode(value),
+  },
 } as const;
 
 export interface SessionServiceServer extends UntypedServiceImplementation {
@@ -6656,6 +6820,11 @@ export interface SessionServiceServer extends UntypedServiceImplementation {
   listSessions: handleUnaryCall<ListSessionsRequest, ListSessionsResponse>;
   /** Reads a gift card's balance. It stores nothing. */
   checkGiftCard: handleUnaryCall<CheckGiftCardRequest, CheckGiftCardResponse>;
+  /**
+   * Removes the personal data of a session at rest from every service, for good, and keeps its money. It is safe to
+   * repeat. A later refund to one of its gift cards or bank accounts is owed, as their numbers are gone.
+   */
+  eraseSession: handleUnaryCall<EraseSessionRequest, EraseSessionResponse>;
 }
 
 export interface SessionServiceClient extends Client {
@@ -6977,6 +7146,25 @@ export interface SessionServiceClient extends Client {
     metadata: Metadata,
     options: Partial<CallOptions>,
     callback: (error: ServiceError | null, response: CheckGiftCardResponse) => void,
+  ): ClientUnaryCall;
+  /**
+   * Removes the personal data of a session at rest from every service, for good, and keeps its money. It is safe to
+   * repeat. A later refund to one of its gift cards or bank accounts is owed, as their numbers are gone.
+   */
+  eraseSession(
+    request: EraseSessionRequest,
+    callback: (error: ServiceError | null, response: EraseSessionResponse) => void,
+  ): ClientUnaryCall;
+  eraseSession(
+    request: EraseSessionRequest,
+    metadata: Metadata,
+    callback: (error: ServiceError | null, response: EraseSessionResponse) => void,
+  ): ClientUnaryCall;
+  eraseSession(
+    request: EraseSessionRequest,
+    metadata: Metadata,
+    options: Partial<CallOptions>,
+    callback: (error: ServiceError | null, response: EraseSessionResponse) => void,
   ): ClientUnaryCall;
 }
 
