@@ -10,6 +10,7 @@ import type { Answer } from '@legato/platform/http-client';
 import type { Line } from '@legato/reconciliation/settlement/line';
 import { readSettlement } from '@legato/reconciliation/settlement/read';
 import type { ProviderModel, PspModel, Twist, WireRequest } from '@legato/sandbox/models';
+import { HouseModel } from './rigs/house.ts';
 import { RIGS } from './rigs/index.ts';
 import type { Rig, Send } from './rigs/rig.ts';
 import type { Process } from './scheduler.ts';
@@ -51,6 +52,8 @@ export class Providers {
   readonly receivers: ((account: string, event: WebhookEvent) => Promise<void>)[] = [];
   /** The keys of debits that landed later than their provider is trusted to execute a request. */
   readonly stalled = new Set<string>();
+  /** The merchant's own cards. Replacements are issued here in every run. */
+  readonly house: HouseModel;
   readonly #world: World;
   readonly #models = new Map<string, ProviderModel>();
   readonly #outages = new Map<string, Outage>();
@@ -62,6 +65,7 @@ export class Providers {
     const { psps, issuers } = world.shape;
     this.#world = world;
     for (const account of [...psps, ...issuers]) this.#models.set(account, rigOf(account).createModel(world.shape));
+    this.house = (this.#models.get('house') as HouseModel | undefined) ?? new HouseModel();
     this.adapters = this.connect([...psps, ...issuers], world.outside);
   }
 
@@ -82,8 +86,14 @@ export class Providers {
       this.#serials.set(key, serial);
       return serial;
     };
+    const via = this.#world.via(process);
     const connect = (account: string): Adapter =>
-      rigOf(account).connect(this.#wire(account, process), { serials, clock: process }) as Adapter;
+      rigOf(account).connect(this.#wire(account, process), {
+        serials,
+        clock: process,
+        model: this.model(account),
+        via,
+      }) as Adapter;
     return Object.fromEntries(accounts.map((account) => [account, connect(account)]));
   }
 

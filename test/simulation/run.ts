@@ -6,12 +6,19 @@ import { check, type Stage as Checkpoint, type Violation } from '../promise/chec
 import { bare, type BookEntry, type OrderEvidence, type SessionEvidence, total } from '../promise/evidence.ts';
 import { Caller } from './caller.ts';
 import { Operator } from './operator.ts';
+import { checkOwnCards, race } from './own-cards.ts';
 import { reconcile } from './reconciler.ts';
 import { Shopper } from './shopper.ts';
 import { Stage } from './stage.ts';
 
 export interface Finding extends Omit<Violation, 'rule'> {
-  readonly rule: Violation['rule'] | 'needs no repair' | 'no error' | 'no spinning' | 'look-ups end';
+  readonly rule:
+    | Violation['rule']
+    | 'needs no repair'
+    | 'no error'
+    | 'no spinning'
+    | 'look-ups end'
+    | 'own cards add up';
 }
 
 export interface Run {
@@ -67,6 +74,13 @@ export async function simulate(seed: number, providers: readonly string[] = []):
     callers.set(caller.order, caller);
     scheduler.after(delayMs, () => void stage.play(new Shopper(stage, caller).shop()).then(() => shopping--));
   }
+  for (const { caller, checkOut } of shape.issuers.includes('house') && world.tends('race_for_card')
+    ? race(stage)
+    : []) {
+    callers.set(caller.order, caller);
+    shopping++;
+    void stage.play(checkOut()).then(() => shopping--);
+  }
   stage.alerts.push((session) => {
     if (!world.calm && world.tends('eager_operator')) operator.attend(session);
   });
@@ -87,6 +101,7 @@ export async function simulate(seed: number, providers: readonly string[] = []):
     if (findings.length === 0 && state.lookUpFailedAt > world.now - CALM_MS / 2)
       findings.push({ order: state.order.orderReference, rule: 'look-ups end', detail });
   }
+  if (findings.length === 0) findings.push(...checkOwnCards(stage));
   return { stage, findings };
 }
 

@@ -57,6 +57,7 @@ const HABITS = {
   failover: 0.8,
   gift_cards_only: 0.3,
   card_expires: 0.2,
+  race_for_card: 1,
   refund: 0.7,
   dashboard: 0.3,
   dispute: 0.4,

@@ -60,10 +60,10 @@ export class Wallet {
   }
 
   /** A new card, as the gift-card service would vault it. Now and then it has been spent since its balance was read. */
-  giftCard(balance: number): OfferedCard {
+  giftCard(balance: number, issuer?: string): OfferedCard {
     const { world, providers, cluster, cardOwners } = this.#stage;
     const { random } = world;
-    const account = random.pick(world.shape.issuers);
+    const account = issuer ?? random.pick(world.shape.issuers);
     const number = String(1e15 + cluster.vault.size);
     const left = world.tends('declined') && random.chance(0.2) ? 1 : balance;
     const issued = (providers.model(account) as IssuerModel).issueCard(

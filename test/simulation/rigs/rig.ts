@@ -2,6 +2,7 @@
 import type { Issuer } from '@legato/gift-card/issuers/issuer';
 import type { Offer, Psp } from '@legato/leg-psp/providers/psp';
 import type { Clock } from '@legato/machine';
+import type { Via } from '@legato/machine/memory';
 import type { Serials } from '@legato/operations/provider';
 import type { BuyerAction, Overrides } from '@legato/operations/rules';
 import type { WebhookEvent, Webhooks } from '@legato/operations/webhooks';
@@ -19,10 +20,18 @@ export interface Method {
   readonly offer: (model: ProviderModel, now: number) => Partial<Offer>;
 }
 
+export interface Tools {
+  readonly serials: Serials;
+  readonly clock: Clock;
+  /** For a provider that lives in the process's own database, and so has no wire. */
+  readonly model: ProviderModel;
+  readonly via: Via;
+}
+
 export interface Rig {
   readonly kind: ProviderModel['kind'];
   readonly createModel: (shape: Shape) => ProviderModel;
-  readonly connect: (send: Send, tools: { readonly serials: Serials; readonly clock: Clock }) => Psp | Issuer;
+  readonly connect: (send: Send, tools: Tools) => Psp | Issuer;
   /** The rail's own pace, which wins over the run's. */
   readonly timing?: Overrides;
   /** How late a request can still be executed, where that is less than the usual. */
