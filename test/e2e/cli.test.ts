@@ -246,3 +246,19 @@ it.concurrent('says how to start a stack where there is none', async () => {
   expect(code).toBe(1);
   expect(stderr).toContain('Start one with "legato up"');
 });
+
+it.concurrent('gift-cards issues a card that pays, and imports a file whole or not at all', async () => {
+  const json = async (line: string) => JSON.parse((await local(`${line} --json`)).stdout);
+  const card = await json('gift-cards issue 50.00 CHF');
+  expect(Object.keys(card)).toEqual(['id', 'provider', 'number', 'pin']);
+  expect((await local(`pay 30.00 CHF --gift-card ${card.provider}:${card.number}:${card.pin}`)).code).toBe(0);
+  expect((await local(`gift-cards show ${card.id}`)).stdout).toMatch(/20.00 CHF +ACTIVE[^]*DEBITED +-30.00 CHF/);
+
+  const file = join(shop.stack.dir, 'cards.csv');
+  const lines = Array.from({ length: 600 }, (_, n) => `${70_000_000 + n};1,50;CHF\n`).join('');
+  await writeFile(file, `Number;Balance;Currency\n${lines}70009999;much;CHF\n`);
+  expect((await local(`gift-cards import ${file}`)).stderr).toMatch(/Line 602, column balance.*Nothing was imported/);
+  await writeFile(file, `Number;Balance;Currency\n${lines}`);
+  expect((await local(`gift-cards import ${file}`)).stdout).toBe('Imported: 600 cards, with 900.00 CHF.\n');
+  expect((await local('gift-cards totals')).stdout).toMatch(/950.00 CHF +30.00 CHF +0.00 CHF +920.00 CHF/);
+});
