@@ -9,14 +9,18 @@ import { HTTPException } from 'hono/http-exception';
 import { secureHeaders } from 'hono/secure-headers';
 import { type Client, LegatoError, type Session } from 'legato/client';
 import { z } from 'zod';
-import { COUNTRIES, MAX_QUANTITY, type Method, METHODS, PRODUCTS, TEST_CARD_BALANCE } from './catalogue.ts';
+import { COUNTRIES, ISSUERS, MAX_QUANTITY, type Method, METHODS, PRODUCTS, TEST_CARDS } from './catalogue.ts';
 import * as checkout from './checkout.ts';
 import { basketPage } from './pages/basket.ts';
 import { problemPage } from './pages/layout.ts';
+import { newCardsPage } from './pages/new-cards.ts';
 import { orderPage } from './pages/order.ts';
 import { STYLE } from './pages/style.ts';
 
-export type IssueTestCard = (balance: number) => Promise<{ readonly number: string; readonly pin: string }>;
+export type IssueTestCard = (
+  provider: string,
+  balance: number,
+) => Promise<{ readonly number: string; readonly pin: string }>;
 
 type Env = { Bindings: HttpBindings; Variables: { buyerId: string; order: Session } };
 
@@ -36,7 +40,7 @@ const BasketForm = z.object({
   country: z.enum(Object.keys(COUNTRIES)),
 });
 const Quantities = z.object(Object.fromEntries(PRODUCTS.map(({ sku }) => [sku, quantity])));
-const GiftCardForm = z.object({ key, number: z.string(), pin: z.string() });
+const GiftCardForm = z.object({ key, provider: z.enum(Object.keys(ISSUERS)), number: z.string(), pin: z.string() });
 const PayForm = z.object({
   key,
   method: z.enum(Object.keys(METHODS) as Method[]).optional(),
@@ -112,15 +116,18 @@ function orderRoutes(legato: Client, issueTestCard: IssueTestCard | undefined): 
 
   app.get('/', async (c) => {
     const order = await checkout.awaitProviders(legato, c.var.order);
-    const [number = '', pin = ''] = getCookie(c, 'test_card')?.split(':') ?? [];
+    const [provider = '', number = '', pin = ''] = getCookie(c, 'test_card')?.split(':') ?? [];
     const notice = c.req.query('notice');
-    return c.html(orderPage(order, { notice, giftCard: { number, pin }, givesTestCards: Boolean(issueTestCard) }));
+    return c.html(
+      orderPage(order, { notice, giftCard: { provider, number, pin }, givesTestCards: Boolean(issueTestCard) }),
+    );
   });
 
-  app.post('/test-card', async (c) => {
+  app.post('/test-card/:provider', async (c) => {
     if (!issueTestCard) return c.notFound();
-    const { number, pin } = await issueTestCard(TEST_CARD_BALANCE);
-    setCookie(c, 'test_card', `${number}:${pin}`, { ...COOKIE, path: pathOf(c.var.order) });
+    const provider = z.enum(['square', 'titreo']).parse(c.req.param('provider'));
+    const { number, pin } = await issueTestCard(provider, TEST_CARDS[provider].balance);
+    setCookie(c, 'test_card', `${provider}:${number}:${pin}`, { ...COOKIE, path: pathOf(c.var.order) });
     return c.redirect(pathOf(c.var.order), 303);
   });
 
@@ -139,6 +146,7 @@ function orderRoutes(legato: Client, issueTestCard: IssueTestCard | undefined): 
     }),
   );
 
+  app.get('/new-cards', async (c) => c.html(newCardsPage(await checkout.revealNewCards(legato, c.var.order))));
   app.get('/return', (c) => change(c, (order) => checkout.confirmAction(legato, order, c.req.query())));
   app.post('/legs/:leg/remove', (c) => change(c, (order) => checkout.removeLeg(legato, order, c.req.param('leg'))));
   app.post('/cancel', (c) => change(c, (order) => checkout.cancel(legato, order)));

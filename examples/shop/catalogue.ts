@@ -11,8 +11,14 @@ export const PRODUCTS = [
 
 export const COUNTRIES = { NL: 'Netherlands', BE: 'Belgium', FR: 'France', DE: 'Germany' } as const;
 
-export const GIFT_CARD_ISSUER = 'square';
-export const TEST_CARD_BALANCE = 2500;
+/** By Legato's name for each account. `house` is the shop's own cards. */
+export const ISSUERS = { square: 'Square', titreo: 'Titréo', house: 'Encore' } as const;
+export type Issuer = keyof typeof ISSUERS;
+
+export const TEST_CARDS = {
+  square: { name: 'a test gift card', balance: 2500 },
+  titreo: { name: 'a Titréo card', balance: 4000 },
+} as const;
 
 /** A real page gets its token from the PSP's own card form. These are Stripe's test tokens, so no form is needed. */
 export const METHODS = {

@@ -3,8 +3,18 @@
  * made, so a form that is sent twice takes effect once.
  */
 import { createHash } from 'node:crypto';
-import { type Buyer, type Client, fromMs, type Leg, LegKind, LegStatus, type Part, Session } from 'legato/client';
-import { CURRENCY, GIFT_CARD_ISSUER, type Method, METHODS, PRODUCTS, TAX_PERCENT } from './catalogue.ts';
+import {
+  type Buyer,
+  cards,
+  type Client,
+  fromMs,
+  type Leg,
+  LegKind,
+  LegStatus,
+  type Part,
+  Session,
+} from 'legato/client';
+import { CURRENCY, type Method, METHODS, PRODUCTS, TAX_PERCENT } from './catalogue.ts';
 
 export interface Basket {
   readonly quantities: Readonly<Record<string, number>>;
@@ -79,9 +89,8 @@ export async function awaitProviders(legato: Client, { id: sessionId }: Session)
 export async function addGiftCard(
   legato: Client,
   { id: sessionId, metadata }: Session,
-  { key, number, pin }: { key: string; number: string; pin: string },
+  { key, ...giftCard }: { key: string; provider: string; number: string; pin: string },
 ): Promise<void> {
-  const giftCard = { provider: GIFT_CARD_ISSUER, number, pin };
   // Naming the buyer lets Legato stop one who guesses numbers, across all of their orders.
   await legato.addGiftCard({ idempotencyKey: key, sessionId, giftCard, buyer: { id: metadata.shop_buyer } });
 }
@@ -116,6 +125,15 @@ export async function confirmAction(legato: Client, order: Session, details: Rec
   if (!leg) return;
   const idempotencyKey = digest(leg.id, `${order.version}`, details);
   await legato.confirmAction({ idempotencyKey, sessionId: order.id, legId: leg.id, details });
+}
+
+/** One card may pay what several legs owed. */
+export const newCardIds = ({ legs }: Session): string[] => [...new Set(legs.flatMap((leg) => leg.replacementCardIds))];
+
+/** Only for the order's own buyer. The shop's key has the right to see numbers, and Legato notes each use of it. */
+export function revealNewCards(legato: Client, order: Session): Promise<cards.RevealCardResponse[]> {
+  const { revealCard } = legato.service(cards.CardServiceService, cards);
+  return Promise.all(newCardIds(order).map((cardId) => revealCard({ cardId, note: 'Shown to the buyer' })));
 }
 
 export async function cancel(legato: Client, { id: sessionId }: Session): Promise<void> {

@@ -30,7 +30,7 @@ const eur = (minorUnits: number) => ({ minorUnits, currency: 'EUR' });
 
 function replica(...vaultKeys: [string, ...string[]]) {
   const chores: (() => Promise<void>)[] = [];
-  const host = { database, every: (_: number, chore: () => Promise<void>) => chores.push(chore) };
+  const host = { database, gauges: { add() {} }, every: (_: number, chore: () => Promise<void>) => chores.push(chore) };
   const store = postgresCards(database, cardSecrets(host as never, vaultKeys));
   const ledger = openLedger({ store, now: () => now, blank: drawBlank });
   return { ledger, chores, ...createHouse(ledger) };

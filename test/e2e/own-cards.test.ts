@@ -1,8 +1,9 @@
 /** The merchant's own gift cards, on a whole stack. */
 import { randomUUID } from 'node:crypto';
-import { cards as api, type Client, fromMs, keys, type Part, SessionStatus } from '@legato/client';
+import { inspect } from 'node:util';
+import { cards as api, type Client, fromMs, keys, type Part, RefundDestination, SessionStatus } from '@legato/client';
 import { afterAll, beforeAll, expect, it } from 'vitest';
-import { about, DECLINED, errorOf, eur, type Harness, startHarness } from './harness.ts';
+import { about, DECLINED, errorOf, eur, type Harness, startHarness, until, VISA } from './harness.ts';
 
 let legato: Harness;
 let cards: ReturnType<typeof cardsOf>;
@@ -102,6 +103,37 @@ it('takes an expiry date, and no payment after it', async () => {
   );
   const giftCard = { provider: 'house', number: '20200101', pin: '0042' };
   expect((await errorOf(legato.merchant.checkGiftCard({ giftCard }))).reason).toBe('GIFT_CARD_EXPIRED');
+});
+
+it('pays a debt, and a refund, with one new card each, whose id alone is in the event', async () => {
+  const old = await legato.sandbox.issue('titreo', 4000);
+  const failing = await legato.pay({ giftCards: [old], psp: DECLINED });
+  await legato.sandbox.expire(old);
+  const owing = await legato.settled(legato.merchant.cancelSession(about(failing)));
+  expect(owing.owedToBuyer).toEqual(eur(4000));
+  const resolution = { ...about(owing), legId: owing.legs[0]!.id, note: 'It has expired', replaceCard: true };
+  await legato.operator.resolveLeg(resolution);
+  const resolved = await legato.settled(legato.operator.resolveLeg(resolution));
+  expect(resolved.owedToBuyer).toEqual(eur(0));
+
+  const paid = await legato.pay({ giftCards: [await legato.giftCard(2500)], psp: VISA });
+  const destination = RefundDestination.NEW_GIFT_CARD;
+  const refunded = await legato.settled(legato.merchant.refundSession({ ...about(paid), all: true, destination }));
+  expect(await legato.pspBooks(paid)).toMatchObject({ refunded: 0 });
+
+  for (const [session, amount] of [
+    [resolved, 4000],
+    [refunded, 10_000],
+  ] as const) {
+    const [cardId, ...others] = new Set(session.legs.flatMap(({ replacementCardIds }) => replacementCardIds));
+    expect([others, await historyOf(cardId!)]).toEqual([[], [`ISSUED_FOR_LEG ${amount}`]]);
+    const event = await until('it is published', async () =>
+      (await legato.events(session)).find(({ type }) => type === 'legato.session.replacement_issued'),
+    );
+    const text = inspect(event, { depth: null });
+    expect(text).toContain(cardId);
+    expect(text).not.toContain((await reveal(cardId!)).giftCard.number);
+  }
 });
 
 it('shows a number only to a key with that right, and tells another merchant nothing', async () => {

@@ -14,7 +14,7 @@ describe.skipIf(!CHROMIUM && !process.env.CI)('the example shop', () => {
   const complaints: string[] = [];
 
   beforeAll(async () => {
-    [legato, browser] = await Promise.all([startHarness({ shop: true }), launch()]);
+    [legato, browser] = await Promise.all([startHarness({ shop: true, replaceExpiredCards: true }), launch()]);
     page = await browser.newPage({ baseURL: legato.stack.endpoints.shop!, ...PHONE });
     page.setDefaultTimeout(30_000);
     page.on('console', (message) => /Content.Security/.test(message.text()) && complaints.push(message.text()));
@@ -160,6 +160,33 @@ describe.skipIf(!CHROMIUM && !process.env.CI)('the example shop', () => {
     await press(page, 'Cancel the order');
     await page.getByText('You have paid nothing').waitFor();
     await expectKept({});
+  });
+
+  it("puts an expired Titréo card's money on a new card, which pays for the next order", async () => {
+    const before = await legato.sandbox.books('titreo');
+    await press(page, 'Check out');
+    await press(page, 'Get a Titréo card of €40.00');
+    const number = await page.getByLabel('Number').inputValue();
+    await press(page, 'Use this gift card');
+    await payWith('declined');
+    await sees('Payment');
+    await legato.sandbox.expire({ provider: 'titreo', number, pin: '' });
+    await press(page, 'Cancel the order');
+    await page.getByRole('link', { name: 'Show my new gift card' }).waitFor();
+    const { session } = await legato.operator.awaitSession({ sessionId: page.url().split('/').at(-1) });
+    expect(session).toMatchObject({ owedToBuyer: { minorUnits: 0n }, waitingOn: 'PARTY_NOBODY' });
+
+    await press(page, 'Show my new gift card');
+    expect(await sees('Your new gift card')).toContain('€40.00');
+    const card = { number: await page.locator('#number').innerText(), pin: await page.locator('#pin').innerText() };
+    await press(page, 'Back to the shop');
+    await press(page, 'Check out');
+    await page.getByLabel('Issued by').selectOption('Encore');
+    await useGiftCard(card);
+    await payWith('card');
+    expect(await sees('Thank you')).toMatch(/€40\.00\s+Card\s+€60\.00/);
+    await expectKept({ stripe: 6000 });
+    expect(await legato.sandbox.books('titreo')).toEqual({ ...before, captured: before.captured + 4000 });
   });
 
   it('says when a gift card is refused at the debit, and asks again before the card pays its share', async () => {

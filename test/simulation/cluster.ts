@@ -1,5 +1,7 @@
 /** The services, made of the real machines, runtime, relay, inbox and idempotency, on simulated stores and wires. */
 import type { LegKind, LegSnapshot } from '@legato/contracts/leg';
+import { issueForLeg } from '@legato/gift-card/issuers/house/adapter';
+import type { Ledger } from '@legato/gift-card/issuers/house/ledger';
 import type { Card, Issuer } from '@legato/gift-card/issuers/issuer';
 import { GIFT_CARD_LIFE } from '@legato/gift-card/life';
 import { PSP_LIFE } from '@legato/leg-psp/life';
@@ -34,7 +36,7 @@ import type { Letter } from '@legato/platform/letters/letter';
 import { createExecutor, type Execute } from '@legato/session/idempotency';
 import { CONTACT_LEASE_MS, sessionMachine } from '@legato/session/rules/machine';
 import { amountOf } from '@legato/session/rules/replacements';
-import type { Session, SessionEvent, SessionShape } from '@legato/session/rules/session';
+import type { Replacement, Session, SessionEvent, SessionShape } from '@legato/session/rules/session';
 import { bare } from '../promise/evidence.ts';
 import { type Providers, rigOf } from './providers.ts';
 import type { Process } from './scheduler.ts';
@@ -48,6 +50,10 @@ export interface LegService {
   readonly runtime: Runtime<LegShape>;
   readonly inbox: Inbox;
   readonly snapshotOf: (leg: Leg) => LegSnapshot;
+}
+
+export interface GiftCardService extends LegService {
+  readonly cards: Ledger;
 }
 
 export interface SessionService {
@@ -75,14 +81,15 @@ export class Cluster {
   /** The cards whose retention has passed. */
   readonly purged = new Set<string>();
   readonly tenders = new Map<string, PspTender>();
-  /** The cards that were issued as replacements, by id. */
-  readonly replacements = new Map<string, { readonly amount: number; readonly order: string }>();
   /** The public topic, by session. */
   readonly events = new Map<string, Published[]>();
   /** The newest snapshot of each leg on the legs' topic. */
   readonly view = new Map<string, LegSnapshot>();
   readonly sessions: readonly Replica<SessionService>[];
-  readonly legs: Readonly<Record<LegKind, readonly Replica<LegService>[]>>;
+  readonly legs: {
+    readonly PSP: readonly Replica<LegService>[];
+    readonly GIFT_CARD: readonly Replica<GiftCardService>[];
+  };
   readonly #world: World;
   readonly #relays = new Map<object, Replica<Relay>[]>();
   readonly #polled = new Set<object>();
@@ -103,11 +110,12 @@ export class Cluster {
         return status === 'PENDING' ? tender : { ...tender, paymentData: undefined };
       }),
     );
-    const giftCard = world.pool('gift-card', (process) =>
-      this.#startLegs(process, GIFT_CARD_LIFE, providers.connect<Issuer>(issuers, process), ({ order: { token } }) =>
+    const giftCard = world.pool('gift-card', (process) => ({
+      cards: providers.house.ledger(process, world.via(process)),
+      ...this.#startLegs(process, GIFT_CARD_LIFE, providers.connect<Issuer>(issuers, process), ({ order: { token } }) =>
         this.purged.has(token) ? undefined : this.vault.get(token),
       ),
-    );
+    }));
     this.legs = { PSP: psp, GIFT_CARD: giftCard };
     this.sessions = world.pool('session', (process) => this.#startSession(process));
     providers.receivers.push((account, { id, body }) =>
@@ -121,9 +129,11 @@ export class Cluster {
     return this.sessionStore.instances.get(id)?.state as Session;
   }
 
-  async issueReplacement(id: string, amount: number, { orderReference }: Session): Promise<string> {
-    this.replacements.set(id, { amount, order: orderReference });
-    return id;
+  issueReplacement({ cards }: GiftCardService, replacement: Replacement, session: Session): Promise<string> {
+    const { id: sessionId, merchantId, currency } = session;
+    const amount = { minorUnits: amountOf(replacement), currency };
+    const legId = replacement.shares[0]?.legId ?? '';
+    return issueForLeg(cards, { id: replacement.id, merchantId, amount, expiresAt: undefined, sessionId, legId });
   }
 
   /** For the id of a session or a leg. */
@@ -142,8 +152,8 @@ export class Cluster {
       toMessages: (events, { state }) => events.map((event) => ({ sessionId: state.id, ...event })),
       perform: async (call, { origin, state }) => {
         if ('shares' in call) {
-          const cardId = await world.call(process, this.legs.GIFT_CARD, CONTACT_LEASE_MS, () =>
-            this.issueReplacement(call.id, amountOf(call), state),
+          const cardId = await world.call(process, this.legs.GIFT_CARD, CONTACT_LEASE_MS, (service) =>
+            this.issueReplacement(service, call, state),
           );
           return { input: { type: 'issued', replacementId: call.id, cardId }, origin };
         }

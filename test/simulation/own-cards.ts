@@ -53,6 +53,13 @@ export function checkOwnCards({ providers: { house }, cluster }: Stage): Finding
     if (balance < 0) faults.push(`entry ${number} overdraws ${cardId} by ${-balance}`);
   }
 
+  const named = [...cluster.sessionStore.instances.values()].flatMap(({ state }) => state.replacements ?? []);
+  const made = house.history.filter(({ kind }) => kind === 'ISSUED_FOR_LEG');
+  const orphan = made.find(({ cardId }) => !named.some((replacement) => replacement.cardId === cardId));
+  if (orphan || made.length !== named.length) {
+    faults.push(`${made.length} cards were issued for ${named.length} replacements`);
+  }
+
   // Each term has a source of its own: the entries, the legs' movements, and the cards.
   const { issued, expired } = totalsOf(house.history.map(({ kind, amount }) => ({ kind, amount: BigInt(amount) })));
   const legs = [...cluster.view.values()].filter(({ account }) => account === 'house');

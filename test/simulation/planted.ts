@@ -6,6 +6,7 @@ const ACCOUNT = 'packages/operations/src/dispatcher.ts';
 const RULES = 'packages/operations/src/rules';
 const BALANCES = 'packages/money/src/balances.ts';
 const SESSION = 'services/session/src';
+const HOUSE = 'services/gift-card/src/issuers/house';
 const RUNTIME = 'packages/machine/src/runtime.ts';
 const CALLS = 'for (const call of decision.calls) void perform(id, call, committed);';
 
@@ -170,7 +171,10 @@ export const LEADS: Readonly<Record<string, { readonly seed: number; readonly pr
   'a refund owed while its provider may retry it': { seed: 1, providers: ['adyen', 'square'] },
   'a stage that names only the payment taken for another dispute': { seed: 1, providers: ['adyen', 'square'] },
   'a leg found by its payment alone': { seed: 1, providers: ['paypal', 'square'] },
+  'a debit that ignores the balance': { seed: 1, providers: ['stripe', 'house'] },
   'a failover on a time-out': { seed: 150 },
   'a resend past retention': { seed: 168, providers: ['stripe', 'square'] },
   '"not executed" on a resend taken for the first send too': { seed: 150 },
+  'a replacement card with no key': [[`${HOUSE}/adapter.ts`, '`replacement ${opening.merchantId} ${id}`', 'undefined']],
+  'a debit that ignores the balance': [[`${HOUSE}/rules/changes.ts`, 'minorUnits > card.balance', 'false']],
 };

@@ -107,10 +107,13 @@ export async function simulate(seed: number, providers: readonly string[] = []):
 
 function gather(stage: Stage, callers: ReadonlyMap<string, Caller>): OrderEvidence[] {
   const { providers, cluster, cardOwners } = stage;
+  const replacements = providers.house.history.filter(({ kind }) => kind === 'ISSUED_FOR_LEG');
   const orders = new Map<string, OrderEvidence & { sessions: SessionEvidence[]; entries: BookEntry[] }>();
   const replaceable = new Set<string>();
   for (const { order, told } of callers.values()) {
-    const replaced = total(cluster.replacements.values(), (card) => (card.order === order ? card.amount : 0));
+    const replaced = total(replacements, ({ sessionId = '', amount }) =>
+      cluster.orderOf(sessionId) === order ? amount : 0,
+    );
     orders.set(order, { order, told, sessions: [], entries: [], unaskable: stage.unaskable, replaced, replaceable });
   }
 

@@ -1,15 +1,15 @@
 /** One order. The session's `nextAction` decides what the page shows. */
 import { html } from 'hono/html';
 import { type Leg, LegKind, LegStatus, NextAction, Party, type Session, SessionStatus } from 'legato/client';
-import { METHODS, PRODUCTS, TEST_CARD_BALANCE } from '../catalogue.ts';
-import { centsOf, dueAfterGiftCards, payingLegs } from '../checkout.ts';
+import { ISSUERS, METHODS, PRODUCTS, TEST_CARDS } from '../catalogue.ts';
+import { centsOf, dueAfterGiftCards, newCardIds, payingLegs } from '../checkout.ts';
 import { alert, formKey, type Html, page, price } from './layout.ts';
 import { failureOf, noticeFor } from './messages.ts';
 
 export interface Visit {
   readonly notice: string | undefined;
   /** To fill the form with. */
-  readonly giftCard: { readonly number: string; readonly pin: string };
+  readonly giftCard: { readonly provider: string; readonly number: string; readonly pin: string };
   readonly givesTestCards: boolean;
 }
 
@@ -49,7 +49,7 @@ function paymentPage(order: Session, visit: Visit): Html {
   );
   return page(
     'Payment',
-    html`${alert(noticeFor(visit.notice) ?? latestFailure(order))}
+    html`${alert(noticeFor(visit.notice) ?? latestFailure(order))} ${newCard(order)}
       <section>${items(order)} ${giftCards} ${line('Left to pay', price(due), 'total')}</section>
       ${due > 0 && giftCardForm(order, visit)}
       <form method="post" action="/orders/${order.id}/pay">
@@ -77,17 +77,30 @@ function latestFailure({ legs }: Session): string | undefined {
 }
 
 function giftCardForm(order: Session, { giftCard, givesTestCards }: Visit): Html {
+  const issuers = Object.entries(ISSUERS).map(
+    ([provider, name]) =>
+      html`<option value="${provider}" ${provider === giftCard.provider && 'selected'}>${name}</option>`,
+  );
+  const testCards = Object.entries(TEST_CARDS).map(([provider, { name, balance }]) =>
+    button(order, `test-card/${provider}`, `Get ${name} of ${price(balance)}`, 'quiet'),
+  );
   return html`<section>
     <h2>Gift card</h2>
     <form method="post" action="/orders/${order.id}/gift-cards" class="gift-card">
       ${formKey()}
+      <label class="issuer"
+        >Issued by
+        <select name="provider">
+          ${issuers}
+        </select></label
+      >
       <label
         >Number <input name="number" value="${giftCard.number}" inputmode="numeric" autocomplete="off" required
       /></label>
       <label>PIN <input name="pin" value="${giftCard.pin}" inputmode="numeric" autocomplete="off" /></label>
       <button class="second">Use this gift card</button>
     </form>
-    ${givesTestCards && button(order, 'test-card', `Get a test gift card of ${price(TEST_CARD_BALANCE)}`, 'quiet')}
+    ${givesTestCards && testCards}
   </section>`;
 }
 
@@ -128,6 +141,7 @@ function paidPage(order: Session): Html {
   return page(
     'Thank you',
     html`<p class="paid">Your order is paid.${refunded > 0 && ` ${price(refunded)} has been refunded since.`}</p>
+      ${newCard(order)}
       <section>${items(order)}</section>
       ${split(order)} ${reference(order)}
       <a class="button" href="/">Shop again</a>`,
@@ -143,8 +157,16 @@ function unpaidPage(order: Session): Html {
   return page(
     order.status === SessionStatus.EXPIRED ? 'The order has expired' : 'The order is cancelled',
     html`<p>${money}</p>
-      ${reference(order)}<a class="button" href="/">Back to the shop</a>`,
+      ${newCard(order)} ${reference(order)}<a class="button" href="/">Back to the shop</a>`,
     { reloads: order.waitingOn === Party.PROVIDER },
+  );
+}
+
+function newCard(order: Session): Html | false {
+  return (
+    newCardIds(order).length > 0 &&
+    html`<p>We have put your money on a new gift card.</p>
+      <a class="button second" href="/orders/${order.id}/new-cards">Show my new gift card</a>`
   );
 }
 

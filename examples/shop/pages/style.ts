@@ -30,7 +30,7 @@ input, select { width: 100%; min-height: 2.75rem; padding: 0 .65rem; font: 1rem 
 .pair { display: grid; grid-template-columns: 2fr 3fr; gap: .65rem; }
 .gift-card { display: grid; grid-template-columns: 9fr 5fr; gap: .65rem .4rem; }
 .gift-card input { padding: 0 .4rem; }
-.gift-card button { grid-column: 1 / -1; margin: 0; }
+.gift-card button, .gift-card .issuer { grid-column: 1 / -1; margin: 0; }
 .line { display: flex; justify-content: space-between; gap: 1rem; font-variant-numeric: tabular-nums; }
 .line > :last-child { white-space: nowrap; }
 .line form { display: inline; }

@@ -15,6 +15,8 @@ export interface CardReaderOptions {
   readonly misses: Misses;
   readonly fingerprintKey: string;
   readonly telemetry: Telemetry;
+  /** The merchant has chosen automatic replacement. */
+  readonly replacesExpired: (merchantId: string) => boolean;
 }
 
 type Offered = ReadCardsRequest['cards'][number];
@@ -47,7 +49,10 @@ export function cardReader(options: CardReaderOptions): Handlers<VaultServiceSer
     };
   }
 
-  function accept({ card: { account: name, number, pin }, fingerprint, ...reading }: Answer): [Card, VaultedCard] {
+  function accept(
+    { card: { account: name, number, pin }, fingerprint, ...reading }: Answer,
+    merchantId: string,
+  ): [Card, VaultedCard] {
     const { provider } = accounts.get(name);
     const lastFour = number.slice(-4);
     const { balance, reference } = usable(reading, lastFour);
@@ -64,7 +69,7 @@ export function cardReader(options: CardReaderOptions): Handlers<VaultServiceSer
         lastFour,
         balance: minorUnits,
         currency,
-        replaceIfExpired: false,
+        replaceIfExpired: options.replacesExpired(merchantId),
         ...limits,
       },
     ];
@@ -85,7 +90,9 @@ export function cardReader(options: CardReaderOptions): Handlers<VaultServiceSer
         const buyer = request.buyer.map((name) => fingerprintOf(`buyer\n${name}`));
         const lookUps = cards.map((card) => lookUpOf(card, merchantId, trace));
         // Nothing is stored unless every card can be read.
-        const readings = (await misses.guard({ merchantId, buyer, signal }, lookUps)).map(accept);
+        const readings = (await misses.guard({ merchantId, buyer, signal }, lookUps)).map((answer) =>
+          accept(answer, merchantId),
+        );
         const stored = readings.map(async ([secrets, card]) => ({
           ...card,
           token: tokenize ? await vault.put(secrets) : '',

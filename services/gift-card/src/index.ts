@@ -45,6 +45,7 @@ export const service: ServiceDefinition = {
       const ledger = openLedger({ store: postgresCards(database, secrets), now: Date.now, blank: drawBlank });
       const accounts = await connectAccounts<Card, Issuer>(host, { ...ISSUERS, house: adapterOn(ledger) }, config);
       const accountOf = houseAccounts(accounts);
+      const replacesExpired = (merchantId: string): boolean => accountOf(merchantId)?.replaceExpiredCards ?? false;
       const vault = openVault<Card>(host, config);
       const misses = createMisses(database, config);
       const fingerprintKey = config.LEGATO_FINGERPRINT_KEY;
@@ -55,7 +56,10 @@ export const service: ServiceDefinition = {
         vault,
         tenderOf: (leg) => vault.get(leg.order.token),
       });
-      server.add(VaultServiceService, cardReader({ accounts, vault, misses, fingerprintKey, telemetry }));
+      server.add(
+        VaultServiceService,
+        cardReader({ accounts, vault, misses, fingerprintKey, telemetry, replacesExpired }),
+      );
       serveCards(host, { database, ledger, secrets, accountOf });
       host.every(HOUR, misses.purge);
     });

@@ -146,9 +146,7 @@ async function assemble(options: StackOptions, defer: ModeOptions['defer']): Pro
       ).startShop({
         port: ports.shop[0],
         legato: { address: loopback(ports.session[0]), apiKey: secrets.merchantKey ?? '' },
-        issueTestCard: isOfSandbox('square')
-          ? (balance) => sandboxControl(sandbox.url).issue('square', balance)
-          : undefined,
+        issueTestCard: ['square', 'titreo'].every(isOfSandbox) ? sandboxControl(sandbox.url).issue : undefined,
       })
     : undefined;
   if (shop) defer(shop.stop);

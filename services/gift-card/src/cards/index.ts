@@ -1,5 +1,6 @@
 /** Serves the merchant's own cards: CardService, the cards that pay legs' debts, and expiry. */
 import { CardServiceService } from '@legato/contracts/cards';
+import { ReplacementServiceService } from '@legato/contracts/leg-service';
 import { MINUTE } from '@legato/machine';
 import type { Host } from '@legato/platform/host';
 import { expire } from '../issuers/house/rules/changes.ts';
@@ -7,6 +8,7 @@ import { changingHandlers } from './changing.ts';
 import type { Cards } from './context.ts';
 import { importHandler } from './importing.ts';
 import { readingHandlers } from './reading.ts';
+import { replacementHandlers } from './replacing.ts';
 import { CardEntity } from './schema.ts';
 
 const EXPIRY_BATCH = 200;
@@ -14,6 +16,7 @@ const EXPIRY_BATCH = 200;
 export function serveCards({ server, every }: Host, cards: Cards): void {
   const importCards = importHandler(cards);
   server.add(CardServiceService, { ...changingHandlers(cards), ...readingHandlers(cards), importCards });
+  server.add(ReplacementServiceService, replacementHandlers(cards));
   every(MINUTE, async () => ((await expireDue(cards)) === EXPIRY_BATCH ? 0 : undefined));
 }
 

@@ -5,6 +5,7 @@
 import { createHmac, randomBytes, randomInt, randomUUID } from 'node:crypto';
 import { MINUTE, sortableId } from '@legato/machine';
 import { createKeyRing } from '@legato/operations/service/key-ring';
+import { reading } from '@legato/platform/gauges';
 import type { Host } from '@legato/platform/host';
 import type { Blank } from '../issuers/house/rules/card.ts';
 import type { Credentials } from '../issuers/issuer.ts';
@@ -24,8 +25,12 @@ export function cardSecrets(host: Host, vaultKeys: readonly [string, ...string[]
   const vault = createKeyRing(vaultKeys);
   let loaded: CardSecrets | undefined;
 
+  const underOldKey = { keyId: { $in: vault.oldKeyIds } };
+  host.gauges.add(async () => [
+    reading('legato.vault.old_key_rows', await em().count(KeyEntity, underOldKey), { service: host.name, of: NAME }),
+  ]);
   host.every(MINUTE, async () => {
-    const row = await em().findOne(KeyEntity, { keyId: { $in: vault.oldKeyIds } });
+    const row = await em().findOne(KeyEntity, underOldKey);
     if (row) await em().nativeUpdate(KeyEntity, { name: NAME }, vault.seal(vault.open(row, NAME), NAME));
   });
 
