@@ -127,7 +127,7 @@ it("reports what the providers' books have, day by day in the business time zone
   const add = (to: typeof ours, key: string, amount: number) => to.set(key, (to.get(key) ?? 0) + amount);
   for (const provider of [...PSPS, 'square']) {
     for (const { kind, at, amount, currency } of await shop.entries(provider)) {
-      if (kind === 'hold' || kind === 'release') continue;
+      if (kind === 'hold' || kind === 'increment' || kind === 'renew' || kind === 'release') continue;
       const [figure, sign] = { ...FIGURES, ...MORE }[kind];
       add(
         theirs,

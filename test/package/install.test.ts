@@ -84,7 +84,7 @@ describe('with a stack', () => {
   beforeAll(async () => {
     await cp(join(installed, 'examples'), shop, { recursive: true });
     const strictly = ['--strict', '--module', 'nodenext', '--target', 'es2022', '--types', 'node'];
-    await run(join(ROOT, 'node_modules/.bin/tsc'), [...strictly, 'checkout.ts', 'consumer.ts']);
+    await run(join(ROOT, 'node_modules/.bin/tsc'), [...strictly, 'checkout.ts', 'consumer.ts', 'fulfilment.ts']);
     const options = ['--random-ports', '--no-examples', ...(hasKafka ? ['--mesh'] : [])];
     await startUntil('Legato is serving', ['node_modules/.bin/legato', 'up', ...options]);
     stack = readEndpoints(join(shop, '.legato'));
@@ -112,6 +112,21 @@ describe('with a stack', () => {
   });
 
   it('takes a payment from TypeScript', () => expectOnePayment('node', 'checkout.js', 'order-ts'));
+
+  it('ships the order of docs/fulfilment.md in two parcels', async () => {
+    const sandbox = sandboxControl(stack.sandbox);
+    const [before, card] = [await sandbox.books('stripe'), await sandbox.issue('square', 4000)];
+    expect(
+      (await run('node', ['fulfilment.js', 'order-parcels', card.number, card.pin], access())).split('\n'),
+    ).toEqual([
+      'Ordered: captured 0, refunded 0',
+      'First parcel: captured 7000, refunded 0',
+      'A return: captured 7000, refunded 2000',
+      'Last parcel: captured 12000, refunded 2000',
+    ]);
+    expect(await sandbox.balance(card)).toBe(2000);
+    expect(await sandbox.books('stripe')).toEqual({ ...before, captured: before.captured + 8000 });
+  });
 
   it('gives TypeScript the reason of an error', async () => {
     const refused = run('node', ['checkout.js', 'order-bad', 'x', 'x'], { ...access(), LEGATO_API_KEY: 'wrong' });

@@ -39,7 +39,7 @@ export const PLANTED: Readonly<Record<string, readonly Patch[]>> = {
   'no refund cap': [
     [
       `${SESSION}/rules/refunds.ts`,
-      'Math.max(0, balancesOn(leg).refundable - reserved - (summary.amount - leg.amount))',
+      'Math.max(0, balances.refundable - asked - moving - (Math.min(summary.amount, balances.taken) - captured))',
       'leg.amount',
     ],
     [BALANCES, 'Math.min(rest, Math.max(0, room))', 'rest'],
@@ -138,9 +138,9 @@ export const PLANTED: Readonly<Record<string, readonly Patch[]>> = {
   'look-ups that go on after the card is purged': [[`${RULES}/look-ups.ts`, 'code === PAST_RETENTION.code', 'false']],
   'a session completed on a hold': [
     [
-      `${SESSION}/rules/orchestration.ts`,
-      "draft.command(psp, { $case: 'capture', value: { amount: psp.amount } });",
-      "draft.move('COMPLETED');",
+      `${SESSION}/rules/captures.ts`,
+      "  psp.asked = 'capture';",
+      "  if (captureMode === 'AUTOMATIC') return draft.move('COMPLETED');\n  psp.asked = 'capture';",
     ],
   ],
   'amounts swapped between tenders': [
@@ -157,6 +157,31 @@ export const PLANTED: Readonly<Record<string, readonly Patch[]>> = {
       "orderReference } = draft.session;\n  const currency = leg.tender.kind === 'PSP' ? 'USD' : 'EUR';",
     ],
   ],
+  'a part captured twice': [
+    [
+      'services/leg-psp/src/life.ts',
+      "  if (total > taken) draft.begin('CAPTURE', total - taken)",
+      "  const isFirst = draft.leg.operations.filter(({ kind }) => kind === 'CAPTURE').length === 1;\n  if (isFirst && total === taken && 2 * taken < amount) draft.begin('CAPTURE', taken).keepsHold = true;\n  if (total > taken) draft.begin('CAPTURE', total - taken)",
+    ],
+  ],
+  'a reauthorization beside the old hold': [
+    [
+      `${SESSION}/rules/orchestration.ts`,
+      '!session.legs.some(mayHold)) start',
+      '(session.cover || !session.legs.some(mayHold))) start',
+    ],
+  ],
+  'a cancel that gives captured parcels back': [
+    [`${SESSION}/rules/processing.ts`, 'if (captureTotal(session) > 0)', 'if (false)'],
+  ],
+  'a new card issued twice': [
+    [
+      `${SESSION}/rules/replacements.ts`,
+      '  draft.call(replacement);',
+      "  draft.call({ ...replacement, id: draft.newId('rpl') });\n  draft.call(replacement);",
+    ],
+  ],
+  'a moved debt that is paid on both legs': [[BALANCES, ' - movedOf(promise))', ')']],
   'a debt settled outside by nobody': [
     [
       `${RULES}/giving-back.ts`,

@@ -64,6 +64,7 @@ export function describeSession(session: Session): string {
       unlessZero('owes', leg.owedToBuyer),
       unlessZero('in doubt', leg.inDoubt),
       unlessZero('still held', leg.stillHeld),
+      ...leg.replacementCardIds.map((id) => `new card ${id}`),
       leg.savedPaymentMethod && `saved as ${leg.savedPaymentMethod}`,
       leg.actionUrl || leg.clientAction,
     ]
@@ -71,5 +72,7 @@ export function describeSession(session: Session): string {
       .join(', '),
   ]);
   const head = `${session.id}  ${session.orderReference}  ${money(session.amount)}  ${bare(session.status)}`;
-  return [head, table(legs, '  ')].filter(Boolean).join('\n');
+  const isPartial = session.captureTotal?.minorUnits !== session.amount?.minorUnits;
+  const sofar = isPartial && unlessZero('  captured so far:', session.captureTotal);
+  return [head, sofar, table(legs, '  ')].filter(Boolean).join('\n');
 }

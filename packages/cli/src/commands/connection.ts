@@ -81,6 +81,10 @@ export async function change(
   }
 }
 
+export async function currencyOf(client: Client, sessionId: string): Promise<string> {
+  return (await client.getSession({ sessionId })).session?.amount?.currency ?? '';
+}
+
 export function parseMoney(text: string, currencyCode: string): Money {
   const currency = currencyCode.toUpperCase();
   if (!isCurrency(currency)) throw new Error(`${currencyCode} is not an ISO 4217 currency code.`);

@@ -23,6 +23,8 @@ interface PayOptions extends Keyed {
   readonly line?: string[];
   readonly buyer?: string[];
   readonly manual?: boolean;
+  readonly authorizeFirst?: boolean;
+  readonly giftCardCap?: string;
 }
 
 const ADDRESS_FIELDS = ['name', 'line1', 'line2', 'city', 'region', 'postal_code', 'country'];
@@ -55,6 +57,8 @@ export function addPayCommand(program: Command): void {
       repeatable,
     )
     .option('--manual', 'authorize, and leave the capture for later')
+    .option('--authorize-first', 'place the hold before any gift card is debited')
+    .option('--gift-card-cap <amount>', 'the most that the gift cards pay together')
     .action(pay);
 }
 
@@ -65,6 +69,10 @@ async function pay(amount: string, currency: string, options: PayOptions): Promi
         'Leave --key out, or name a card with --gift-card.',
     );
   }
+  const sharedCap =
+    options.giftCardCap === undefined
+      ? undefined
+      : { name: 'all', maxAmount: parseMoney(options.giftCardCap, currency) };
   const request = {
     amount: parseMoney(amount, currency),
     psp: pspOf(options),
@@ -73,7 +81,10 @@ async function pay(amount: string, currency: string, options: PayOptions): Promi
     lines: options.line?.map((text) => parseLine(text, currency)),
     buyer: options.buyer && parseBuyer(options.buyer),
     captureMode: options.manual ? CaptureMode.MANUAL : CaptureMode.AUTOMATIC,
-    giftCards: [...(options.giftCard ?? []).map(parseGiftCard), ...(await newGiftCards(currency, options))],
+    authorizeFirst: options.authorizeFirst,
+    giftCards: [...(options.giftCard ?? []).map(parseGiftCard), ...(await newGiftCards(currency, options))].map(
+      (card) => Object.assign(card, { sharedCap }),
+    ),
   };
   const key = options.key ?? randomUUID();
   const orderReference = options.order ?? `order-${key}`.slice(0, 255);

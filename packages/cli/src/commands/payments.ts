@@ -1,16 +1,16 @@
 /** The payment API from a shell. */
 import {
-  type Client,
   OperationOutcome,
   Party,
   PreviewRefundResponse,
+  RefundDestination,
   RefundStatus,
   RefundStrategy,
-  SessionStatus,
 } from '@legato/client';
 import { type Command, Option } from 'commander';
 import { money, print, table } from '../output.ts';
-import { change, changingCommand, type Keyed, parseMoney, repeatable, withClient } from './connection.ts';
+import { change, changingCommand, currencyOf, type Keyed, parseMoney, repeatable, withClient } from './connection.ts';
+import { addFulfilmentCommands } from './fulfilment.ts';
 import { addPayCommand } from './pay.ts';
 import { addSessionCommands } from './sessions.ts';
 
@@ -18,6 +18,7 @@ interface RefundOptions extends Keyed {
   readonly all?: boolean;
   readonly leg?: string[];
   readonly strategy: keyof typeof STRATEGIES;
+  readonly to: keyof typeof DESTINATIONS;
   readonly reason?: string;
   readonly preview?: boolean;
 }
@@ -35,33 +36,32 @@ const STRATEGIES = {
   'psp-first': RefundStrategy.PSP_FIRST,
   'pro-rata': RefundStrategy.PRO_RATA,
 };
-const UNPAID: ReadonlySet<SessionStatus> = new Set([
-  SessionStatus.COLLECTING,
-  SessionStatus.ROLLING_BACK,
-  SessionStatus.FAILED,
-  SessionStatus.EXPIRED,
-]);
+const DESTINATIONS = {
+  original: RefundDestination.ORIGINAL,
+  'new-gift-card': RefundDestination.NEW_GIFT_CARD,
+  outside: RefundDestination.OUTSIDE,
+};
 const OUTCOMES = { succeeded: OperationOutcome.SUCCEEDED, 'not-executed': OperationOutcome.NOT_EXECUTED };
 
 export function addPaymentCommands(program: Command): void {
   addPayCommand(program);
   addSessionCommands(program);
+  addFulfilmentCommands(program);
 
-  changingCommand(
-    program,
-    'capture <session> [amount]',
-    'Capture a manual payment. The amount is what to keep of the whole order (default: all).',
-  ).action(capture);
+  changingCommand(program, 'cancel <session>', 'Give back all that has not been captured.').action(cancel);
 
-  changingCommand(program, 'cancel <session>', 'Cancel a session, and give back what it took.').action(cancel);
-
-  changingCommand(program, 'refund <session> [amount]', 'Refund a completed session.')
+  changingCommand(program, 'refund <session> [amount]', 'Refund what has been captured.')
     .option('--all', 'everything that is refundable')
     .option('--leg <leg=amount>', 'an amount for one leg; repeatable', repeatable)
     .addOption(
       new Option('--strategy <name>', 'how to spread the amount')
         .choices(Object.keys(STRATEGIES))
         .default('gift-cards-first'),
+    )
+    .addOption(
+      new Option('--to <destination>', 'where it goes; outside records one that you paid yourself')
+        .choices(Object.keys(DESTINATIONS))
+        .default('original'),
     )
     .option('--reason <text>', 'why')
     .option('--preview', 'show the shares, and refund nothing')
@@ -93,20 +93,6 @@ export function addPaymentCommands(program: Command): void {
     .action(resolve);
 }
 
-async function currencyOf(client: Client, sessionId: string): Promise<string> {
-  return (await client.getSession({ sessionId })).session?.amount?.currency ?? '';
-}
-
-function capture(sessionId: string, text: string | undefined, options: Keyed): Promise<void> {
-  return withClient(options, 'merchantKey', async (client) => {
-    const amount = text === undefined ? undefined : parseMoney(text, await currencyOf(client, sessionId));
-    const { status } = await change(client, options, (idempotencyKey) =>
-      client.captureSession({ idempotencyKey, sessionId, amount }),
-    );
-    if (UNPAID.has(status)) process.exitCode = 1;
-  });
-}
-
 function cancel(sessionId: string, options: Keyed): Promise<void> {
   return withClient(options, 'operatorKey', async (client) => {
     const { waitingOn } = await change(client, options, (idempotencyKey) =>
@@ -136,7 +122,12 @@ function refund(sessionId: string, amount: string | undefined, options: RefundOp
     }
     let refundId: string | undefined;
     const { refunds } = await change(client, options, async (idempotencyKey) => {
-      const reply = await client.refundSession({ idempotencyKey, reason: options.reason, ...request });
+      const reply = await client.refundSession({
+        idempotencyKey,
+        reason: options.reason,
+        destination: DESTINATIONS[options.to],
+        ...request,
+      });
       refundId = reply.refund?.id;
       return reply;
     });

@@ -30,6 +30,7 @@ type Target = { readonly idempotencyKey: string; readonly legId?: string } & (
 
 interface Setting extends Payer, Purchase {
   readonly caller: string;
+  readonly isMerchant: boolean;
   readonly legs: LegServices;
 }
 
@@ -97,10 +98,11 @@ export function mutations(api: Api): Pick<Handlers<SessionServiceService>, Rpc> 
     submitSession: on('submitSession', MERCHANT, () => ({ type: 'submit' })),
     confirmAction: on('confirmAction', MERCHANT, ({ legId, details }) => ({ type: 'confirm_action', legId, details })),
     captureSession: on('captureSession', MERCHANT, ({ amount, keepHold }) => ({ type: 'capture', amount, keepHold })),
-    reauthorizeSession: on('reauthorizeSession', EITHER, async ({ psp }, setting) => ({
-      type: 'reauthorize',
-      psp: psp && (await pspTender(setting.legs, psp, setting, setting)),
-    })),
+    reauthorizeSession: on('reauthorizeSession', EITHER, async ({ psp }, setting) => {
+      if (psp && !setting.isMerchant)
+        throw new Failure('PERMISSION_DENIED', 'PERMISSION_DENIED', 'Only a merchant’s key can give a payment method.');
+      return { type: 'reauthorize', psp: psp && (await pspTender(setting.legs, psp, setting, setting)) };
+    }),
     cancelSession: on('cancelSession', EITHER, () => ({ type: 'cancel' })),
     refundSession: on('refundSession', EITHER, async ({ size, reason, destination }, setting) => {
       if (destination === 'NEW_GIFT_CARD') await checkReplacement(setting);
@@ -159,6 +161,7 @@ function mutation(
           legs: deposits.legs,
           signal,
           merchantId: known?.state.merchantId ?? merchantId ?? '',
+          isMerchant: merchantId !== undefined,
           trace,
           amount,
           caller,
