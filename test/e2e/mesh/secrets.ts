@@ -5,7 +5,7 @@ import { LEGS_TOPIC } from '@legato/contracts/topics';
 import { beforeAll, expect, it } from 'vitest';
 import { findPostgres } from '@legato/cli/local/programs';
 import { SERVICE_NAMES } from '@legato/cli/services';
-import { about, errorOf, eur } from '../harness.ts';
+import { about, errorOf, eur, VISA } from '../harness.ts';
 import { eventually, newPayment, type Rig, run } from './rig.ts';
 
 /** A secret as it is, in hex, and in base64 at each of the three offsets at which it can stand in a longer value. */
@@ -75,7 +75,7 @@ export function secretTests(rig: () => Rig): void {
   /** One of the merchant's own cards is issued and one imported. They are shown, found, debited and credited. */
   beforeAll(async () => {
     const cards = rig().first.service(cardApi.CardServiceService, cardApi);
-    const { card } = await cards.issueCard({ idempotencyKey: 'issue-secret', amount: eur(6000) });
+    const { card } = await cards.issueCard({ idempotencyKey: 'issue-secret', amount: eur(3000) });
     const issued = await cards.revealCard({ cardId: card?.id });
     const imported = { number: '6035710000770011', pin: 'imported-pin' };
     async function* file(idempotencyKey: string): AsyncIterable<Partial<cardApi.ImportCardsRequest>> {
@@ -86,7 +86,7 @@ export function secretTests(rig: () => Rig): void {
     await cards.listCards({ query: issued.number });
 
     const giftCards = [issued, imported].map(({ number, pin }) => ({ provider: 'house', number, pin }));
-    const session = await rig().pay({ giftCards });
+    const session = await rig().pay({ giftCards, psp: VISA });
     await rig().first.refundSession({ ...about(session), all: true });
     await rig().reaches(session, SessionStatus.FULLY_REFUNDED);
     secrets.push(...giftCards.flatMap(({ number, pin }) => [number, pin]));
