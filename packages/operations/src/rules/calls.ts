@@ -82,6 +82,8 @@ export function takeAnswer(draft: Draft, call: Call, answer: CallResult): void {
   draft.note('answer', operation.kind, operation.id, call.type, answer.result, code ?? '');
   operation.tries++;
   operation.lastCall = call.type;
+  // A call that is held back or turned away changes no phase, so nothing else would tell that the payment waits.
+  if (operation.tries === 1 && (answer.result === 'deferred' || answer.result === 'not_executed')) draft.show();
   if (answer.result === 'deferred') {
     if (call.type === 'send')
       Object.assign(operation, { sends: operation.sends - 1, sendsLeft: operation.sendsLeft + 1 });

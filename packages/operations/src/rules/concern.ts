@@ -40,7 +40,13 @@ function asking(leg: Leg, { inDoubt, questions }: Balances, policy: Policy): Con
   if (operation) {
     const { phase, amount, createdAt } = operation;
     const waitMs = phase.is === 'PENDING' ? pendingUntil(operation, policy) - createdAt : 0;
-    return concern('OUTCOME_UNKNOWN', amount, createdAt, waitMs + policy.normalMs);
+    // A send that gets no answer makes the operation UNKNOWN, so one that stays SENDING has had no effect.
+    return concern(
+      phase.is === 'SENDING' ? 'NOT_SENT' : 'OUTCOME_UNKNOWN',
+      amount,
+      createdAt,
+      waitMs + policy.normalMs,
+    );
   }
   const checkHasFailed = leg.checkAfterCall !== undefined && leg.lookUpFailures > 0;
   return checkHasFailed

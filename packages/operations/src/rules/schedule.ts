@@ -1,4 +1,5 @@
 /** A leg's `next`: what it will do by itself, and when. */
+import { operationNoun } from '@legato/contracts/plain-words';
 import { backoff, DAY, earlier, jitter, type Next } from '@legato/machine';
 import { balancesOf } from '@legato/money/balances';
 import type { Leg, LegInput, Operation } from './leg.ts';
@@ -83,7 +84,7 @@ export function describeNextStep(leg: Leg, policy: Policy): { readonly text: str
   const operation = input.type === 'work' ? operationIn(leg, input.operationId) : undefined;
   if (operation) {
     const remedy = remedyFor(leg, operation, policyFor(leg, policy), at);
-    const text = REMEDIES[remedy].replace('$', operation.kind.toLowerCase());
+    const text = REMEDIES[remedy].replace('$', operationNoun(operation.kind));
     return { at, text: remedy === 'send' && operation.sends > 0 ? `${text} again, under the same key` : text };
   }
   if (input.type === 'lease_over') return { at, text: 'stop waiting for the call that is under way' };

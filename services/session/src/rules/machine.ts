@@ -14,6 +14,7 @@ import {
 } from '@legato/machine';
 import { capture, keepCaptured, lower } from './captures.ts';
 import { addGiftCard, leaveAction, pay, removeLeg, setPsp, submit, updateAmount } from './collecting.ts';
+import { changedSince, overRefundLimit } from './conditions.ts';
 import { Draft } from './draft.ts';
 import { erase } from './erasure.ts';
 import { awaitsCapture, captureTotal, hasLapsed, isCollecting, openPsp, partyFor } from './legs.ts';
@@ -44,7 +45,7 @@ export const sessionMachine: Machine<SessionShape> = {
 };
 
 function decide(session: Session | undefined, input: SessionInput, context: Context): Decision<SessionShape> {
-  if (input.type === 'request') return takeRequest(session, input.merchantId, input.request, context);
+  if (input.type === 'request') return takeRequest(session, input, context);
   if (!session) return { type: 'refusal', refusal: NO_SESSION };
   switch (input.type) {
     case 'erase':
@@ -123,8 +124,7 @@ function conclude(draft: Draft): Decision<SessionShape> {
 
 function takeRequest(
   stored: Session | undefined,
-  merchantId: string | undefined,
-  request: Request,
+  { merchantId, request, conditions = {} }: Extract<SessionInput, { type: 'request' }>,
   context: Context,
 ): Decision<SessionShape> {
   const opens = request.type === 'create' || request.type === 'pay';
@@ -137,7 +137,10 @@ function takeRequest(
   const draft = new Draft(session, context);
   draft.note('request', request.type);
   if (opens) draft.emit('session.created');
-  const refusal = serve(draft, request);
+  const refusal =
+    changedSince(session, conditions.version) ??
+    serve(draft, request) ??
+    overRefundLimit(draft.session, conditions.refundLimits);
   return refusal ? { type: 'refusal', refusal } : conclude(draft);
 }
 

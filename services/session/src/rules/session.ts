@@ -13,6 +13,7 @@ import type {
 import type { VaultedCard } from '@legato/contracts/leg-service';
 import type { Origin } from '@legato/machine';
 import type { Money } from '@legato/money';
+import type { Conditions } from './conditions.ts';
 import type { Refusal } from './refusals.ts';
 
 export type SessionStatus =
@@ -227,7 +228,12 @@ export type Request =
 export type SessionInput =
   | { readonly type: 'erase' }
   /** `merchantId` is undefined for an operator, who may act on any merchant's session. */
-  | { readonly type: 'request'; readonly merchantId: string | undefined; readonly request: Request }
+  | {
+      readonly type: 'request';
+      readonly merchantId: string | undefined;
+      readonly request: Request;
+      readonly conditions?: Conditions | undefined;
+    }
   /** By gRPC reply or by Kafka: it makes no difference. */
   | { readonly type: 'snapshot'; readonly snapshot: LegSnapshot }
   | { readonly type: 'issued'; readonly replacementId: string; readonly cardId: string }
