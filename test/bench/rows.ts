@@ -6,6 +6,7 @@ import * as keys from '@legato/contracts/admin/key_service';
 import { sum } from '@legato/money';
 import { Arena, type Measure } from './arena.ts';
 import type { ContenderName } from './driver.ts';
+import { timeFilters } from './filters.ts';
 import { largest } from './largest.ts';
 import { type Load, percentile } from './load.ts';
 import { cpuMsOf, rssMbOf } from './machine.ts';
@@ -214,6 +215,7 @@ export const ROWS = {
   neighbour,
   largest,
   stored,
+  filters: (sizes) => inArena(sizes, (arena) => timeFilters(arena, sizes.stored)),
   soak,
   mesh: (sizes) => inArena(sizes, (arena) => repeated(arena, sizes)),
   webhooks: (sizes) => inArena(sizes, (arena) => repeated(arena, sizes), true),

@@ -13,7 +13,7 @@ export async function fillWithCopies(arena: Arena, count: number): Promise<void>
   const [model] = await arena.query<{ id: string; order: string; trace: string; gift: string; card: string }>(
     'session',
     `select substr(id, 5) as id, state ->> 'orderReference' as order, substr(traceparent, 4, 32) as trace,
-       state #>> '{legs,0,snapshot,providerReference}' as gift, state #>> '{legs,1,snapshot,providerReference}' as card
+       state #>> '{legs,0,summary,providerReference}' as gift, state #>> '{legs,1,summary,providerReference}' as card
      from instance where status = 'COMPLETED' limit 1`,
   );
   if (!model) throw new Error('There is no payment to copy');
@@ -37,24 +37,47 @@ export async function fillWithCopies(arena: Arena, count: number): Promise<void>
     ),
     copy('tag', '*name, *instance_id', 'instance_id'),
   ];
+  const legs = [
+    ...machine,
+    copy(
+      'leg',
+      '*id, *session_id, merchant_id, *order_reference, account, status, amount, currency, created_at, updated_at',
+      'id',
+    ),
+    copy(
+      'movement',
+      '*leg_id, number, *session_id, merchant_id, account, kind, source, destination, amount, currency, *reference, operation_id, reverses, provider_at, booked_at, origin',
+      'leg_id',
+    ),
+  ];
   const statements = {
     session: [
       ...machine,
+      copy(
+        'session',
+        '*id, merchant_id, *order_reference, status, amount, currency, providers, created_at, updated_at',
+        'id',
+      ),
       copy('receipt', '*key, scope, *instance_id, fingerprint, reply, expires_at', 'instance_id'),
       copy('claim', '*name, *instance_id', 'instance_id'),
     ],
-    'leg-psp': machine,
+    'leg-psp': legs,
     'gift-card': [
-      ...machine,
+      ...legs,
       "insert into vault select 'vault_' || c.id, key_id, sealed, created_at from COPIES c, (select * from vault limit 1) t",
     ],
     reconciliation: [
-      copy('leg', '*id, version, *session_id, *order_reference, account, currency, status', 'id'),
       copy(
-        'movement',
+        'leg',
+        '*id, version, *session_id, *order_reference, account, currency, status, capture_id, merchant_id',
+        'id',
+      ),
+      copy(
+        'expectation',
         'md5(c.id || t.id), *leg_id, account, kind, *reference, currency, expected, expected, true, started_at, at',
         'leg_id',
       ),
+      copy('alias', 'md5(c.id || t.id), *leg_id', 'leg_id'),
     ],
   };
 

@@ -72,6 +72,8 @@ const ALLOWED: Record<Rpc, keyApi.Role[]> = {
   listProviders: [OPERATOR, VIEWER],
   replayDeadLetter: [OPERATOR],
   dismissDeadLetter: [OPERATOR],
+  assignDeadLetter: [OPERATOR],
+  previewResolution: [OPERATOR],
   setProviderPaused: [OPERATOR],
   explain: [OPERATOR, VIEWER],
   listCases: [OPERATOR, VIEWER],

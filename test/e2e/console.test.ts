@@ -137,7 +137,7 @@ describe.skipIf(!CHROMIUM && !process.env.CI)('the console', () => {
     await press(operator, 'Preview');
     const form = await fieldsOf(operator);
     expect(await Promise.all([post(operator, path, form), post(operator, path, form)])).toEqual([303, 303]);
-    await press(operator, 'Refund 1000 JPY');
+    await press(operator, 'Refund 1,000 JPY');
     await shop.settled({ session });
     expect(await shop.pspBooks(session)).toEqual(books({ captured: 5000, refunded: 1000 }));
   });
@@ -151,6 +151,7 @@ describe.skipIf(!CHROMIUM && !process.env.CI)('the console', () => {
     expect(await textOf(operator)).not.toContain('Retry…');
     await press(operator, 'Record the outcome…');
     await operator.getByLabel('What the provider confirmed').selectOption({ label: 'It succeeded' });
+    await press(operator, 'Preview');
     await operator.getByLabel('Who confirmed it').fill('The issuer, by phone');
     await press(operator, 'Record the outcome');
     await becomes(shop, session, { refunded: eur(4000), owedToBuyer: eur(0) });
@@ -186,7 +187,7 @@ describe.skipIf(!CHROMIUM && !process.env.CI)('the console', () => {
     expect(await shop.balances(...cards)).toEqual([0, 0]);
     await press(operator, 'Retry 1 leg');
     await operator.reload();
-    expect(await textOf(operator)).toContain('Accepted');
+    expect(await textOf(operator)).toMatch(/The retry (succeeded|was asked for)/);
     await shows(operator, '/owed', '25.00 EUR on 1 leg');
     expect(await shop.balances(...cards)).toEqual([2500, 0]);
     expect((await operator.request.get('/owed/retry?cap=51')).status()).toBe(400);
@@ -257,7 +258,7 @@ describe.skipIf(!CHROMIUM && !process.env.CI)('the console', () => {
   it("refuses a merchant's key, keeps a key out of its cookie, and signs out", async () => {
     const { merchantKey, operatorKey } = shop.stack.endpoints;
     const page = await signIn(browser, url, merchantKey);
-    expect(await textOf(page)).toContain("not an operator's or a viewer's key");
+    expect(await textOf(page)).toContain("not an operator's, a viewer's or a support key");
     expect(await page.context().cookies()).toEqual([]);
 
     const form = { key: operatorKey, next: '//elsewhere.example' };

@@ -2,7 +2,9 @@ import type * as local from '@legato/cli/local/settings';
 import { type Session, SessionStatus } from '@legato/client';
 import * as api from '@legato/contracts/admin/explain_service';
 import { service as legPsp } from '@legato/leg-psp';
+import { PROVIDERS } from '@legato/leg-psp/providers/index';
 import { routesSetting, routingHandlers } from '@legato/leg-psp/routing';
+import { accountsSetting } from '@legato/operations/service/accounts';
 import type { Totals } from '@legato/sandbox';
 import { afterAll, afterEach, beforeAll, describe, expect, it, vi } from 'vitest';
 import { errorOf, eur, type Harness, newOrder, sessionOf, startHarness, until } from './harness.ts';
@@ -153,6 +155,19 @@ describe('at start', () => {
     const accounts = { all, find: (name: string) => all.find((one) => one.name === name) };
     return () => routingHandlers(accounts as never, routesSetting.parse(JSON.stringify(routes)));
   };
+
+  it('refuses an account that does not say which merchants may use it', () => {
+    const parse = (more: object) =>
+      accountsSetting(PROVIDERS).safeParse(
+        JSON.stringify({
+          main: { provider: 'stripe', settings: { secretKey: 'sk_test_1', webhookSecret: 'whsec_1' }, ...more },
+        }),
+      );
+    expect(parse({}).error?.issues).toContainEqual(expect.objectContaining({ path: ['main', 'merchants'] }));
+    expect(parse({ merchants: 'all' }).error?.issues ?? []).not.toContainEqual(
+      expect.objectContaining({ path: ['main', 'merchants'] }),
+    );
+  });
 
   it.each([
     [{ cards: [{ account: 'strype' }] }, 'strype, which is not in LEGATO_ACCOUNTS'],

@@ -5,10 +5,11 @@ import { join } from 'node:path';
 import * as grpc from '@grpc/grpc-js';
 import { withDatabase } from '@legato/cli/databases';
 import type { Mesh } from '@legato/cli/local/mesh';
-import { loopback } from '@legato/cli/local/ports';
+import { freePort, loopback } from '@legato/cli/local/ports';
 import { missingForMesh } from '@legato/cli/local/programs';
 import type { IssuedCard } from '@legato/cli/sandbox-control';
 import { type Client, connect, decodeEvent, PAYMENTS_TOPIC, type Session, SessionStatus } from '@legato/client';
+import { startConsole } from '@legato/console';
 import { AdminServiceClient, ListProvidersRequest } from '@legato/contracts/admin/admin_service';
 import { readTopic } from '@legato/platform/bus/kafka/index';
 import { Agent, request } from 'undici';
@@ -83,6 +84,35 @@ describe.skipIf(missingForMesh().length > 0 && !process.env.CI)('the mesh with T
       client.listProviders(ListProvidersRequest.create(), metadata, (error) => resolve(error?.code ?? grpc.status.OK));
     });
   }
+
+  it('serves the console over HTTPS, with a cookie for HTTPS alone, and reaches the session service over TLS', async () => {
+    const { id } = await pay();
+    const tls = {
+      LEGATO_TLS_CA_FILE: ours.caFile,
+      LEGATO_TLS_CERT_FILE: ours.certFile,
+      LEGATO_TLS_KEY_FILE: ours.keyFile,
+    };
+    const env = {
+      ...tls,
+      LEGATO_LISTEN: loopback(await freePort()),
+      LEGATO_SESSION: shop.stack.endpoints.grpc,
+      LEGATO_CONSOLE_SECRET: TOKEN,
+    };
+    const { url, stop } = await startConsole(env, join(shop.stack.dir, 'logs', 'tls-console.log'));
+    const dispatcher = new Agent({ connect: { ca } });
+    onTestFinished(() => dispatcher.close().then(stop));
+
+    const headers = { origin: url, 'content-type': 'application/x-www-form-urlencoded' };
+    const body = `key=${shop.stack.endpoints.operatorKey}`;
+    const cookie = String(
+      (await request(`${url}/sign-in`, { dispatcher, method: 'POST', headers, body })).headers['set-cookie'],
+    );
+    expect(cookie).toMatch(/^__Host-legato=.*; Secure/);
+    const page = await request(`${url}/sessions/${id}`, { dispatcher, headers: { cookie: cookie.split(';')[0] } });
+    expect(page.headers['strict-transport-security']).toContain('max-age');
+    expect(await page.body.text()).toContain('Where the money is');
+    await expect(request(`${url.replace('https', 'http')}/healthz`)).rejects.toThrow(/closed|reset|HTTP/i);
+  });
 
   it('completes a payment, and publishes its events', async () => {
     const card = await shop.giftCard(4000);

@@ -1,6 +1,7 @@
-/** Cases and stuck payments as CSV, in which nobody's text can become a spreadsheet formula. */
+/** The operator's lists as CSV, in which nobody's text can become a spreadsheet formula. */
+import type { Letter } from '@legato/contracts/admin/admin_service';
 import type { Case, Stuck } from '@legato/contracts/reconciliation';
-import type { Money } from '@legato/contracts/session';
+import type { Money, Session } from '@legato/contracts/session';
 import { toMs } from '@legato/contracts/time';
 import { toDecimal } from '@legato/money';
 import Papa from 'papaparse';
@@ -39,6 +40,7 @@ export function casesCsv(cases: readonly Case[]): string {
     opened_at: (one) => iso(one.openedAt),
     due_at: (one) => iso(one.dueAt),
     summary: (one) => one.summary,
+    merchant: (one) => one.merchantId,
   });
 }
 
@@ -54,6 +56,42 @@ export function stuckCsv(payments: readonly Stuck[]): string {
     since: (one) => iso(one.since),
     case: (one) => one.caseId,
     remedy: (one) => one.remedy,
+    merchant: (one) => one.merchantId,
+  });
+}
+
+export function sessionsCsv(sessions: readonly Session[]): string {
+  return tabulate(sessions, {
+    session: (one) => one.id,
+    merchant: (one) => one.merchantId,
+    order: (one) => one.orderReference,
+    status: (one) => word(one.status),
+    providers: (one) => [...new Set(one.legs.map(({ provider }) => provider))].join(' '),
+    currency: (one) => one.amount?.currency ?? '',
+    amount: (one) => decimal(one.amount),
+    captured: (one) => decimal(one.captured),
+    refunded: (one) => decimal(one.refunded),
+    owed_to_buyer: (one) => decimal(one.owedToBuyer),
+    in_doubt: (one) => decimal(one.inDoubt),
+    still_held: (one) => decimal(one.stillHeld),
+    failure_reason: (one) => one.legs.findLast((leg) => leg.failureReason)?.failureReason ?? '',
+    created_at: (one) => iso(one.createdAt),
+    updated_at: (one) => iso(one.updatedAt),
+  });
+}
+
+export function lettersCsv(letters: readonly Letter[]): string {
+  return tabulate(letters, {
+    letter: (one) => one.id,
+    service: (one) => one.service,
+    source: (one) => one.source,
+    received_at: (one) => iso(one.receivedAt),
+    error: (one) => one.error,
+    merchant: (one) => one.merchantId,
+    session: (one) => one.sessionId,
+    owner: (one) => one.owner,
+    last_action: (one) => one.history.at(-1)?.text ?? '',
+    last_action_by: (one) => one.history.at(-1)?.actor ?? '',
   });
 }
 

@@ -55,3 +55,20 @@ export async function deliverNotice(options: NoticeOptions, { source, body }: Le
   options.onApplied?.(leg, notice);
   return { result: 'done' };
 }
+
+/** For an operator's list. Undefined where the webhook cannot be read, or names no leg of ours. */
+export async function sessionNamedBy(
+  options: NoticeOptions,
+  { source, body }: Pick<Letter, 'source' | 'body'>,
+): Promise<string | undefined> {
+  const account = source.slice(webhookSource('').length);
+  let notice: Notice | undefined;
+  try {
+    notice = options.readerOf(account)?.(body);
+  } catch {
+    return undefined;
+  }
+  const tag = notice?.reference && referenceTag(account, notice.reference);
+  const legId = notice?.legId ?? (tag && (await options.store.tagged(tag, 1))[0]);
+  return legId ? (await options.runtime.read(legId))?.state.order.sessionId : undefined;
+}

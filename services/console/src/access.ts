@@ -18,7 +18,7 @@ export const UPLOAD_PATH = '/settlement/upload';
 const SIGN_IN_SECONDS = 12 * 3600;
 const KEY = /^[\w-]{1,200}$/;
 /** A path of this site alone: a browser reads `//host` and `/\host` as another. */
-const LOCAL_PATH = /^\/(?!\/)[\w\-./?&=%+*~]*$/;
+export const LOCAL_PATH = /^\/(?![/\\])[!-~]*$/;
 
 export function guard(app: App, settings: Settings): void {
   const withApi = apiAt(settings);
@@ -34,7 +34,10 @@ export function guard(app: App, settings: Settings): void {
     const apiKey = form.get('key')?.trim() ?? '';
     const next = form.get('next') ?? '/';
     if (!KEY.test(apiKey) || !(await withApi(apiKey, userOf))) {
-      return visit.html(signInPage(next, "That is not an operator's or a viewer's key, or it was revoked."), 403);
+      return visit.html(
+        signInPage(next, "That is not an operator's, a viewer's or a support key, or it was revoked."),
+        403,
+      );
     }
     const ticket = { apiKey, csrf: randomUUID(), expiresAt: Date.now() + SIGN_IN_SECONDS * 1000 };
     setCookie(visit, cookie, seal(ticket, secret), { ...flags, maxAge: SIGN_IN_SECONDS });
@@ -60,7 +63,7 @@ export function guard(app: App, settings: Settings): void {
       visit.set('api', api);
       visit.set('withApi', (job) => withApi(ticket.apiKey, job));
       visit.set('traceUrl', settings.LEGATO_TRACE_URL);
-      if (changes && !user.canAct) refuse(403, "A viewer's key changes nothing. Sign in with an operator's key.");
+      if (changes && !user.canRefund) refuse(403, "A viewer's key changes nothing. Sign in with an operator's key.");
       return next();
     });
   });
@@ -80,8 +83,10 @@ async function checkToken(visit: Visit): Promise<void> {
 
 async function userOf({ keys }: Api): Promise<User | undefined> {
   try {
-    const { name, role } = await keys.getCaller({}, ONCE);
-    return role === Role.OPERATOR || role === Role.VIEWER ? { name, canAct: role === Role.OPERATOR } : undefined;
+    const { name, role, merchantIds: merchants } = await keys.getCaller({}, ONCE);
+    if (role !== Role.OPERATOR && role !== Role.VIEWER && role !== Role.SUPPORT) return undefined;
+    const canRefund = role !== Role.VIEWER;
+    return { name, merchants, canRefund, canAct: role === Role.OPERATOR, seesLists: role !== Role.SUPPORT };
   } catch (error) {
     if (error instanceof LegatoError && error.code === 'UNAUTHENTICATED') return undefined;
     throw error;
@@ -103,7 +108,10 @@ function signInPage(next: string, problem?: string): Html {
         <h1>Sign in</h1>
         ${problem && notice('bad', problem)}
         <input type="hidden" name="next" value="${next}" />
-        <label>Operator or viewer key <input type="password" name="key" required autofocus autocomplete="off" /></label>
+        <label
+          >Operator or viewer key, or a support key
+          <input type="password" name="key" required autofocus autocomplete="off"
+        /></label>
         <button class="primary">Sign in</button>
         <p class="muted">On a local stack, use <code>operatorKey</code> from <code>endpoints.json</code>.</p>
       </form>

@@ -7,14 +7,17 @@ import { csrf } from 'hono/csrf';
 import { secureHeaders } from 'hono/secure-headers';
 import { guard, UPLOAD_PATH } from './access.ts';
 import { addBulkRetry } from './actions/bulk-retry.ts';
+import { addOutcome } from './actions/outcome.ts';
 import { addRefund } from './actions/refund.ts';
 import { addRepairs } from './actions/repairs.ts';
 import { addCases } from './pages/cases.ts';
 import { addDeadLetters } from './pages/dead-letters.ts';
 import { addFinance } from './pages/finance.ts';
 import { addGiftCards } from './pages/gift-cards.ts';
+import { addImports } from './pages/imports.ts';
 import { addOverview } from './pages/overview.ts';
 import { addPayouts } from './pages/payouts.ts';
+import { addPayments } from './pages/payments.ts';
 import { problemPage } from './pages/problem.ts';
 import { addProviders } from './pages/providers.ts';
 import { addSession } from './pages/session.ts';
@@ -69,9 +72,20 @@ export function createApp(settings: Settings, log: Log): App {
   app.get('/icon.svg', (visit) => visit.body(ICON, 200, { 'content-type': 'image/svg+xml' }));
 
   guard(app, settings);
-  const pages = [addOverview, addSession, addStuck, addCases, addDeadLetters, addProviders, addSettlement];
-  for (const add of [...pages, addGiftCards, addFinance, addPayouts, addRepairs, addRefund, addBulkRetry]) add(app);
+  const pages = [
+    addOverview,
+    addPayments,
+    addSession,
+    addStuck,
+    addCases,
+    addDeadLetters,
+    addProviders,
+    addSettlement,
+    addImports,
+  ];
+  for (const add of [...pages, addGiftCards, addFinance, addPayouts, addRepairs, addOutcome, addRefund, addBulkRetry])
+    add(app);
   app.all('*', () => refuse(404, 'There is no such page.'));
-  app.onError((error, visit) => problemPage(visit, error, log));
+  app.onError((error, visit) => problemPage(app, visit, error, log));
   return app;
 }

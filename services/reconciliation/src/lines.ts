@@ -46,6 +46,8 @@ export interface Lines {
   readonly withdraw: (account: string, importId: string) => Promise<Withdrawn>;
   /** A page of the lines that match no expectation, after the given one. */
   readonly unmatched: (account: string, window: Window, after: Line | undefined) => Promise<Line[]>;
+  /** The lines that match no expectation, but have one of these references. */
+  readonly naming: (account: string, references: readonly string[]) => Promise<Line[]>;
   /** For each refund whose lines do not come to what its leg says, the latest line booked in the window. */
   readonly contradicting: (account: string, window: Window) => Promise<Line[]>;
   readonly payouts: (account: string, ids: readonly string[]) => Promise<Payout[]>;
@@ -178,6 +180,10 @@ const CONTRADICTING = `
   ) latest
   where e.account = ? and e.kind = 'REFUND' and e.settled <> e.expected and "bookedAt" between ? and ? limit 1000`;
 
+const NAMING = `
+  select ${LINE} from line
+  where account = ? and expectation_id is null and (reference = any(?::text[]) or movement = any(?::text[])) limit 10000`;
+
 export const UNMATCHED = `
   select ${LINE}
   from line where account = ? and expectation_id is null and booked_at between ? and ? and (booked_at, id) > (?, ?)
@@ -239,6 +245,7 @@ export function createLines({ query, inTurn, em }: Database, { timeZone, cutoffH
     },
     unmatched: (account, { from, to }, after) =>
       query(UNMATCHED, [account, after?.bookedAt ?? from, to, after?.bookedAt ?? 0, after?.id ?? '']),
+    naming: (account, references) => query(NAMING, [account, references, references]),
     contradicting: (account, { from, to }) => query(CONTRADICTING, [account, from, to]),
     payouts: (account, ids) => query(PAYOUTS, [account, ids]),
     async coverage(account) {

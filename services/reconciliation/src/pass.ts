@@ -86,7 +86,12 @@ export class Pass {
     const coverage = await lines.coverage(name);
     if (!coverage) return;
     const due = { from: coverage.from, to: Math.min(coverage.to, Date.now() - settlementMs) };
-    for (const expectation of await view.unsettled(name, due, MAX_CASES + 1)) {
+    const unsettled = (): Promise<StoredExpectation[]> => view.unsettled(name, due, MAX_CASES + 1);
+    // A leg may learn its reference long after its line was stored, as from an operator.
+    const references = (await unsettled()).map(({ reference }) => reference);
+    if (references.length === 0) return;
+    await lines.rematch(name, await lines.naming(name, references));
+    for (const expectation of await unsettled()) {
       const { settled, currency } = expectation;
       const found =
         settled === 0

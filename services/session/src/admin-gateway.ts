@@ -1,7 +1,7 @@
 /** Lets an operator reach every service's AdminService through one address and one key. */
 import { AdminServiceService as rpc } from '@legato/contracts/admin/admin_service';
 import { SECOND } from '@legato/machine';
-import type { Admin } from '@legato/platform/admin';
+import { type Admin, pageOf } from '@legato/platform/admin';
 import { Failure } from '@legato/platform/failure';
 import type { Peer, PeerCall } from '@legato/platform/grpc/peer';
 
@@ -12,7 +12,9 @@ type Shared = Omit<Admin, 'getReadings'>;
 
 function remote({ call }: Peer): Shared {
   return {
-    listDeadLetters: () => call(rpc.listDeadLetters, {}, LOOK),
+    listDeadLetters: (request) => call(rpc.listDeadLetters, request, LOOK),
+    assignDeadLetter: async (letterId, operator, owner) =>
+      (await call(rpc.assignDeadLetter, { letterId, owner }, act(operator))).letter,
     listProviders: () => call(rpc.listProviders, {}, LOOK),
     replayDeadLetter: async (letterId, operator) =>
       (await call(rpc.replayDeadLetter, { letterId }, act(operator))).letter,
@@ -23,7 +25,11 @@ function remote({ call }: Peer): Shared {
   };
 }
 
-export function adminGateway(own: Admin, peers: readonly Peer[]): Admin {
+export function adminGateway(
+  own: Admin,
+  peers: readonly Peer[],
+  merchantOf: (sessionId: string) => Promise<string | undefined>,
+): Admin {
   const admins = [own, ...peers.map(remote)];
   const names = ['session', ...peers.map(({ name }) => name)];
 
@@ -47,18 +53,24 @@ export function adminGateway(own: Admin, peers: readonly Peer[]): Admin {
 
   return {
     getReadings: own.getReadings,
-    async listDeadLetters() {
-      const { replies, missing } = await gather((admin) => admin.listDeadLetters());
-      const letters = replies.flatMap((reply) => reply.letters);
-      return {
-        letters: letters.sort((a, b) => Number(b.receivedAt?.seconds) - Number(a.receivedAt?.seconds)),
-        missing,
-      };
+    async listDeadLetters(request) {
+      const { replies, missing } = await gather((admin) => admin.listDeadLetters(request));
+      const hasMore = replies.some((reply) => reply.nextPageToken);
+      const { letters, nextPageToken } = pageOf(
+        replies.flatMap((reply) => reply.letters),
+        hasMore,
+      );
+      const named = letters.map(async (letter) => {
+        const merchantId = (letter.sessionId && (await merchantOf(letter.sessionId))) ?? '';
+        return { ...letter, merchantId, sessionId: merchantId && letter.sessionId };
+      });
+      return { letters: await Promise.all(named), nextPageToken, missing };
     },
     async listProviders() {
       const { replies, missing } = await gather((admin) => admin.listProviders());
       return { accounts: replies.flatMap((reply) => reply.accounts), missing };
     },
+    assignDeadLetter: (...args) => atOwner((admin) => admin.assignDeadLetter(...args)),
     replayDeadLetter: (...args) => atOwner((admin) => admin.replayDeadLetter(...args)),
     dismissDeadLetter: (...args) => atOwner((admin) => admin.dismissDeadLetter(...args)),
     setProviderPaused: (...args) => atOwner((admin) => admin.setProviderPaused(...args)),

@@ -10,6 +10,7 @@ import {
 } from '@legato/machine';
 import { Failure, invalid } from '@legato/platform/failure';
 import { traceIdOf } from '@legato/platform/trace-id';
+import type { Conditions } from './rules/conditions.ts';
 import { orderClaim, traceTag } from './rules/machine.ts';
 import type { Refusal } from './rules/refusals.ts';
 import type { Request, Session, SessionShape } from './rules/session.ts';
@@ -20,6 +21,7 @@ export interface Mutation extends IdempotencyRecordId {
   readonly sessionId: string;
   /** Undefined for an operator. */
   readonly merchantId: string | undefined;
+  readonly conditions?: Conditions;
   /** Set when the request opens a session. */
   readonly orderReference?: string | undefined;
   readonly cause: Cause;
@@ -58,12 +60,12 @@ export function createExecutor({ runtime, store, clock, keyTtlMs }: ExecutorOpti
   }
 
   async function attempt(mutation: Mutation): Promise<Executed> {
-    const { scope, key, fingerprint, sessionId, merchantId, cause } = mutation;
+    const { scope, key, fingerprint, sessionId, merchantId, conditions, cause } = mutation;
     const traceId = traceIdOf(cause.traceContext?.traceparent);
     let reply = (): Uint8Array => new Uint8Array();
     const result = await runtime.apply(
       sessionId,
-      { type: 'request', merchantId, request: await mutation.prepare() },
+      { type: 'request', merchantId, conditions, request: await mutation.prepare() },
       {
         isRequest: true,
         ...cause,

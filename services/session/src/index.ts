@@ -123,16 +123,13 @@ export const service: ServiceDefinition = {
       server.add(ReconciliationServiceService, reconciliationGateway(reconciliation, store));
       server.add(
         ExplainServiceService,
-        explainHandlers({
-          runtime,
-          store,
-          findSessions,
-          findTraced: traceFinder(database),
-          legPeers: peers,
-          reconciliation,
-        }),
+        explainHandlers({ ...api, findTraced: traceFinder(database), legPeers: peers, reconciliation }),
       );
-      const admin = adminGateway(localAdmin(host, { letters: inbox.dead }), [...Object.values(peers), reconciliation]);
+      const admin = adminGateway(
+        localAdmin(host, { letters: inbox.dead }),
+        [...Object.values(peers), reconciliation],
+        async (id) => (await runtime.read(id))?.state.merchantId,
+      );
       server.add(AdminServiceService, adminHandlers(admin));
 
       host.every(MINUTE, async () => {

@@ -1,6 +1,8 @@
 import { afterAll, beforeAll, describe } from 'vitest';
 import { missingForMesh } from '@legato/cli/local/programs';
+import { CHROMIUM } from '../console-browser.ts';
 import { commandTests } from './commands.ts';
+import { consoleTests } from './console.ts';
 import { idempotencyTests } from './idempotency.ts';
 import { outsideClientTests } from './outside-clients.ts';
 import { ownCardTests } from './own-cards.ts';
@@ -27,6 +29,7 @@ describe.skipIf(missingForMesh().length > 0 && !process.env.CI)('the mesh', () =
   describe('outside clients', () => outsideClientTests(rig));
   describe('rails', () => railTests(rig));
   describe('commands', () => commandTests(rig));
+  describe.skipIf(!CHROMIUM && !process.env.CI)('the console', () => consoleTests(rig));
   describe('shutdown', () => shutdownTests(rig));
   // These two come last, since one leaves keys with a short life and the other stops the sandbox.
   describe('idempotency', () => idempotencyTests(rig));

@@ -1,10 +1,11 @@
 /** The differences that reconciliation found. */
 import { casesCsv } from '@legato/client/csv';
+import { pagesOf } from '@legato/client/paging';
 import * as api from '@legato/contracts/reconciliation';
 import type { Command } from 'commander';
-import { bare, listing, money, print, say, table, time } from '../output.ts';
+import { bare, listing, money, print, table, time } from '../output.ts';
 import { enumOption } from './choices.ts';
-import { clientCommand, type Reach } from './connection.ts';
+import { clientCommand, type Reach, repeatable } from './connection.ts';
 import { csvOption, withReconciliation } from './reconciling.ts';
 
 interface ListOptions extends Reach {
@@ -12,11 +13,11 @@ interface ListOptions extends Reach {
   readonly kind?: api.CaseKind;
   readonly family?: api.Family;
   readonly provider?: string;
+  readonly merchant?: string[];
   readonly csv?: boolean;
 }
 
 const PAGE_SIZE = 1000;
-const MAX_LISTED = 50_000;
 
 export function addCaseCommands(program: Command): void {
   const cases = program.command('cases').description('List and handle the differences that reconciliation found.');
@@ -25,6 +26,7 @@ export function addCaseCommands(program: Command): void {
     .addOption(enumOption('--kind <kind>', 'only this kind', api.CaseKind))
     .addOption(enumOption('--family <family>', 'only this family', api.Family))
     .option('--provider <account>', 'only those of this account')
+    .option('--merchant <id>', "only this merchant's; repeatable", repeatable)
     .addOption(csvOption())
     .action(list);
 
@@ -54,21 +56,30 @@ export function addCaseCommands(program: Command): void {
 
 function list(options: ListOptions): Promise<void> {
   return withReconciliation(options, async (stub) => {
-    const { closed, kind, family, provider } = options;
+    const { closed, kind, family, provider, merchant: merchantIds } = options;
+    const filter = { closed, kind, family, provider, merchantIds, pageSize: PAGE_SIZE };
     const cases: api.Case[] = [];
-    let pageToken = '';
-    do {
-      const page = await stub.listCases({ closed, kind, family, provider, pageSize: PAGE_SIZE, pageToken });
+    for await (const page of pagesOf((pageToken) => stub.listCases({ ...filter, pageToken })))
       cases.push(...page.cases);
-      pageToken = page.nextPageToken;
-    } while (pageToken && cases.length < MAX_LISTED);
 
-    const headings = ['CASE', 'KIND', 'SEVERITY', 'STATUS', 'ACCOUNT', 'REFERENCE', 'AMOUNT', 'OWNER', 'DUE'];
+    const headings = [
+      'CASE',
+      'KIND',
+      'SEVERITY',
+      'STATUS',
+      'MERCHANT',
+      'ACCOUNT',
+      'REFERENCE',
+      'AMOUNT',
+      'OWNER',
+      'DUE',
+    ];
     const rows = cases.map((one) => [
       one.id,
       kindOf(one),
       bare(one.severity),
       bare(one.status),
+      one.merchantId,
       one.provider,
       one.reference,
       money(one.amount),
@@ -80,7 +91,6 @@ function list(options: ListOptions): Promise<void> {
       const data = { cases: cases.map((one) => api.Case.toJSON(one)) };
       print(options, data, () => listing(headings, rows, 'No case matches.'));
     }
-    if (pageToken) say(`Only the first ${MAX_LISTED} are listed. Narrow it with --kind, --family or --provider.`);
   });
 }
 
@@ -95,6 +105,7 @@ function kindOf({ kind, family }: api.Case): string {
 
 function describe(one: api.Case): string {
   const facts = Object.entries({
+    Merchant: one.merchantId,
     Account: one.provider,
     Reference: one.reference,
     Session: one.sessionId,

@@ -1,4 +1,5 @@
 /** `legato explain`: where the money is, why it waits and what to do, before the history. */
+import { OperationOutcome } from '@legato/client';
 import * as api from '@legato/contracts/admin/explain_service';
 import { StuckKind } from '@legato/contracts/reconciliation';
 import { toMs } from '@legato/contracts/time';
@@ -27,9 +28,14 @@ const PLACES: Readonly<Record<string, string>> = {
   [api.Place.CLAWED_BACK]: 'clawed back',
 };
 
+const PROPOSALS: Readonly<Partial<Record<OperationOutcome, string>>> = {
+  [OperationOutcome.SUCCEEDED]: 'It succeeded.',
+  [OperationOutcome.NOT_EXECUTED]: 'It was not executed.',
+};
+
 export function addExplainCommand(program: Command): void {
   const description =
-    'Say where a payment’s money is, why it waits and what to do. Give a session, leg, trace or case id, ' +
+    'Say where a payment’s money is, why it waits and what to do. Give a session, leg, refund, operation, trace or case id, ' +
     'an order reference, an idempotency key or a provider’s reference.';
   clientCommand(program, 'explain <id>', description)
     .option('--all', `the whole timeline (default: its last ${RECENT_COMMITS} entries)`)
@@ -45,10 +51,15 @@ export function describeExplanation(reply: api.ExplainResponse, options: Explain
   const { session, waits, missing } = reply;
   return [
     heading(reply),
-    session && section('Money', table(portions(reply), '  ') || '  No tender has been offered.'),
+    session && section('Money', table(portions(reply, false), '  ') || '  No tender has been offered.'),
+    reply.legs.some((leg) => leg.superseded) &&
+      section("Earlier tenders, which are no part of the order's amount", table(portions(reply, true), '  ')),
     session?.legs.some((leg) => leg.movements.length > 0) && section('Movements (UTC)', table(movements(reply), '  ')),
     ...waits.map((wait) => describeWait(wait, reply, options, now)),
-    waits.length === 0 && (missing.length === 0 ? 'At rest: nothing waits.' : 'Nothing is known to wait.'),
+    waits.length === 0 &&
+      (missing.length === 0
+        ? `At rest: nothing waits${reply.otherSessions.length > 0 ? ' in this session' : ''}.`
+        : 'Nothing is known to wait.'),
     missing.length > 0 &&
       `Missing: ${missing.join(' and ')} did not answer. Legs are as last heard of; journals or cases may be absent.`,
     reply.timeline.length > 0 && timeline(reply, options),
@@ -59,11 +70,20 @@ export function describeExplanation(reply: api.ExplainResponse, options: Explain
 
 const section = (title: string, body: string): string => `${title}\n${body}`;
 
-function heading({ session, matchedAs, otherSessionIds: others }: api.ExplainResponse): string {
+function heading({ session, matchedAs, otherSessions: others }: api.ExplainResponse): string {
   if (!session) return `No session accounts for this money (found by ${matchedAs}).`;
-  const { id, orderReference, amount, status } = session;
-  const head = `${id}  ${orderReference}  ${money(amount)}  ${bare(status)}  (found by ${matchedAs})`;
-  return others.length > 0 ? `${head}\nIt also matches ${others.join(', ')}` : head;
+  const { id, merchantId, orderReference, amount, status } = session;
+  const head = `${id}  ${orderReference}  ${money(amount)}  ${bare(status)}  (found by ${matchedAs})  merchant ${merchantId}`;
+  const rows = others.map((other) => {
+    const troubles = Object.entries({
+      OWES: other.owedToBuyer,
+      'IN DOUBT': other.inDoubt,
+      'STILL HELD': other.stillHeld,
+    });
+    const trouble = troubles.flatMap(([name, sum]) => (sum?.minorUnits ? `${name} ${money(sum)}` : [])).join(', ');
+    return [other.id, other.merchantId, other.orderReference, money(other.amount), bare(other.status), trouble];
+  });
+  return others.length > 0 ? `${head}\n\n${section('It also matches', table(rows, '  '))}` : head;
 }
 
 /** Such as `#1 titreo`. Ids are long, so the Money section alone spells them out. */
@@ -72,16 +92,18 @@ function legName({ session }: api.ExplainResponse, legId: string): string {
   return index < 0 ? '' : `#${index + 1} ${session?.legs[index]?.provider}`;
 }
 
-function portions(reply: api.ExplainResponse): string[][] {
-  return reply.legs.flatMap(({ legId, money: all, path }) => {
-    const leg = reply.session?.legs.find(({ id }) => id === legId);
-    const about = [legName(reply, legId), path.at(-1) ?? '', legId, leg?.providerReference ?? ''];
-    return all.map(({ place, amount }, index) => [
-      money(amount),
-      PLACES[place] ?? place,
-      ...(index === 0 ? about : about.slice(0, 1)),
-    ]);
-  });
+function portions(reply: api.ExplainResponse, superseded: boolean): string[][] {
+  return reply.legs
+    .filter((leg) => leg.superseded === superseded)
+    .flatMap(({ legId, money: all, path }) => {
+      const leg = reply.session?.legs.find(({ id }) => id === legId);
+      const about = [legName(reply, legId), path.at(-1) ?? '', legId, leg?.providerReference ?? ''];
+      return all.map(({ place, amount }, index) => [
+        money(amount),
+        PLACES[place] ?? place,
+        ...(index === 0 ? about : about.slice(0, 1)),
+      ]);
+    });
 }
 
 function movements(reply: api.ExplainResponse): string[][] {
@@ -106,12 +128,15 @@ function movements(reply: api.ExplainResponse): string[][] {
 }
 
 function describeWait(wait: api.Wait, reply: api.ExplainResponse, { dir }: Reach, now: number): string {
-  const { legId, stuck, why, nextStep, nextAt, remedy, commands } = wait;
+  const { legId, stuck, why, nextStep, nextAt, remedy, commands, actions, lastResort, givesUpAt } = wait;
   const state = stuck === StuckKind.UNSPECIFIED ? 'Waiting' : `Stuck: ${bare(stuck)}`;
   const when = nextAt ? `, at ${time(nextAt)} (${fromNow(toMs(nextAt) - now)})` : '';
   const rows = [
     ['Why', why],
+    ...actions.flatMap(({ evidence }) => evidence.map(({ id, summary }) => ['Evidence', `${summary} (${id})`])),
+    ...actions.flatMap(({ proposedOutcome }) => PROPOSALS[proposedOutcome] ?? []).map((text) => ['Proposed', text]),
     ['Legato will', nextStep ? nextStep + when : 'do nothing more by itself'],
+    ...(givesUpAt ? [['Failing that', `${lastResort}, at about ${time(givesUpAt)}`]] : []),
     ...(remedy ? [['Remedy', remedy]] : []),
     ...commands.map((command, index) => [index === 0 ? 'Run' : 'or', runnable(command, dir)]),
   ];

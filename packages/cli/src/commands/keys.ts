@@ -2,10 +2,36 @@ import { userInfo } from 'node:os';
 import * as api from '@legato/contracts/admin/key_service';
 import type { Keys } from '@legato/session/keys';
 import { type Command, Option } from 'commander';
-import { bare, listing, print, say } from '../output.ts';
-import { clientCommand, isRemote, type Reach, withClient } from './connection.ts';
+import { bare, listing, money, print, say } from '../output.ts';
+import { clientCommand, isRemote, parseMoney, type Reach, repeatable, withClient } from './connection.ts';
 
-const ROLES = { merchant: api.Role.MERCHANT, operator: api.Role.OPERATOR, viewer: api.Role.VIEWER };
+const ROLES = {
+  merchant: api.Role.MERCHANT,
+  operator: api.Role.OPERATOR,
+  viewer: api.Role.VIEWER,
+  support: api.Role.SUPPORT,
+};
+
+interface CreateOptions extends Reach {
+  readonly role: keyof typeof ROLES;
+  readonly merchant?: string[];
+  readonly refundLimit?: string[];
+  readonly revealsCards?: boolean;
+}
+
+function requestFor(
+  name: string,
+  { role, merchant = [], refundLimit = [], revealsCards = false }: CreateOptions,
+): api.CreateKeyRequest {
+  const [merchantId = '', ...more] = merchant;
+  const refundLimits = refundLimit.map((text) => {
+    const [, amount, currency] = /^(.*?) *([a-z]{3})$/i.exec(text.trim()) ?? [];
+    if (!amount || !currency) throw new Error(`"${text}" is not a refund limit. Write it as 50.00EUR.`);
+    return parseMoney(amount, currency);
+  });
+  const merchants = role === 'merchant' ? { merchantId, merchantIds: more } : { merchantId: '', merchantIds: merchant };
+  return { name, role: ROLES[role], refundLimits, revealsCards, ...merchants };
+}
 
 /** The first operator key can only be made in the database itself. */
 async function withKeys(reach: Reach, job: (keys: Keys) => Promise<void>): Promise<void> {
@@ -33,10 +59,11 @@ function describe(keys: readonly api.Key[]): string {
     key.id,
     key.name,
     `${bare(key.role).toLowerCase()}${key.revealsCards ? ', reveals cards' : ''}`,
-    key.merchantId,
+    key.merchantId || key.merchantIds.join(', ') || 'all',
+    key.refundLimits.map(money).join(', '),
     key.revokedAt ? 'revoked' : 'active',
   ]);
-  return listing(['KEY', 'NAME', 'ROLE', 'MERCHANT', 'STATE'], rows, 'There are no keys.');
+  return listing(['KEY', 'NAME', 'ROLE', 'MERCHANT', 'REFUNDS UP TO', 'STATE'], rows, 'There are no keys.');
 }
 
 export function addKeyCommands(program: Command): void {
@@ -46,14 +73,20 @@ export function addKeyCommands(program: Command): void {
 
   clientCommand(keys, 'create <name>', 'Make a key for the named holder, and print its secret once.')
     .addOption(new Option('--role <role>', 'what it may do').choices(Object.keys(ROLES)).makeOptionMandatory())
-    .option('--merchant <id>', 'whose payments a merchant key takes')
+    .option(
+      '--merchant <id>',
+      'whose payments a merchant key takes, or another key is limited to; repeatable',
+      repeatable,
+    )
+    .option(
+      '--refund-limit <amount>',
+      'what a support key may refund of one order, such as 50.00EUR; repeatable',
+      repeatable,
+    )
     .option('--reveals-cards', "it may see the numbers and PINs of the merchant's own gift cards")
-    .action((name: string, options: Reach & { role: keyof typeof ROLES; merchant?: string; revealsCards?: boolean }) =>
+    .action((name: string, options: CreateOptions) =>
       withKeys(options, async ({ create }) => {
-        const made = await create(
-          { name, role: ROLES[options.role], merchantId: options.merchant ?? '', revealsCards: options.revealsCards },
-          userInfo().username,
-        );
+        const made = await create(requestFor(name, options), userInfo().username);
         say(`Made ${made.key?.id}. Its secret is not stored, so keep it now:`);
         print(options, api.CreateKeyResponse.toJSON(made), () => made.secret);
       }),

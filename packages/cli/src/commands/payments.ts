@@ -1,4 +1,5 @@
 /** The payment API from a shell. */
+import { createInterface } from 'node:readline/promises';
 import {
   OperationOutcome,
   Party,
@@ -7,8 +8,9 @@ import {
   RefundStatus,
   RefundStrategy,
 } from '@legato/client';
+import * as explaining from '@legato/contracts/admin/explain_service';
 import { type Command, Option } from 'commander';
-import { money, print, table } from '../output.ts';
+import { money, print, say, table } from '../output.ts';
 import { change, changingCommand, currencyOf, type Keyed, parseMoney, repeatable, withClient } from './connection.ts';
 import { addFulfilmentCommands } from './fulfilment.ts';
 import { addPayCommand } from './pay.ts';
@@ -29,6 +31,8 @@ interface ResolveOptions extends Keyed {
   readonly outcome?: keyof typeof OUTCOMES;
   readonly reference?: string;
   readonly amount?: string;
+  readonly against?: string[];
+  readonly preview?: boolean;
 }
 
 const STRATEGIES = {
@@ -90,6 +94,8 @@ export function addPaymentCommands(program: Command): void {
     .option('--operation <id>', 'the unknown operation')
     .addOption(new Option('--outcome <outcome>', 'what the provider confirmed about it').choices(Object.keys(OUTCOMES)))
     .option('--reference <id>', "with a success, the provider's id for it")
+    .option('--against <evidence>', 'the id of evidence that the outcome goes against; repeatable', repeatable)
+    .option('--preview', 'show what would follow, and record nothing')
     .action(resolve);
 }
 
@@ -142,8 +148,41 @@ function resolve(sessionId: string, legId: string, options: ResolveOptions): Pro
     const amount =
       options.amount === undefined ? undefined : parseMoney(options.amount, await currencyOf(client, sessionId));
     const outcome = options.outcome && OUTCOMES[options.outcome];
-    await change(client, options, (idempotencyKey) =>
-      client.resolveLeg({ idempotencyKey, sessionId, legId, note, operationId, outcome, providerReference, amount }),
+    const resolution = {
+      sessionId,
+      legId,
+      note,
+      operationId,
+      outcome,
+      providerReference,
+      amount,
+      againstEvidence: options.against,
+    };
+    const preview = (): Promise<explaining.PreviewResolutionResponse> =>
+      client.service(explaining.ExplainServiceService, explaining).previewResolution({ resolution });
+    if (options.preview) {
+      const reply = await preview();
+      return print(options, explaining.PreviewResolutionResponse.toJSON(reply), () => describeEffects(reply));
+    }
+    // A repeat under a key has to be the very same request, and what it would do is done already.
+    const expectedVersion = options.key === undefined && process.stdin.isTTY ? await confirm(await preview()) : 0n;
+    const advice = expectedVersion ? 'Run `legato explain` before you repeat it.' : undefined;
+    await change(client, { ...options, advice }, (idempotencyKey) =>
+      client.resolveLeg({ idempotencyKey, expectedVersion, ...resolution }),
     );
   });
+}
+
+function describeEffects({ effects }: explaining.PreviewResolutionResponse): string {
+  return effects.map(({ summary }) => summary).join('\n') || 'No money moves.';
+}
+
+/** Asks first where money will move. Returns the version of the session that was shown. */
+async function confirm(preview: explaining.PreviewResolutionResponse): Promise<bigint> {
+  say(describeEffects(preview));
+  if (!preview.effects.some(({ movesMoney }) => movesMoney)) return preview.version;
+  const terminal = createInterface({ input: process.stdin, output: process.stderr });
+  const answer = await terminal.question('Go on? [y/N] ').finally(() => terminal.close());
+  if (!/^y(es)?$/i.test(answer.trim())) throw new Error('Nothing was recorded.');
+  return preview.version;
 }

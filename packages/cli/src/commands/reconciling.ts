@@ -1,11 +1,12 @@
 /** Runs of reconciliation, and the stuck payments. */
 import { fromMs, type Stub } from '@legato/client';
 import { stuckCsv } from '@legato/client/csv';
+import { allStuck } from '@legato/client/paging';
 import * as api from '@legato/contracts/reconciliation';
 import { type Command, Option } from 'commander';
 import { bare, listing, money, print, say, time } from '../output.ts';
 import { enumOption, parseTime } from './choices.ts';
-import { clientCommand, type Reach, withClient } from './connection.ts';
+import { clientCommand, type Reach, repeatable, withClient } from './connection.ts';
 
 interface RunOptions extends Reach {
   readonly from?: number;
@@ -16,7 +17,6 @@ interface RunOptions extends Reach {
 
 /** A run may take long, and a retry would start a second beside it. */
 const LONG_CALL = { timeoutMs: 3_600_000, retry: false };
-const MAX_STUCK_OF_A_KIND = 1000;
 
 export function withReconciliation(
   reach: Reach,
@@ -42,12 +42,12 @@ export function addReconcilingCommands(program: Command): void {
   clientCommand(program, 'stuck', 'List the payments that have waited for longer than is normal.')
     .addOption(enumOption('--kind <kind>', 'only this kind', api.StuckKind))
     .addOption(csvOption())
-    .action((options: Reach & { kind?: api.StuckKind; csv?: boolean }) =>
+    .option('--merchant <id>', "only this merchant's; repeatable", repeatable)
+    .action((options: Reach & { kind?: api.StuckKind; merchant?: string[]; csv?: boolean }) =>
       withReconciliation(options, async (stub) => {
-        const reply = await stub.listStuck({ kind: options.kind, limit: MAX_STUCK_OF_A_KIND });
+        const reply = await allStuck(stub, { kind: options.kind, merchantIds: options.merchant });
         if (options.csv) process.stdout.write(stuckCsv(reply.payments));
-        else print(options, api.ListStuckResponse.toJSON(reply), () => describeStuck(reply.payments));
-        for (const kind of reply.truncated) say(`Only the oldest ${MAX_STUCK_OF_A_KIND} of ${bare(kind)} are listed.`);
+        else print(options, api.ListStuckResponse.toJSON(reply), () => describeStuck(reply));
       }),
     );
 }
@@ -68,9 +68,10 @@ function reconcile(options: RunOptions): Promise<void> {
   });
 }
 
-function describeStuck(payments: readonly api.Stuck[]): string {
+function describeStuck({ payments, totals }: api.ListStuckResponse): string {
   const rows = payments.map((one) => [
     bare(one.kind),
+    one.merchantId,
     one.sessionId,
     one.legId,
     one.orderReference,
@@ -79,7 +80,10 @@ function describeStuck(payments: readonly api.Stuck[]): string {
     time(one.since),
     one.caseId,
   ]);
-  const headings = ['KIND', 'SESSION', 'LEG', 'ORDER', 'ACCOUNT', 'AMOUNT', 'SINCE', 'CASE'];
-  const remedies = new Set(payments.map(({ kind, remedy }) => `${bare(kind)}: ${remedy}`));
+  const headings = ['KIND', 'MERCHANT', 'SESSION', 'LEG', 'ORDER', 'ACCOUNT', 'AMOUNT', 'SINCE', 'CASE'];
+  const remedies = totals.map(
+    ({ kind, count, amounts }) =>
+      `${bare(kind)}: ${payments.find((one) => one.kind === kind)?.remedy}\n  In all ${count}, for ${amounts.map(money).join(' + ')}.`,
+  );
   return [listing(headings, rows, 'No payment is stuck.'), ...remedies].join('\n\n');
 }

@@ -1,13 +1,33 @@
 /** Finding sessions, and reading one. */
-import { ListSessionsResponse, OperationStatus, Session, SessionStatus } from '@legato/client';
+import {
+  fromMs,
+  type ListSessionsRequest,
+  ListSessionsResponse,
+  OperationStatus,
+  type Part,
+  Session,
+  SessionStatus,
+} from '@legato/client';
+import { sessionsCsv } from '@legato/client/csv';
+import { pagesOf } from '@legato/client/paging';
 import { type Command, InvalidArgumentError } from 'commander';
-import { bare, describeSession, listing, money, print, say } from '../output.ts';
-import { enumOption } from './choices.ts';
-import { clientCommand, type Reach, withClient } from './connection.ts';
+import { bare, describeSession, listing, money, print, say, time } from '../output.ts';
+import { enumOption, parseTime } from './choices.ts';
+import { clientCommand, parseMoney, type Reach, withClient } from './connection.ts';
+import { csvOption } from './reconciling.ts';
 
 interface ListOptions extends Reach {
   readonly order?: string;
   readonly status?: SessionStatus;
+  readonly merchant?: string;
+  readonly provider?: string;
+  readonly min?: string;
+  readonly max?: string;
+  readonly currency?: string;
+  readonly from?: number;
+  readonly to?: number;
+  readonly changedSince?: number;
+  readonly csv?: boolean;
   readonly limit: number;
   readonly page?: string;
 }
@@ -15,9 +35,18 @@ interface ListOptions extends Reach {
 const MAX_PAGE_SIZE = 200;
 
 export function addSessionCommands(program: Command): void {
-  clientCommand(program, 'sessions', 'List sessions, newest first.')
+  clientCommand(program, 'sessions', 'List sessions, newest first. With --csv it lists all that match.')
     .option('--order <reference>', 'only those of this order')
     .addOption(enumOption('--status <status>', 'only those in this status', SessionStatus))
+    .option('--merchant <id>', "only this merchant's")
+    .option('--provider <account>', 'only those with a leg at this account')
+    .option('--min <amount>', 'only those for at least this much')
+    .option('--max <amount>', 'only those for at most this much')
+    .option('--currency <code>', 'only those in this currency; required with --min or --max')
+    .option('--from <date>', 'created on or after this day or time, in UTC', (text) => parseTime(text, 'start'))
+    .option('--to <date>', 'created up to this day, included, or before this time', (text) => parseTime(text, 'end'))
+    .option('--changed-since <date>', 'last changed on or after it', (text) => parseTime(text, 'start'))
+    .addOption(csvOption().conflicts(['limit', 'page']))
     .option('--limit <count>', `how many, up to ${MAX_PAGE_SIZE}`, parseLimit, 50)
     .option('--page <token>', 'go on where an earlier list ended')
     .action(list);
@@ -36,12 +65,34 @@ function parseLimit(text: string): number {
   throw new InvalidArgumentError(`It must be a whole number from 1 to ${MAX_PAGE_SIZE}.`);
 }
 
+function filterIn(options: ListOptions): Part<ListSessionsRequest> {
+  const { order: orderReference, status, merchant: merchantId, provider, min, max, currency } = options;
+  if ((min ?? max) !== undefined && !currency) throw new Error('--min and --max need --currency.');
+  const [createdAfter, createdBefore, updatedAfter] = [options.from, options.to, options.changedSince].map((ms) =>
+    ms === undefined ? undefined : fromMs(ms),
+  );
+  const amounts = currency && {
+    minAmount: parseMoney(min ?? '0', currency),
+    maxAmount: max === undefined ? undefined : parseMoney(max, currency),
+  };
+  return { orderReference, status, merchantId, provider, createdAfter, createdBefore, updatedAfter, ...amounts };
+}
+
 function list(options: ListOptions): Promise<void> {
   return withClient(options, 'operatorKey', async (client) => {
-    const { order: orderReference, status, limit: pageSize, page: pageToken } = options;
-    const reply = await client.listSessions({ orderReference, status, pageSize, pageToken });
+    const filter = filterIn(options);
+    if (options.csv) {
+      const heading = sessionsCsv([]);
+      const pages = pagesOf((pageToken) => client.listSessions({ ...filter, pageSize: MAX_PAGE_SIZE, pageToken }));
+      process.stdout.write(heading);
+      for await (const { sessions } of pages) process.stdout.write(sessionsCsv(sessions).slice(heading.length));
+      return;
+    }
+    const reply = await client.listSessions({ ...filter, pageSize: options.limit, pageToken: options.page });
     const rows = reply.sessions.map((session) => [
       session.id,
+      time(session.createdAt),
+      session.merchantId,
       session.orderReference,
       money(session.amount),
       bare(session.status),
@@ -49,7 +100,11 @@ function list(options: ListOptions): Promise<void> {
       session.owedToBuyer?.minorUnits ? money(session.owedToBuyer) : '',
     ]);
     print(options, ListSessionsResponse.toJSON(reply), () =>
-      listing(['SESSION', 'ORDER', 'AMOUNT', 'STATUS', 'WAITS ON', 'OWES'], rows, 'No session matches.'),
+      listing(
+        ['SESSION', 'CREATED', 'MERCHANT', 'ORDER', 'AMOUNT', 'STATUS', 'WAITS ON', 'OWES'],
+        rows,
+        'No session matches.',
+      ),
     );
     if (reply.nextPageToken && !options.json) say(`There are more: repeat it with --page ${reply.nextPageToken}`);
   });

@@ -1,13 +1,22 @@
 /** AuditService: what reconciliation and `explain` may learn of the legs, and the little that they may ask of them. */
+import { randomUUID } from 'node:crypto';
 import { type AuditServiceService, InspectLegResponse } from '@legato/contracts/audit-service';
-import { recordFromWire, recordToWire } from '@legato/contracts/leg-codec';
+import { commandFromWire, recordFromWire, recordToWire } from '@legato/contracts/leg-codec';
 import { SECOND } from '@legato/machine';
 import { Failure, unavailable } from '@legato/platform/failure';
 import type { Handlers } from '@legato/platform/grpc/server';
 import { entryToWire } from '@legato/platform/journal';
 import type { DeadLetters } from '@legato/platform/letters/dead-letters';
 import type { Provider } from '../provider.ts';
-import { describeNextStep, type Leg, type LegInput, legPhrases, referenceTag, waitingOn } from '../rules/index.ts';
+import {
+  describeNextStep,
+  type Leg,
+  type LegInput,
+  legMachine,
+  legPhrases,
+  referenceTag,
+  waitingOn,
+} from '../rules/index.ts';
 import { lastResortOf } from '../rules/last-resort.ts';
 import type { Accounts } from './accounts.ts';
 import type { Legs } from './legs.ts';
@@ -87,6 +96,20 @@ export function auditHandlers<Tender, P extends Provider<Tender>>(
         const sending = leg.call?.type === 'send' && !pausedBy ? (leg.call.operationId ?? '') : '';
         const plans = { nextStep, nextAt, lastResort, givesUpAt, sending };
         return { leg: toWire(leg), journal, pausedBy, moves: withJournal ? moves : [], ...plans };
+      },
+    },
+
+    rehearse: {
+      access: ['session'],
+      async handle({ legId: id, commands }) {
+        const { decide } = legMachine(life, accounts.policyOf);
+        const context = { id, now: Date.now(), origin: 'OPERATOR', newId: randomUUID } as const;
+        let leg = (await runtime.read(id))?.state;
+        for (const command of commands) {
+          const decision = decide(leg, { type: 'commands', commands: [commandFromWire(command)] }, context);
+          if (decision.type === 'change') leg = decision.state;
+        }
+        return { leg: leg && toWire(leg) };
       },
     },
 

@@ -3,7 +3,7 @@ import { address, type Config, list, type TlsConfig } from '@legato/platform/con
 import type { Host } from '@legato/platform/host';
 import type { DeadLetters } from '@legato/platform/letters/dead-letters';
 import { z } from 'zod';
-import { deliverNotice, type NoticeOptions } from '../notices.ts';
+import { deliverNotice, type NoticeOptions, sessionNamedBy } from '../notices.ts';
 import type { Provider } from '../provider.ts';
 import type { Webhooks } from '../webhooks.ts';
 import type { Accounts } from './accounts.ts';
@@ -47,5 +47,14 @@ export async function takeWebhooks<Tender, P extends Provider<Tender>>(
     const server = await serveWebhooks({ listen, sources, tls: config, webhooksOf, inbox, log: telemetry.log });
     host.onStop('intake', server.stop);
   }
-  return inbox.dead;
+  return {
+    ...inbox.dead,
+    async list(request) {
+      const letters = (await inbox.dead.list(request)).map(async (letter) => ({
+        ...letter,
+        sessionId: (await sessionNamedBy(notices, letter)) ?? letter.sessionId,
+      }));
+      return Promise.all(letters);
+    },
+  };
 }

@@ -21,6 +21,7 @@ export interface Letter {
   readonly attempts: number;
   readonly dueAt: number;
   readonly error: string;
+  readonly owner?: string;
 }
 
 /** A letter is dead when trying again cannot help. */
@@ -31,6 +32,7 @@ export type LetterInput =
   | { readonly type: 'attempt' }
   | { readonly type: 'delivered'; readonly attempt: number; readonly delivery: Delivery }
   | { readonly type: 'replay' }
+  | { readonly type: 'assign'; readonly owner: string }
   | { readonly type: 'dismiss'; readonly note: string };
 
 export interface LetterShape {
@@ -86,6 +88,9 @@ function decide(letter: Letter | undefined, input: LetterInput, { now }: Context
     case 'replay':
       if (letter.status !== 'DEAD') return NOTHING;
       return change({ ...letter, status: 'WAITING', attempts: 0, dueAt: now }, { kind: 'request', text: 'Replay' });
+    case 'assign':
+      if (letter.status !== 'DEAD' || letter.owner === input.owner) return NOTHING;
+      return change({ ...letter, owner: input.owner }, { kind: 'request', text: `Assigned to ${input.owner}` });
     case 'dismiss':
       if (letter.status !== 'DEAD') return NOTHING;
       return change({ ...letter, status: 'DISMISSED' }, { kind: 'request', text: `Dismissed: ${input.note}` });

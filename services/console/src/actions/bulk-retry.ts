@@ -3,11 +3,10 @@ import { LegatoError } from '@legato/client';
 import { StuckKind } from '@legato/contracts/reconciliation';
 import { html } from 'hono/html';
 import { ONCE } from '../api.ts';
-import { stuckTable, totals } from '../pages/stuck.ts';
+import { stuckTable, sumOf } from '../pages/stuck.ts';
 import { counted } from '../view/format.ts';
 import { page } from '../view/layout.ts';
 import {
-  badge,
   button,
   card,
   code,
@@ -21,6 +20,8 @@ import {
   table,
 } from '../view/parts.ts';
 import { type App, field, refuse, type Visit } from '../visit.ts';
+import { retryOutcome } from './repairs.ts';
+import { afterwards } from './subject.ts';
 
 interface Result {
   readonly sessionId: string;
@@ -38,29 +39,20 @@ export function addBulkRetry(app: App): void {
     const cap = Number(visit.req.query('cap') ?? USUAL_CAP);
     if (!Number.isInteger(cap) || cap < 1 || cap > MAX_LEGS) refuse(400, OVER_CAP);
     const account = visit.req.query('account');
-    const { payments } = await visit.var.api.reconciliation.listStuck(
-      { kind: StuckKind.MONEY_OWED, limit: 1000 },
+    const { payments: chosen, totals } = await visit.var.api.reconciliation.listStuck(
+      { kind: StuckKind.MONEY_OWED, provider: account, limit: cap },
       ONCE,
     );
-    const matching = payments.filter(({ provider }) => !account || provider === account);
-    const chosen = matching.slice(0, cap);
 
-    const accounts = [...new Set(payments.map(({ provider }) => provider))];
     const filter = html`<form class="card padded row fields narrow">
-      <label class="grow"
-        >Account
-        <select name="account">
-          <option value="">All</option>
-          ${accounts.map((name) => html`<option ${name === account && 'selected'}>${name}</option>`)}
-        </select>
-      </label>
+      <label class="grow">Account <input name="account" value="${account}" placeholder="All" /></label>
       <label>At most <input type="number" name="cap" min="1" max="${MAX_LEGS}" value="${cap}" required /></label>
       <button>Dry run</button>
     </form>`;
     const plan = [
-      card(`Dry run: the oldest ${chosen.length} of ${matching.length}`, stuckTable(chosen)),
+      card(`Dry run: the oldest ${chosen.length} of ${totals[0]?.count}`, stuckTable(chosen)),
       confirmation(visit, { to: PATH, verb: `Retry ${counted(chosen.length, 'leg')}`, back: '/owed' }, [
-        html`<p>Legato asks the providers again to give back ${totals(chosen)}. What they refuse is still owed.</p>`,
+        html`<p>Legato asks the providers again to give back ${sumOf(chosen)}. What they refuse is still owed.</p>`,
         chosen.map(({ sessionId, legId }) => hidden('leg', `${sessionId} ${legId}`)),
       ]),
     ];
@@ -76,10 +68,11 @@ export function addBulkRetry(app: App): void {
   app.post(PATH, async (visit) => {
     const legs = visit.var.form?.getAll('leg') ?? [];
     if (legs.length < 1 || legs.length > MAX_LEGS) refuse(400, OVER_CAP);
-    const results: Result[] = [];
-    for (const [sessionId = '', legId = ''] of legs.map((leg) => leg.split(' '))) {
-      results.push({ sessionId, legId, outcome: await retry(visit, sessionId, legId) });
-    }
+    const retries = legs.map(async (leg): Promise<Result> => {
+      const [sessionId = '', legId = ''] = leg.split(' ');
+      return { sessionId, legId, outcome: await retry(visit, sessionId, legId) };
+    });
+    const results = await Promise.all(retries);
     const list = table(results, {
       Leg: ({ sessionId, legId }) => link(sessionPath(sessionId), code(legId)),
       Retry: ({ outcome }) => prose(outcome),
@@ -96,10 +89,15 @@ export function addBulkRetry(app: App): void {
 /** One leg's refusal does not stop the rest. An outage does, and the same form can then be sent again. */
 async function retry(visit: Visit, sessionId: string, legId: string): Promise<Content> {
   try {
-    await visit.var.api.sessions.retryLeg({ idempotencyKey: `${field(visit, 'key')}:${legId}`, sessionId, legId });
-    return badge('accepted', 'good');
+    const { session: before } = await visit.var.api.sessions.retryLeg({
+      idempotencyKey: `${field(visit, 'key')}:${legId}`,
+      sessionId,
+      legId,
+    });
+    const { tone, text } = retryOutcome(before, await afterwards(visit, sessionId), legId);
+    return html`<span class="toned ${tone}">${text}</span>`;
   } catch (error) {
     if (!(error instanceof LegatoError) || error.retryable) throw error;
-    return [badge('refused', 'bad'), ` ${error.message}`];
+    return html`<span class="toned bad">${error.message}</span>`;
   }
 }

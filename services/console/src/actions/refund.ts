@@ -1,34 +1,51 @@
 /** A refund: chosen, previewed, and then made for exactly the shares that were shown. */
-import { type Part, type PreviewRefundRequest, type RefundShare, RefundStrategy, type Session } from '@legato/client';
+import {
+  type Part,
+  type PreviewRefundRequest,
+  type Refund,
+  type RefundShare,
+  RefundStatus,
+  RefundStrategy,
+  type Session,
+} from '@legato/client';
 import { Place } from '@legato/contracts/admin/explain_service';
-import { formatMoney, sum } from '@legato/money';
+import { plainReason } from '@legato/contracts/plain-words';
+import { sum } from '@legato/money';
 import { html } from 'hono/html';
 import { ONCE } from '../api.ts';
+import { refusalOf } from '../pages/problem.ts';
 import { decimal, money, units, words } from '../view/format.ts';
-import { page } from '../view/layout.ts';
-import { amount, confirmation, type Html, hidden, legName, link, notice, sessionPath, table } from '../view/parts.ts';
-import { type App, field, parseAmount, refuse, type Visit } from '../visit.ts';
-import { about, backToSession, legOf, sessionOf } from './subject.ts';
-import { problemOf } from '../pages/problem.ts';
+import type { Outcome } from '../view/outcome.ts';
+import {
+  amount,
+  confirmation,
+  type Content,
+  hidden,
+  type Html,
+  legName,
+  link,
+  options,
+  sessionPath,
+  table,
+} from '../view/parts.ts';
+import { type App, field, here, parseAmount, refuse, type Visit } from '../visit.ts';
+import { about, actionPage, backToSession, legOf } from './subject.ts';
 
 const STRATEGIES = [RefundStrategy.GIFT_CARDS_FIRST, RefundStrategy.PSP_FIRST, RefundStrategy.PRO_RATA];
 const SHARE = 'share:';
 
 export function addRefund(app: App): void {
-  app.get('/sessions/:id/refund', async (visit) => {
-    const session = await sessionOf(visit);
-    const { leg, amount: typed } = visit.req.query();
-    const lead = [link(sessionPath(session.id), session.orderReference), ` · up to ${money(session.refundable)}`];
-    // A refusal is shown beside the form, where the amount can be corrected.
-    const preview =
-      (leg || typed) &&
-      (await previewOf(visit, session).catch((error: Error) => {
-        const { status, text } = problemOf(error);
-        if (status >= 500) throw error;
-        return html`<div class="narrow">${notice('bad', text)}</div>`;
-      }));
-    return page(visit, { title: 'Refund', lead }, !leg && chooser(visit, session), preview);
-  });
+  app.get('/sessions/:id/refund', (visit) =>
+    actionPage(visit, 'Refund', async (session, binding) => {
+      const { leg, amount: typed, change } = visit.req.query();
+      if (change || !(leg || typed)) return chooser(visit, session, binding);
+      // A preview has no field for the amount, so its button can never say other than the page does.
+      return previewOf(visit, session, binding).catch((error: Error) => [
+        refusalOf(error),
+        !leg && chooser(visit, session, binding),
+      ]);
+    }),
+  );
 
   app.post('/sessions/:id/refund', async (visit) => {
     const shares = [...(visit.var.form ?? [])]
@@ -37,34 +54,53 @@ export function addRefund(app: App): void {
         legId: name.slice(SHARE.length),
         amount: parseAmount(value, field(visit, 'currency')),
       }));
-    await visit.var.api.sessions.refundSession({ ...about(visit), shares, reason: field(visit, 'reason') });
-    return backToSession(visit, 'refunded');
+    const { refund } = await visit.var.api.sessions.refundSession({
+      ...about(visit),
+      shares,
+      reason: field(visit, 'reason'),
+    });
+    return backToSession(visit, ({ refunds }) => outcomeOf(refunds.find(({ id }) => id === refund?.id)));
   });
+}
+
+function outcomeOf(refund: Refund | undefined): Outcome {
+  const { status, amount: whole, shares = [] } = refund ?? {};
+  const why = plainReason(shares.find((share) => share.failureReason)?.failureReason ?? '');
+  if (status === RefundStatus.SUCCEEDED) return { tone: 'good', text: `${money(whole)} was refunded.` };
+  if (status === RefundStatus.REJECTED)
+    return { tone: 'bad', text: 'Nothing was refunded: the buyer has that money already.' };
+  if (status === RefundStatus.FAILED)
+    return { tone: 'bad', text: `The refund failed (${why}). What did not go back is owed to the buyer.` };
+  if (status === RefundStatus.IN_DOUBT)
+    return { tone: 'warn', text: 'It is not known whether the refund went through. Pay nothing meanwhile.' };
+  return {
+    tone: 'info',
+    text: `The refund of ${money(whole)} was asked for, and had not ended yet. See Refunds below.`,
+  };
 }
 
 const strategyOf = (visit: Visit): RefundStrategy | undefined =>
   STRATEGIES.find((one: string) => one === visit.req.query('strategy'));
 
-function chooser(visit: Visit, { refundable }: Session): Html {
-  const options = STRATEGIES.map(
-    (one) => html`<option value="${one}" ${one === strategyOf(visit) && 'selected'}>${words(one)}</option>`,
-  );
+function chooser(visit: Visit, { refundable }: Session, binding: Content): Html {
+  const strategies = Object.fromEntries(STRATEGIES.map((one) => [one, words(one)]));
   return html`<form class="card padded row fields narrow">
+    ${binding}
     <label class="grow"
-      >Amount in ${refundable?.currency}
+      >Amount in ${refundable?.currency}, up to ${money(refundable)}
       <input name="amount" inputmode="decimal" value="${visit.req.query('amount') ?? decimal(refundable)}" required />
     </label>
     <label
       >Spread
       <select name="strategy">
-        ${options}
+        ${options(strategies, strategyOf(visit))}
       </select></label
     >
     <button>Preview</button>
   </form>`;
 }
 
-async function previewOf(visit: Visit, session: Session): Promise<Awaited<Html>> {
+async function previewOf(visit: Visit, session: Session, binding: Content): Promise<Content> {
   const currency = session.amount?.currency ?? '';
   const { leg, amount: typed = '' } = visit.req.query();
   const wanted: Part<PreviewRefundRequest> = leg
@@ -72,13 +108,23 @@ async function previewOf(visit: Visit, session: Session): Promise<Awaited<Html>>
     : { amount: parseAmount(typed.trim(), currency), strategy: strategyOf(visit) };
   const { shares } = await visit.var.api.sessions.previewRefund({ sessionId: session.id, ...wanted }, ONCE);
 
-  const total = formatMoney({ minorUnits: sum(shares, (share) => units(share.amount)), currency });
+  const total = money({ minorUnits: BigInt(sum(shares, (share) => units(share.amount))), currency });
   const back = sessionPath(session.id);
-  return confirmation(visit, { to: `${back}/refund`, verb: `Refund ${total}`, back }, [
-    html`<h2>Preview: nothing has moved yet</h2>`,
+  const earlier = session.refunds.filter(({ status }) => status !== RefundStatus.REJECTED);
+  const form = { to: `${back}/refund`, verb: `Refund ${total}`, back, allowed: visit.var.user?.canRefund };
+  return confirmation(visit, form, [
+    html`<div class="row">
+      <h2 class="grow">Preview: this refund has not been made</h2>
+      ${!leg && link(here(visit, { change: 'true' }), 'Change the amount')}
+    </div>`,
+    earlier.length > 0 &&
+      html`<p>
+        It comes on top of earlier refunds of <b>${earlier.map((one) => money(one.amount)).join(' and ')}</b>.
+      </p>`,
     html`<div class="card">
       ${table(shares, { 'Goes back to': ({ legId }) => legName(legOf(session, legId)), Amount: (share) => amount(share.amount) })}
     </div>`,
+    binding,
     hidden('currency', currency),
     shares.map((share) => hidden(SHARE + share.legId, decimal(share.amount))),
     html`<label>Reason (optional; it appears in events) <input name="reason" maxlength="500" /></label>`,

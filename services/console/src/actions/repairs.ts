@@ -1,126 +1,108 @@
-/** What an operator can do about money that is owed, or an outcome that is unknown. */
-import { type Leg, OperationOutcome } from '@legato/client';
+/** What an operator can do about money that is owed, or a hold that would not release. */
+import { type Leg, type Money, OperationStatus, type Session } from '@legato/client';
+import { plainReason } from '@legato/contracts/plain-words';
 import { html } from 'hono/html';
 import { decimal, money, units, words } from '../view/format.ts';
-import { page } from '../view/layout.ts';
-import {
-  code,
-  confirmation,
-  type Content,
-  facts,
-  hidden,
-  legName,
-  link,
-  noteField,
-  sessionPath,
-} from '../view/parts.ts';
+import type { Outcome } from '../view/outcome.ts';
+import { confirmation, type Content, facts, hidden, legName, noteField, sessionPath } from '../view/parts.ts';
 import { type App, field, parseAmount, refuse, type Visit } from '../visit.ts';
-import { about, backToSession, legOf, sessionOf } from './subject.ts';
+import { about, actionPage, backToSession, legOf } from './subject.ts';
 
 interface Question {
-  readonly title: string;
   readonly verb: string;
   readonly body: Content;
 }
 
-const LEG = '/sessions/:id/legs/:leg';
+export const LEG = '/sessions/:id/legs/:leg';
 
 export function addRepairs(app: App): void {
   app.get(`${LEG}/retry`, (visit) =>
-    ask(visit, (leg) => ({
-      title: 'Retry',
-      verb: `Retry ${owedOn(leg)}`,
+    ask(visit, 'Retry', (leg) => ({
+      verb: `Retry ${money(owedOn(leg))}`,
       body: html`<p>
         Legato asks ${leg.provider} again to give the money back. If it refuses, the money is still owed.
       </p>`,
     })),
   );
-  app.post(`${LEG}/retry`, async (visit) => {
-    await visit.var.api.sessions.retryLeg({ ...about(visit), legId: visit.req.param('leg') });
-    return backToSession(visit, 'retried');
+  app.get(`${LEG}/release`, (visit) =>
+    ask(visit, 'Retry the release', (leg) => ({
+      verb: `Release ${money(heldOn(leg))}`,
+      body: html`<p>
+        Legato asks ${leg.provider} again to release the hold. Nothing was taken, so pay the buyer nothing.
+      </p>`,
+    })),
+  );
+  app.on('POST', [`${LEG}/retry`, `${LEG}/release`], async (visit) => {
+    const legId = visit.req.param('leg') ?? '';
+    const { session: before } = await visit.var.api.sessions.retryLeg({ ...about(visit), legId });
+    return backToSession(visit, (session) => retryOutcome(before, session, legId));
   });
 
   app.get(`${LEG}/settle`, (visit) =>
-    ask(visit, (leg) => ({
-      title: 'Settled outside Legato',
-      verb: `Record ${owedOn(leg)} as settled`,
+    ask(visit, 'Settled outside Legato', (leg) => ({
+      verb: `Record ${money(owedOn(leg))} as settled`,
       body: [
         html`<p>Use this once the buyer has the money by other means. It moves no money, and cannot be undone.</p>`,
-        // Legato refuses if the debt has changed since this was drawn.
         hidden('amount', decimal(leg.owedToBuyer)),
         noteField('How the buyer was paid'),
       ],
     })),
   );
-  app.post(`${LEG}/settle`, async (visit) => {
-    await visit.var.api.sessions.resolveLeg({
-      ...about(visit),
-      legId: visit.req.param('leg'),
-      note: field(visit, 'note'),
-      amount: parseAmount(field(visit, 'amount'), field(visit, 'currency')),
+  app.get(`${LEG}/void`, (visit) =>
+    ask(visit, 'Voided at the provider', (leg) => ({
+      verb: `Record ${money(heldOn(leg))} as voided`,
+      body: [
+        html`<p>
+          Use this once the hold has been voided at ${leg.provider}. Nothing was taken, so pay the buyer nothing.
+        </p>`,
+        hidden('amount', decimal(leg.stillHeld)),
+        noteField('Who voided it, and how'),
+      ],
+    })),
+  );
+  app.on('POST', [`${LEG}/settle`, `${LEG}/void`], async (visit) => {
+    const legId = visit.req.param('leg') ?? '';
+    const amount = parseAmount(field(visit, 'amount'), field(visit, 'currency'));
+    await visit.var.api.sessions.resolveLeg({ ...about(visit), legId, note: field(visit, 'note'), amount });
+    return backToSession(visit, (session) => {
+      const { owedToBuyer, stillHeld } = legOf(session, legId);
+      return units(visit.req.path.endsWith('/void') ? stillHeld : owedToBuyer) > 0
+        ? { tone: 'warn', text: 'The leg had not recorded it yet. Look at the timeline before you send it again.' }
+        : { tone: 'good', text: 'It was recorded.' };
     });
-    return backToSession(visit, 'settled');
-  });
-
-  app.get(`${LEG}/decide`, (visit) => ask(visit, (leg) => decision(leg, visit.req.query('operation'))));
-  app.post(`${LEG}/decide`, async (visit) => {
-    const outcome = Object.values(OperationOutcome).find((one: string) => one === field(visit, 'outcome'));
-    const amount = outcome === OperationOutcome.SUCCEEDED && field(visit, 'amount');
-    await visit.var.api.sessions.resolveLeg({
-      ...about(visit),
-      legId: visit.req.param('leg'),
-      note: field(visit, 'note'),
-      operationId: field(visit, 'operation') || refuse(400, 'The form names no operation.'),
-      outcome,
-      providerReference: field(visit, 'reference'),
-      amount: amount ? parseAmount(amount, field(visit, 'currency')) : undefined,
-    });
-    return backToSession(visit, 'decided');
   });
 }
 
-async function ask(visit: Visit, questionOn: (leg: Leg) => Question): Promise<Response> {
-  const session = await sessionOf(visit);
-  const leg = legOf(session, visit.req.param('leg') ?? '');
-  const { title, verb, body } = questionOn(leg);
-  const back = sessionPath(session.id);
-  const form = confirmation(visit, { to: new URL(visit.req.url).pathname, verb, back }, [
-    facts({
-      Leg: legName(leg),
-      Owed: units(leg.owedToBuyer) > 0 && money(leg.owedToBuyer),
-      Reason: code(leg.failureReason),
-    }),
-    hidden('currency', session.amount?.currency ?? ''),
-    body,
-  ]);
-  return page(visit, { title, lead: link(back, session.orderReference) }, form);
+/** `before` is the session as the retry found it. */
+export function retryOutcome(before: Session | undefined, after: Session, legId: string): Outcome {
+  const { operations, failureReason, provider, inDoubt } = legOf(after, legId);
+  const attempts = operations.slice(before && legOf(before, legId).operations.length).map(({ status }) => status);
+  if (attempts.length > 0 && attempts.every((status) => status === OperationStatus.SUCCEEDED))
+    return { tone: 'good', text: 'The retry succeeded.' };
+  if (attempts.some((status) => status === OperationStatus.UNKNOWN) || units(inDoubt) > 0)
+    return { tone: 'warn', text: 'It is not known whether the retry went through. Pay nothing meanwhile.' };
+  if (attempts.some((status) => status === OperationStatus.REFUSED || status === OperationStatus.NOT_EXECUTED))
+    return { tone: 'bad', text: `The retry failed at ${provider} (${plainReason(failureReason || 'refused')}).` };
+  return { tone: 'info', text: `The retry was asked for, and ${provider} had not answered yet.` };
 }
 
-function owedOn({ owedToBuyer }: Leg): string {
-  return units(owedToBuyer) > 0 ? money(owedToBuyer) : refuse(400, 'The leg owes the buyer nothing.');
+function ask(visit: Visit, title: string, questionOn: (leg: Leg) => Question): Promise<Response> {
+  return actionPage(visit, title, (session, binding) => {
+    const leg = legOf(session, visit.req.param('leg') ?? '');
+    const { verb, body } = questionOn(leg);
+    return confirmation(visit, { to: new URL(visit.req.url).pathname, verb, back: sessionPath(session.id) }, [
+      facts({ Leg: legName(leg), Reason: words(leg.failureReason) }),
+      binding,
+      hidden('currency', session.amount?.currency ?? ''),
+      body,
+    ]);
+  });
 }
 
-function decision(leg: Leg, operationId: string | undefined): Question {
-  const { id, kind, amount } =
-    leg.operations.find((one) => one.id === operationId) ?? refuse(404, 'The leg has no such operation.');
-  const body = html`<p>
-      Ask ${leg.provider} about the ${words(kind).toLowerCase()} of ${money(amount)}, sent as ${code(id)}. Legato acts
-      on your answer, so a wrong one can lose money or pay it twice. One that the provider has reversed since counts as
-      not executed.
-    </p>
-    ${hidden('operation', id)}
-    <label
-      >What the provider confirmed
-      <select name="outcome" required>
-        <option value="">Choose…</option>
-        <option value="${OperationOutcome.SUCCEEDED}">It succeeded</option>
-        <option value="${OperationOutcome.NOT_EXECUTED}">It was not executed</option>
-      </select>
-    </label>
-    <label>If it succeeded: the provider's id for it <input name="reference" /></label>
-    <label
-      >If it took another amount: that amount <input name="amount" inputmode="decimal" placeholder="${decimal(amount)}"
-    /></label>
-    ${noteField('Who confirmed it, and how')}`;
-  return { title: 'Record an outcome', verb: 'Record the outcome', body };
+function owedOn({ owedToBuyer }: Leg): Money | undefined {
+  return units(owedToBuyer) > 0 ? owedToBuyer : refuse(400, 'The leg owes the buyer nothing.');
+}
+
+function heldOn({ stillHeld }: Leg): Money | undefined {
+  return units(stillHeld) > 0 ? stillHeld : refuse(400, 'The leg has no hold that would not release.');
 }

@@ -1,9 +1,10 @@
 /** The differences that reconciliation found. */
 import { casesCsv } from '@legato/client/csv';
-import { Case, CaseStatus, Family } from '@legato/contracts/reconciliation';
+import { pagesOf } from '@legato/client/paging';
+import { Case, type CaseEvent, CaseStatus, Family } from '@legato/contracts/reconciliation';
 import { html } from 'hono/html';
 import { ONCE } from '../api.ts';
-import { words } from '../view/format.ts';
+import { grouped, words } from '../view/format.ts';
 import { done, page } from '../view/layout.ts';
 import {
   amount,
@@ -18,15 +19,14 @@ import {
   facts,
   type Html,
   link,
+  nextPage,
   noteField,
   prose,
   sessionPath,
   table,
   when,
 } from '../view/parts.ts';
-import { type App, download, field, refuse, type Visit } from '../visit.ts';
-
-const MAX_EXPORTED = 50_000;
+import { type App, download, field, type Visit } from '../visit.ts';
 
 export function addCases(app: App): void {
   app.get('/cases', async (visit) => {
@@ -51,24 +51,17 @@ export function addCases(app: App): void {
       },
       tabs,
       html`<div class="card">${cases.length > 0 ? caseTable(cases) : none}</div>`,
-      nextPageToken &&
-        html`<div>${button(`/cases?closed=${closed}&page=${encodeURIComponent(nextPageToken)}`, 'Next page')}</div>`,
+      nextPage(visit, nextPageToken),
     );
   });
 
   app.get('/cases.csv', async (visit) => {
     const cases: Case[] = [];
-    let pageToken = '';
-    do {
-      if (cases.length >= MAX_EXPORTED)
-        refuse(400, `An export holds ${MAX_EXPORTED} cases. Filter them with "legato cases".`);
-      const reply = await visit.var.api.reconciliation.listCases(
-        { closed: isClosed(visit), pageSize: 1000, pageToken },
-        ONCE,
-      );
+    const filter = { closed: isClosed(visit), pageSize: 1000 };
+    for await (const reply of pagesOf((pageToken) =>
+      visit.var.api.reconciliation.listCases({ ...filter, pageToken }, ONCE),
+    ))
       cases.push(...reply.cases);
-      pageToken = reply.nextPageToken;
-    } while (pageToken);
     return download(visit, 'cases', casesCsv(cases));
   });
 
@@ -78,6 +71,7 @@ export function addCases(app: App): void {
     const isOpen = one.status === CaseStatus.OPEN || one.status === CaseStatus.INCIDENT;
     const details = facts({
       Amount: amount(one.amount),
+      Merchant: one.merchantId,
       Account: one.provider,
       Reference: code(one.reference),
       Session: one.sessionId && link(sessionPath(one.sessionId), code(one.sessionId)),
@@ -90,17 +84,10 @@ export function addCases(app: App): void {
       visit,
       { title: words(one.kind), lead: code(one.id), aside: [badge(one.severity), badge(one.status)] },
       html`<div class="card padded stack">
-        <p><b>${one.summary}</b></p>
+        <p><b>${grouped(one.summary)}</b></p>
         ${details}
       </div>`,
-      card(
-        'History',
-        table(reply.history, {
-          When: ({ at }) => when(at),
-          By: ({ actor }) => actor || 'Legato',
-          What: ({ text }) => prose(text),
-        }),
-      ),
+      historyCard(reply.history),
       isOpen && visit.var.user?.canAct && forms(visit, one),
     );
   });
@@ -134,12 +121,24 @@ function forms(visit: Visit, { id }: Case): Content {
 
 export function caseTable(cases: readonly Case[]): Html {
   return table(cases, {
-    Case: (one) => prose([link(casePath(one.id), words(one.kind)), html`<small>${one.summary}</small>`]),
+    Case: (one) => prose([link(casePath(one.id), words(one.kind)), html`<small>${grouped(one.summary)}</small>`]),
     Severity: (one) => badge(one.severity),
     Status: (one) => badge(one.status),
+    Merchant: (one) => one.merchantId,
     Account: (one) => one.provider,
     Owner: (one) => one.owner,
     Due: (one) => when(one.dueAt),
     Amount: (one) => amount(one.amount),
   });
+}
+
+export function historyCard(history: readonly CaseEvent[]): Html {
+  return card(
+    'History',
+    table(history, {
+      When: ({ at }) => when(at),
+      By: ({ actor }) => actor || 'Legato',
+      What: ({ text }) => prose(grouped(text)),
+    }),
+  );
 }

@@ -1,25 +1,10 @@
 import { LegatoError, type Session } from '@legato/client';
 import { html } from 'hono/html';
 import { ONCE } from '../api.ts';
-import { units } from '../view/format.ts';
 import { indicators } from '../view/indicators.ts';
 import { page } from '../view/layout.ts';
-import {
-  amount,
-  badge,
-  button,
-  card,
-  code,
-  type Content,
-  empty,
-  incomplete,
-  link,
-  notice,
-  prose,
-  sessionPath,
-  table,
-  when,
-} from '../view/parts.ts';
+import { button, card, code, type Content, empty, incomplete, notice } from '../view/parts.ts';
+import { sessionTable } from '../view/sessions.ts';
 import type { App } from '../visit.ts';
 
 const WINDOWS = { '1 hour': 1, '24 hours': 24, '7 days': 168 };
@@ -27,25 +12,27 @@ const PAGE_SIZE = 20;
 
 export function addOverview(app: App): void {
   app.get('/', async (visit) => {
-    const { sessions, reconciliation } = visit.var.api;
+    const {
+      user,
+      api: { sessions, reconciliation },
+    } = visit.var;
+    // The indicators are of every merchant.
+    if (!user?.seesLists || user.merchants.length > 0) return visit.redirect('/payments', 303);
     const hours = Object.values(WINDOWS).find((one) => String(one) === visit.req.query('hours')) ?? 24;
     const [tiles, recent] = await Promise.all([
       reconciliation
         .getIndicators({ hours }, ONCE)
         .then(({ samples, missing }) => html`${incomplete(missing)}${indicators(samples)}`, withoutIndicators),
-      sessions.listSessions({ pageSize: PAGE_SIZE, pageToken: visit.req.query('page') }, ONCE),
+      sessions.listSessions({ pageSize: PAGE_SIZE }, ONCE),
     ]);
     const windows = Object.entries(WINDOWS).map(
       ([name, one]) => html`<a href="/?hours=${one}" ${one === hours && html`aria-current="true"`}>${name}</a>`,
     );
-    const older =
-      recent.nextPageToken &&
-      button(`/?hours=${hours}&page=${encodeURIComponent(recent.nextPageToken)}#recent`, 'Older');
     return page(
       visit,
       { title: 'Overview', aside: html`<nav aria-label="History">${windows}</nav>` },
       tiles,
-      html`<div id="recent">${card('Recent sessions', list(recent.sessions), older)}</div>`,
+      card('Recent payments', list(recent.sessions), button('/payments', 'All payments')),
     );
   });
 }
@@ -62,13 +49,5 @@ function list(sessions: readonly Session[]): Content {
       code('legato pay 100.00 EUR --new-gift-card 40.00 --card pm_card_visa'),
     ]);
   }
-  return table(sessions, {
-    Order: (one) => prose(link(sessionPath(one.id), one.orderReference)),
-    Status: (one) => badge(one.status),
-    Tenders: (one) => [...new Set(one.legs.map(({ provider }) => provider))].join(' + '),
-    Merchant: (one) => one.merchantId,
-    Created: (one) => when(one.createdAt),
-    Owed: (one) => units(one.owedToBuyer) > 0 && html`<b class="bad toned">${amount(one.owedToBuyer)}</b>`,
-    Amount: (one) => amount(one.amount),
-  });
+  return sessionTable(sessions);
 }

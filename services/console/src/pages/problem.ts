@@ -4,9 +4,11 @@ import type { Log } from '@legato/platform/log';
 import { html } from 'hono/html';
 import { HTTPException } from 'hono/http-exception';
 import type { ContentfulStatusCode } from 'hono/utils/http-status';
+import { LOCAL_PATH } from '../access.ts';
+import { words } from '../view/format.ts';
 import { page } from '../view/layout.ts';
-import { button, type Content, hidden, notice } from '../view/parts.ts';
-import type { Visit } from '../visit.ts';
+import { button, type Content, hidden, type Html, notice } from '../view/parts.ts';
+import type { App, Visit } from '../visit.ts';
 
 interface Problem {
   readonly status: ContentfulStatusCode;
@@ -21,8 +23,10 @@ const STATUSES: Partial<Record<LegatoError['code'], ContentfulStatusCode>> = {
   NOT_FOUND: 404,
 };
 
-export function problemPage(visit: Visit, error: Error, log: Log): Response | Promise<Response> {
+export async function problemPage(app: App, visit: Visit, error: Error, log: Log): Promise<Response> {
   const { status, title, text } = problemOf(error);
+  const again = status < 500 && (await drawAgain(app, visit, text));
+  if (again) return visit.html(again, status);
   if (status >= 500) log.error({ error, path: visit.req.path }, 'A request failed');
   visit.status(status);
   return page(
@@ -31,6 +35,22 @@ export function problemPage(visit: Visit, error: Error, log: Log): Response | Pr
     html`<div id="outcome" class="stack narrow">${notice('bad', text)}</div>`,
     wayOn(visit, status),
   );
+}
+
+/** The page that a refused form was on, with the refusal and what was typed. */
+async function drawAgain(app: App, { req, var: { form, user } }: Visit, text: string): Promise<string | false> {
+  const path = form?.get('drawn_at') ?? '';
+  if (!form || !user || !LOCAL_PATH.test(path)) return false;
+  const request = new Request(new URL(path, req.url), { headers: { cookie: req.header('cookie') ?? '' } });
+  const response = await app.fetch(request, { refused: { to: new URL(req.url).pathname, form, text } });
+  return response.headers.get('content-type')?.startsWith('text/html') ? response.text() : false;
+}
+
+/** For a page whose own fields are in its address: a refusal is shown beside them. */
+export function refusalOf(error: Error): Awaited<Html> {
+  const { status, text } = problemOf(error);
+  if (status >= 500) throw error;
+  return html`<div class="narrow">${notice('bad', text)}</div>` as Awaited<Html>;
 }
 
 export function problemOf(error: Error): Problem {
@@ -46,7 +66,12 @@ export function problemOf(error: Error): Problem {
     return { status: 503, title: 'A service is not answering', text };
   }
   const status = STATUSES[error.code] ?? 409;
-  return { status, title: status === 404 ? 'Not found' : 'Refused', text: error.message };
+  return { status, title: status === 404 ? 'Not found' : 'Refused', text: inPlainWords(error) };
+}
+
+/** "Time zone must be…" for the API's "time_zone must be…". */
+function inPlainWords({ message, violations }: LegatoError): string {
+  return violations.map(({ field, description }) => `${words(field)} ${description}.`).join(' ') || message;
 }
 
 function wayOn({ req, var: { form } }: Visit, status: number): Content {

@@ -1,7 +1,7 @@
 /** Search, and the page that it leads to: where each cent of a payment is, and why. */
-import { type Leg, LegatoError, LegKind, RefundStatus, type Session } from '@legato/client';
-import { type ExplainResponse, LegExplanation, Place, type Wait } from '@legato/contracts/admin/explain_service';
-import { StuckKind } from '@legato/contracts/reconciliation';
+import { type Leg, LegatoError, LegKind, LegStatus, RefundStatus, type Session, SessionStatus } from '@legato/client';
+import { type ExplainResponse, LegExplanation, Place, type Portion } from '@legato/contracts/admin/explain_service';
+import { operationNoun, plainCodes, plainReason } from '@legato/contracts/plain-words';
 import { sum } from '@legato/money';
 import { html } from 'hono/html';
 import { ONCE } from '../api.ts';
@@ -9,9 +9,9 @@ import { diagram } from '../view/diagram.ts';
 import { iso, money, toneOf, units, words } from '../view/format.ts';
 import { page } from '../view/layout.ts';
 import {
-  action,
   amount,
   badge,
+  button,
   card,
   code,
   type Content,
@@ -20,14 +20,15 @@ import {
   type Html,
   incomplete,
   legName,
-  link,
   notice,
   prose,
   sessionPath,
   table,
   when,
 } from '../view/parts.ts';
+import { figuresOf, sessionTable } from '../view/sessions.ts';
 import { timeline } from '../view/timeline.ts';
+import { waiting } from '../view/waits.ts';
 import type { App, Visit } from '../visit.ts';
 import { caseTable } from './cases.ts';
 
@@ -36,7 +37,18 @@ interface ExplainedLeg extends Leg {
 }
 
 const SEARCHABLE =
-  'Give the whole of an order reference, session id, leg id, provider reference, idempotency key, trace id or case id.';
+  'Give an order reference or idempotency key, or the id of a session, leg, refund, operation, charge, dispute, trace or case.';
+
+const ENDINGS: Readonly<Partial<Record<SessionStatus, string>>> = {
+  [SessionStatus.ROLLING_BACK]: 'The session is being cancelled.',
+  [SessionStatus.FAILED]: 'The session was cancelled, or could not be completed.',
+  [SessionStatus.EXPIRED]: 'The session expired before it was paid.',
+};
+const DECLINED: ReadonlySet<LegStatus> = new Set([
+  LegStatus.DEBIT_FAILED,
+  LegStatus.HOLD_FAILED,
+  LegStatus.CAPTURE_FAILED,
+]);
 
 export function addSession(app: App): void {
   app.get('/search', (visit) => show(visit, visit.req.query('q') ?? ''));
@@ -46,7 +58,17 @@ export function addSession(app: App): void {
 async function show(visit: Visit, id: string): Promise<Response> {
   try {
     const answer = await visit.var.api.explain.explain({ id }, ONCE);
-    if (answer.session) return await sessionPage(visit, answer, answer.session);
+    const { session, otherSessions: others } = answer;
+    if (session && others.length > 0 && answer.matchedAs !== 'session id') {
+      const heading = { title: id.trim(), lead: `Several sessions match, by ${answer.matchedAs}.` };
+      return await page(
+        visit,
+        heading,
+        incomplete(answer.missing),
+        html`<div class="card">${sessionTable([session, ...others])}</div>`,
+      );
+    }
+    if (session) return await sessionPage(visit, answer, session);
     return await page(
       visit,
       { title: id, lead: 'No session accounts for this money.' },
@@ -65,9 +87,11 @@ async function show(visit: Visit, id: string): Promise<Response> {
 }
 
 function sessionPage(visit: Visit, answer: ExplainResponse, session: Session): Response | Promise<Response> {
-  const { matchedAs, otherSessionIds, waits, cases } = answer;
+  const { matchedAs, otherSessions: others, waits, cases, missing } = answer;
   const legs = session.legs.map((leg, index) => ({ ...leg, explained: LegExplanation.create(answer.legs[index]) }));
-  const others = otherSessionIds.map((id) => [' ', link(sessionPath(id), code(id))]);
+  const superseded = legs.filter(({ explained }) => explained.superseded);
+  const canRefund = units(session.refundable) > 0 && visit.var.user?.canRefund;
+  const rest = missing.length > 0 ? 'Nothing is known to wait.' : 'At rest: nothing waits in this session.';
   return page(
     visit,
     {
@@ -80,17 +104,24 @@ function sessionPage(visit: Visit, answer: ExplainResponse, session: Session): R
       ],
       aside: [
         badge(session.status),
-        units(session.refundable) > 0 && action(visit, `${sessionPath(session.id)}/refund`, 'Refund…'),
+        canRefund && button(`${sessionPath(session.id)}/refund?version=${session.version}`, 'Refund…'),
       ],
+      live: true,
     },
-    incomplete(answer.missing),
-    others.length > 0 && notice('info', ['Other sessions match too:', others]),
+    incomplete(missing),
+    failure(session),
     unrefundedGiftCards(visit, session, legs),
+    others.length > 0 && card('Other sessions of this order', sessionTable(others)),
     card(
       'Where the money is',
-      whereabouts(session, legs),
-      waits.length === 0 && html`<small>At rest: nothing waits.</small>`,
+      whereabouts(
+        session,
+        legs.filter((leg) => !superseded.includes(leg)),
+      ),
+      waits.length === 0 && html`<small>${rest}</small>`,
     ),
+    superseded.length > 0 &&
+      card('Earlier tenders', moneyTable(superseded), html`<small>No part of the order's amount.</small>`),
     waits.length > 0 &&
       card(
         'Why it waits',
@@ -104,6 +135,15 @@ function sessionPage(visit: Visit, answer: ExplainResponse, session: Session): R
   );
 }
 
+/** Why the order is not paid, where something has gone wrong. */
+function failure({ status, legs }: Session): Content {
+  const ending = ENDINGS[status];
+  const failed = legs.findLast((leg) => DECLINED.has(leg.status));
+  const why = failed && `${legName(failed)} failed: ${plainReason(failed.failureReason)}.`;
+  if (ending) return notice('bad', [ending, why].filter(Boolean).join(' '));
+  return status === SessionStatus.COLLECTING && why && notice('warn', why);
+}
+
 /** A provider's dashboard knows nothing of the order's gift cards. */
 function unrefundedGiftCards(visit: Visit, session: Session, legs: readonly ExplainedLeg[]): Content {
   const atDashboard = session.refunds.some(({ external, status }) => external && status !== RefundStatus.REJECTED);
@@ -114,26 +154,27 @@ function unrefundedGiftCards(visit: Visit, session: Session, legs: readonly Expl
     return notice(
       'warn',
       `This order was refunded from a provider's dashboard. ${legName(leg)} paid ${money(kept.amount)} that was not refunded.`,
-      action(visit, `${sessionPath(session.id)}/refund?leg=${leg.id}`, 'Refund the gift card…'),
+      visit.var.user?.canRefund &&
+        button(`${sessionPath(session.id)}/refund?leg=${leg.id}&version=${session.version}`, 'Refund the gift card…'),
     );
   });
 }
 
+function portionsOf(legs: readonly ExplainedLeg[]): (Portion & { leg: Leg })[] {
+  return legs.flatMap((leg) => leg.explained.money.map((portion) => ({ ...portion, leg })));
+}
+
+function moneyTable(legs: readonly ExplainedLeg[]): Html {
+  return table(portionsOf(legs), {
+    Tender: ({ leg }) => prose([legName(leg), leg.failureReason && html`<small>${words(leg.failureReason)}</small>`]),
+    Place: ({ place }) => badge(place),
+    Amount: (one) => amount(one.amount),
+  });
+}
+
 function whereabouts(session: Session, legs: readonly ExplainedLeg[]): Content {
-  const portions = legs.flatMap((leg) => leg.explained.money.map((portion) => ({ ...portion, leg })));
-  const figures = facts(
-    {
-      Order: amount(session.amount),
-      Captured: amount(session.captured),
-      Refunded: amount(session.refunded),
-      'Not covered': units(session.remaining) > 0 && amount(session.remaining),
-      'Owed to the buyer':
-        units(session.owedToBuyer) > 0 && html`<span class="bad toned">${amount(session.owedToBuyer)}</span>`,
-      'In doubt': units(session.inDoubt) > 0 && amount(session.inDoubt),
-      'Still held': units(session.stillHeld) > 0 && amount(session.stillHeld),
-    },
-    'figures',
-  );
+  const portions = portionsOf(legs);
+  const figures = figuresOf(session);
   if (portions.length === 0)
     return [html`<div class="padded">${figures}</div>`, empty('No tender yet', 'No money has moved.')];
 
@@ -155,46 +196,7 @@ function whereabouts(session: Session, legs: readonly ExplainedLeg[]): Content {
     html`<div class="padded stack">
       ${figures}<svg class="split" role="img" aria-label="The split, as in the table below">${bar}</svg>
     </div>`,
-    table(portions, {
-      Tender: ({ leg }) => prose(legName(leg)),
-      Place: ({ place }) => badge(place),
-      Amount: (one) => amount(one.amount),
-    }),
-  ];
-}
-
-function waiting(visit: Visit, session: Session, wait: Wait): Html {
-  const leg = session.legs.find(({ id }) => id === wait.legId);
-  const commands = html`<details>
-    <summary>From the command line</summary>
-    ${wait.commands.map((command) => html`<pre>${command}</pre>`)}
-  </details>`;
-  return html`<div class="padded stack">
-    <div class="row">
-      <p class="grow">${wait.stuck !== StuckKind.UNSPECIFIED && badge(wait.stuck, 'bad')} <b>${wait.why}</b></p>
-      ${leg && repairs(visit, session, leg, wait)}
-    </div>
-    ${facts({
-      Leg: leg && legName(leg),
-      'Legato will': wait.nextStep ? [`${wait.nextStep}, `, when(wait.nextAt)] : 'do nothing more by itself',
-      'A person must': wait.remedy,
-    })}
-    ${wait.commands.length > 0 && commands}
-  </div>`;
-}
-
-/** A button for each command that the explanation advises, since it alone knows which are safe now. */
-function repairs(visit: Visit, session: Session, leg: Leg, { commands }: Wait): Content {
-  const path = `${sessionPath(session.id)}/legs/${leg.id}`;
-  const advises = (text: string): boolean => commands.some((command) => command.includes(text));
-  const unknown = [...leg.unbookedReports, ...leg.operations].find(({ id }) => advises(`--operation ${id} `));
-  return [
-    advises('providers resume') && action(visit, `/providers/${encodeURIComponent(leg.provider)}/resume`, 'Resume…'),
-    unknown && action(visit, `${path}/decide?operation=${encodeURIComponent(unknown.id)}`, 'Record the outcome…'),
-    advises('legato retry') && [
-      action(visit, `${path}/retry`, 'Retry…'),
-      action(visit, `${path}/settle`, 'Settled outside Legato…'),
-    ],
+    moneyTable(legs),
   ];
 }
 
@@ -205,15 +207,15 @@ function legCard(leg: ExplainedLeg, index: number): Html {
       Share: amount(leg.amount),
       Leg: code(leg.id),
       "Provider's reference": code(leg.providerReference),
-      Reason: code(leg.failureReason),
+      Reason: words(leg.failureReason),
     })}
     ${moves.length > 0 && diagram(leg.explained, index)}
     <p>${path.map(words).join(' → ')}</p>
   </div>`;
   const operations = table(leg.operations, {
-    Operation: (one) => words(one.kind),
+    Operation: (one) => [words(operationNoun(one.kind)), html`<small>${code(one.id)}</small>`],
     Status: (one) => badge(one.status),
-    "Provider's reference or code": (one) => code(one.providerCode || one.providerReference),
+    "Provider's reference or code": (one) => code(plainCodes(one.providerCode) || one.providerReference),
     Sends: (one) => one.attempts,
     Amount: (one) => amount(one.amount),
   });
@@ -242,6 +244,7 @@ function movements(legs: readonly Leg[]): Html {
 function refunds(session: Session): Html {
   return table(session.refunds, {
     Refund: (one) => code(one.id),
+    When: (one) => when(one.createdAt),
     Status: (one) => badge(one.status),
     Made: (one) => (one.external ? "At the provider's dashboard" : 'Through Legato'),
     Reason: (one) => prose(one.reason),

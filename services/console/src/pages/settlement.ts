@@ -7,6 +7,7 @@ import { counted } from '../view/format.ts';
 import { page } from '../view/layout.ts';
 import { amount, button, card, hidden, type Html, incomplete, notice, table } from '../view/parts.ts';
 import { type App, refuse } from '../visit.ts';
+import { importList } from './imports.ts';
 
 const MAX_FILE_BYTES = 256 * 1024 * 1024;
 const CHUNK_BYTES = 64 * 1024;
@@ -18,7 +19,7 @@ export function addSettlement(app: App): void {
       title: 'Settlement',
       lead: "Import a provider's file, and match its lines. A repeat changes nothing.",
     };
-    if (!visit.var.user?.canAct) return page(visit, heading, notice('plain', "An import needs an operator's key."));
+    if (!visit.var.user?.canAct) return page(visit, heading, await importList(visit));
     const { accounts, missing } = await visit.var.api.admin.listProviders({}, ONCE);
     const form = html`<form id="upload" class="card padded stack narrow" method="post" action="${UPLOAD_PATH}">
       ${hidden('csrf', visit.var.csrf)}
@@ -43,6 +44,7 @@ export function addSettlement(app: App): void {
       incomplete(missing),
       form,
       html`<div id="result" class="narrow" aria-live="polite"></div>`,
+      await importList(visit),
     );
   });
 

@@ -1,11 +1,12 @@
-/** The lists of stuck payments and of money owed. */
+/** The lists of stuck payments. Money that is owed, in doubt or still held each has a list and a remedy of its own. */
 import { stuckCsv } from '@legato/client/csv';
-import { type ListStuckResponse, type Stuck, StuckKind } from '@legato/contracts/reconciliation';
-import { formatMoney, sum } from '@legato/money';
+import { allStuck } from '@legato/client/paging';
+import { type ListStuckRequest, type ListStuckResponse, type Stuck, StuckKind } from '@legato/contracts/reconciliation';
+import { sum } from '@legato/money';
 import { html } from 'hono/html';
 import { ONCE } from '../api.ts';
-import { counted, units, words } from '../view/format.ts';
-import { page } from '../view/layout.ts';
+import { counted, money, units, words } from '../view/format.ts';
+import { type Heading, page } from '../view/layout.ts';
 import {
   action,
   amount,
@@ -17,86 +18,105 @@ import {
   empty,
   type Html,
   link,
-  notice,
+  nextPage,
   prose,
   sessionPath,
   table,
   when,
 } from '../view/parts.ts';
-import { type App, download, type Visit } from '../visit.ts';
+import { type App, download, here, type Visit } from '../visit.ts';
 
-const MAX_OF_A_KIND = 1000;
+interface List extends Heading {
+  readonly kind?: StuckKind;
+  readonly none: string;
+}
+
+const PAGE_SIZE = 100;
+/** Of each kind, where they are listed together. */
+const SAMPLE_SIZE = 20;
+
+const LISTS: Readonly<Record<string, List>> = {
+  stuck: {
+    title: 'Stuck payments',
+    lead: 'In one state for longer than is normal, oldest first.',
+    none: 'No payment is stuck',
+  },
+  owed: {
+    kind: StuckKind.MONEY_OWED,
+    title: 'Money owed',
+    lead: 'It should have gone back to a buyer, and certainly has not.',
+    none: 'Nothing is owed',
+  },
+  'in-doubt': {
+    kind: StuckKind.OUTCOME_UNKNOWN,
+    title: 'Money in doubt',
+    lead: 'It may or may not have moved.',
+    none: 'Nothing has been in doubt for longer than is normal',
+  },
+  'still-held': {
+    kind: StuckKind.STILL_HELD,
+    title: 'Money still held',
+    lead: 'A hold that would not release. It was never taken.',
+    none: 'Nothing is still held',
+  },
+};
 
 export function addStuck(app: App): void {
-  app.get('/stuck.csv', async (visit) => download(visit, 'stuck', stuckCsv((await list(visit)).payments)));
-  app.get('/owed.csv', async (visit) =>
-    download(visit, 'owed', stuckCsv((await list(visit, StuckKind.MONEY_OWED)).payments)),
-  );
-
-  app.get('/stuck', async (visit) => {
-    const { payments, truncated } = await list(visit);
-    const groups = [...new Set(payments.map(({ kind }) => kind))].map((kind) => {
-      const own = payments.filter((one) => one.kind === kind);
-      return card(`${words(kind)} · ${own.length}`, stuckTable(own), html`<small>${own[0]?.remedy}</small>`);
+  for (const [name, list] of Object.entries(LISTS)) {
+    app.get(`/${name}.csv`, async (visit) => {
+      const { payments } = await allStuck(visit.var.api.reconciliation, filterIn(visit, list), ONCE);
+      return download(visit, name, stuckCsv(payments));
     });
-    return page(
-      visit,
-      {
-        title: 'Stuck payments',
-        lead: 'In one state for longer than is normal, oldest first.',
-        aside: payments.length > 0 && button('/stuck.csv', 'Export CSV'),
-      },
-      cutShort(truncated),
-      groups.length > 0
-        ? groups
-        : html`<div class="card">${empty('No payment is stuck', 'Each is at rest, or within its normal time.')}</div>`,
+
+    app.get(`/${name}`, async (visit) => {
+      const filter = filterIn(visit, list);
+      const { listStuck } = visit.var.api.reconciliation;
+      const pageToken = visit.req.query('page');
+      const reply = await listStuck({ ...filter, pageToken, limit: filter.kind ? PAGE_SIZE : SAMPLE_SIZE }, ONCE);
+      const { totals } = pageToken ? await listStuck({ ...filter, limit: 1 }, ONCE) : reply;
+      const aside = totals.length > 0 && [
+        list.kind === StuckKind.MONEY_OWED && action(visit, '/owed/retry', 'Retry many…'),
+        button(here(visit, { page: '' }, `/${name}.csv`), 'Export CSV'),
+      ];
+      const none = html`<div class="card">${empty(list.none, '')}</div>`;
+      return page(
+        visit,
+        { ...list, aside },
+        totals.length > 0 ? groups(visit, { ...reply, totals }) : none,
+        nextPage(visit, reply.nextPageToken),
+      );
+    });
+  }
+}
+
+function filterIn(visit: Visit, list: List): Partial<ListStuckRequest> {
+  const kind = list.kind ?? Object.values(StuckKind).find((one: string) => one === visit.req.query('kind'));
+  return { kind, merchantIds: visit.req.queries('merchant') };
+}
+
+function groups(visit: Visit, { payments, totals, truncated, nextPageToken }: ListStuckResponse): Content {
+  return totals.map(({ kind, count, amounts }) => {
+    const own = payments.filter((one) => one.kind === kind);
+    return card(
+      `${words(kind)}: ${amounts.map(money).join(' + ')} on ${counted(count, own[0]?.caseId ? 'case' : 'leg')}`,
+      [html`<p class="padded">${own[0]?.remedy}</p>`, stuckTable(own)],
+      truncated.includes(kind) && !nextPageToken && button(here(visit, { kind }), 'See them all'),
     );
   });
-
-  app.get('/owed', async (visit) => {
-    const { payments, truncated } = await list(visit, StuckKind.MONEY_OWED);
-    return page(
-      visit,
-      {
-        title: 'Money owed',
-        lead: 'It should have gone back to a buyer, and has not.',
-        aside: payments.length > 0 && [action(visit, '/owed/retry', 'Retry many…'), button('/owed.csv', 'Export CSV')],
-      },
-      cutShort(truncated),
-      payments.length > 0
-        ? card(
-            `${totals(payments)} on ${counted(payments.length, 'leg')}`,
-            stuckTable(payments),
-            html`<small>${payments[0]?.remedy}</small>`,
-          )
-        : html`<div class="card">
-            ${empty('Nothing is owed', 'A refund or a rollback that a provider refuses would show here.')}
-          </div>`,
-    );
-  });
 }
 
-function list(visit: Visit, kind?: StuckKind): Promise<ListStuckResponse> {
-  return visit.var.api.reconciliation.listStuck({ kind, limit: MAX_OF_A_KIND }, ONCE);
-}
-
-function cutShort(kinds: readonly StuckKind[]): Content {
-  return kinds.map((kind) =>
-    notice('warn', `${words(kind)}: only the oldest ${MAX_OF_A_KIND} are listed and exported.`),
-  );
-}
-
-export function totals(payments: readonly Stuck[]): string {
+export function sumOf(payments: readonly Stuck[]): string {
   const currencies = new Set(payments.flatMap((one) => one.amount?.currency ?? []));
   const total = (currency: string): number =>
     sum(payments, (one) => (one.amount?.currency === currency ? units(one.amount) : 0));
-  return [...currencies].map((currency) => formatMoney({ minorUnits: total(currency), currency })).join(' + ');
+  return [...currencies].map((currency) => money({ minorUnits: BigInt(total(currency)), currency })).join(' + ');
 }
 
 export function stuckTable(payments: readonly Stuck[]): Html {
   return table(payments, {
     Order: (one) =>
       prose(one.sessionId ? link(sessionPath(one.sessionId), one.orderReference || one.sessionId) : 'No session'),
+    Merchant: (one) => one.merchantId,
     'Leg or case': (one) => (one.caseId ? link(casePath(one.caseId), code(one.caseId)) : code(one.legId)),
     Account: (one) => one.provider,
     Since: (one) => when(one.since),

@@ -23,8 +23,12 @@ export const toneOf = (value: string): Tone => TONES.find(([pattern]) => pattern
 
 export const units = (amount: Money | undefined): number => Number(amount?.minorUnits ?? 0);
 
+/** "12,345.00 EUR" for each "12345.00 EUR" in a text. */
+export const grouped = (text: string): string =>
+  text.replace(/(?<![\w.])\d{4,}(?=(\.\d+)? [A-Z]{3}\b)/g, (digits) => BigInt(digits).toLocaleString('en'));
+
 export const money = (amount: Money | undefined): string =>
-  amount?.currency ? formatMoney({ minorUnits: units(amount), currency: amount.currency }) : '';
+  amount?.currency ? grouped(formatMoney({ minorUnits: units(amount), currency: amount.currency })) : '';
 
 export const decimal = (amount: Money | undefined): string =>
   amount ? toDecimal({ minorUnits: units(amount), currency: amount.currency }) : '';
@@ -38,4 +42,5 @@ export function duration(seconds: number): string {
   return `${Math.round(seconds / 86_400)} d`;
 }
 
-export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
+export const counted = (count: number, noun: string): string =>
+  `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;

@@ -4,7 +4,7 @@ import type { Sample } from '@legato/contracts/reconciliation';
 import { formatMoney, sum } from '@legato/money';
 import type { GaugeName } from '@legato/platform/gauges';
 import { html } from 'hono/html';
-import { duration, type Tone } from './format.ts';
+import { duration, grouped, type Tone } from './format.ts';
 import type { Html } from './parts.ts';
 
 interface Indicator {
@@ -18,6 +18,8 @@ interface Indicator {
 
 const INDICATORS: readonly Indicator[] = [
   { name: 'legato.owed.amount', title: 'Owed to buyers', unit: 'money', href: '/owed', tone: 'bad' },
+  { name: 'legato.in_doubt.amount', title: 'In doubt', unit: 'money', href: '/in-doubt', tone: 'warn' },
+  { name: 'legato.still_held.amount', title: 'Still held', unit: 'money', href: '/still-held', tone: 'warn' },
   { name: 'legato.stuck.count', title: 'Stuck payments', unit: 'count', href: '/stuck', tone: 'warn' },
   { name: 'legato.cases.open', title: 'Open cases', unit: 'count', href: '/cases', tone: 'warn' },
   { name: 'legato.cases.incidents', title: 'Incidents', unit: 'count', href: '/cases', tone: 'bad' },
@@ -56,8 +58,8 @@ function tile({ name, title, unit, href, tone }: Indicator, samples: readonly Sa
     return unit === 'age' ? Math.max(0, ...own.map(({ value }) => value)) : sum(own, ({ value }) => value);
   });
   const show = (value: number): string => {
-    if (currency) return formatMoney({ minorUnits: value, currency });
-    return unit === 'age' ? duration(value) : String(value);
+    if (currency) return grouped(formatMoney({ minorUnits: value, currency }));
+    return unit === 'age' ? duration(value) : value.toLocaleString('en');
   };
   const now = values.at(-1) ?? 0;
   const times = samples.map(({ at }) => (at ? toMs(at) : 0));

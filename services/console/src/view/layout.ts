@@ -1,11 +1,15 @@
 import { html } from 'hono/html';
-import type { Visit } from '../visit.ts';
+import type { Refused, User, Visit } from '../visit.ts';
+import { takeOutcome, tell } from './outcome.ts';
 import { type Content, hidden, type Html, notice } from './parts.ts';
 
 const TABS = {
   '/': 'Overview',
+  '/payments': 'Payments',
   '/stuck': 'Stuck',
   '/owed': 'Money owed',
+  '/in-doubt': 'In doubt',
+  '/still-held': 'Still held',
   '/cases': 'Cases',
   '/dead-letters': 'Dead letters',
   '/gift-cards': 'Gift cards',
@@ -14,16 +18,18 @@ const TABS = {
   '/finance': 'Finance',
 };
 
-/** An address carries only the name, so that no link can put words of its own on a page. */
+/** The services refuse a key that is limited to some merchants whatever is not known to tell merchants apart. */
+const BY_MERCHANT = new Set(['/payments', '/stuck', '/owed', '/in-doubt', '/still-held', '/cases']);
+
+function isFor(user: User | undefined, path: string): boolean {
+  if (user?.seesLists === false) return path === '/payments';
+  return !user?.merchants.length || BY_MERCHANT.has(path);
+}
+
 const DONE = {
-  retried: 'The retry was accepted.',
-  settled: 'The settlement was recorded.',
-  decided: 'The outcome was recorded.',
-  refunded: 'The refund was accepted.',
   replayed: 'The letter was processed.',
-  queued: 'The letter is waiting to be processed. If it fails, it comes back to this list.',
   dismissed: 'The letter was dismissed.',
-  assigned: 'The case was assigned.',
+  assigned: 'It has its new owner.',
   resolved: 'The case is closed.',
   pause: 'The account is paused.',
   resume: 'The account is running again.',
@@ -35,9 +41,12 @@ export interface Heading {
   readonly title: string;
   readonly lead?: Content;
   readonly aside?: Content;
+  /** The page fetches itself again every few seconds. */
+  readonly live?: boolean;
 }
 
-export const done = (visit: Visit, path: string, what: Done): Response => visit.redirect(`${path}?done=${what}`, 303);
+export const done = (visit: Visit, path: string, what: Done): Response =>
+  tell(visit, path, { tone: 'good', text: DONE[what] });
 
 export function bare(title: string, body: Content): Html {
   return html`<!doctype html>
@@ -56,9 +65,14 @@ export function bare(title: string, body: Content): Html {
     </html>`;
 }
 
-export function page(visit: Visit, { title, lead, aside }: Heading, ...body: Content[]): Response | Promise<Response> {
-  const said = Object.entries(DONE).find(([name]) => name === visit.req.query('done'))?.[1];
-  const main = html`<main id="main">
+export function page(
+  visit: Visit,
+  { title, lead, aside, live }: Heading,
+  ...body: Content[]
+): Response | Promise<Response> {
+  const said = takeOutcome(visit);
+  const { refused } = visit.env;
+  const main = html`<main id="main" ${live && 'data-live'}>
     <div class="row">
       <div class="grow">
         <h1>${title}</h1>
@@ -66,18 +80,29 @@ export function page(visit: Visit, { title, lead, aside }: Heading, ...body: Con
       </div>
       ${aside}
     </div>
-    ${said && notice('good', said)} ${body}
+    ${said && html`<div id="said">${notice(said.tone, said.text)}</div>`}
+    ${refused && !refused.shown && orphaned(refused)} ${body}
   </main>`;
   return visit.html(bare(title, [html`<a class="skip" href="#main">Skip to the content</a>`, top(visit), main]));
 }
 
+/** For a form that its page no longer offers, as when someone else has closed the case. */
+function orphaned({ text, form }: Refused): Html {
+  const typed = ['note', 'reason'].flatMap((name) => form.get(name) || []);
+  return html`<div class="stack narrow">
+    ${notice('bad', text)}
+    ${typed.map((one) => html`<label>What you wrote <textarea rows="3" readonly>${one}</textarea></label>`)}
+  </div>`;
+}
+
 function top({ req, var: { user, csrf } }: Visit): Html {
   const section = `/${req.path.split('/')[1]}`;
-  const tabs = Object.entries(TABS).map(
-    ([path, name]) => html`<a href="${path}" ${path === section && html`aria-current="page"`}>${name}</a>`,
-  );
+  const tabs = Object.entries(TABS)
+    .filter(([path]) => isFor(user, path))
+    .map(([path, name]) => html`<a href="${path}" ${path === section && html`aria-current="page"`}>${name}</a>`);
   const signOut = html`<form class="row who" method="post" action="/sign-out">
-    ${user && html`<small>${user.name}${!user.canAct && ' · read only'}</small>`} ${hidden('csrf', csrf)}
+    ${user && html`<small>${user.name}${user.merchants.map((one) => ` · ${one}`)}${!user.canRefund && ' · read only'}</small>`}
+    ${hidden('csrf', csrf)}
     <button>Sign out</button>
   </form>`;
   return html`<header class="top">
@@ -92,7 +117,7 @@ function top({ req, var: { user, csrf } }: Visit): Html {
           maxlength="255"
           required
           aria-label="Search"
-          placeholder="Order, session, leg, provider reference, idempotency key, trace or case  ( / )"
+          placeholder="An order, or any id of Legato’s or a provider’s  ( / )"
         />
       </form>
       ${csrf && signOut}

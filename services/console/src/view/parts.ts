@@ -2,8 +2,8 @@
 import { randomUUID } from 'node:crypto';
 import { type Leg, LegKind, type Money, toMs } from '@legato/client';
 import { html } from 'hono/html';
-import type { Visit } from '../visit.ts';
-import { duration, iso, money, type Time, type Tone, toneOf, words } from './format.ts';
+import { here, type Visit } from '../visit.ts';
+import { duration, grouped, iso, money, type Time, type Tone, toneOf, words } from './format.ts';
 
 export type Html = ReturnType<typeof html>;
 export type Content = Html | string | number | false | undefined | readonly Content[];
@@ -51,16 +51,32 @@ export function legName({ kind, provider, lastFour }: Leg): string {
   return kind === LegKind.GIFT_CARD ? `Gift card …${lastFour} at ${provider}` : `Payment at ${provider}`;
 }
 
+/** Exact, in UTC. How long ago that was shows on hover. */
 export function when(time: Time): Content {
   if (!time) return '';
-  const seconds = (Date.now() - toMs(time)) / 1000;
-  const text = seconds < 0 ? `in ${duration(-seconds)}` : `${duration(seconds)} ago`;
-  return html`<time datetime="${iso(time)}" title="${iso(time)}">${text}</time>`;
+  return html`<time datetime="${iso(time)}" title="${fromNow(time)}"
+    >${iso(time).slice(0, 19).replace('T', ' ')} UTC</time
+  >`;
+}
+
+export function fromNow(time: Time): string {
+  const seconds = (Date.now() - (time ? toMs(time) : 0)) / 1000;
+  return seconds < 0 ? `in ${duration(-seconds)}` : `${duration(seconds)} ago`;
+}
+
+export function nextPage(visit: Visit, token: string): Content {
+  return token && html`<div>${button(here(visit, { page: token }), 'Next page')}</div>`;
+}
+
+export function options(choices: Readonly<Record<string, string>>, chosen: string | undefined): Content {
+  return Object.entries(choices).map(
+    ([value, name]) => html`<option value="${value}" ${value === chosen && 'selected'}>${name}</option>`,
+  );
 }
 
 export function notice(tone: Tone, text: Content, buttons?: Content): Html {
   return html`<div class="notice row ${tone}" role="${tone === 'bad' ? 'alert' : 'status'}">
-    <p class="grow">${text}</p>
+    <p class="grow">${typeof text === 'string' ? grouped(text) : text}</p>
     ${buttons}
   </div>`;
 }
@@ -123,16 +139,25 @@ export interface Confirmation {
   readonly to: string;
   readonly verb: string;
   readonly back?: string;
+  /** By default, whether the user is an operator. */
+  readonly allowed?: boolean | undefined;
 }
 
 /** The idempotency key is made here, so however often this form is sent, it acts once. */
-export function confirmation(visit: Visit, { to, verb, back }: Confirmation, body: Content): Html {
-  if (!visit.var.user?.canAct) return notice('plain', "This needs an operator's key.");
-  return html`<form class="card padded stack narrow" method="post" action="${to}">
-    ${hidden('csrf', visit.var.csrf)} ${hidden('key', `console-${randomUUID()}`)} ${body}
+export function confirmation(visit: Visit, confirmed: Confirmation, body: Content): Html {
+  const { user, csrf } = visit.var;
+  const { to, verb, back, allowed = user?.canAct } = confirmed;
+  if (!allowed) return notice('plain', "This needs an operator's key.");
+  const refused = visit.env.refused?.to === to ? visit.env.refused : undefined;
+  if (refused) refused.shown = true;
+  // The page's script puts what was typed back into the fields.
+  const typed = refused && html`data-typed="${JSON.stringify([...refused.form])}"`;
+  return html`<form class="card padded stack narrow" method="post" action="${to}" ${typed}>
+    ${refused && notice('bad', refused.text)} ${hidden('csrf', csrf)} ${hidden('key', `console-${randomUUID()}`)}
+    ${hidden('drawn_at', here(visit))} ${body}
     <div class="row">
       <button class="primary">${verb}</button> ${back && button(back, 'Cancel')}
-      <small>as ${visit.var.user.name}</small>
+      <small>as ${user?.name}</small>
     </div>
   </form>`;
 }

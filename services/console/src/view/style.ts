@@ -29,7 +29,7 @@ time, .amount { font-variant-numeric: tabular-nums; white-space: nowrap }
 .top > .row { padding-top: 12px; gap: 10px 24px }
 .brand { padding-left: 30px; background: url(/icon.svg) 0 50% / 22px no-repeat; color: inherit; font-size: 16px; font-weight: 650 }
 [role=search] { flex: 1 1 300px } [role=search] input { background: var(--page) }
-nav { display: flex; flex-wrap: wrap; gap: 0 22px }
+nav { display: flex; flex-wrap: wrap; gap: 0 20px }
 nav a { padding: 10px 0 8px; border-bottom: 2px solid transparent; color: var(--muted); font-weight: 500 }
 nav a:hover { color: var(--text); text-decoration: none }
 nav a[aria-current] { border-color: var(--info); color: var(--text) }
@@ -52,6 +52,10 @@ td .prose { display: block; min-width: 200px; white-space: normal }
 .badge { padding: 2px 8px; border-radius: 10px; color: var(--tone); font-size: 12px; font-weight: 550; white-space: nowrap }
 .notice { padding: 10px 14px; border-radius: 8px; border: 1px solid color-mix(in srgb, var(--tone) 35%, var(--card)) }
 .toned { color: var(--tone) }
+.stale::before { content: 'This page could not refresh itself, and may be out of date.'; color: var(--bad); font-weight: 600 }
+.filters { display: grid; grid-template-columns: repeat(auto-fill, minmax(205px, 1fr)); gap: 10px 12px }
+.check { display: flex; align-items: baseline; gap: 8px; font-weight: 400 } .check input { width: auto; height: auto }
+ul { margin: 0; padding-left: 20px } .lanes details { margin-block: 2px }
 
 label { display: grid; gap: 4px; font-weight: 500 }
 input, select, textarea, button, .button {

@@ -2,26 +2,31 @@
 import { type Leg, Origin } from '@legato/client';
 import type { Step } from '@legato/contracts/admin/explain_service';
 import { html } from 'hono/html';
-import { iso, words } from './format.ts';
+import { counted, grouped, iso, words } from './format.ts';
 import { badge, code, type Content, type Html, legName } from './parts.ts';
 
 type Commit = [Step, ...Step[]];
+
+interface Row {
+  readonly commit: Commit;
+  readonly repeats: Commit[];
+}
 
 const LONG_ID = /\b((?:leg|ref)_[\da-f]{32,}|[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12})\b/;
 
 export function timeline(steps: readonly Step[], legs: readonly Leg[], traceUrl: string | undefined): Html {
   const lanes = [...new Set(['session', ...steps.map(({ service }) => service)])];
-  const commits = commitsOf(steps);
-  const rows = commits.map((commit, index) => {
+  const folded = fold(commitsOf(steps));
+  const rows = folded.map(({ commit, repeats }, index) => {
     const [{ at, service }] = commit;
     const day = iso(at).slice(0, 10);
-    const isNewDay = day !== iso(commits[index - 1]?.[0].at).slice(0, 10);
+    const isNewDay = day !== iso(folded[index - 1]?.commit[0].at).slice(0, 10);
     return html`<tr>
       <td>
         <time class="muted" datetime="${iso(at)}">${iso(at).slice(11, 23)}</time
         >${isNewDay && html`<small>${day}</small>`}
       </td>
-      ${lanes.map((lane) => html`<td>${lane === service && describe(commit, legs, traceUrl)}</td>`)}
+      ${lanes.map((lane) => html`<td>${lane === service && [describe(commit, legs, traceUrl), more(repeats, legs, traceUrl)]}</td>`)}
     </tr>`;
   });
   return html`<table class="lanes">
@@ -48,6 +53,38 @@ function commitsOf(steps: readonly Step[]): Commit[] {
   return commits;
 }
 
+/** Retries and polls that say nothing new go under the leg's last row that did. */
+function fold(commits: readonly Commit[]): Row[] {
+  const rows: Row[] = [];
+  const lately = new Map<string, { row: Row; shapes: Set<string> }>();
+  for (const commit of commits) {
+    const [{ legId }] = commit;
+    const shape = commit.map(({ text }) => text.replace(/\bsend \d+/, 'send')).join();
+    const isRoutine = commit.every(({ kind }) => kind === 'call' || kind === 'rejected');
+    const last = isRoutine ? lately.get(legId) : undefined;
+    if (last?.shapes.has(shape)) {
+      last.row.repeats.push(commit);
+      continue;
+    }
+    const row = { commit, repeats: [] };
+    rows.push(row);
+    lately.set(legId, { row, shapes: (last?.shapes ?? new Set<string>()).add(shape) });
+  }
+  return rows;
+}
+
+function more(repeats: readonly Commit[], legs: readonly Leg[], traceUrl: string | undefined): Content {
+  const clock = ([{ at }]: Commit): string => iso(at).slice(0, 19).replace('T', ' ');
+  const last = repeats.at(-1);
+  return (
+    last &&
+    html`<details>
+      <summary>${counted(repeats.length, 'repeat')}, until ${clock(last)}</summary>
+      ${repeats.map((commit) => [html`<small>${clock(commit)}</small>`, describe(commit, legs, traceUrl)])}
+    </details>`
+  );
+}
+
 function describe(commit: Commit, legs: readonly Leg[], traceUrl: string | undefined): Html {
   const [{ service, legId, origin, actor, traceId }] = commit;
   const has = (kind: string): boolean => commit.some((step) => step.kind === kind);
@@ -65,7 +102,7 @@ function describe(commit: Commit, legs: readonly Leg[], traceUrl: string | undef
 
 /** Text in which each long id shows only its end, and the whole on hover. */
 function abridged(text: string): Content {
-  return text
+  return grouped(text)
     .split(LONG_ID)
     .map((part, index) =>
       index % 2 === 0 ? part : html`<abbr title="${part}">${/^[a-z]+_/.exec(part)?.[0]}…${part.slice(-6)}</abbr>`,

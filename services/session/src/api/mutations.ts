@@ -3,7 +3,7 @@ import { createHmac, randomUUID } from 'node:crypto';
 import { RefundSessionResponse, type SessionServiceService } from '@legato/contracts/session-service';
 import { sortableId } from '@legato/machine';
 import type { Money } from '@legato/money';
-import type { Access } from '@legato/platform/access';
+import type { Access, Role } from '@legato/platform/access';
 import { Failure, parse } from '@legato/platform/failure';
 import type { Handler, Handlers } from '@legato/platform/grpc/server';
 import type { z } from 'zod';
@@ -23,14 +23,14 @@ import { trackDeposits } from './secrets.ts';
 import { type Payer, pspTender, type Purchase, readCards } from './tenders.ts';
 
 type Rpc = Exclude<keyof SessionServiceService, Query | 'eraseSession'>;
-type Target = { readonly idempotencyKey: string; readonly legId?: string } & (
+type Target = { readonly idempotencyKey: string; readonly legId?: string; readonly expectedVersion?: number } & (
   | { readonly sessionId: string }
   | { readonly orderReference: string; readonly amount: Money }
 );
 
 interface Setting extends Payer, Purchase {
   readonly caller: string;
-  readonly isMerchant: boolean;
+  readonly role: Role;
   readonly legs: LegServices;
 }
 
@@ -99,12 +99,18 @@ export function mutations(api: Api): Pick<Handlers<SessionServiceService>, Rpc> 
     confirmAction: on('confirmAction', MERCHANT, ({ legId, details }) => ({ type: 'confirm_action', legId, details })),
     captureSession: on('captureSession', MERCHANT, ({ amount, keepHold }) => ({ type: 'capture', amount, keepHold })),
     reauthorizeSession: on('reauthorizeSession', EITHER, async ({ psp }, setting) => {
-      if (psp && !setting.isMerchant)
+      if (psp && setting.role !== 'MERCHANT')
         throw new Failure('PERMISSION_DENIED', 'PERMISSION_DENIED', 'Only a merchant’s key can give a payment method.');
       return { type: 'reauthorize', psp: psp && (await pspTender(setting.legs, psp, setting, setting)) };
     }),
     cancelSession: on('cancelSession', EITHER, () => ({ type: 'cancel' })),
-    refundSession: on('refundSession', EITHER, async ({ size, reason, destination }, setting) => {
+    refundSession: on('refundSession', [...EITHER, 'SUPPORT'], async ({ size, reason, destination }, setting) => {
+      if (destination && setting.role === 'SUPPORT')
+        throw new Failure(
+          'PERMISSION_DENIED',
+          'PERMISSION_DENIED',
+          'A support key refunds only to the tender that paid.',
+        );
       if (destination === 'NEW_GIFT_CARD') await checkReplacement(setting);
       return { type: 'refund', size, reason, destination };
     }),
@@ -161,10 +167,10 @@ function mutation(
           legs: deposits.legs,
           signal,
           merchantId: known?.state.merchantId ?? merchantId ?? '',
-          isMerchant: merchantId !== undefined,
           trace,
           amount,
           caller,
+          role,
           detailsToken: known?.state.detailsToken,
         });
         // A payment that nobody waits for is not begun. Its caller will send it again if it is still wanted.
@@ -180,6 +186,10 @@ function mutation(
         fingerprint: createHmac('sha256', fingerprintKey).update(JSON.stringify(request)).digest('base64url'),
         sessionId,
         merchantId,
+        conditions: {
+          version: request.expectedVersion,
+          refundLimits: role === 'SUPPORT' ? (key?.refundLimits ?? {}) : undefined,
+        },
         orderReference: opens ? request.orderReference : undefined,
         cause: { origin: merchantId === undefined ? 'OPERATOR' : 'API', actor: caller, traceContext },
         prepare,

@@ -9,6 +9,7 @@ import type { CallContext, Handlers } from '@legato/platform/grpc/server';
 import { fillPage, type Page } from '@legato/platform/paging';
 import { toFailure } from '../idempotency.ts';
 import { sessionLabels } from '../labels.ts';
+import { overRefundLimit } from '../rules/conditions.ts';
 import { waitingOn } from '../rules/legs.ts';
 import { planRefund } from '../rules/refunds.ts';
 import type { Session } from '../rules/session.ts';
@@ -105,6 +106,9 @@ export function queries({
         const { state } = check(await runtime.read(sessionId), context);
         const shares = planRefund(state, size);
         if ('reason' in shares) throw toFailure(shares);
+        const { role, key } = context.principal;
+        const refusal = role === 'SUPPORT' && overRefundLimit(state, key?.refundLimits ?? {}, shares);
+        if (refusal) throw toFailure(refusal);
         return { session: show(state, context), shares: shares.map((share) => shareView(state, share)) };
       },
     },

@@ -85,7 +85,10 @@ const create = z.object({
 });
 
 const read = z.object({ sessionId: id });
-const change = read.extend({ idempotencyKey });
+const change = read.extend({
+  idempotencyKey,
+  expectedVersion: omittedIfEmpty(z.bigint().default(0n).transform(Number)),
+});
 const changeLeg = change.extend({ legId: id });
 
 const refundFields = {

@@ -15,18 +15,23 @@ import {
 import { snapshotFromWire } from '@legato/contracts/leg-codec';
 import { plainCodes } from '@legato/contracts/plain-words';
 import { ListCasesRequest, ReconciliationServiceService } from '@legato/contracts/reconciliation';
+import { ResolveLegRequest } from '@legato/contracts/session-service';
 import { fromMs } from '@legato/contracts/time';
 import { merchantsFor } from '@legato/platform/access';
 import { Failure, parse, text } from '@legato/platform/failure';
 import type { Handlers } from '@legato/platform/grpc/server';
 import { entryToWire } from '@legato/platform/journal';
 import { z } from 'zod';
+import { visibleTo } from '../api/context.ts';
+import { REQUESTS } from '../api/requests.ts';
+import { resolution } from '../api/resolution.ts';
 import { SESSION_PHRASES } from '../rules/journal.ts';
 import { balancesOn, statusOf } from '../rules/legs.ts';
 import type { Session, SessionLeg } from '../rules/session.ts';
 import { viewOf } from '../view.ts';
 import { evidenceOn, type FindLines } from './evidence.ts';
 import { locate, MAX_MATCHES } from './locate.ts';
+import { effectsBetween, rehearse } from './rehearsal.ts';
 import { Enquiry, type Sources } from './sources.ts';
 import { caseWait, type LegNews, legWaits, sessionWait } from './waits.ts';
 import { supersededIn, whereaboutsOf } from './whereabouts.ts';
@@ -60,6 +65,19 @@ export function explainHandlers(sources: Sources): Handlers<ExplainServiceServic
           otherSessions: others.map((other) => viewOf(other, { withActionUrl: false })),
           missing: [...enquiry.missing],
         };
+      },
+    },
+
+    previewResolution: {
+      access: ['OPERATOR'],
+      scoped: true,
+      async handle({ resolution: asked }, { principal }) {
+        const whole = ResolveLegRequest.create({ ...asked, idempotencyKey: 'preview', note: 'A preview' });
+        const statement = parse(REQUESTS.resolveLeg, whole);
+        const { state } = visibleTo(principal, await sources.runtime.read(statement.sessionId));
+        const request = await resolution(sources, statement, principal.name);
+        const after = await rehearse(sources, state, { type: 'request', merchantId: undefined, request });
+        return { effects: effectsBetween(state, after), version: BigInt(state.version) };
       },
     },
   };

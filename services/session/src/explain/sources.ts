@@ -6,12 +6,14 @@ import { Failure } from '@legato/platform/failure';
 import type { Peer } from '@legato/platform/grpc/peer';
 import type { FindSessions, FindTraced } from '../listing.ts';
 import type { Session, SessionShape } from '../rules/session.ts';
+import type { FindLines } from './evidence.ts';
 
 export interface Sources {
   readonly runtime: Runtime<SessionShape>;
   readonly store: PostgresStore<Session>;
   readonly findSessions: FindSessions;
   readonly findTraced: FindTraced;
+  readonly findLines: FindLines;
   readonly legPeers: Readonly<Record<LegKind, Peer>>;
   readonly reconciliation: Peer;
 }

@@ -16,7 +16,7 @@ import {
   type UntypedServiceImplementation,
 } from "@grpc/grpc-js";
 import { Timestamp } from "../../../google/protobuf/timestamp.ts";
-import { Reading } from "../../reconciliation/v1/reconciliation_service.ts";
+import { CaseEvent, Reading } from "../../reconciliation/v1/reconciliation_service.ts";
 
 /** Where a letter stands. */
 export const LetterStatus = {
@@ -110,7 +110,16 @@ export interface Letter {
   /** Why it could not be processed. */
   error: string;
   body: string;
-  receivedAt: Timestamp | undefined;
+  receivedAt:
+    | Timestamp
+    | undefined;
+  /** Empty until it is assigned. */
+  owner: string;
+  /** The payment that it is about, where that can be told. */
+  sessionId: string;
+  merchantId: string;
+  /** Who did what, with a dismissal's note. Left out of the list of dead ones. */
+  history: CaseEvent[];
 }
 
 /** One account at a PSP or a gift-card issuer. */
@@ -126,13 +135,29 @@ export interface ProviderAccount {
 }
 
 export interface ListDeadLettersRequest {
+  /** Lists the dismissed ones instead. */
+  dismissed: boolean;
+  /** The `next_page_token` of the page before. */
+  pageToken: string;
+  /** Only this one, whatever its status. */
+  letterId: string;
 }
 
 export interface ListDeadLettersResponse {
-  /** Up to 200 from each service. */
+  /** Up to 200. */
   letters: Letter[];
   /** The services that did not answer. */
   missing: string[];
+  nextPageToken: string;
+}
+
+export interface AssignDeadLetterRequest {
+  letterId: string;
+  owner: string;
+}
+
+export interface AssignDeadLetterResponse {
+  letter: Letter | undefined;
 }
 
 export interface ReplayDeadLetterRequest {
@@ -188,6 +213,10 @@ function createBaseLetter(): Letter {
     error: "",
     body: "",
     receivedAt: undefined,
+    owner: "",
+    sessionId: "",
+    merchantId: "",
+    history: [],
   };
 }
 
@@ -213,6 +242,18 @@ export const Letter: MessageFns<Letter> = {
     }
     if (message.receivedAt !== undefined) {
       Timestamp.encode(message.receivedAt, writer.uint32(58).fork()).join();
+    }
+    if (message.owner !== "") {
+      writer.uint32(66).string(message.owner);
+    }
+    if (message.sessionId !== "") {
+      writer.uint32(74).string(message.sessionId);
+    }
+    if (message.merchantId !== "") {
+      writer.uint32(82).string(message.merchantId);
+    }
+    for (const v of message.history) {
+      CaseEvent.encode(v!, writer.uint32(90).fork()).join();
     }
     return writer;
   },
@@ -286,6 +327,38 @@ export const Letter: MessageFns<Letter> = {
             message.receivedAt = Timestamp.decode(reader, reader.uint32());
             continue;
           }
+          case 8: {
+            if (tag !== 66) {
+              break;
+            }
+
+            message.owner = reader.string();
+            continue;
+          }
+          case 9: {
+            if (tag !== 74) {
+              break;
+            }
+
+            message.sessionId = reader.string();
+            continue;
+          }
+          case 10: {
+            if (tag !== 82) {
+              break;
+            }
+
+            message.merchantId = reader.string();
+            continue;
+          }
+          case 11: {
+            if (tag !== 90) {
+              break;
+            }
+
+            message.history.push(CaseEvent.decode(reader, reader.uint32()));
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -311,6 +384,20 @@ export const Letter: MessageFns<Letter> = {
         : isSet(object.received_at)
         ? fromJsonTimestamp(object.received_at)
         : undefined,
+      owner: isSet(object.owner) ? globalThis.String(object.owner) : "",
+      sessionId: isSet(object.sessionId)
+        ? globalThis.String(object.sessionId)
+        : isSet(object.session_id)
+        ? globalThis.String(object.session_id)
+        : "",
+      merchantId: isSet(object.merchantId)
+        ? globalThis.String(object.merchantId)
+        : isSet(object.merchant_id)
+        ? globalThis.String(object.merchant_id)
+        : "",
+      history: globalThis.Array.isArray(object?.history)
+        ? object.history.map((e: any) => CaseEvent.fromJSON(e))
+        : [],
     };
   },
 
@@ -337,6 +424,18 @@ export const Letter: MessageFns<Letter> = {
     if (message.receivedAt !== undefined) {
       obj.receivedAt = Timestamp.toJSON(message.receivedAt);
     }
+    if (message.owner !== "") {
+      obj.owner = message.owner;
+    }
+    if (message.sessionId !== "") {
+      obj.sessionId = message.sessionId;
+    }
+    if (message.merchantId !== "") {
+      obj.merchantId = message.merchantId;
+    }
+    if (message.history?.length) {
+      obj.history = message.history.map((e) => CaseEvent.toJSON(e));
+    }
     return obj;
   },
 
@@ -354,6 +453,10 @@ export const Letter: MessageFns<Letter> = {
     message.receivedAt = (object.receivedAt !== undefined && object.receivedAt !== null)
       ? Timestamp.fromPartial(object.receivedAt)
       : undefined;
+    message.owner = object.owner ?? "";
+    message.sessionId = object.sessionId ?? "";
+    message.merchantId = object.merchantId ?? "";
+    message.history = object.history?.map((e) => CaseEvent.fromPartial(e)) || [];
     return message;
   },
 };
@@ -520,11 +623,20 @@ export const ProviderAccount: MessageFns<ProviderAccount> = {
 };
 
 function createBaseListDeadLettersRequest(): ListDeadLettersRequest {
-  return {};
+  return { dismissed: false, pageToken: "", letterId: "" };
 }
 
 export const ListDeadLettersRequest: MessageFns<ListDeadLettersRequest> = {
-  encode(_: ListDeadLettersRequest, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+  encode(message: ListDeadLettersRequest, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.dismissed !== false) {
+      writer.uint32(8).bool(message.dismissed);
+    }
+    if (message.pageToken !== "") {
+      writer.uint32(18).string(message.pageToken);
+    }
+    if (message.letterId !== "") {
+      writer.uint32(26).string(message.letterId);
+    }
     return writer;
   },
 
@@ -541,6 +653,30 @@ export const ListDeadLettersRequest: MessageFns<ListDeadLettersRequest> = {
       while (reader.pos < end) {
         const tag = reader.uint32();
         switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 8) {
+              break;
+            }
+
+            message.dismissed = reader.bool();
+            continue;
+          }
+          case 2: {
+            if (tag !== 18) {
+              break;
+            }
+
+            message.pageToken = reader.string();
+            continue;
+          }
+          case 3: {
+            if (tag !== 26) {
+              break;
+            }
+
+            message.letterId = reader.string();
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -553,26 +689,50 @@ export const ListDeadLettersRequest: MessageFns<ListDeadLettersRequest> = {
     }
   },
 
-  fromJSON(_: any): ListDeadLettersRequest {
-    return {};
+  fromJSON(object: any): ListDeadLettersRequest {
+    return {
+      dismissed: isSet(object.dismissed) ? globalThis.Boolean(object.dismissed) : false,
+      pageToken: isSet(object.pageToken)
+        ? globalThis.String(object.pageToken)
+        : isSet(object.page_token)
+        ? globalThis.String(object.page_token)
+        : "",
+      letterId: isSet(object.letterId)
+        ? globalThis.String(object.letterId)
+        : isSet(object.letter_id)
+        ? globalThis.String(object.letter_id)
+        : "",
+    };
   },
 
-  toJSON(_: ListDeadLettersRequest): unknown {
+  toJSON(message: ListDeadLettersRequest): unknown {
     const obj: any = {};
+    if (message.dismissed !== false) {
+      obj.dismissed = message.dismissed;
+    }
+    if (message.pageToken !== "") {
+      obj.pageToken = message.pageToken;
+    }
+    if (message.letterId !== "") {
+      obj.letterId = message.letterId;
+    }
     return obj;
   },
 
   create(base?: DeepPartial<ListDeadLettersRequest>): ListDeadLettersRequest {
     return ListDeadLettersRequest.fromPartial(base ?? {});
   },
-  fromPartial(_: DeepPartial<ListDeadLettersRequest>): ListDeadLettersRequest {
+  fromPartial(object: DeepPartial<ListDeadLettersRequest>): ListDeadLettersRequest {
     const message = createBaseListDeadLettersRequest();
+    message.dismissed = object.dismissed ?? false;
+    message.pageToken = object.pageToken ?? "";
+    message.letterId = object.letterId ?? "";
     return message;
   },
 };
 
 function createBaseListDeadLettersResponse(): ListDeadLettersResponse {
-  return { letters: [], missing: [] };
+  return { letters: [], missing: [], nextPageToken: "" };
 }
 
 export const ListDeadLettersResponse: MessageFns<ListDeadLettersResponse> = {
@@ -582,6 +742,9 @@ export const ListDeadLettersResponse: MessageFns<ListDeadLettersResponse> = {
     }
     for (const v of message.missing) {
       writer.uint32(18).string(v!);
+    }
+    if (message.nextPageToken !== "") {
+      writer.uint32(26).string(message.nextPageToken);
     }
     return writer;
   },
@@ -615,6 +778,14 @@ export const ListDeadLettersResponse: MessageFns<ListDeadLettersResponse> = {
             message.missing.push(reader.string());
             continue;
           }
+          case 3: {
+            if (tag !== 26) {
+              break;
+            }
+
+            message.nextPageToken = reader.string();
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -631,6 +802,11 @@ export const ListDeadLettersResponse: MessageFns<ListDeadLettersResponse> = {
     return {
       letters: globalThis.Array.isArray(object?.letters) ? object.letters.map((e: any) => Letter.fromJSON(e)) : [],
       missing: globalThis.Array.isArray(object?.missing) ? object.missing.map((e: any) => globalThis.String(e)) : [],
+      nextPageToken: isSet(object.nextPageToken)
+        ? globalThis.String(object.nextPageToken)
+        : isSet(object.next_page_token)
+        ? globalThis.String(object.next_page_token)
+        : "",
     };
   },
 
@@ -642,6 +818,9 @@ export const ListDeadLettersResponse: MessageFns<ListDeadLettersResponse> = {
     if (message.missing?.length) {
       obj.missing = message.missing;
     }
+    if (message.nextPageToken !== "") {
+      obj.nextPageToken = message.nextPageToken;
+    }
     return obj;
   },
 
@@ -652,6 +831,165 @@ export const ListDeadLettersResponse: MessageFns<ListDeadLettersResponse> = {
     const message = createBaseListDeadLettersResponse();
     message.letters = object.letters?.map((e) => Letter.fromPartial(e)) || [];
     message.missing = object.missing?.map((e) => e) || [];
+    message.nextPageToken = object.nextPageToken ?? "";
+    return message;
+  },
+};
+
+function createBaseAssignDeadLetterRequest(): AssignDeadLetterRequest {
+  return { letterId: "", owner: "" };
+}
+
+export const AssignDeadLetterRequest: MessageFns<AssignDeadLetterRequest> = {
+  encode(message: AssignDeadLetterRequest, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.letterId !== "") {
+      writer.uint32(10).string(message.letterId);
+    }
+    if (message.owner !== "") {
+      writer.uint32(18).string(message.owner);
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): AssignDeadLetterRequest {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseAssignDeadLetterRequest();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.letterId = reader.string();
+            continue;
+          }
+          case 2: {
+            if (tag !== 18) {
+              break;
+            }
+
+            message.owner = reader.string();
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+
+  fromJSON(object: any): AssignDeadLetterRequest {
+    return {
+      letterId: isSet(object.letterId)
+        ? globalThis.String(object.letterId)
+        : isSet(object.letter_id)
+        ? globalThis.String(object.letter_id)
+        : "",
+      owner: isSet(object.owner) ? globalThis.String(object.owner) : "",
+    };
+  },
+
+  toJSON(message: AssignDeadLetterRequest): unknown {
+    const obj: any = {};
+    if (message.letterId !== "") {
+      obj.letterId = message.letterId;
+    }
+    if (message.owner !== "") {
+      obj.owner = message.owner;
+    }
+    return obj;
+  },
+
+  create(base?: DeepPartial<AssignDeadLetterRequest>): AssignDeadLetterRequest {
+    return AssignDeadLetterRequest.fromPartial(base ?? {});
+  },
+  fromPartial(object: DeepPartial<AssignDeadLetterRequest>): AssignDeadLetterRequest {
+    const message = createBaseAssignDeadLetterRequest();
+    message.letterId = object.letterId ?? "";
+    message.owner = object.owner ?? "";
+    return message;
+  },
+};
+
+function createBaseAssignDeadLetterResponse(): AssignDeadLetterResponse {
+  return { letter: undefined };
+}
+
+export const AssignDeadLetterResponse: MessageFns<AssignDeadLetterResponse> = {
+  encode(message: AssignDeadLetterResponse, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.letter !== undefined) {
+      Letter.encode(message.letter, writer.uint32(10).fork()).join();
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): AssignDeadLetterResponse {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseAssignDeadLetterResponse();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.letter = Letter.decode(reader, reader.uint32());
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+
+  fromJSON(object: any): AssignDeadLetterResponse {
+    return { letter: isSet(object.letter) ? Letter.fromJSON(object.letter) : undefined };
+  },
+
+  toJSON(message: AssignDeadLetterResponse): unknown {
+    const obj: any = {};
+    if (message.letter !== undefined) {
+      obj.letter = Letter.toJSON(message.letter);
+    }
+    return obj;
+  },
+
+  create(base?: DeepPartial<AssignDeadLetterResponse>): AssignDeadLetterResponse {
+    return AssignDeadLetterResponse.fromPartial(base ?? {});
+  },
+  fromPartial(object: DeepPartial<AssignDeadLetterResponse>): AssignDeadLetterResponse {
+    const message = createBaseAssignDeadLetterResponse();
+    message.letter = (object.letter !== undefined && object.letter !== null)
+      ? Letter.fromPartial(object.letter)
+      : undefined;
     return message;
   },
 };
@@ -1400,7 +1738,7 @@ export const AdminServiceService = {
       Buffer.from(ReplayDeadLetterResponse.encode(value).finish()),
     responseDeserialize: (value: Buffer): ReplayDeadLetterResponse => ReplayDeadLetterResponse.decode(value),
   },
-  /** Takes a dead letter off the list without processing it. */
+  /** Takes a dead letter off the list without processing it. `LETTER_NOT_DEAD` if someone else came first. */
   dismissDeadLetter: {
     path: "/legato.admin.v1.AdminService/DismissDeadLetter" as const,
     requestStream: false as const,
@@ -1411,6 +1749,18 @@ export const AdminServiceService = {
     responseSerialize: (value: DismissDeadLetterResponse): Buffer =>
       Buffer.from(DismissDeadLetterResponse.encode(value).finish()),
     responseDeserialize: (value: Buffer): DismissDeadLetterResponse => DismissDeadLetterResponse.decode(value),
+  },
+  /** Gives a dead letter to someone. */
+  assignDeadLetter: {
+    path: "/legato.admin.v1.AdminService/AssignDeadLetter" as const,
+    requestStream: false as const,
+    responseStream: false as const,
+    requestSerialize: (value: AssignDeadLetterRequest): Buffer =>
+      Buffer.from(AssignDeadLetterRequest.encode(value).finish()),
+    requestDeserialize: (value: Buffer): AssignDeadLetterRequest => AssignDeadLetterRequest.decode(value),
+    responseSerialize: (value: AssignDeadLetterResponse): Buffer =>
+      Buffer.from(AssignDeadLetterResponse.encode(value).finish()),
+    responseDeserialize: (value: Buffer): AssignDeadLetterResponse => AssignDeadLetterResponse.decode(value),
   },
   /** Lists the provider accounts. */
   listProviders: {
@@ -1452,8 +1802,10 @@ export interface AdminServiceServer extends UntypedServiceImplementation {
   listDeadLetters: handleUnaryCall<ListDeadLettersRequest, ListDeadLettersResponse>;
   /** Processes a dead letter again, through the same checks as the first time. */
   replayDeadLetter: handleUnaryCall<ReplayDeadLetterRequest, ReplayDeadLetterResponse>;
-  /** Takes a dead letter off the list without processing it. */
+  /** Takes a dead letter off the list without processing it. `LETTER_NOT_DEAD` if someone else came first. */
   dismissDeadLetter: handleUnaryCall<DismissDeadLetterRequest, DismissDeadLetterResponse>;
+  /** Gives a dead letter to someone. */
+  assignDeadLetter: handleUnaryCall<AssignDeadLetterRequest, AssignDeadLetterResponse>;
   /** Lists the provider accounts. */
   listProviders: handleUnaryCall<ListProvidersRequest, ListProvidersResponse>;
   /** Pauses or resumes an account. A paused one gets look-ups and nothing else; its work waits and uses no attempts. */
@@ -1495,7 +1847,7 @@ export interface AdminServiceClient extends Client {
     options: Partial<CallOptions>,
     callback: (error: ServiceError | null, response: ReplayDeadLetterResponse) => void,
   ): ClientUnaryCall;
-  /** Takes a dead letter off the list without processing it. */
+  /** Takes a dead letter off the list without processing it. `LETTER_NOT_DEAD` if someone else came first. */
   dismissDeadLetter(
     request: DismissDeadLetterRequest,
     callback: (error: ServiceError | null, response: DismissDeadLetterResponse) => void,
@@ -1510,6 +1862,22 @@ export interface AdminServiceClient extends Client {
     metadata: Metadata,
     options: Partial<CallOptions>,
     callback: (error: ServiceError | null, response: DismissDeadLetterResponse) => void,
+  ): ClientUnaryCall;
+  /** Gives a dead letter to someone. */
+  assignDeadLetter(
+    request: AssignDeadLetterRequest,
+    callback: (error: ServiceError | null, response: AssignDeadLetterResponse) => void,
+  ): ClientUnaryCall;
+  assignDeadLetter(
+    request: AssignDeadLetterRequest,
+    metadata: Metadata,
+    callback: (error: ServiceError | null, response: AssignDeadLetterResponse) => void,
+  ): ClientUnaryCall;
+  assignDeadLetter(
+    request: AssignDeadLetterRequest,
+    metadata: Metadata,
+    options: Partial<CallOptions>,
+    callback: (error: ServiceError | null, response: AssignDeadLetterResponse) => void,
   ): ClientUnaryCall;
   /** Lists the provider accounts. */
   listProviders(

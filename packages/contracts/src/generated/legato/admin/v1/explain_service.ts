@@ -29,6 +29,7 @@ import {
   operationOutcomeFromJSON,
   operationOutcomeToJSON,
   operationOutcomeToNumber,
+  ResolveLegRequest,
 } from "../../session/v1/session_service.ts";
 
 /** Where some of a leg's money is. */
@@ -460,6 +461,30 @@ export interface ExplainResponse {
   missing: string[];
   /** The other sessions that match, or that are of the same order, newest first: at most 20. */
   otherSessions: Session[];
+}
+
+export interface PreviewResolutionRequest {
+  /** It needs no `idempotency_key` and no `note`. */
+  resolution: ResolveLegRequest | undefined;
+}
+
+export interface PreviewResolutionResponse {
+  /** Up to the first answer of a provider. */
+  effects: Effect[];
+  /** Of the session that was previewed, for `expected_version`. */
+  version: bigint;
+}
+
+/** Something that follows from a resolution. */
+export interface Effect {
+  /** Empty for the session as a whole. */
+  legId: string;
+  amount:
+    | Money
+    | undefined;
+  /** A provider will be asked to move this money. Otherwise it is only recorded. */
+  movesMoney: boolean;
+  summary: string;
 }
 
 function createBasePortion(): Portion {
@@ -1829,6 +1854,290 @@ export const ExplainResponse: MessageFns<ExplainResponse> = {
   },
 };
 
+function createBasePreviewResolutionRequest(): PreviewResolutionRequest {
+  return { resolution: undefined };
+}
+
+export const PreviewResolutionRequest: MessageFns<PreviewResolutionRequest> = {
+  encode(message: PreviewResolutionRequest, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.resolution !== undefined) {
+      ResolveLegRequest.encode(message.resolution, writer.uint32(10).fork()).join();
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): PreviewResolutionRequest {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBasePreviewResolutionRequest();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.resolution = ResolveLegRequest.decode(reader, reader.uint32());
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+
+  fromJSON(object: any): PreviewResolutionRequest {
+    return { resolution: isSet(object.resolution) ? ResolveLegRequest.fromJSON(object.resolution) : undefined };
+  },
+
+  toJSON(message: PreviewResolutionRequest): unknown {
+    const obj: any = {};
+    if (message.resolution !== undefined) {
+      obj.resolution = ResolveLegRequest.toJSON(message.resolution);
+    }
+    return obj;
+  },
+
+  create(base?: DeepPartial<PreviewResolutionRequest>): PreviewResolutionRequest {
+    return PreviewResolutionRequest.fromPartial(base ?? {});
+  },
+  fromPartial(object: DeepPartial<PreviewResolutionRequest>): PreviewResolutionRequest {
+    const message = createBasePreviewResolutionRequest();
+    message.resolution = (object.resolution !== undefined && object.resolution !== null)
+      ? ResolveLegRequest.fromPartial(object.resolution)
+      : undefined;
+    return message;
+  },
+};
+
+function createBasePreviewResolutionResponse(): PreviewResolutionResponse {
+  return { effects: [], version: 0n };
+}
+
+export const PreviewResolutionResponse: MessageFns<PreviewResolutionResponse> = {
+  encode(message: PreviewResolutionResponse, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    for (const v of message.effects) {
+      Effect.encode(v!, writer.uint32(10).fork()).join();
+    }
+    if (message.version !== 0n) {
+      if (BigInt.asUintN(64, message.version) !== message.version) {
+        throw new globalThis.Error("value provided for field message.version of type uint64 too large");
+      }
+      writer.uint32(16).uint64(message.version);
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): PreviewResolutionResponse {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBasePreviewResolutionResponse();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.effects.push(Effect.decode(reader, reader.uint32()));
+            continue;
+          }
+          case 2: {
+            if (tag !== 16) {
+              break;
+            }
+
+            message.version = reader.uint64() as bigint;
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+
+  fromJSON(object: any): PreviewResolutionResponse {
+    return {
+      effects: globalThis.Array.isArray(object?.effects) ? object.effects.map((e: any) => Effect.fromJSON(e)) : [],
+      version: isSet(object.version) ? BigInt(object.version) : 0n,
+    };
+  },
+
+  toJSON(message: PreviewResolutionResponse): unknown {
+    const obj: any = {};
+    if (message.effects?.length) {
+      obj.effects = message.effects.map((e) => Effect.toJSON(e));
+    }
+    if (message.version !== 0n) {
+      obj.version = message.version.toString();
+    }
+    return obj;
+  },
+
+  create(base?: DeepPartial<PreviewResolutionResponse>): PreviewResolutionResponse {
+    return PreviewResolutionResponse.fromPartial(base ?? {});
+  },
+  fromPartial(object: DeepPartial<PreviewResolutionResponse>): PreviewResolutionResponse {
+    const message = createBasePreviewResolutionResponse();
+    message.effects = object.effects?.map((e) => Effect.fromPartial(e)) || [];
+    message.version = (object.version !== undefined && object.version !== null) ? BigInt(object.version) : 0n;
+    return message;
+  },
+};
+
+function createBaseEffect(): Effect {
+  return { legId: "", amount: undefined, movesMoney: false, summary: "" };
+}
+
+export const Effect: MessageFns<Effect> = {
+  encode(message: Effect, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.legId !== "") {
+      writer.uint32(10).string(message.legId);
+    }
+    if (message.amount !== undefined) {
+      Money.encode(message.amount, writer.uint32(18).fork()).join();
+    }
+    if (message.movesMoney !== false) {
+      writer.uint32(24).bool(message.movesMoney);
+    }
+    if (message.summary !== "") {
+      writer.uint32(34).string(message.summary);
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): Effect {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseEffect();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.legId = reader.string();
+            continue;
+          }
+          case 2: {
+            if (tag !== 18) {
+              break;
+            }
+
+            message.amount = Money.decode(reader, reader.uint32());
+            continue;
+          }
+          case 3: {
+            if (tag !== 24) {
+              break;
+            }
+
+            message.movesMoney = reader.bool();
+            continue;
+          }
+          case 4: {
+            if (tag !== 34) {
+              break;
+            }
+
+            message.summary = reader.string();
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+
+  fromJSON(object: any): Effect {
+    return {
+      legId: isSet(object.legId)
+        ? globalThis.String(object.legId)
+        : isSet(object.leg_id)
+        ? globalThis.String(object.leg_id)
+        : "",
+      amount: isSet(object.amount) ? Money.fromJSON(object.amount) : undefined,
+      movesMoney: isSet(object.movesMoney)
+        ? globalThis.Boolean(object.movesMoney)
+        : isSet(object.moves_money)
+        ? globalThis.Boolean(object.moves_money)
+        : false,
+      summary: isSet(object.summary) ? globalThis.String(object.summary) : "",
+    };
+  },
+
+  toJSON(message: Effect): unknown {
+    const obj: any = {};
+    if (message.legId !== "") {
+      obj.legId = message.legId;
+    }
+    if (message.amount !== undefined) {
+      obj.amount = Money.toJSON(message.amount);
+    }
+    if (message.movesMoney !== false) {
+      obj.movesMoney = message.movesMoney;
+    }
+    if (message.summary !== "") {
+      obj.summary = message.summary;
+    }
+    return obj;
+  },
+
+  create(base?: DeepPartial<Effect>): Effect {
+    return Effect.fromPartial(base ?? {});
+  },
+  fromPartial(object: DeepPartial<Effect>): Effect {
+    const message = createBaseEffect();
+    message.legId = object.legId ?? "";
+    message.amount = (object.amount !== undefined && object.amount !== null)
+      ? Money.fromPartial(object.amount)
+      : undefined;
+    message.movesMoney = object.movesMoney ?? false;
+    message.summary = object.summary ?? "";
+    return message;
+  },
+};
+
 /** Answers "where is this money?". Served by the session service, for every role but merchants. */
 export type ExplainServiceService = typeof ExplainServiceService;
 export const ExplainServiceService = {
@@ -1842,11 +2151,25 @@ export const ExplainServiceService = {
     responseSerialize: (value: ExplainResponse): Buffer => Buffer.from(ExplainResponse.encode(value).finish()),
     responseDeserialize: (value: Buffer): ExplainResponse => ExplainResponse.decode(value),
   },
+  /** Says what `ResolveLeg` would record and set in motion, or refuses as it would. It changes nothing. For operators. */
+  previewResolution: {
+    path: "/legato.admin.v1.ExplainService/PreviewResolution" as const,
+    requestStream: false as const,
+    responseStream: false as const,
+    requestSerialize: (value: PreviewResolutionRequest): Buffer =>
+      Buffer.from(PreviewResolutionRequest.encode(value).finish()),
+    requestDeserialize: (value: Buffer): PreviewResolutionRequest => PreviewResolutionRequest.decode(value),
+    responseSerialize: (value: PreviewResolutionResponse): Buffer =>
+      Buffer.from(PreviewResolutionResponse.encode(value).finish()),
+    responseDeserialize: (value: Buffer): PreviewResolutionResponse => PreviewResolutionResponse.decode(value),
+  },
 } as const;
 
 export interface ExplainServiceServer extends UntypedServiceImplementation {
   /** Explains the payment that an id belongs to. It answers with what it can while other services are down. */
   explain: handleUnaryCall<ExplainRequest, ExplainResponse>;
+  /** Says what `ResolveLeg` would record and set in motion, or refuses as it would. It changes nothing. For operators. */
+  previewResolution: handleUnaryCall<PreviewResolutionRequest, PreviewResolutionResponse>;
 }
 
 export interface ExplainServiceClient extends Client {
@@ -1865,6 +2188,22 @@ export interface ExplainServiceClient extends Client {
     metadata: Metadata,
     options: Partial<CallOptions>,
     callback: (error: ServiceError | null, response: ExplainResponse) => void,
+  ): ClientUnaryCall;
+  /** Says what `ResolveLeg` would record and set in motion, or refuses as it would. It changes nothing. For operators. */
+  previewResolution(
+    request: PreviewResolutionRequest,
+    callback: (error: ServiceError | null, response: PreviewResolutionResponse) => void,
+  ): ClientUnaryCall;
+  previewResolution(
+    request: PreviewResolutionRequest,
+    metadata: Metadata,
+    callback: (error: ServiceError | null, response: PreviewResolutionResponse) => void,
+  ): ClientUnaryCall;
+  previewResolution(
+    request: PreviewResolutionRequest,
+    metadata: Metadata,
+    options: Partial<CallOptions>,
+    callback: (error: ServiceError | null, response: PreviewResolutionResponse) => void,
   ): ClientUnaryCall;
 }
 

@@ -17,7 +17,7 @@ import {
 } from "@grpc/grpc-js";
 import { Move } from "../../admin/v1/explain_service.ts";
 import { Origin, originFromJSON, originToJSON, originToNumber } from "../../session/v1/session.ts";
-import { LegSnapshot } from "./leg.ts";
+import { Command, LegSnapshot } from "./leg.ts";
 
 /** What a movement is. */
 export const ProviderRecordKind = {
@@ -331,6 +331,15 @@ export interface FoundLine {
   reference: string;
   movement: string;
   bookedAt: number;
+}
+
+export interface RehearseRequest {
+  legId: string;
+  commands: Command[];
+}
+
+export interface RehearseResponse {
+  leg: LegSnapshot | undefined;
 }
 
 function createBaseAuditedAccount(): AuditedAccount {
@@ -2591,6 +2600,162 @@ export const FoundLine: MessageFns<FoundLine> = {
   },
 };
 
+function createBaseRehearseRequest(): RehearseRequest {
+  return { legId: "", commands: [] };
+}
+
+export const RehearseRequest: MessageFns<RehearseRequest> = {
+  encode(message: RehearseRequest, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.legId !== "") {
+      writer.uint32(10).string(message.legId);
+    }
+    for (const v of message.commands) {
+      Command.encode(v!, writer.uint32(18).fork()).join();
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): RehearseRequest {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseRehearseRequest();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.legId = reader.string();
+            continue;
+          }
+          case 2: {
+            if (tag !== 18) {
+              break;
+            }
+
+            message.commands.push(Command.decode(reader, reader.uint32()));
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+
+  fromJSON(object: any): RehearseRequest {
+    return {
+      legId: isSet(object.legId)
+        ? globalThis.String(object.legId)
+        : isSet(object.leg_id)
+        ? globalThis.String(object.leg_id)
+        : "",
+      commands: globalThis.Array.isArray(object?.commands) ? object.commands.map((e: any) => Command.fromJSON(e)) : [],
+    };
+  },
+
+  toJSON(message: RehearseRequest): unknown {
+    const obj: any = {};
+    if (message.legId !== "") {
+      obj.legId = message.legId;
+    }
+    if (message.commands?.length) {
+      obj.commands = message.commands.map((e) => Command.toJSON(e));
+    }
+    return obj;
+  },
+
+  create(base?: DeepPartial<RehearseRequest>): RehearseRequest {
+    return RehearseRequest.fromPartial(base ?? {});
+  },
+  fromPartial(object: DeepPartial<RehearseRequest>): RehearseRequest {
+    const message = createBaseRehearseRequest();
+    message.legId = object.legId ?? "";
+    message.commands = object.commands?.map((e) => Command.fromPartial(e)) || [];
+    return message;
+  },
+};
+
+function createBaseRehearseResponse(): RehearseResponse {
+  return { leg: undefined };
+}
+
+export const RehearseResponse: MessageFns<RehearseResponse> = {
+  encode(message: RehearseResponse, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.leg !== undefined) {
+      LegSnapshot.encode(message.leg, writer.uint32(10).fork()).join();
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): RehearseResponse {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseRehearseResponse();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.leg = LegSnapshot.decode(reader, reader.uint32());
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+
+  fromJSON(object: any): RehearseResponse {
+    return { leg: isSet(object.leg) ? LegSnapshot.fromJSON(object.leg) : undefined };
+  },
+
+  toJSON(message: RehearseResponse): unknown {
+    const obj: any = {};
+    if (message.leg !== undefined) {
+      obj.leg = LegSnapshot.toJSON(message.leg);
+    }
+    return obj;
+  },
+
+  create(base?: DeepPartial<RehearseResponse>): RehearseResponse {
+    return RehearseResponse.fromPartial(base ?? {});
+  },
+  fromPartial(object: DeepPartial<RehearseResponse>): RehearseResponse {
+    const message = createBaseRehearseResponse();
+    message.leg = (object.leg !== undefined && object.leg !== null) ? LegSnapshot.fromPartial(object.leg) : undefined;
+    return message;
+  },
+};
+
 /** Served by both leg services, which alone hold the providers' credentials, to those that check their work. */
 export type AuditServiceService = typeof AuditServiceService;
 export const AuditServiceService = {
@@ -2645,6 +2810,16 @@ export const AuditServiceService = {
     responseSerialize: (value: FindWebhookResponse): Buffer => Buffer.from(FindWebhookResponse.encode(value).finish()),
     responseDeserialize: (value: Buffer): FindWebhookResponse => FindWebhookResponse.decode(value),
   },
+  /** Says what a leg would be after these commands. It stores nothing, and calls no provider. */
+  rehearse: {
+    path: "/legato.leg.v1.AuditService/Rehearse" as const,
+    requestStream: false as const,
+    responseStream: false as const,
+    requestSerialize: (value: RehearseRequest): Buffer => Buffer.from(RehearseRequest.encode(value).finish()),
+    requestDeserialize: (value: Buffer): RehearseRequest => RehearseRequest.decode(value),
+    responseSerialize: (value: RehearseResponse): Buffer => Buffer.from(RehearseResponse.encode(value).finish()),
+    responseDeserialize: (value: Buffer): RehearseResponse => RehearseResponse.decode(value),
+  },
   /** Has a leg ask its provider again, or tells it that its capture has settled. */
   reconsider: {
     path: "/legato.leg.v1.AuditService/Reconsider" as const,
@@ -2668,6 +2843,8 @@ export interface AuditServiceServer extends UntypedServiceImplementation {
   inspectLeg: handleUnaryCall<InspectLegRequest, InspectLegResponse>;
   /** Says whether a webhook that mentions a reference is stored but unprocessed. */
   findWebhook: handleUnaryCall<FindWebhookRequest, FindWebhookResponse>;
+  /** Says what a leg would be after these commands. It stores nothing, and calls no provider. */
+  rehearse: handleUnaryCall<RehearseRequest, RehearseResponse>;
   /** Has a leg ask its provider again, or tells it that its capture has settled. */
   reconsider: handleUnaryCall<ReconsiderRequest, ReconsiderResponse>;
 }
@@ -2752,6 +2929,22 @@ export interface AuditServiceClient extends Client {
     metadata: Metadata,
     options: Partial<CallOptions>,
     callback: (error: ServiceError | null, response: FindWebhookResponse) => void,
+  ): ClientUnaryCall;
+  /** Says what a leg would be after these commands. It stores nothing, and calls no provider. */
+  rehearse(
+    request: RehearseRequest,
+    callback: (error: ServiceError | null, response: RehearseResponse) => void,
+  ): ClientUnaryCall;
+  rehearse(
+    request: RehearseRequest,
+    metadata: Metadata,
+    callback: (error: ServiceError | null, response: RehearseResponse) => void,
+  ): ClientUnaryCall;
+  rehearse(
+    request: RehearseRequest,
+    metadata: Metadata,
+    options: Partial<CallOptions>,
+    callback: (error: ServiceError | null, response: RehearseResponse) => void,
   ): ClientUnaryCall;
   /** Has a leg ask its provider again, or tells it that its capture has settled. */
   reconsider(

@@ -444,6 +444,8 @@ export interface CaptureSessionRequest {
     | undefined;
   /** More captures will follow, so the rest stays held. */
   keepHold: boolean;
+  /** The session's `version` when you last read it. If it has changed since, the call is refused: `SESSION_CHANGED`. */
+  expectedVersion: bigint;
 }
 
 export interface CaptureSessionResponse {
@@ -464,6 +466,8 @@ export interface ReauthorizeSessionResponse {
 export interface CancelSessionRequest {
   idempotencyKey: string;
   sessionId: string;
+  /** The session's `version` when you last read it. If it has changed since, the call is refused: `SESSION_CHANGED`. */
+  expectedVersion: bigint;
 }
 
 export interface CancelSessionResponse {
@@ -485,6 +489,8 @@ export interface RefundSessionRequest {
   /** An amount for each named leg. */
   shares: RefundShare[];
   destination: RefundDestination;
+  /** The session's `version` when you last read it. If it has changed since, the call is refused: `SESSION_CHANGED`. */
+  expectedVersion: bigint;
 }
 
 export interface RefundSessionResponse {
@@ -514,6 +520,8 @@ export interface RetryLegRequest {
   idempotencyKey: string;
   sessionId: string;
   legId: string;
+  /** The session's `version` when you last read it. If it has changed since, the call is refused: `SESSION_CHANGED`. */
+  expectedVersion: bigint;
 }
 
 export interface RetryLegResponse {
@@ -548,6 +556,8 @@ export interface ResolveLegRequest {
   replaceCard: boolean;
   /** The ids of the evidence that `outcome` goes against, as `Explain` gives them. Each has to be named. */
   againstEvidence: string[];
+  /** The session's `version` when you last read it. If it has changed since, the call is refused: `SESSION_CHANGED`. */
+  expectedVersion: bigint;
 }
 
 export interface ResolveLegResponse {
@@ -3930,7 +3940,7 @@ export const ConfirmActionResponse: MessageFns<ConfirmActionResponse> = {
 };
 
 function createBaseCaptureSessionRequest(): CaptureSessionRequest {
-  return { idempotencyKey: "", sessionId: "", amount: undefined, keepHold: false };
+  return { idempotencyKey: "", sessionId: "", amount: undefined, keepHold: false, expectedVersion: 0n };
 }
 
 export const CaptureSessionRequest: MessageFns<CaptureSessionRequest> = {
@@ -3946,6 +3956,12 @@ export const CaptureSessionRequest: MessageFns<CaptureSessionRequest> = {
     }
     if (message.keepHold !== false) {
       writer.uint32(32).bool(message.keepHold);
+    }
+    if (message.expectedVersion !== 0n) {
+      if (BigInt.asUintN(64, message.expectedVersion) !== message.expectedVersion) {
+        throw new globalThis.Error("value provided for field message.expectedVersion of type uint64 too large");
+      }
+      writer.uint32(120).uint64(message.expectedVersion);
     }
     return writer;
   },
@@ -3995,6 +4011,14 @@ export const CaptureSessionRequest: MessageFns<CaptureSessionRequest> = {
             message.keepHold = reader.bool();
             continue;
           }
+          case 15: {
+            if (tag !== 120) {
+              break;
+            }
+
+            message.expectedVersion = reader.uint64() as bigint;
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -4025,6 +4049,11 @@ export const CaptureSessionRequest: MessageFns<CaptureSessionRequest> = {
         : isSet(object.keep_hold)
         ? globalThis.Boolean(object.keep_hold)
         : false,
+      expectedVersion: isSet(object.expectedVersion)
+        ? BigInt(object.expectedVersion)
+        : isSet(object.expected_version)
+        ? BigInt(object.expected_version)
+        : 0n,
     };
   },
 
@@ -4042,6 +4071,9 @@ export const CaptureSessionRequest: MessageFns<CaptureSessionRequest> = {
     if (message.keepHold !== false) {
       obj.keepHold = message.keepHold;
     }
+    if (message.expectedVersion !== 0n) {
+      obj.expectedVersion = message.expectedVersion.toString();
+    }
     return obj;
   },
 
@@ -4056,6 +4088,9 @@ export const CaptureSessionRequest: MessageFns<CaptureSessionRequest> = {
       ? Money.fromPartial(object.amount)
       : undefined;
     message.keepHold = object.keepHold ?? false;
+    message.expectedVersion = (object.expectedVersion !== undefined && object.expectedVersion !== null)
+      ? BigInt(object.expectedVersion)
+      : 0n;
     return message;
   },
 };
@@ -4308,7 +4343,7 @@ export const ReauthorizeSessionResponse: MessageFns<ReauthorizeSessionResponse> 
 };
 
 function createBaseCancelSessionRequest(): CancelSessionRequest {
-  return { idempotencyKey: "", sessionId: "" };
+  return { idempotencyKey: "", sessionId: "", expectedVersion: 0n };
 }
 
 export const CancelSessionRequest: MessageFns<CancelSessionRequest> = {
@@ -4318,6 +4353,12 @@ export const CancelSessionRequest: MessageFns<CancelSessionRequest> = {
     }
     if (message.sessionId !== "") {
       writer.uint32(18).string(message.sessionId);
+    }
+    if (message.expectedVersion !== 0n) {
+      if (BigInt.asUintN(64, message.expectedVersion) !== message.expectedVersion) {
+        throw new globalThis.Error("value provided for field message.expectedVersion of type uint64 too large");
+      }
+      writer.uint32(120).uint64(message.expectedVersion);
     }
     return writer;
   },
@@ -4351,6 +4392,14 @@ export const CancelSessionRequest: MessageFns<CancelSessionRequest> = {
             message.sessionId = reader.string();
             continue;
           }
+          case 15: {
+            if (tag !== 120) {
+              break;
+            }
+
+            message.expectedVersion = reader.uint64() as bigint;
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -4375,6 +4424,11 @@ export const CancelSessionRequest: MessageFns<CancelSessionRequest> = {
         : isSet(object.session_id)
         ? globalThis.String(object.session_id)
         : "",
+      expectedVersion: isSet(object.expectedVersion)
+        ? BigInt(object.expectedVersion)
+        : isSet(object.expected_version)
+        ? BigInt(object.expected_version)
+        : 0n,
     };
   },
 
@@ -4386,6 +4440,9 @@ export const CancelSessionRequest: MessageFns<CancelSessionRequest> = {
     if (message.sessionId !== "") {
       obj.sessionId = message.sessionId;
     }
+    if (message.expectedVersion !== 0n) {
+      obj.expectedVersion = message.expectedVersion.toString();
+    }
     return obj;
   },
 
@@ -4396,6 +4453,9 @@ export const CancelSessionRequest: MessageFns<CancelSessionRequest> = {
     const message = createBaseCancelSessionRequest();
     message.idempotencyKey = object.idempotencyKey ?? "";
     message.sessionId = object.sessionId ?? "";
+    message.expectedVersion = (object.expectedVersion !== undefined && object.expectedVersion !== null)
+      ? BigInt(object.expectedVersion)
+      : 0n;
     return message;
   },
 };
@@ -4479,6 +4539,7 @@ function createBaseRefundSessionRequest(): RefundSessionRequest {
     all: false,
     shares: [],
     destination: RefundDestination.UNSPECIFIED,
+    expectedVersion: 0n,
   };
 }
 
@@ -4507,6 +4568,12 @@ export const RefundSessionRequest: MessageFns<RefundSessionRequest> = {
     }
     if (message.destination !== RefundDestination.UNSPECIFIED) {
       writer.uint32(64).int32(refundDestinationToNumber(message.destination));
+    }
+    if (message.expectedVersion !== 0n) {
+      if (BigInt.asUintN(64, message.expectedVersion) !== message.expectedVersion) {
+        throw new globalThis.Error("value provided for field message.expectedVersion of type uint64 too large");
+      }
+      writer.uint32(120).uint64(message.expectedVersion);
     }
     return writer;
   },
@@ -4588,6 +4655,14 @@ export const RefundSessionRequest: MessageFns<RefundSessionRequest> = {
             message.destination = refundDestinationFromJSON(reader.int32());
             continue;
           }
+          case 15: {
+            if (tag !== 120) {
+              break;
+            }
+
+            message.expectedVersion = reader.uint64() as bigint;
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -4620,6 +4695,11 @@ export const RefundSessionRequest: MessageFns<RefundSessionRequest> = {
       destination: isSet(object.destination)
         ? refundDestinationFromJSON(object.destination)
         : RefundDestination.UNSPECIFIED,
+      expectedVersion: isSet(object.expectedVersion)
+        ? BigInt(object.expectedVersion)
+        : isSet(object.expected_version)
+        ? BigInt(object.expected_version)
+        : 0n,
     };
   },
 
@@ -4649,6 +4729,9 @@ export const RefundSessionRequest: MessageFns<RefundSessionRequest> = {
     if (message.destination !== RefundDestination.UNSPECIFIED) {
       obj.destination = refundDestinationToJSON(message.destination);
     }
+    if (message.expectedVersion !== 0n) {
+      obj.expectedVersion = message.expectedVersion.toString();
+    }
     return obj;
   },
 
@@ -4667,6 +4750,9 @@ export const RefundSessionRequest: MessageFns<RefundSessionRequest> = {
     message.all = object.all ?? false;
     message.shares = object.shares?.map((e) => RefundShare.fromPartial(e)) || [];
     message.destination = object.destination ?? RefundDestination.UNSPECIFIED;
+    message.expectedVersion = (object.expectedVersion !== undefined && object.expectedVersion !== null)
+      ? BigInt(object.expectedVersion)
+      : 0n;
     return message;
   },
 };
@@ -4987,7 +5073,7 @@ export const PreviewRefundResponse: MessageFns<PreviewRefundResponse> = {
 };
 
 function createBaseRetryLegRequest(): RetryLegRequest {
-  return { idempotencyKey: "", sessionId: "", legId: "" };
+  return { idempotencyKey: "", sessionId: "", legId: "", expectedVersion: 0n };
 }
 
 export const RetryLegRequest: MessageFns<RetryLegRequest> = {
@@ -5000,6 +5086,12 @@ export const RetryLegRequest: MessageFns<RetryLegRequest> = {
     }
     if (message.legId !== "") {
       writer.uint32(26).string(message.legId);
+    }
+    if (message.expectedVersion !== 0n) {
+      if (BigInt.asUintN(64, message.expectedVersion) !== message.expectedVersion) {
+        throw new globalThis.Error("value provided for field message.expectedVersion of type uint64 too large");
+      }
+      writer.uint32(120).uint64(message.expectedVersion);
     }
     return writer;
   },
@@ -5041,6 +5133,14 @@ export const RetryLegRequest: MessageFns<RetryLegRequest> = {
             message.legId = reader.string();
             continue;
           }
+          case 15: {
+            if (tag !== 120) {
+              break;
+            }
+
+            message.expectedVersion = reader.uint64() as bigint;
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -5070,6 +5170,11 @@ export const RetryLegRequest: MessageFns<RetryLegRequest> = {
         : isSet(object.leg_id)
         ? globalThis.String(object.leg_id)
         : "",
+      expectedVersion: isSet(object.expectedVersion)
+        ? BigInt(object.expectedVersion)
+        : isSet(object.expected_version)
+        ? BigInt(object.expected_version)
+        : 0n,
     };
   },
 
@@ -5084,6 +5189,9 @@ export const RetryLegRequest: MessageFns<RetryLegRequest> = {
     if (message.legId !== "") {
       obj.legId = message.legId;
     }
+    if (message.expectedVersion !== 0n) {
+      obj.expectedVersion = message.expectedVersion.toString();
+    }
     return obj;
   },
 
@@ -5095,6 +5203,9 @@ export const RetryLegRequest: MessageFns<RetryLegRequest> = {
     message.idempotencyKey = object.idempotencyKey ?? "";
     message.sessionId = object.sessionId ?? "";
     message.legId = object.legId ?? "";
+    message.expectedVersion = (object.expectedVersion !== undefined && object.expectedVersion !== null)
+      ? BigInt(object.expectedVersion)
+      : 0n;
     return message;
   },
 };
@@ -5181,6 +5292,7 @@ function createBaseResolveLegRequest(): ResolveLegRequest {
     moveToLegId: "",
     replaceCard: false,
     againstEvidence: [],
+    expectedVersion: 0n,
   };
 }
 
@@ -5218,6 +5330,12 @@ export const ResolveLegRequest: MessageFns<ResolveLegRequest> = {
     }
     for (const v of message.againstEvidence) {
       writer.uint32(74).string(v!);
+    }
+    if (message.expectedVersion !== 0n) {
+      if (BigInt.asUintN(64, message.expectedVersion) !== message.expectedVersion) {
+        throw new globalThis.Error("value provided for field message.expectedVersion of type uint64 too large");
+      }
+      writer.uint32(120).uint64(message.expectedVersion);
     }
     return writer;
   },
@@ -5323,6 +5441,14 @@ export const ResolveLegRequest: MessageFns<ResolveLegRequest> = {
             message.againstEvidence.push(reader.string());
             continue;
           }
+          case 15: {
+            if (tag !== 120) {
+              break;
+            }
+
+            message.expectedVersion = reader.uint64() as bigint;
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -5380,6 +5506,11 @@ export const ResolveLegRequest: MessageFns<ResolveLegRequest> = {
         : globalThis.Array.isArray(object?.against_evidence)
         ? object.against_evidence.map((e: any) => globalThis.String(e))
         : [],
+      expectedVersion: isSet(object.expectedVersion)
+        ? BigInt(object.expectedVersion)
+        : isSet(object.expected_version)
+        ? BigInt(object.expected_version)
+        : 0n,
     };
   },
 
@@ -5418,6 +5549,9 @@ export const ResolveLegRequest: MessageFns<ResolveLegRequest> = {
     if (message.againstEvidence?.length) {
       obj.againstEvidence = message.againstEvidence;
     }
+    if (message.expectedVersion !== 0n) {
+      obj.expectedVersion = message.expectedVersion.toString();
+    }
     return obj;
   },
 
@@ -5439,6 +5573,9 @@ export const ResolveLegRequest: MessageFns<ResolveLegRequest> = {
     message.moveToLegId = object.moveToLegId ?? "";
     message.replaceCard = object.replaceCard ?? false;
     message.againstEvidence = object.againstEvidence?.map((e) => e) || [];
+    message.expectedVersion = (object.expectedVersion !== undefined && object.expectedVersion !== null)
+      ? BigInt(object.expectedVersion)
+      : 0n;
     return message;
   },
 };
