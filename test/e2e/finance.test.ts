@@ -215,12 +215,12 @@ it('exports CSV in which no text becomes a formula or a number', async () => {
 });
 
 it('prints the report and the journal', async () => {
-  const legato = async (command: string) => {
-    const period = ['--from', MARCH.from, '--to', MARCH.to, '--json', '--dir', shop.stack.dir];
-    const args = ['--import', 'tsx', 'packages/cli/src/main.ts', command, ...period];
+  const legato = async (...command: string[]) => {
+    const period = ['--from', MARCH.from, '--to', MARCH.to, '--dir', shop.stack.dir];
+    const args = ['--import', 'tsx', 'packages/cli/src/main.ts', ...command, ...period];
     return JSON.parse((await promisify(execFile)(process.execPath, args)).stdout);
   };
-  const [report, printed] = await Promise.all([legato('report'), legato('journal')]);
+  const [report, printed] = await Promise.all([legato('report', '--json'), legato('journal', '--format', 'json')]);
   const figures = { captured: '5000', refunded: '0', disputed: '0', fees: '75', paidOut: '4925' };
   expect(report.rows).toContainEqual({ merchant: 'local', provider: 'stripe', currency: 'JPY', ...figures });
   expect(printed).toEqual({ entries: await journal(MARCH) });

@@ -34,7 +34,7 @@ export function time(at: Session['createdAt']): string {
 
 /** `COMPLETED` for `SESSION_STATUS_COMPLETED`. */
 export function bare(value: string): string {
-  return value.replace(/^(\w+?_(STATUS|KIND|ACTION)|ORIGIN|PARTY|ROLE|FAMILY|SEVERITY)_/, '');
+  return value.replace(/^(\w+?_(STATUS|KIND|FORMAT|ACTION)|ORIGIN|PARTY|ROLE|FAMILY|SEVERITY)_/, '');
 }
 
 export function table(rows: readonly (readonly string[])[], indent = ''): string {

@@ -81,8 +81,10 @@ export async function news(query: Query, debts: readonly Debt[]): Promise<Debt[]
 
 /** SQL for an entry of the payment that `line` is about: one of its leg's, or else its dispute's. */
 export const PAYMENT_OF_LINE = `
-  (select e.merchant, e.session, e.order_reference from expectation m, entry e
-   where m.id = line.expectation_id and e.source > m.leg_id || '/' and e.source < m.leg_id || '0' limit 1)
+  (select e.* from expectation m, lateral (
+     select merchant, session, order_reference from entry
+     where source > m.leg_id || '/' and source < m.leg_id || '0' order by source limit 1) e
+   where m.id = line.expectation_id)
   union all
   (select e.merchant, e.session, e.order_reference from entry e
    where line.kind like 'dispute%' and e.kind = 'dispute' and e.reference = line.movement and e.reference <> ''
