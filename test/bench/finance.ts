@@ -28,7 +28,12 @@ if (!Number.isInteger(count) || count < 1000 || count > MAX_PAYMENTS)
 
 /** A payment is a gift card's debit, a card's capture and the card's fee. Fees are imported after the month's end. */
 const ENTRIES = [
-  [`('debit', 'square', 4000), ('capture', 'stripe', 6000)`, `'leg_' || id || '/' || kind || '/' || amount`, 'clearing', 'receivable'],
+  [
+    `('debit', 'square', 4000), ('capture', 'stripe', 6000)`,
+    `'leg_' || id || '/' || kind || '/' || amount`,
+    'clearing',
+    'receivable',
+  ],
   [`('capture_settled', 'stripe', 90)`, `'line/stripe/txn_' || id`, 'fees', 'clearing'],
 ].map(
   ([parts, source, debit, credit]) => `
@@ -63,7 +68,10 @@ async function report({ endpoints }: Stack): Promise<{ seconds: number; captured
   return { seconds: secondsSince(began), captured: sum(rows, ({ captured }) => Number(captured)) };
 }
 
-async function exportAs({ dir }: Stack, format: string): Promise<Record<'seconds' | 'lines' | 'fileMb' | 'rssMb', number>> {
+async function exportAs(
+  { dir }: Stack,
+  format: string,
+): Promise<Record<'seconds' | 'lines' | 'fileMb' | 'rssMb', number>> {
   const args = ['journal', '--dir', dir, '--from', PERIOD.from, '--to', PERIOD.to, '--format', format];
   const began = performance.now();
   const child = spawn(process.execPath, ['--import', 'tsx', pathIn('packages/cli/src/main.ts'), ...args], {
@@ -123,14 +131,17 @@ async function measure(stack: Stack, database: Database): Promise<string[]> {
   const rssMb = services();
   const booked = await booking(database, stack);
   const load = Number(loadavg()[0]?.toFixed(1));
-  console.log(JSON.stringify({ payments: count, reportSeconds: reported.seconds, ...exports, rssBeforeMb, rssMb, booked, load }));
+  console.log(
+    JSON.stringify({ payments: count, reportSeconds: reported.seconds, ...exports, rssBeforeMb, rssMb, booked, load }),
+  );
 
   return [
     reported.captured !== count * 10_000 && `The report has ${reported.captured} captured.`,
     reported.seconds > MAX_REPORT_SECONDS && `The report took more than ${MAX_REPORT_SECONDS} seconds.`,
     ...(['csv', 'hledger'] as const).flatMap((format) => [
       exports[format].lines !== 3 * count * LINES[format][0] + LINES[format][1] && `The ${format} export is not whole.`,
-      exports[format].seconds > MAX_EXPORT_SECONDS && `The ${format} export took more than ${MAX_EXPORT_SECONDS} seconds.`,
+      exports[format].seconds > MAX_EXPORT_SECONDS &&
+        `The ${format} export took more than ${MAX_EXPORT_SECONDS} seconds.`,
     ]),
     Math.max(...Object.values(rssMb), exports.csv.rssMb, exports.hledger.rssMb) > MAX_RSS_MB &&
       `A process took more than ${MAX_RSS_MB} MB.`,

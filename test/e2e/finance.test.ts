@@ -1,8 +1,18 @@
 // A month of payments on a controlled clock, and then its books. The tests take turns, and build on each other.
 import { execFile, spawnSync } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
 import { promisify } from 'node:util';
-import { CaptureMode, finance as api, journalPieces, RefundStatus, type Session, type Stub } from '@legato/client';
+import {
+  CaptureMode,
+  finance as api,
+  journalPieces,
+  RefundDestination,
+  RefundStatus,
+  type Session,
+  type Stub,
+} from '@legato/client';
 import { Role } from '@legato/contracts/admin/key_service';
+import * as cardApi from '@legato/contracts/cards';
 import { MINUTE } from '@legato/machine';
 import { sum } from '@legato/money';
 import { DateTime } from 'luxon';
@@ -32,6 +42,7 @@ interface JsonEntry {
 let shop: Harness;
 let office: BackOffice;
 let finance: Stub<api.FinanceServiceService>;
+let first: Session;
 const files: [provider: string, text: string][] = [];
 
 const on = (time: string) => vi.setSystemTime(DateTime.fromISO(`2031-${time}`, { zone: ZONE }).toMillis());
@@ -77,7 +88,7 @@ it('books a month, with what is owed and disputed on the way', async () => {
   const paid: Session[] = [];
   for (const provider of PSPS) paid.push(await split({ psp: cardAt(provider) }));
   const [stripe, adyen, paypal] = paid as [Session, Session, Session];
-  await split({ orderReference: HOSTILE });
+  first = await split({ orderReference: HOSTILE });
   on('03-04T12:00');
   await shop.pay({ psp: VISA, orderReference: '0012345678901234567', amount: { minorUnits: 5000n, currency: 'JPY' } });
   await shop.pay({ psp: cardAt('adyen'), amount: { minorUnits: 1000n, currency: 'KWD' } });
@@ -111,6 +122,30 @@ it('books a month, with what is owed and disputed on the way', async () => {
   expect(await balance('liabilities:owed to buyers')).toBe(0);
   expect(await balance('income:refunds')).toBe(8500);
 
+  on('03-27T12:00');
+  const cards = shop.merchant.service(cardApi.CardServiceService, cardApi);
+  const { card } = await cards.issueCard({ idempotencyKey: randomUUID(), amount: eur(12_000) });
+  const { number, pin } = await cards.revealCard({ cardId: card?.id });
+  await refund(shop, await shop.pay({ giftCards: [{ provider: 'house', number, pin }] }), 500);
+  await reaches('liabilities:gift cards', -2500);
+  await cards.topUpCard({ idempotencyKey: randomUUID(), cardId: card?.id, amount: eur(1000) });
+  // The clocks go forward on the 30th.
+  on('03-30T23:50');
+  const destination = RefundDestination.NEW_GIFT_CARD;
+  await shop.merchant.refundSession({ ...about(parcels), amount: eur(2000), destination });
+  await cards.topUpCard({ idempotencyKey: randomUUID(), cardId: card?.id, amount: eur(100) });
+  await until(
+    'the new card is issued',
+    async () => (await cards.getCardTotals({})).totals[0]?.outstanding?.minorUnits === 5600n,
+  );
+  await reaches('liabilities:gift cards', -5600);
+  const issues = (await journal()).filter(({ id }) => id.startsWith('cards_'));
+  expect(issues.map(({ date, postings }) => `${date} ${postings[0]?.amount}`)).toEqual([
+    '2031-03-27 12000',
+    '2031-03-27 1000',
+    '2031-03-30 100',
+  ]);
+
   on('03-31T23:30');
   const { secret } = await shop.keys.createKey({ name: 'outlet', role: Role.MERCHANT, merchantId: 'outlet' });
   const outlet = shop.clientWith(secret);
@@ -137,7 +172,7 @@ it("reports what the providers' books have, day by day in the business time zone
     }
   }
   const { rows } = await finance.getReport({ period: MARCH, byDay: true });
-  for (const row of rows)
+  for (const row of rows.filter(({ provider }) => provider !== 'house'))
     for (const figure of ['captured', 'refunded', 'disputed'] as const)
       add(ours, `${row.day} ${row.provider} ${row.currency} ${figure}`, Number(row[figure]));
   const moved = (all: typeof ours) => Object.fromEntries([...all].filter(([, amount]) => amount !== 0));
@@ -260,9 +295,10 @@ it.skipIf(!CHROMIUM && !process.env.CI)('shows it all on the Finance page', asyn
   }
 });
 
-it('changes no entry when files are imported again, or the view is rebuilt', async () => {
+it('changes no entry when files are imported again, a buyer is erased or the view is rebuilt', async () => {
   const before = await journal();
   for (const [provider, text] of files) await office.importFile(provider, `${text}\n`);
+  await shop.merchant.eraseSession({ sessionId: first.id });
   await office.rebuildView({});
   expect(await journal()).toEqual(before);
 });
@@ -294,11 +330,11 @@ it('exports a long journal in pieces, as it was when the export began', async ()
     genericFile(...Array.from({ length: count }, (_, n) => `g${from + n},fee,,EUR,-0.01,0,2031-04-02T10:00:00Z,`));
   const period = { from: '2031-04-02', to: '2031-04-02' };
   await office.importFile('square', fees(0, 5001));
-  const first = await finance.exportJournal({ period });
+  const start = await finance.exportJournal({ period });
   await office.importFile('square', fees(5001, 1));
   await finance.getReport({ period });
-  const second = await finance.exportJournal({ period, pageToken: first.nextPageToken });
-  const { entries } = JSON.parse(Buffer.concat([first.chunk, second.chunk]).toString()) as { entries: JsonEntry[] };
+  const second = await finance.exportJournal({ period, pageToken: start.nextPageToken });
+  const { entries } = JSON.parse(Buffer.concat([start.chunk, second.chunk]).toString()) as { entries: JsonEntry[] };
   expect([entries.length, new Set(entries.map(({ id }) => id)).size, second.nextPageToken]).toEqual([5001, 5001, '']);
 });
 

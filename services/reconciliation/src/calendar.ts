@@ -1,3 +1,4 @@
+import { HOUR } from '@legato/machine';
 import { DateTime } from 'luxon';
 import type { Window } from './view.ts';
 
@@ -24,4 +25,11 @@ export function lastDayBefore(at: number, { timeZone: zone, cutoffHour: hour }: 
     from: startOf(day),
     to: startOf(day.plus({ days: 1 })),
   };
+}
+
+/** The business day that a time falls in. */
+export function businessDayOf(at: number, calendar: BusinessCalendar): BusinessDay {
+  const { to: began } = lastDayBefore(at, calendar);
+  // Any day has ended a day and a half after it began, and the next has not.
+  return lastDayBefore(began + 36 * HOUR, calendar);
 }

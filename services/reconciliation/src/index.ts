@@ -4,7 +4,7 @@ import { FinanceServiceService } from '@legato/contracts/finance';
 import { ErasureServiceService } from '@legato/contracts/erasure-service';
 import { ReconciliationServiceService } from '@legato/contracts/reconciliation';
 import { LEGS_TOPIC } from '@legato/contracts/topics';
-import { MINUTE, SECOND } from '@legato/machine';
+import { HOUR, MINUTE, SECOND } from '@legato/machine';
 import { adminHandlers, localAdmin } from '@legato/platform/admin';
 import { address, addresses, COMMON_SETTINGS, json, LEG_SERVICE_SETTINGS, readConfig } from '@legato/platform/config';
 import { type ServiceDefinition, startService } from '@legato/platform/host';
@@ -80,9 +80,16 @@ export const service: ServiceDefinition = {
       const review = reviewer(books);
       const reconcile = reconciler(books, review);
 
-      const finance = { database, calendar, chart: config.LEGATO_CHART, everyLeg: owners.everyLeg };
+      const finance = {
+        database,
+        calendar,
+        chart: config.LEGATO_CHART,
+        giftCards: byKind.GIFT_CARD,
+        everyLeg: owners.everyLeg,
+      };
       const bookkeeper = createBookkeeper(finance);
       host.every(2 * SECOND, async () => ((await bookkeeper.work()) ? 0 : undefined));
+      host.every(HOUR, bookkeeper.readCards);
       server.add(FinanceServiceService, financeHandlers(bookkeeper, finance));
 
       const takeSnapshot = snapshotHandler(byKind, books, bookkeeper);

@@ -6,7 +6,6 @@ import type { Handlers } from '@legato/platform/grpc/server';
 import { z } from 'zod';
 import { lastDayBefore } from '../calendar.ts';
 import type { Bookkeeper, BookkeeperOptions } from './bookkeeper.ts';
-import { namersByDay } from './chart.ts';
 import { cursorField, exportPiece, startOf } from './exporting.ts';
 import { FORMATS } from './formats.ts';
 import { getPayout, listPayouts } from './payouts.ts';
@@ -19,7 +18,7 @@ const formatName = namesOf(api.JournalFormat);
 
 export function financeHandlers(
   bookkeeper: Bookkeeper,
-  { database: { query }, calendar, chart }: BookkeeperOptions,
+  { database: { query }, calendar }: BookkeeperOptions,
 ): Handlers<api.FinanceServiceService> {
   const period = periodField(calendar);
   const requests = {
@@ -57,13 +56,12 @@ export function financeHandlers(
             description: `must have at most ${MAX_DAYS_APART} days to be shown by day`,
           });
         await bookkeeper.catchUp();
-        const closings = await bookkeeper.closings();
         return {
           period: days,
           rows: await reportRows(query, days, byDay),
-          balances: await balances(query, days, namersByDay(closings, chart)(days.to)),
+          balances: await balances(query, days, (await bookkeeper.names())(days.to)),
           timeZone: calendar.timeZone,
-          closedThrough: closings.at(-1)?.through ?? '',
+          closedThrough: await bookkeeper.closedThrough(),
         };
       },
     },
@@ -73,7 +71,7 @@ export function financeHandlers(
         const { period: days, pageToken, format } = parse(requests.exportJournal, request);
         if (!pageToken) await bookkeeper.catchUp();
         const cursor = pageToken ?? (await startOf(query, days));
-        return exportPiece(query, cursor, days.merchantIds, format, namersByDay(await bookkeeper.closings(), chart));
+        return exportPiece(query, cursor, days.merchantIds, format, await bookkeeper.names());
       },
     },
     listPayouts: {
@@ -99,7 +97,7 @@ export function financeHandlers(
         }
         await bookkeeper.catchUp();
         await bookkeeper.close(through, principal.name);
-        return { closedThrough: (await bookkeeper.closings()).at(-1)?.through ?? through };
+        return { closedThrough: await bookkeeper.closedThrough() };
       },
     },
   };

@@ -6,10 +6,11 @@ import type { LegSnapshot } from '@legato/contracts/leg';
 import { DAY, HOUR } from '@legato/machine';
 import { type Database, openDatabase } from '@legato/machine/postgres';
 import { ROUTES } from '@legato/money/books';
+import type { Peer } from '@legato/platform/grpc/peer';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { SCHEMA } from '../schema.ts';
 import { type Bookkeeper, createBookkeeper } from './bookkeeper.ts';
-import { chartSchema, namersByDay } from './chart.ts';
+import { chartSchema } from './chart.ts';
 import { postingsOf } from './rules/of-lines.ts';
 
 const START = Date.parse('2026-03-02T02:00:00Z');
@@ -57,12 +58,17 @@ async function entriesAfter(...legs: LegSnapshot[]) {
   return rows.map(({ day, kind, postings }) => `${day} ${kind}: ${postings.map((one) => one.join(' ')).join(', ')}`);
 }
 
+function open(bank: string) {
+  const giftCards = { call: () => Promise.resolve({ accounts: [] }) } as unknown as Peer;
+  return createBookkeeper({ database, calendar, chart: { bank }, giftCards, async *everyLeg() {} });
+}
+
 beforeAll(async () => {
   dir = await mkdtemp(join(tmpdir(), 'legato-books-'));
   pglite = await startPglite({ dir, databases: ['books'] });
   database = await openDatabase({ url: pglite.url('books'), poolSize: 1, schema: SCHEMA });
   await database.migrate();
-  books = createBookkeeper({ database, calendar, chart: { bank: 'Old bank' }, async *everyLeg() {} });
+  books = open('Old bank');
 });
 afterAll(async () => {
   await database.close();
@@ -116,7 +122,7 @@ it('books two captures of one amount, and no hold', async () => {
 it('books a late movement on the first open day, and keeps the names of the closed ones', async () => {
   await books.close('2026-03-31', 'operator');
   expect(await entriesAfter(leg('d', 1, PAID))).toEqual(['2026-04-01 debit: clearing EUR 100, receivable EUR -100']);
-  const namerOn = namersByDay(await books.closings(), { bank: 'New bank' });
+  const namerOn = await open('New bank').names();
   const names = ['2026-03-31', '2026-04-01'].map((day) => namerOn(day)('bank', 'EUR', { merchant: '', account: '' }));
   expect(names).toEqual(['Old bank', 'New bank']);
 });

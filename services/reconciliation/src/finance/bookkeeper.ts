@@ -7,9 +7,11 @@ import { batched, SECOND } from '@legato/machine';
 import type { Database, Query } from '@legato/machine/postgres';
 import { sum } from '@legato/money';
 import { unavailable } from '@legato/platform/failure';
+import type { Peer } from '@legato/platform/grpc/peer';
 import type { BusinessCalendar } from '../calendar.ts';
-import { type Chart, type Closing, DEFAULT_CHART } from './chart.ts';
+import { type Chart, type Closing, completed, type Namer, namersByDay } from './chart.ts';
 import { amendLines, catchUpWith, news, post } from './entries.ts';
+import { readOwnCards } from './own-cards.ts';
 import type { Entry } from './rules/entry.ts';
 import { type Debt, debtOf, entriesOf } from './rules/of-legs.ts';
 
@@ -20,17 +22,21 @@ export interface Bookkeeper {
   readonly overhear: (pages: AsyncIterable<LegSnapshot[]>) => AsyncIterable<LegSnapshot[]>;
   /** Does a batch of what waits. True if more is ready. */
   readonly work: () => Promise<boolean>;
+  readonly readCards: () => Promise<void>;
   /** Books all that waits now. Throws UNAVAILABLE if that takes too long, since a report would be short of it. */
   readonly catchUp: () => Promise<void>;
   readonly close: (through: string, operator: string) => Promise<void>;
-  /** Oldest first. */
-  readonly closings: () => Promise<Closing[]>;
+  /** The last closed day, or else empty. */
+  readonly closedThrough: () => Promise<string>;
+  /** Gives what names the accounts on each day. */
+  readonly names: () => Promise<(day: string) => Namer>;
 }
 
 export interface BookkeeperOptions {
   readonly database: Database;
   readonly calendar: BusinessCalendar;
   readonly chart: Chart;
+  readonly giftCards: Peer;
   readonly everyLeg: () => AsyncIterable<LegSnapshot[]>;
 }
 
@@ -59,7 +65,7 @@ const CLOSE = `
   select through, ?::json, ?::text from (select ?::text as through) asked
   where not exists (select from closing where through >= asked.through)`;
 
-export function createBookkeeper({ database, calendar, chart, everyLeg }: BookkeeperOptions): Bookkeeper {
+export function createBookkeeper({ database, calendar, chart, giftCards, everyLeg }: BookkeeperOptions): Bookkeeper {
   const alone = <Result>(job: (query: Query) => Promise<Result>): Promise<Result> =>
     database.orm.em.getKnex().transaction(async (transaction) => {
       await transaction.raw(`select pg_advisory_xact_lock(hashtext('books'))`);
@@ -127,9 +133,25 @@ export function createBookkeeper({ database, calendar, chart, everyLeg }: Bookke
   }, 1000);
   const hear = (leg: LegSnapshot): Promise<unknown> => Promise.all(heardIn(leg).map(enqueue));
 
+  const readCards = (): Promise<void> =>
+    // Read in turn, or an older total could be booked over a newer one.
+    readOwnCards(giftCards, database.query, calendar, (read) =>
+      alone(async (query) => post(query, calendar, await catchUpWith(query, await read()))),
+    );
+
+  const closings = (): Promise<Closing[]> => database.query('select through, chart from closing order by through', []);
+  async function currentChart(): Promise<Chart> {
+    const own = await database.query<{ name: string }>('select name from own_account', []);
+    return completed(
+      chart,
+      own.map(({ name }) => name),
+    );
+  }
+
   return {
     hear,
     work,
+    readCards,
     async *overhear(pages) {
       for await (const legs of pages) yield (await Promise.all(legs.map(hear)), legs);
     },
@@ -142,11 +164,14 @@ export function createBookkeeper({ database, calendar, chart, everyLeg }: Bookke
           throw unavailable('The books are still catching up with earlier payments or with an import.');
         await work();
       }
+      await readCards();
     },
     async close(through, operator) {
-      await alone((query) => query(CLOSE, [JSON.stringify({ ...DEFAULT_CHART, ...chart }), operator, through]));
+      const names = JSON.stringify(await currentChart());
+      await alone((query) => query(CLOSE, [names, operator, through]));
     },
-    closings: () => database.query('select through, chart from closing order by through', []),
+    closedThrough: async () => (await closings()).at(-1)?.through ?? '',
+    names: async () => namersByDay(await closings(), await currentChart()),
   };
 }
 

@@ -30,12 +30,24 @@ export const chartSchema: z.ZodType<Chart> = z.record(z.string(), z.string().max
     const refuse = (message: string): void => context.addIssue({ code: 'custom', path: [key], message });
     if (!Object.hasOwn(DEFAULT_CHART, key.split(':')[0] ?? ''))
       refuse(`is not one of ${Object.keys(DEFAULT_CHART).join(', ')}`);
+    else if (key.startsWith('giftCards') && (key.includes(':') || name.includes('{provider}')))
+      refuse('is not kept by provider');
     else if (!NAME.test(name))
       refuse("must start with a letter or digit, and have only those, single spaces and ()&'/:.,_+-");
     else if (/[{}]/.test(name.replace(/\{(provider|merchant|currency)\}/g, '')))
       refuse('may have only {provider}, {merchant} and {currency} in braces');
   }
 });
+
+/** Names every role. What is paid with the merchant's own cards is not cleared: it comes out of what those cards hold. */
+export function completed(chart: Chart, ownAccounts: readonly string[]): Chart {
+  const liability = chart.giftCards ?? DEFAULT_CHART.giftCards;
+  return {
+    ...DEFAULT_CHART,
+    ...chart,
+    ...Object.fromEntries(ownAccounts.map((name) => [`clearing:${name}`, liability])),
+  };
+}
 
 export interface Closing {
   readonly through: string;

@@ -1,8 +1,8 @@
 /** The statements that make entries. The bookkeeper runs them, one writer at a time. */
 import { MINUTE } from '@legato/machine';
 import type { Query } from '@legato/machine/postgres';
-import { type Entry, netted, type Parties, type Posting, reversed } from './rules/entry.ts';
-import type { Debt, RunningTotal } from './rules/of-legs.ts';
+import { type Entry, netted, type Parties, type Posting, reversed, type RunningTotal } from './rules/entry.ts';
+import type { Debt } from './rules/of-legs.ts';
 import { amendments, type Amounts, postingsOf, standing } from './rules/of-lines.ts';
 import type { BusinessCalendar } from '../calendar.ts';
 

@@ -44,6 +44,8 @@ export const FINANCE_MIGRATION: Schema['migrations'][number] = migration(
   create table debt_seen (source text collate "C" primary key, version int not null, at bigint not null);
   -- How far the books have read what they are not told of.
   create table books_cursor (name text primary key, at bigint not null);
+  -- The accounts of the merchant's own gift cards, also those that have been removed.
+  create table own_account (name text primary key);
 
   create table to_book (
     id bigint generated always as identity primary key,

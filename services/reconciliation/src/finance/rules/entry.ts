@@ -35,6 +35,9 @@ export interface Entry extends Parties {
   ])[];
 }
 
+/** An entry whose postings are a total so far. Only what has not been booked of them yet is booked. */
+export type RunningTotal = Omit<Entry, 'number' | 'figures'>;
+
 export function transfer(debit: Role, credit: Role, currency: string, amount: number): Posting[] {
   return [
     [debit, currency, amount],

@@ -1,11 +1,8 @@
 /** The entries that follow from a leg. */
 import type { LegSnapshot } from '@legato/contracts/leg';
 import { balancesOf } from '@legato/money/balances';
-import { type Custody, gained, type Movement, type RefundPromise } from '@legato/money/books';
-import { type Entry, netted, type Parties, type Role, transfer } from './entry.ts';
-
-/** An entry whose postings are a total so far. Only what has not been booked of them yet is booked. */
-export type RunningTotal = Omit<Entry, 'number' | 'figures'>;
+import { type Custody, gained, type Movement, NEW_CARD, type RefundPromise } from '@legato/money/books';
+import { type Entry, netted, type Parties, type Role, type RunningTotal, transfer } from './entry.ts';
 
 export interface Debt extends RunningTotal {
   /** Of the leg. */
@@ -33,9 +30,7 @@ function roleAt(place: Custody, movement: Movement, leg: LegSnapshot): Role {
       if (gained('DISPUTED', movement) !== 0) return 'disputes';
       return roleFor(leg.promises.find(({ id }) => id === movement.promiseId));
     case 'OUTSIDE':
-      if (movement.reference?.startsWith('gift_card:')) return 'giftCards';
-      // The other leg books a refund of its own, and the buyer got the money once.
-      return movement.reference?.startsWith('leg:') ? 'refunds' : 'outside';
+      return movement.reference === NEW_CARD ? 'giftCards' : 'outside';
   }
 }
 
@@ -63,7 +58,7 @@ export function entriesOf(leg: LegSnapshot): Entry[] {
       source,
       number,
       kind,
-      at: movement.providerAt ?? movement.at,
+      at: Math.min(movement.providerAt ?? Infinity, movement.at),
       reference: movement.reference ?? '',
       postings: transfer(debit, credit, currency, amount),
       figures: (['taken', 'returned', 'clawedBack'] as const)
