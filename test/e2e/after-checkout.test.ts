@@ -140,6 +140,17 @@ describe('a refund that goes elsewhere', () => {
     expect(await reasonOf(move())).toBe('REFUND_TOO_LARGE');
   });
 
+  it('moves no debt of a card that was removed, which would leave the order short of its refund', async () => {
+    const card = await legato.giftCard(4000);
+    const session = await legato.pay({ giftCards: [card], psp: DECLINED });
+    await legato.sandbox.expire(card);
+    await legato.settled(legato.merchant.removeLeg({ ...about(session), legId: session.legs[0]!.id }));
+    await legato.merchant.setPspLeg({ ...about(session), psp: VISA });
+    const { legs } = await legato.settled(legato.merchant.submitSession(about(session)));
+    const move = { ...about(session), legId: legs[0]!.id, moveToLegId: legs[2]!.id, note: 'To the bank card' };
+    expect(await reasonOf(legato.operator.resolveLeg(move))).toBe('DEBT_NOT_MOVABLE');
+  });
+
   it('records one that was paid outside, and sends nothing', async () => {
     const card = await legato.giftCard(4000);
     const session = await legato.pay({ giftCards: [card], psp: VISA });

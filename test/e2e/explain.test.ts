@@ -96,7 +96,12 @@ describe.each([
     session: () => planted.owed[0],
     wait: {
       why: like(/10\.00 EUR is owed to the buyer: square did not give it back \(card /),
-      commands: [like(/^legato retry ses_\w+ leg_/), like(/^legato resolve .* --amount 10\.00/)],
+      commands: [
+        like(/^legato retry ses_\w+ leg_/),
+        like(/^legato resolve .* --amount 10\.00/),
+        like(/--replace-card/),
+        like(/--move-to leg_/),
+      ],
     },
     places: { WITH_MERCHANT: 9000, OWED: 1000 },
     books: { held: 0, kept: 10_000 },

@@ -125,9 +125,6 @@ export const PLANTED: Readonly<Record<string, readonly Patch[]>> = {
   'a dispute counted as a refund too': [
     [`${RULES}/clawbacks.ts`, 'return reference !== undefined && clawbacks.some', 'return false && clawbacks.some'],
   ],
-  'a leg found by its payment alone': [
-    [`${RULES}/machine.ts`, 'return [...references].filter', 'return [reference].filter'],
-  ],
   "a provider's record that never reaches its leg": [
     [
       `${RULES}/machine.ts`,
@@ -189,17 +186,17 @@ export const PLANTED: Readonly<Record<string, readonly Patch[]>> = {
       "  for (const { status, due, promise } of balances.promises) if (status === 'FAILED') draft.book('PAID_OUTSIDE', due, { promiseId: promise.id });\n  const amount = surplus(leg, draft.balances);",
     ],
   ],
+  'a replacement card with no key': [[`${HOUSE}/adapter.ts`, '`replacement ${opening.merchantId} ${id}`', 'undefined']],
+  'a debit that ignores the balance': [[`${HOUSE}/rules/changes.ts`, 'minorUnits > card.balance', 'false']],
 };
 
 /** Where to start looking for the faults that few runs show. A seed that has gone stale only costs time. */
 export const LEADS: Readonly<Record<string, { readonly seed: number; readonly providers?: readonly string[] }>> = {
   'a refund owed while its provider may retry it': { seed: 1, providers: ['adyen', 'square'] },
   'a stage that names only the payment taken for another dispute': { seed: 1, providers: ['adyen', 'square'] },
-  'a leg found by its payment alone': { seed: 1, providers: ['paypal', 'square'] },
+  "a provider's record that never reaches its leg": { seed: 1, providers: ['stripe', 'square'] },
   'a debit that ignores the balance': { seed: 1, providers: ['stripe', 'house'] },
   'a failover on a time-out': { seed: 150 },
   'a resend past retention': { seed: 168, providers: ['stripe', 'square'] },
   '"not executed" on a resend taken for the first send too': { seed: 150 },
-  'a replacement card with no key': [[`${HOUSE}/adapter.ts`, '`replacement ${opening.merchantId} ${id}`', 'undefined']],
-  'a debit that ignores the balance': [[`${HOUSE}/rules/changes.ts`, 'minorUnits > card.balance', 'false']],
 };

@@ -175,10 +175,19 @@ function shareOut(books: Books, withMerchant: number): Pick<Balances, 'promises'
   const { movements, promises, movedDebts = [], operations, unbooked } = books;
   if (promises.length === 0) return { promises: [], refundable: Math.max(0, withMerchant) };
 
-  const attempts = new Map(operations.map((operation) => [operation.promiseId, operation]));
   const payments = new Map<string | undefined, number>();
   for (const one of movements) payments.set(one.promiseId, (payments.get(one.promiseId) ?? 0) + gained('BUYER', one));
   const paidOf = ({ id }: RefundPromise): number => payments.get(id) ?? 0;
+  const attempts = new Map(operations.map((operation) => [operation.promiseId, operation]));
+  // A promise may be paid in pieces, and an earlier one may come into doubt again.
+  for (const operation of operations.filter((one) => one.promiseId && !isOver(one))) {
+    const [promise, latest] = [
+      promises.find(({ id }) => id === operation.promiseId),
+      attempts.get(operation.promiseId),
+    ];
+    if (promise && latest && isOver(latest) && paidOf(promise) + operation.amount <= promise.amount)
+      attempts.set(promise.id, operation);
+  }
   const beingPaid = ({ id }: RefundPromise): number => {
     const attempt = attempts.get(id);
     return attempt && !isOver(attempt) ? attempt.amount : 0;
@@ -191,8 +200,7 @@ function shareOut(books: Books, withMerchant: number): Pick<Balances, 'promises'
       ? 0
       : Math.max(0, promise.amount - paidOf(promise) - beingPaid(promise) - movedOf(promise));
   const ways = otherWays(books, unpaid, (promise) => paidOf(promise) + beingPaid(promise));
-  // A refund that has moved leaves its money refundable. A rollback that has moved must not be made again.
-  let room = withMerchant - sum(promises, (one) => beingPaid(one) + (one.purpose === 'REFUND' ? 0 : movedOf(one)));
+  let room = withMerchant - sum(promises, beingPaid);
 
   function balanceOf(promise: RefundPromise): PromiseBalance {
     const [attempt, paid] = [attempts.get(promise.id), paidOf(promise)];

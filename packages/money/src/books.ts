@@ -62,7 +62,7 @@ export interface RefundPromise {
   readonly byNewCard?: boolean | undefined;
 }
 
-/** A part of a promise that another leg pays instead. No money moves here, so the merchant keeps it on this leg. */
+/** A part of a refund that another leg pays instead. No money moves here, so the merchant keeps it on this leg. */
 export interface MovedDebt {
   readonly promiseId: string;
   readonly amount: number;

@@ -9,6 +9,7 @@ import { guard, UPLOAD_PATH } from './access.ts';
 import { addBulkRetry } from './actions/bulk-retry.ts';
 import { addOutcome } from './actions/outcome.ts';
 import { addRefund } from './actions/refund.ts';
+import { addFulfilment } from './actions/fulfilment.ts';
 import { addRepairs } from './actions/repairs.ts';
 import { addCases } from './pages/cases.ts';
 import { addDeadLetters } from './pages/dead-letters.ts';
@@ -83,7 +84,17 @@ export function createApp(settings: Settings, log: Log): App {
     addSettlement,
     addImports,
   ];
-  for (const add of [...pages, addGiftCards, addFinance, addPayouts, addRepairs, addOutcome, addRefund, addBulkRetry])
+  for (const add of [
+    ...pages,
+    addGiftCards,
+    addFinance,
+    addPayouts,
+    addFulfilment,
+    addRepairs,
+    addOutcome,
+    addRefund,
+    addBulkRetry,
+  ])
     add(app);
   app.all('*', () => refuse(404, 'There is no such page.'));
   app.onError((error, visit) => problemPage(app, visit, error, log));

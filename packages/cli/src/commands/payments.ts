@@ -27,6 +27,8 @@ interface RefundOptions extends Keyed {
 
 interface ResolveOptions extends Keyed {
   readonly note: string;
+  readonly moveTo?: string;
+  readonly replaceCard?: boolean;
   readonly operation?: string;
   readonly outcome?: keyof typeof OUTCOMES;
   readonly reference?: string;
@@ -84,13 +86,15 @@ export function addPaymentCommands(program: Command): void {
   changingCommand(
     program,
     'resolve <session> <leg>',
-    'Record that a debt was settled outside Legato, or how an unknown operation ended.',
+    'Settle a debt, by default as paid outside Legato, or record how an unknown operation ended.',
   )
     .requiredOption('--note <text>', 'what was done or learnt, for the journal')
     .option(
       '--amount <amount>',
       'what you settled, which must be what the leg owes; with --operation, what the provider took',
     )
+    .option('--move-to <leg>', 'pay the debt as a refund of that other leg')
+    .option('--replace-card', 'pay the debt with a new gift card of your own')
     .option('--operation <id>', 'the unknown operation')
     .addOption(new Option('--outcome <outcome>', 'what the provider confirmed about it').choices(Object.keys(OUTCOMES)))
     .option('--reference <id>', "with a success, the provider's id for it")
@@ -157,6 +161,8 @@ function resolve(sessionId: string, legId: string, options: ResolveOptions): Pro
       providerReference,
       amount,
       againstEvidence: options.against,
+      moveToLegId: options.moveTo,
+      replaceCard: options.replaceCard,
     };
     const preview = (): Promise<explaining.PreviewResolutionResponse> =>
       client.service(explaining.ExplainServiceService, explaining).previewResolution({ resolution });

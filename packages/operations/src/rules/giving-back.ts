@@ -44,8 +44,11 @@ export function beginRefund(draft: Draft, due: number, promiseId: string): void 
   const { leg, policy } = draft;
   const captures = leg.operations.filter((one) => one.kind === 'CAPTURE' && hasSucceeded(one));
   const roomIn = ({ id, amount }: Operation): number =>
-    amount - sum(leg.operations, (one) => (one.captureId === id && !hasFailed(one) ? one.amount : 0));
-  const choices = policy.refundsPerCapture && captures.length > 1 ? captures : [];
+    amount -
+    sum(leg.operations, (one) =>
+      one.kind === 'REFUND' && (one.captureId ?? captures[0]?.id) === id && !hasFailed(one) ? one.amount : 0,
+    );
+  const choices = policy.refundsPerCapture && captures.some(({ keepsHold }) => keepsHold) ? captures : [];
   const capture = choices.find((one) => roomIn(one) >= due) ?? choices.find((one) => roomIn(one) > 0);
   draft.begin('REFUND', capture ? Math.min(due, roomIn(capture)) : due, promiseId).captureId = capture?.id;
 }

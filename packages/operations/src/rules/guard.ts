@@ -1,13 +1,13 @@
 /** The one gate for whatever a provider says, by reply, webhook, poll, reconciliation, replay or operator. */
 import { isCaptured, type ProviderRecord } from '@legato/contracts/leg';
 import { sum } from '@legato/money';
-import type { Report } from '../provider.ts';
+import type { Report, Verdict } from '../provider.ts';
 import { admitClawback, isListedClawback, stageIn } from './clawbacks.ts';
 import { canAskAbout, cannotBook, isEarly, keptForLater, setUnbooked, type Source, wantLookUp } from './deferring.ts';
 import type { Draft } from './draft.ts';
 import { endHold } from './holds.ts';
 import type { Leg, Operation } from './leg.ts';
-import { hasSucceeded, latest, operationIn } from './phase.ts';
+import { hasSucceeded, isOpen, isUnsent, latest, operationIn } from './phase.ts';
 import { applyVerdict, reversed } from './verdicts.ts';
 
 type OperationReport = Extract<Report, { about: 'operation' }>;
@@ -113,13 +113,11 @@ export function admitRecord(draft: Draft, record: ProviderRecord): void {
     admit(draft, state === 'LIVE' ? report : { ...report, verdict: failure }, { firstHand: false });
 }
 
-function operationOf(
-  leg: Leg,
-  { kind, operationId, verdict: { reference, amount } }: OperationReport,
-): Operation | undefined {
+function operationOf(leg: Leg, { kind, operationId, verdict }: OperationReport): Operation | undefined {
+  const { reference, amount } = verdict;
   const named = operationIn(leg, operationId);
   if (named || (kind !== 'REFUND' && operationId !== undefined)) return named;
-  if (kind !== 'REFUND') return kind === 'CAPTURE' ? captureOf(leg, reference) : latest(leg, kind);
+  if (kind !== 'REFUND') return kind === 'CAPTURE' ? captureOf(leg, verdict) : latest(leg, kind);
   const refunds = leg.operations.filter((operation) => operation.kind === kind);
   // An operator may have confirmed a refund without knowing the provider's id for it.
   const isUnnamed = (one: Operation): boolean =>
@@ -129,15 +127,26 @@ function operationOf(
     : (refunds.find((one) => one.reference === reference) ?? refunds.find(isUnnamed));
 }
 
-/** Of several captures, each is known by its reference, and only one that has none yet can be taken for another. */
-function captureOf(leg: Leg, reference: string | undefined): Operation | undefined {
-  const captures = leg.operations.filter(({ kind }) => kind === 'CAPTURE');
-  if (reference === undefined || !captures.some(({ keepsHold }) => keepsHold)) return captures.at(-1);
-  return captures.find((one) => one.reference === reference) ?? captures.findLast((one) => !one.reference);
+const hasParts = ({ operations }: Leg): boolean => operations.some(({ keepsHold }) => keepsHold);
+
+/** Of several captures, each is known by its reference. One that has none yet is known by its amount, oldest first. */
+function captureOf(leg: Leg, { reference, amount }: Verdict): Operation | undefined {
+  if (!hasParts(leg)) return latest(leg, 'CAPTURE');
+  const captures = leg.operations.filter((one) => one.kind === 'CAPTURE' && !isUnsent(leg, one));
+  const unnamed = captures.filter((one) => !one.reference);
+  return (
+    captures.find((one) => one.reference === reference) ??
+    unnamed.find((one) => one.amount === amount?.minorUnits) ??
+    unnamed.find(isOpen)
+  );
 }
 
 function admitOperation(draft: Draft, report: OperationReport, source: Source): Operation | undefined {
   const { kind, verdict } = report;
+  if (kind === 'CAPTURE' && !report.operationId && !verdict.reference && hasParts(draft.leg)) {
+    draft.note('unknown_operation', kind);
+    return void (source.firstHand || wantLookUp(draft));
+  }
   const operation = operationOf(draft.leg, report);
   if (kind === 'REFUND' && !operation?.sends && isListedClawback(draft.leg, verdict.reference)) return operation;
   if (operation) applyVerdict(draft, operation, verdict, source);

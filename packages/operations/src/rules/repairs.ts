@@ -54,7 +54,8 @@ function settle(draft: Draft, { amount, moveToLegId: toLegId, replaceCard }: Res
   const { owed, stillHeld, promises } = draft.balances;
   const release = latest(leg, 'RELEASE');
   const open = toLegId || replaceCard ? owed : owed || stillHeld;
-  if (amount !== open) return draft.note('owed_differs', amount, open);
+  const isRollback = promises.some(({ status, promise }) => status === 'FAILED' && promise.purpose !== 'REFUND');
+  if (amount !== open || (toLegId && isRollback)) return draft.note('owed_differs', amount, open);
   for (const {
     due,
     promise: { id: promiseId },

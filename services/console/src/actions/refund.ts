@@ -3,6 +3,7 @@ import {
   type Part,
   type PreviewRefundRequest,
   type Refund,
+  RefundDestination,
   type RefundShare,
   RefundStatus,
   RefundStrategy,
@@ -32,6 +33,11 @@ import { type App, field, here, parseAmount, refuse, type Visit } from '../visit
 import { about, actionPage, backToSession, legOf } from './subject.ts';
 
 const STRATEGIES = [RefundStrategy.GIFT_CARDS_FIRST, RefundStrategy.PSP_FIRST, RefundStrategy.PRO_RATA];
+const DESTINATIONS = {
+  [RefundDestination.ORIGINAL]: 'The tenders above',
+  [RefundDestination.NEW_GIFT_CARD]: 'A new gift card instead',
+  [RefundDestination.OUTSIDE]: 'Nowhere: it was paid outside Legato',
+};
 const SHARE = 'share:';
 
 export function addRefund(app: App): void {
@@ -58,6 +64,7 @@ export function addRefund(app: App): void {
       ...about(visit),
       shares,
       reason: field(visit, 'reason'),
+      destination: Object.values(RefundDestination).find((one: string) => one === visit.var.form?.get('destination')),
     });
     return backToSession(visit, ({ refunds }) => outcomeOf(refunds.find(({ id }) => id === refund?.id)));
   });
@@ -127,6 +134,13 @@ async function previewOf(visit: Visit, session: Session, binding: Content): Prom
     binding,
     hidden('currency', currency),
     shares.map((share) => hidden(SHARE + share.legId, decimal(share.amount))),
+    visit.var.user?.canAct &&
+      html`<label
+        >Send it to
+        <select name="destination">
+          ${options(DESTINATIONS, undefined)}
+        </select></label
+      >`,
     html`<label>Reason (optional; it appears in events) <input name="reason" maxlength="500" /></label>`,
   ]);
 }

@@ -4,7 +4,7 @@ import { plainReason } from '@legato/contracts/plain-words';
 import { html } from 'hono/html';
 import { decimal, money, units, words } from '../view/format.ts';
 import type { Outcome } from '../view/outcome.ts';
-import { confirmation, type Content, facts, hidden, legName, noteField, sessionPath } from '../view/parts.ts';
+import { confirmation, type Content, facts, hidden, legName, noteField, options, sessionPath } from '../view/parts.ts';
 import { type App, field, parseAmount, refuse, type Visit } from '../visit.ts';
 import { about, actionPage, backToSession, legOf } from './subject.ts';
 
@@ -12,6 +12,8 @@ interface Question {
   readonly verb: string;
   readonly body: Content;
 }
+
+const NEW_CARD = 'new card';
 
 export const LEG = '/sessions/:id/legs/:leg';
 
@@ -48,6 +50,28 @@ export function addRepairs(app: App): void {
       ],
     })),
   );
+  app.get(`${LEG}/redirect`, (visit) =>
+    ask(visit, 'Pay it another way', (leg, { legs }) => {
+      const others = legs.filter((other) => other.id !== leg.id && !other.withdrawn && other.movements.length > 0);
+      const ways = Object.fromEntries([
+        ...others.map((other) => [other.id, `A refund to ${legName(other)}`] as const),
+        [NEW_CARD, 'A new gift card'] as const,
+      ]);
+      return {
+        verb: `Pay ${money(owedOn(leg))}`,
+        body: [
+          html`<label
+            >With
+            <select name="way">
+              ${options(ways, undefined)}
+            </select></label
+          >`,
+          hidden('amount', decimal(leg.owedToBuyer)),
+          noteField('Why'),
+        ],
+      };
+    }),
+  );
   app.get(`${LEG}/void`, (visit) =>
     ask(visit, 'Voided at the provider', (leg) => ({
       verb: `Record ${money(heldOn(leg))} as voided`,
@@ -60,10 +84,12 @@ export function addRepairs(app: App): void {
       ],
     })),
   );
-  app.on('POST', [`${LEG}/settle`, `${LEG}/void`], async (visit) => {
+  app.on('POST', [`${LEG}/settle`, `${LEG}/redirect`, `${LEG}/void`], async (visit) => {
     const legId = visit.req.param('leg') ?? '';
     const amount = parseAmount(field(visit, 'amount'), field(visit, 'currency'));
-    await visit.var.api.sessions.resolveLeg({ ...about(visit), legId, note: field(visit, 'note'), amount });
+    const way = visit.var.form?.get('way') ?? '';
+    const payment = way === NEW_CARD ? { replaceCard: true } : { moveToLegId: way };
+    await visit.var.api.sessions.resolveLeg({ ...about(visit), legId, note: field(visit, 'note'), amount, ...payment });
     return backToSession(visit, (session) => {
       const { owedToBuyer, stillHeld } = legOf(session, legId);
       return units(visit.req.path.endsWith('/void') ? stillHeld : owedToBuyer) > 0
@@ -86,10 +112,10 @@ export function retryOutcome(before: Session | undefined, after: Session, legId:
   return { tone: 'info', text: `The retry was asked for, and ${provider} had not answered yet.` };
 }
 
-function ask(visit: Visit, title: string, questionOn: (leg: Leg) => Question): Promise<Response> {
+function ask(visit: Visit, title: string, questionOn: (leg: Leg, session: Session) => Question): Promise<Response> {
   return actionPage(visit, title, (session, binding) => {
     const leg = legOf(session, visit.req.param('leg') ?? '');
-    const { verb, body } = questionOn(leg);
+    const { verb, body } = questionOn(leg, session);
     return confirmation(visit, { to: new URL(visit.req.url).pathname, verb, back: sessionPath(session.id) }, [
       facts({ Leg: legName(leg), Reason: words(leg.failureReason) }),
       binding,

@@ -4,6 +4,7 @@ import { type ExplainResponse, LegExplanation, Place, type Portion } from '@lega
 import { operationNoun, plainCodes, plainReason } from '@legato/contracts/plain-words';
 import { sum } from '@legato/money';
 import { html } from 'hono/html';
+import { fulfilment } from '../actions/fulfilment.ts';
 import { ONCE } from '../api.ts';
 import { diagram } from '../view/diagram.ts';
 import { iso, money, toneOf, units, words } from '../view/format.ts';
@@ -120,6 +121,7 @@ function sessionPage(visit: Visit, answer: ExplainResponse, session: Session): R
       ),
       waits.length === 0 && html`<small>${rest}</small>`,
     ),
+    fulfilment(visit, session),
     superseded.length > 0 &&
       card('Earlier tenders', moneyTable(superseded), html`<small>No part of the order's amount.</small>`),
     waits.length > 0 &&
@@ -208,6 +210,7 @@ function legCard(leg: ExplainedLeg, index: number): Html {
       Leg: code(leg.id),
       "Provider's reference": code(leg.providerReference),
       Reason: words(leg.failureReason),
+      'Replacement cards': leg.replacementCardIds.length > 0 && leg.replacementCardIds.map(code),
     })}
     ${moves.length > 0 && diagram(leg.explained, index)}
     <p>${path.map(words).join(' → ')}</p>
@@ -247,6 +250,7 @@ function refunds(session: Session): Html {
     When: (one) => when(one.createdAt),
     Status: (one) => badge(one.status),
     Made: (one) => (one.external ? "At the provider's dashboard" : 'Through Legato'),
+    To: (one) => (one.movedFromLegId ? 'This tender, for another’s debt' : words(one.destination)),
     Reason: (one) => prose(one.reason),
     Amount: (one) => amount(one.amount),
   });

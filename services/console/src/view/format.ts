@@ -5,7 +5,7 @@ import { formatMoney, toDecimal } from '@legato/money';
 export type Time = Case['openedAt'];
 export type Tone = 'plain' | 'info' | 'good' | 'warn' | 'bad';
 
-const PREFIX = /^(\w+?_(KIND|STATUS|STRATEGY)|FAMILY|SEVERITY|PLACE|CUSTODY|ORIGIN|PARTY)_/;
+const PREFIX = /^(\w+?_(KIND|STATUS|STRATEGY|DESTINATION)|FAMILY|SEVERITY|PLACE|CUSTODY|ORIGIN|PARTY)_/;
 const TONES: readonly (readonly [RegExp, Tone])[] = [
   [/FAILED|OWED|DEAD$|CRITICAL|INCIDENT|REFUSED|CLAWED/, 'bad'],
   [/UNKNOWN|DOUBT|HIGH|STUCK|ROLLING|HELD|OPEN/, 'warn'],

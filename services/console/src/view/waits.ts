@@ -50,6 +50,7 @@ function buttonFor(visit: Visit, { id, version }: Session, legId: string, { kind
   const buttons: Partial<Record<ActionKind, () => Content>> = {
     [ActionKind.RETRY]: () => onLeg('retry', 'Retry…'),
     [ActionKind.SETTLE_OUTSIDE]: () => onLeg('settle', 'Settled outside Legato…'),
+    [ActionKind.PAY_ANOTHER_WAY]: () => onLeg('redirect', 'Pay it another way…'),
     [ActionKind.RETRY_RELEASE]: () => onLeg('release', 'Retry the release…'),
     [ActionKind.RECORD_VOID]: () => onLeg('void', 'Voided at the provider…'),
     [ActionKind.RECORD_OUTCOME]: () =>

@@ -90,14 +90,14 @@ export function mutations(api: Api): Pick<Handlers<SessionServiceService>, Rpc> 
       psp: await pspTender(setting.legs, psp, setting, setting),
     })),
     removeLeg: on('removeLeg', MERCHANT, ({ legId }) => ({ type: 'remove_leg', legId })),
-    updateAmount: on('updateAmount', MERCHANT, ({ amount, buyerAgreed }) => ({
+    updateAmount: on('updateAmount', EITHER, ({ amount, buyerAgreed }) => ({
       type: 'update_amount',
       amount,
       buyerAgreed,
     })),
     submitSession: on('submitSession', MERCHANT, () => ({ type: 'submit' })),
     confirmAction: on('confirmAction', MERCHANT, ({ legId, details }) => ({ type: 'confirm_action', legId, details })),
-    captureSession: on('captureSession', MERCHANT, ({ amount, keepHold }) => ({ type: 'capture', amount, keepHold })),
+    captureSession: on('captureSession', EITHER, ({ amount, keepHold }) => ({ type: 'capture', amount, keepHold })),
     reauthorizeSession: on('reauthorizeSession', EITHER, async ({ psp }, setting) => {
       if (psp && setting.role !== 'MERCHANT')
         throw new Failure('PERMISSION_DENIED', 'PERMISSION_DENIED', 'Only a merchant’s key can give a payment method.');

@@ -23,6 +23,11 @@ export function commandsFor(action: Action, sessionId: string, legId: string): s
       return amount
         ? [`${resolve} --amount ${toDecimal({ ...amount, minorUnits: Number(amount.minorUnits) })} --note NOTE`]
         : [];
+    case ActionKind.PAY_ANOTHER_WAY:
+      return [
+        `${resolve} --replace-card --note NOTE`,
+        ...(subject ? [`${resolve} --move-to ${subject} --note NOTE`] : []),
+      ];
     case ActionKind.RECORD_OUTCOME:
       return outcomes(`--reference ${isOneWord(proposedReference) ? proposedReference : 'PROVIDER_ID'}`);
     case ActionKind.RULE_ON_REPORT:

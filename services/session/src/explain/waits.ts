@@ -10,6 +10,7 @@ import { formatMoney } from '@legato/money';
 import { awaitsCapture, balancesOn, captureTotal, hasLapsed, isCollecting, openPsp, remaining } from '../rules/legs.ts';
 import { isUnanswered, isUnissued } from '../rules/machine.ts';
 import { isForgotten } from '../rules/reauthorizing.ts';
+import { cannotMove } from '../rules/repairs.ts';
 import { amountOf } from '../rules/replacements.ts';
 import type { Session, SessionLeg } from '../rules/session.ts';
 import { commandsFor } from './commands.ts';
@@ -117,7 +118,8 @@ export function legWaits(session: Session, news: LegNews, now: number): Wait[] {
   });
 }
 
-function adviceOn({ currency }: Session, news: LegNews, { kind, amount: minorUnits }: Concern): Advice {
+function adviceOn(session: Session, news: LegNews, { kind, amount: minorUnits }: Concern): Advice {
+  const { currency } = session;
   const { leg } = news;
   const { account } = leg.tender;
   const { status, failureReason = '', operations = [], unbooked = [] } = leg.summary ?? {};
@@ -136,7 +138,10 @@ function adviceOn({ currency }: Session, news: LegNews, { kind, amount: minorUni
     case 'MONEY_OWED':
       return {
         why: `${amount} is owed to the buyer: ${account} did not give it back (${plainReason(failureReason)}).`,
-        actions: each(ActionKind.RETRY, ActionKind.SETTLE_OUTSIDE),
+        actions: [
+          ...each(ActionKind.RETRY, ActionKind.SETTLE_OUTSIDE),
+          action(ActionKind.PAY_ANOTHER_WAY, session.legs.find(({ id }) => !cannotMove(session, leg, id))?.id),
+        ],
       };
     case 'STILL_HELD':
       return {

@@ -1,7 +1,7 @@
 /** The requests that steer a session once money is moving. */
 import { keepCaptured } from './captures.ts';
 import type { Draft } from './draft.ts';
-import { captureTotal, isCollecting, isTaking, partyFor } from './legs.ts';
+import { captureTotal, isBeingChecked, isCollecting, isTaking, openLegs, partyFor } from './legs.ts';
 import { NO_LEG, type Refusal, wrongState } from './refusals.ts';
 
 export function confirmAction(draft: Draft, legId: string, details: Record<string, string>): Refusal | undefined {
@@ -20,9 +20,14 @@ export function cancel(draft: Draft): Refusal | undefined {
   if (!isCollecting(session) && session.status !== 'PROCESSING') {
     return wrongState(session.status, 'only an unfinished one can be cancelled');
   }
-  if (isTaking(session) || session.capture) {
+  // A capture that an issuer's silence holds up has not reached the PSP, and must not hold the order up for ever.
+  const isHeldUp = openLegs(session).some(
+    (leg) => isBeingChecked(leg) && leg.summary?.concerns.some(({ overdueAt }) => draft.now >= overdueAt),
+  );
+  if (isTaking(session) || (session.capture && !isHeldUp)) {
     return { reason: 'ALREADY_COMMITTED', message: 'The capture has begun. Refund it once it has ended.' };
   }
+  session.capture = undefined;
   if (captureTotal(session) > 0) keepCaptured(draft);
   else draft.move('ROLLING_BACK');
   return undefined;

@@ -4,6 +4,7 @@ import { sessionMachine, STUCK_TAG } from './machine.ts';
 import {
   after,
   ask,
+  cancel,
   CARD,
   card,
   decide,
@@ -90,4 +91,19 @@ describe('a saved method', () => {
       'AMOUNT_NOT_COVERED',
     );
   });
+});
+
+it('cancels an order whose capture an issuer has held up for too long', () => {
+  const silent = (overdueAt: number) =>
+    after(
+      SESSIONS.checking,
+      says(CARD, 'CAPTURED', {
+        checking: true,
+        concerns: [{ kind: 'OUTCOME_UNKNOWN', amount: 4000, since: 0, overdueAt }],
+      }),
+    );
+  expect([NOW + 1, NOW].map((at) => outcome(decide(silent(at), cancel)))).toEqual([
+    'ALREADY_COMMITTED',
+    'ROLLING_BACK',
+  ]);
 });

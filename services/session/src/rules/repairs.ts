@@ -3,7 +3,7 @@ import type { Draft } from './draft.ts';
 import { balancesOn } from './legs.ts';
 import { planRefund } from './refunds.ts';
 import { NO_LEG, otherCurrency, type Refusal, TOO_MANY_REFUNDS } from './refusals.ts';
-import { MAX_REFUNDS, type Resolution, type SessionLeg } from './session.ts';
+import { MAX_REFUNDS, type Resolution, type Session, type SessionLeg } from './session.ts';
 
 const NOTHING_OWED: Refusal = { reason: 'NOTHING_OWED', message: 'The leg owes the buyer nothing.' };
 const REPAIR_UNDER_WAY: Refusal = {
@@ -40,7 +40,7 @@ export function resolveLeg(draft: Draft, legId: string, resolution: Resolution):
   const refusal =
     otherCurrency(amount, draft.session.currency) ??
     (operation ? cannotResolve(draft, leg, resolution) : cannotSettle(draft, leg, resolution)) ??
-    (moveToLegId ? cannotMove(draft, leg, moveToLegId) : undefined);
+    (moveToLegId ? cannotMove(draft.session, leg, moveToLegId) : undefined);
   if (refusal) return refusal;
   draft.note('note', note);
   draft.command(leg, {
@@ -81,9 +81,16 @@ function toSettle(leg: SessionLeg): number {
   return owed || stillHeld;
 }
 
-function cannotMove({ session }: Draft, leg: SessionLeg, legId: string): Refusal | undefined {
+export function cannotMove(session: Session, leg: SessionLeg, legId: string): Refusal | undefined {
   if (legId === leg.id)
     return { reason: 'INVALID_FIELD', message: 'must be another leg', metadata: { field: 'move_to_leg_id' } };
+  // It would use up what the other leg can refund, and the buyer could then never get the whole order back.
+  if (balancesOn(leg).promises.some(({ status, promise }) => status === 'FAILED' && promise.purpose !== 'REFUND')) {
+    return {
+      reason: 'DEBT_NOT_MOVABLE',
+      message: 'Only a refund can move to another leg. Pay this with a new card, or by other means.',
+    };
+  }
   if (session.refunds.length >= MAX_REFUNDS) return TOO_MANY_REFUNDS;
   const amount = { minorUnits: balancesOn(leg).owed, currency: session.currency };
   const plan = planRefund(session, { by: 'shares', shares: [{ legId, amount }] });

@@ -204,6 +204,8 @@ export const ActionKind = {
   IMPORT_SETTLEMENT: "ACTION_KIND_IMPORT_SETTLEMENT",
   RESOLVE_CASE: "ACTION_KIND_RESOLVE_CASE",
   REAUTHORIZE: "ACTION_KIND_REAUTHORIZE",
+  /** PAY_ANOTHER_WAY - `ResolveLeg`, with a new gift card, or through the leg that `subject` names. */
+  PAY_ANOTHER_WAY: "ACTION_KIND_PAY_ANOTHER_WAY",
   UNRECOGNIZED: "UNRECOGNIZED",
 } as const;
 
@@ -223,6 +225,7 @@ export namespace ActionKind {
   export type IMPORT_SETTLEMENT = typeof ActionKind.IMPORT_SETTLEMENT;
   export type RESOLVE_CASE = typeof ActionKind.RESOLVE_CASE;
   export type REAUTHORIZE = typeof ActionKind.REAUTHORIZE;
+  export type PAY_ANOTHER_WAY = typeof ActionKind.PAY_ANOTHER_WAY;
   export type UNRECOGNIZED = typeof ActionKind.UNRECOGNIZED;
 }
 
@@ -267,6 +270,9 @@ export function actionKindFromJSON(object: any): ActionKind {
     case 12:
     case "ACTION_KIND_REAUTHORIZE":
       return ActionKind.REAUTHORIZE;
+    case 13:
+    case "ACTION_KIND_PAY_ANOTHER_WAY":
+      return ActionKind.PAY_ANOTHER_WAY;
     case -1:
     case "UNRECOGNIZED":
     default:
@@ -302,6 +308,8 @@ export function actionKindToJSON(object: ActionKind): string {
       return "ACTION_KIND_RESOLVE_CASE";
     case ActionKind.REAUTHORIZE:
       return "ACTION_KIND_REAUTHORIZE";
+    case ActionKind.PAY_ANOTHER_WAY:
+      return "ACTION_KIND_PAY_ANOTHER_WAY";
     case ActionKind.UNRECOGNIZED:
     default:
       return "UNRECOGNIZED";
@@ -336,6 +344,8 @@ export function actionKindToNumber(object: ActionKind): number {
       return 11;
     case ActionKind.REAUTHORIZE:
       return 12;
+    case ActionKind.PAY_ANOTHER_WAY:
+      return 13;
     case ActionKind.UNRECOGNIZED:
     default:
       return -1;

@@ -397,6 +397,8 @@ export interface UpdateAmountRequest {
     | undefined;
   /** Required to raise a hold: the buyer has agreed to pay the new amount. */
   buyerAgreed: boolean;
+  /** The session's `version` when you last read it. If it has changed since, the call is refused: `SESSION_CHANGED`. */
+  expectedVersion: bigint;
 }
 
 export interface UpdateAmountResponse {
@@ -456,7 +458,11 @@ export interface ReauthorizeSessionRequest {
   idempotencyKey: string;
   sessionId: string;
   /** By default, the saved payment method of the last hold. */
-  psp: Psp | undefined;
+  psp:
+    | Psp
+    | undefined;
+  /** The session's `version` when you last read it. If it has changed since, the call is refused: `SESSION_CHANGED`. */
+  expectedVersion: bigint;
 }
 
 export interface ReauthorizeSessionResponse {
@@ -3265,7 +3271,7 @@ export const RemoveLegResponse: MessageFns<RemoveLegResponse> = {
 };
 
 function createBaseUpdateAmountRequest(): UpdateAmountRequest {
-  return { idempotencyKey: "", sessionId: "", amount: undefined, buyerAgreed: false };
+  return { idempotencyKey: "", sessionId: "", amount: undefined, buyerAgreed: false, expectedVersion: 0n };
 }
 
 export const UpdateAmountRequest: MessageFns<UpdateAmountRequest> = {
@@ -3281,6 +3287,12 @@ export const UpdateAmountRequest: MessageFns<UpdateAmountRequest> = {
     }
     if (message.buyerAgreed !== false) {
       writer.uint32(32).bool(message.buyerAgreed);
+    }
+    if (message.expectedVersion !== 0n) {
+      if (BigInt.asUintN(64, message.expectedVersion) !== message.expectedVersion) {
+        throw new globalThis.Error("value provided for field message.expectedVersion of type uint64 too large");
+      }
+      writer.uint32(120).uint64(message.expectedVersion);
     }
     return writer;
   },
@@ -3330,6 +3342,14 @@ export const UpdateAmountRequest: MessageFns<UpdateAmountRequest> = {
             message.buyerAgreed = reader.bool();
             continue;
           }
+          case 15: {
+            if (tag !== 120) {
+              break;
+            }
+
+            message.expectedVersion = reader.uint64() as bigint;
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -3360,6 +3380,11 @@ export const UpdateAmountRequest: MessageFns<UpdateAmountRequest> = {
         : isSet(object.buyer_agreed)
         ? globalThis.Boolean(object.buyer_agreed)
         : false,
+      expectedVersion: isSet(object.expectedVersion)
+        ? BigInt(object.expectedVersion)
+        : isSet(object.expected_version)
+        ? BigInt(object.expected_version)
+        : 0n,
     };
   },
 
@@ -3377,6 +3402,9 @@ export const UpdateAmountRequest: MessageFns<UpdateAmountRequest> = {
     if (message.buyerAgreed !== false) {
       obj.buyerAgreed = message.buyerAgreed;
     }
+    if (message.expectedVersion !== 0n) {
+      obj.expectedVersion = message.expectedVersion.toString();
+    }
     return obj;
   },
 
@@ -3391,6 +3419,9 @@ export const UpdateAmountRequest: MessageFns<UpdateAmountRequest> = {
       ? Money.fromPartial(object.amount)
       : undefined;
     message.buyerAgreed = object.buyerAgreed ?? false;
+    message.expectedVersion = (object.expectedVersion !== undefined && object.expectedVersion !== null)
+      ? BigInt(object.expectedVersion)
+      : 0n;
     return message;
   },
 };
@@ -4165,7 +4196,7 @@ export const CaptureSessionResponse: MessageFns<CaptureSessionResponse> = {
 };
 
 function createBaseReauthorizeSessionRequest(): ReauthorizeSessionRequest {
-  return { idempotencyKey: "", sessionId: "", psp: undefined };
+  return { idempotencyKey: "", sessionId: "", psp: undefined, expectedVersion: 0n };
 }
 
 export const ReauthorizeSessionRequest: MessageFns<ReauthorizeSessionRequest> = {
@@ -4178,6 +4209,12 @@ export const ReauthorizeSessionRequest: MessageFns<ReauthorizeSessionRequest> = 
     }
     if (message.psp !== undefined) {
       Psp.encode(message.psp, writer.uint32(26).fork()).join();
+    }
+    if (message.expectedVersion !== 0n) {
+      if (BigInt.asUintN(64, message.expectedVersion) !== message.expectedVersion) {
+        throw new globalThis.Error("value provided for field message.expectedVersion of type uint64 too large");
+      }
+      writer.uint32(120).uint64(message.expectedVersion);
     }
     return writer;
   },
@@ -4219,6 +4256,14 @@ export const ReauthorizeSessionRequest: MessageFns<ReauthorizeSessionRequest> = 
             message.psp = Psp.decode(reader, reader.uint32());
             continue;
           }
+          case 15: {
+            if (tag !== 120) {
+              break;
+            }
+
+            message.expectedVersion = reader.uint64() as bigint;
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -4244,6 +4289,11 @@ export const ReauthorizeSessionRequest: MessageFns<ReauthorizeSessionRequest> = 
         ? globalThis.String(object.session_id)
         : "",
       psp: isSet(object.psp) ? Psp.fromJSON(object.psp) : undefined,
+      expectedVersion: isSet(object.expectedVersion)
+        ? BigInt(object.expectedVersion)
+        : isSet(object.expected_version)
+        ? BigInt(object.expected_version)
+        : 0n,
     };
   },
 
@@ -4258,6 +4308,9 @@ export const ReauthorizeSessionRequest: MessageFns<ReauthorizeSessionRequest> = 
     if (message.psp !== undefined) {
       obj.psp = Psp.toJSON(message.psp);
     }
+    if (message.expectedVersion !== 0n) {
+      obj.expectedVersion = message.expectedVersion.toString();
+    }
     return obj;
   },
 
@@ -4269,6 +4322,9 @@ export const ReauthorizeSessionRequest: MessageFns<ReauthorizeSessionRequest> = 
     message.idempotencyKey = object.idempotencyKey ?? "";
     message.sessionId = object.sessionId ?? "";
     message.psp = (object.psp !== undefined && object.psp !== null) ? Psp.fromPartial(object.psp) : undefined;
+    message.expectedVersion = (object.expectedVersion !== undefined && object.expectedVersion !== null)
+      ? BigInt(object.expectedVersion)
+      : 0n;
     return message;
   },
 };

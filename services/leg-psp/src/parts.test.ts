@@ -1,0 +1,70 @@
+import {
+  about,
+  answer,
+  command,
+  eur,
+  given,
+  PSP,
+  refund,
+  succeeds,
+  timesOut,
+  webhook,
+} from '@legato/operations/rules/leg.fixture';
+import { describe, expect, it } from 'vitest';
+import { PSP_LIFE } from './life.ts';
+
+const POLICY = { ...PSP, maxCaptures: 50, refundsPerCapture: true };
+const part = (amount: number) => command({ $case: 'capturePart', value: { amount } });
+const named = (reference: string) => answer({ result: 'succeeded', reference });
+const amountsOf = ({ leg }: ReturnType<typeof given>, wanted: string) =>
+  leg.operations.flatMap(({ kind, amount }) => (kind === wanted ? amount : []));
+
+describe('a hold that is captured in parts', () => {
+  it.each(['c1', undefined])('does not take a report of the first part (%s) for the second', (reference) => {
+    const first = answer({ result: 'succeeded' });
+    const report = webhook(about('CAPTURE', { result: 'succeeded', reference, amount: eur(2000) }));
+    const { leg } = given(PSP_LIFE, POLICY, succeeds, part(2000), first, part(4000), timesOut, report);
+    expect(leg.movements.filter(({ kind }) => kind === 'CAPTURE')).toHaveLength(1);
+  });
+
+  it('counts a refund between two parts against the first', () => {
+    const pending = answer({ result: 'pending', reference: 're_1' });
+    const scenario = given(
+      PSP_LIFE,
+      POLICY,
+      succeeds,
+      part(2500),
+      named('c1'),
+      refund(2000),
+      pending,
+      part(5000),
+      named('c2'),
+      refund(2400),
+    );
+    const captures = scenario.leg.operations.filter(({ kind }) => kind === 'CAPTURE').map(({ id }) => id);
+    expect(scenario.leg.operations.flatMap(({ captureId }) => captureId ?? [])).toEqual(captures);
+  });
+
+  it('pays a refund in pieces, and none again while the provider may retry it', () => {
+    const scenario = given(
+      PSP_LIFE,
+      POLICY,
+      succeeds,
+      part(2500),
+      named('c1'),
+      part(5000),
+      named('c2'),
+      refund(4000),
+      named('re_1'),
+      named('re_2'),
+    );
+    expect(amountsOf(scenario, 'REFUND')).toEqual([2500, 1500]);
+    const failure = {
+      result: 'refused',
+      reason: 'provider_refused',
+      reference: 're_1',
+      mayBeRetriedUntil: 1e15,
+    } as const;
+    expect(amountsOf(scenario.when(webhook(about('REFUND', failure))), 'REFUND')).toEqual([2500, 1500]);
+  });
+});
