@@ -3,13 +3,13 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { CaptureMode, NextAction, Party, RefundStrategy, type Session, SessionStatus } from '@legato/client';
 import { eur } from '../e2e/harness.ts';
 import { type Arena, reportError } from './arena.ts';
-import { recordRefund } from '../promise/evidence.ts';
+import { recordCapture, recordRefund, units } from '../promise/evidence.ts';
 import { Caller } from './caller.ts';
 import { ISSUERS, PSPS } from './providers.ts';
 
 const ARRIVAL_MS = 200;
 const MAX_SHOPPERS = 100;
-const MAX_TURNS = 4;
+const MAX_TURNS = 5;
 const WAIT_MS = 60_000;
 const STRATEGIES = [RefundStrategy.GIFT_CARDS_FIRST, RefundStrategy.PSP_FIRST, RefundStrategy.PRO_RATA];
 
@@ -57,10 +57,18 @@ async function shop(arena: Arena, caller: Caller): Promise<void> {
   }
 }
 
-async function capture({ random, merchant }: Arena, caller: Caller, { id, amount }: Session): Promise<void> {
-  const part = random.chance(0.5) ? random.int(1, Number(amount?.minorUnits)) : undefined;
-  const reply = await caller.send(merchant.captureSession, { sessionId: id, amount: part ? eur(part) : undefined });
-  if (reply && part) caller.told.amounts.set(id, part);
+async function capture({ random, merchant }: Arena, caller: Caller, session: Session): Promise<void> {
+  const { told } = caller;
+  const { id, amount, captureTotal } = session;
+  told.shipped.set(id, units(captureTotal));
+  const part = random.chance(0.7) ? random.int(Math.max(1, units(captureTotal)), units(amount)) : undefined;
+  const keepHold = random.chance(0.6);
+  const reply = await caller.send(merchant.captureSession, {
+    sessionId: id,
+    amount: part ? eur(part) : undefined,
+    keepHold,
+  });
+  if (reply) recordCapture(told, id, part, keepHold);
 }
 
 /** Several at once, which together may ask for more than was paid. */

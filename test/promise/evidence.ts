@@ -113,6 +113,12 @@ export function recordMayEndAt({ mayEndAt }: Told, sessionId: string, amount: nu
   mayEndAt.set(sessionId, (mayEndAt.get(sessionId) ?? new Set<number>()).add(amount));
 }
 
+export function recordCapture(told: Told, sessionId: string, amount: number | undefined, keepHold: boolean): void {
+  told.captures.set(sessionId, (told.captures.get(sessionId) ?? 0) + 1);
+  if (amount && keepHold) recordMayEndAt(told, sessionId, amount);
+  else if (amount) told.amounts.set(sessionId, amount);
+}
+
 /** It has ended at another amount than the last that was accepted, for a reason that the merchant gave it. */
 export function hasOtherAmount({ amounts, mayEndAt }: Told, { id, amount }: Session): boolean {
   return units(amount) !== amounts.get(id) && !!mayEndAt.get(id)?.has(units(amount));

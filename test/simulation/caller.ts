@@ -7,6 +7,7 @@ import type { Opening, Request, Session } from '@legato/session/rules/session';
 import { viewOf } from '@legato/session/view';
 import {
   nothingTold,
+  recordCapture,
   recordMayEndAt,
   recordPaidOutside,
   recordRefund,
@@ -73,11 +74,7 @@ export class Caller {
     if (type === 'pay' || type === 'submit' || type === 'capture' || type === 'reauthorize')
       recordSplit(told, view(), askedAt);
     if (type === 'capture') {
-      told.captures.set(id, (told.captures.get(id) ?? 0) + 1);
-      const { amount, keepHold } = request;
-      if (amount && keepHold) recordMayEndAt(told, id, amount.minorUnits);
-      if (amount && !keepHold) told.amounts.set(id, amount.minorUnits);
-      else if (told.mayEndAt.get(id)?.has(session.amount)) told.amounts.set(id, session.amount);
+      recordCapture(told, id, request.amount?.minorUnits, !!request.keepHold);
     } else if (type === 'update_amount') {
       if (session.raising) return recordMayEndAt(told, id, request.amount.minorUnits);
       told.amounts.set(id, request.amount.minorUnits);
