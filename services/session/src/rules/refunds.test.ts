@@ -82,3 +82,14 @@ describe('any run of refunds that no leg has acknowledged', () => {
     fc.assert(property, { seed: 1, numRuns: 120 });
   });
 });
+
+it('refunds the rest after 100 refunds of 0.01, though no other part', () => {
+  let session = paid([4000], 6000);
+  while (session.refunds.length < 100) session = after(session, refund(by(1, 'GIFT_CARDS_FIRST')));
+
+  expect(outcome(decide(session, refund(by(9899, 'PRO_RATA'))))).toBe('TOO_MANY_REFUNDS');
+  for (const rest of [{ by: 'all' } as const, by(9900, 'PRO_RATA')]) {
+    const { refunds } = after(session, refund(rest));
+    expect(refunds.at(-1)?.shares.map(({ amount }) => amount)).toEqual([3900, 6000]);
+  }
+});

@@ -67,7 +67,9 @@ export function refund(
 ): Refusal | undefined {
   const shares = planRefund(draft.session, size);
   if ('reason' in shares) return shares;
-  if (draft.session.refunds.length >= MAX_REFUNDS) return TOO_MANY_REFUNDS;
+  // The limit bounds the session's size, and must never trap the buyer's money.
+  const leavesSome = sum(shares, ({ amount }) => amount) < refundable(draft.session);
+  if (draft.session.refunds.length >= MAX_REFUNDS && leavesSome) return TOO_MANY_REFUNDS;
   accept(draft, { reason, shares, destination });
   return undefined;
 }

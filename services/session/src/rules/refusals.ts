@@ -59,7 +59,7 @@ export const TOO_MANY_LEGS: Refusal = {
 };
 export const TOO_MANY_REFUNDS: Refusal = {
   reason: 'TOO_MANY_REFUNDS',
-  message: `A session has at most ${MAX_REFUNDS} refunds.`,
+  message: `A session has at most ${MAX_REFUNDS} refunds. After those, only all that is left can be refunded.`,
 };
 
 export function wrongState(status: string, wanted: string): Refusal {
