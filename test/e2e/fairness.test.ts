@@ -1,6 +1,8 @@
 /** One merchant, buyer or order cannot spoil the stack for the others. */
 import { setMaxListeners } from 'node:events';
 import { type Client, type LegatoError, RefundStrategy, Session, SessionStatus } from '@legato/client';
+import * as admin from '@legato/contracts/admin/admin_service';
+import * as explaining from '@legato/contracts/admin/explain_service';
 import { Role } from '@legato/contracts/admin/key_service';
 import { PaymentEvent } from '@legato/contracts/payment-event';
 import * as reconciling from '@legato/contracts/reconciliation';
@@ -88,6 +90,32 @@ it('a slow PSP leaves room for payments at another, and finishes those that it t
   });
   const taken = reasons.filter((reason) => reason === 'OK');
   expect((await shop.sandbox.books('stripe')).captured).toBe(before.captured + taken.length * 10_000);
+});
+
+it('completes the payments that came while the breaker was open', async () => {
+  const before = await shop.sandbox.books('paypal');
+  const psp = { provider: 'paypal', paymentMethod: 'sandbox_ok' };
+  const pay = () => sessionOf(shop.merchant.pay({ ...newOrder(), psp }));
+  const providers = shop.operator.service(admin.AdminServiceService, admin);
+  await shop.sandbox.fault('paypal', 'prepare', 'rate_limit', { times: 1_000_000 });
+  await shop.sandbox.fault('paypal', 'authorize', 'rate_limit', { times: 1_000_000 });
+  const early = await Promise.all(times(5, pay));
+  await until('the breaker opens', async () =>
+    (await providers.listProviders({})).accounts.some((one) => one.breakerOpen),
+  );
+
+  const late = await Promise.all(times(5, pay));
+  await until('each has been held back more often than it has attempts', async () => {
+    const { explain } = shop.operator.service(explaining.ExplainServiceService, explaining);
+    const stories = await Promise.all(late.map(({ id }) => explain({ id })));
+    return stories.every(({ timeline }) => timeline.filter(({ text }) => text.includes('breaker_open')).length > 8);
+  });
+  await shop.sandbox.call('DELETE', 'faults');
+
+  await Promise.all(late.map((session) => shop.reaches(session, SessionStatus.COMPLETED)));
+  const ended = await Promise.all([...early, ...late].map((session) => shop.settled({ session })));
+  const completed = ended.filter(({ status }) => status === SessionStatus.COMPLETED);
+  expect((await shop.sandbox.books('paypal')).captured).toBe(before.captured + completed.length * 10_000);
 });
 
 describe('guessing numbers', () => {

@@ -47,6 +47,7 @@ export interface Start {
   readonly checkout?: Checkout | undefined;
   readonly card?: CardReading | undefined;
   readonly capturesLater?: boolean | undefined;
+  readonly hasFallback?: boolean | undefined;
 }
 
 export interface Resolve {

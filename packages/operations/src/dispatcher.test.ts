@@ -102,7 +102,7 @@ describe('an account', () => {
   it('opens its breaker after 20 failures in a row, probes every 2 seconds, and closes on an answer', async () => {
     const { account } = setUp(never);
     const ask = (outcome: Outcome) => account.ask(() => Promise.resolve(outcome));
-    const open = { result: 'not_executed', code: 'breaker_open', retry: true };
+    const open = { result: 'deferred', code: 'breaker_open' };
     for (let count = 0; count < 19; count++) await ask(UNKNOWN);
     await ask(REFUSED);
     for (let count = 0; count < 20; count++) expect(await ask(UNKNOWN)).toEqual(UNKNOWN);

@@ -1,8 +1,9 @@
 /** Makes a leg's calls to one provider account, within its time-out, concurrency limit, breaker and pause switch. */
 import { type Clock, Shares } from '@legato/machine';
 import { Breaker } from './breaker.ts';
-import type { NotExecuted, Payment, Provider, Request, SentOperation, Unknown, Verb } from './provider.ts';
+import type { Payment, Provider, Request, SentOperation, Unknown, Verb } from './provider.ts';
 import {
+  BREAKER_OPEN,
   type CallResult,
   type Call,
   type Deferred,
@@ -90,14 +91,7 @@ export class Dispatcher<Tender> {
   }
 }
 
-type NoReply = Deferred | NotExecuted | Unknown;
-
-const BREAKER_OPEN: NoReply = {
-  result: 'not_executed',
-  reason: 'provider_unavailable',
-  code: 'breaker_open',
-  retry: true,
-};
+type NoReply = Deferred | Unknown;
 
 function defer(code: string): Promise<Deferred> {
   return Promise.resolve({ result: 'deferred', code });

@@ -3,7 +3,7 @@ import { backoff, jitter, MINUTE } from '@legato/machine';
 import type { Verdict } from '../provider.ts';
 import type { Draft } from './draft.ts';
 import { admit } from './guard.ts';
-import type { Call, CallResult, Operation } from './leg.ts';
+import { BREAKER_OPEN, type Call, type CallResult, type Operation } from './leg.ts';
 import { escalate, lookUp, takeLookUp } from './look-ups.ts';
 import { collects, isOpen, operationIn } from './phase.ts';
 import { releaseToRepeat, remedyFor, resendUntil, retryAt } from './remedy.ts';
@@ -87,6 +87,7 @@ export function takeAnswer(draft: Draft, call: Call, answer: CallResult): void {
   if (answer.result === 'deferred') {
     if (call.type === 'send')
       Object.assign(operation, { sends: operation.sends - 1, sendsLeft: operation.sendsLeft + 1 });
+    if (code === BREAKER_OPEN.code) return waitOutOutage(draft, operation);
     operation.dueAt = now + jitter(backoff(operation.tries, policy.retryDelayMs, MAX_DEFERRAL_MS), operation.id);
     return;
   }
@@ -96,6 +97,18 @@ export function takeAnswer(draft: Draft, call: Call, answer: CallResult): void {
   else if (call.type === 'resume') takeResumption(draft, operation, answer);
   else takeOutcome(draft, operation, answer);
   if (isOpen(operation)) operation.dueAt = retryAt(operation, policy, now);
+}
+
+/** A buyer is kept waiting only for a while, and not at all where another account can take the payment. */
+function waitOutOutage(draft: Draft, operation: Operation): void {
+  const { leg, policy, now } = draft;
+  const { id, phase, tries, createdAt } = operation;
+  const patienceMs = leg.order.hasFallback && leg.status === 'PENDING' ? 0 : policy.outageMs;
+  const giveUpAt = collects(operation) && phase.is === 'SENDING' ? createdAt + patienceMs : Infinity;
+  const delayMs = jitter(backoff(tries, policy.retryDelayMs, Math.min(policy.maxDelayMs, MAX_DEFERRAL_MS)), id);
+  operation.code = BREAKER_OPEN.code;
+  if (now >= giveUpAt) fail(draft, operation, 'NOT_EXECUTED', 'provider_unavailable');
+  else operation.dueAt = Math.min(now + delayMs, giveUpAt);
 }
 
 function takeOutcome(draft: Draft, operation: Operation, answer: CallResult): void {

@@ -142,11 +142,13 @@ export interface Leg {
   lookUpFailedAt: number;
 }
 
-/** Legato itself held the call back: the account is paused or saturated. It uses up no attempt. */
+/** Legato itself held the call back: the account is paused, saturated or failing. It uses up no attempt. */
 export interface Deferred {
   readonly result: 'deferred';
   readonly code: string;
 }
+
+export const BREAKER_OPEN: Deferred = { result: 'deferred', code: 'breaker_open' };
 
 export type CallResult = Outcome | LookUpResult | Deferred;
 

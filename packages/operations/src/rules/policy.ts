@@ -14,6 +14,8 @@ export interface Timing {
   readonly maxDelayMs: number;
   /** An authorization or debit that is still unknown after this long is reversed, where it can be. */
   readonly normalMs: number;
+  /** How long an authorization or debit waits for an account whose breaker is open. */
+  readonly outageMs: number;
   /** How long the buyer has for an action. */
   readonly actionMs: number;
   /** An operation that is still pending, or not yet confirmed as reversed, after this long goes to an operator. */
@@ -37,6 +39,7 @@ export const DEFAULT_TIMING: Timing = {
   retryDelayMs: SECOND / 2,
   maxDelayMs: HOUR,
   normalMs: MINUTE,
+  outageMs: MINUTE,
   actionMs: 15 * MINUTE,
   pendingMs: 24 * HOUR,
   pollMs: 5 * SECOND,

@@ -37,6 +37,7 @@ const timing = z
     retryDelayMs: positive,
     maxDelayMs: positive,
     normalMs: positive,
+    outageMs: positive,
     actionMs: positive,
     pendingMs: positive,
     pollMs: positive,

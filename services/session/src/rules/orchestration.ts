@@ -177,6 +177,7 @@ function start(draft: Draft, leg: SessionLeg): void {
       checkout,
       card,
       capturesLater,
+      hasFallback: (tender.kind === 'PSP' && tender.fallbacks.length > 0) || undefined,
     },
   });
 }

@@ -527,6 +527,8 @@ export interface Start {
     | undefined;
   /** The merchant captures it, perhaps in parts. */
   capturesLater: boolean;
+  /** The session has another account to try, so the leg need not wait for this one to come back. */
+  hasFallback: boolean;
 }
 
 /** A gift card as it was when it was offered. */
@@ -1939,6 +1941,7 @@ function createBaseStart(): Start {
     checkout: undefined,
     card: undefined,
     capturesLater: false,
+    hasFallback: false,
   };
 }
 
@@ -1979,6 +1982,9 @@ export const Start: MessageFns<Start> = {
     }
     if (message.capturesLater !== false) {
       writer.uint32(88).bool(message.capturesLater);
+    }
+    if (message.hasFallback !== false) {
+      writer.uint32(96).bool(message.hasFallback);
     }
     return writer;
   },
@@ -2084,6 +2090,14 @@ export const Start: MessageFns<Start> = {
             message.capturesLater = reader.bool();
             continue;
           }
+          case 12: {
+            if (tag !== 96) {
+              break;
+            }
+
+            message.hasFallback = reader.bool();
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -2129,6 +2143,11 @@ export const Start: MessageFns<Start> = {
         : isSet(object.captures_later)
         ? globalThis.Boolean(object.captures_later)
         : false,
+      hasFallback: isSet(object.hasFallback)
+        ? globalThis.Boolean(object.hasFallback)
+        : isSet(object.has_fallback)
+        ? globalThis.Boolean(object.has_fallback)
+        : false,
     };
   },
 
@@ -2167,6 +2186,9 @@ export const Start: MessageFns<Start> = {
     if (message.capturesLater !== false) {
       obj.capturesLater = message.capturesLater;
     }
+    if (message.hasFallback !== false) {
+      obj.hasFallback = message.hasFallback;
+    }
     return obj;
   },
 
@@ -2190,6 +2212,7 @@ export const Start: MessageFns<Start> = {
       ? CardReading.fromPartial(object.card)
       : undefined;
     message.capturesLater = object.capturesLater ?? false;
+    message.hasFallback = object.hasFallback ?? false;
     return message;
   },
 };
