@@ -19,13 +19,13 @@ const project = (test: TestProjectInlineConfiguration['test']): TestProjectInlin
 export default defineConfig({
   test: {
     projects: [
-      project({ name: 'isolated', include: isolated }),
+      project({ name: 'isolated', include: isolated, exclude: ['test/outages/**'] }),
       // Loading and warming up a stack's code takes seconds, so these files take turns in the same processes.
       project({
         name: 'shared',
         isolate: false,
         include: ROOTS.map((root) => `${root}/**/*.test.ts`),
-        exclude: ['**/node_modules/**', ...isolated],
+        exclude: ['**/node_modules/**', 'test/outages/**', ...isolated],
       }),
     ],
     sequence: { sequencer: LongestFirst },

@@ -9,13 +9,25 @@ import { type Harness, startHarness } from '../e2e/harness.ts';
 import type { Violation } from '../promise/checker.ts';
 import type { Told } from '../promise/evidence.ts';
 import { Random } from '../simulation/random.ts';
+import { startWires, type Wires } from './wires.ts';
 
 export interface Finding extends Omit<Violation, 'rule'> {
-  readonly rule: Violation['rule'] | 'resumes in time' | 'pays without Kafka' | 'no stray money' | 'no error';
+  readonly rule:
+    | Violation['rule']
+    | 'resumes in time'
+    | 'pays without Kafka'
+    | 'no stray money'
+    | 'no error'
+    | 'health tells the truth';
 }
 
 export interface Arena extends Harness {
   readonly mesh: Mesh;
+  readonly wires: Wires;
+  /** A client that spreads its calls over the replicas. */
+  readonly everyReplica: (key: string) => Client;
+  /** How many payments of the steady load have completed. */
+  readonly progress: { paid: number };
   readonly random: Random;
   /** Aborted when the run is interrupted. */
   readonly signal: AbortSignal;
@@ -47,8 +59,10 @@ export async function openArena(seed: number, signal: AbortSignal): Promise<Aren
   setMaxListeners(0, signal);
   const crashes: string[] = [];
   const compiled = await compileCommand();
+  const wires = await startWires();
   const harness = await startHarness({
     mesh: true,
+    wiring: wires.wiring,
     main: compiled.main,
     replicas: Object.fromEntries(SERVICE_NAMES.map((name) => [name, REPLICAS])),
     timing: TIMING,
@@ -60,7 +74,10 @@ export async function openArena(seed: number, signal: AbortSignal): Promise<Aren
   const everyReplica = (key: string): Client => harness.clientWith(key, `ipv4:${ports.session.map(loopback).join()}`);
   return {
     ...harness,
-    stop: () => harness.stop().finally(compiled.remove),
+    stop: () => harness.stop().finally(wires.stop).finally(compiled.remove),
+    wires,
+    everyReplica,
+    progress: { paid: 0 },
     mesh: mesh as Mesh,
     merchant: everyReplica(endpoints.merchantKey),
     operator: everyReplica(endpoints.operatorKey),

@@ -45,7 +45,10 @@ async function shop(arena: Arena, caller: Caller): Promise<void> {
 
   for (let turn = 0; turn < MAX_TURNS; turn++) {
     const session = await caller.look(sessionId, WAIT_MS);
-    if (session.status === SessionStatus.COMPLETED) return refund(arena, caller, session);
+    if (session.status === SessionStatus.COMPLETED) {
+      arena.progress.paid++;
+      return refund(arena, caller, session);
+    }
     if (session.waitingOn !== Party.MERCHANT) return;
 
     if (random.chance(0.2)) await caller.send(merchant.cancelSession, { sessionId });

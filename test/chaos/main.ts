@@ -13,12 +13,13 @@ function upTo(max: number): (text: string) => number {
 }
 
 const { json, ...options } = new Command('chaos')
-  .description("Kills and freezes the processes of a private mesh under load, and checks the providers' books.")
+  .description("Kills, silences and slows the parts of a private mesh under load, and checks the providers' books.")
   .option('--seconds <n>', 'how long the faults last', upTo(MAX_SECONDS), 600)
   .option('--seed <n>', 'the seed of the choices; random by default', upTo(1e9))
+  .option('--no-outages', 'only kill and freeze: the outages take about three minutes')
   .option('--json', 'print JSON alone')
   .parse()
-  .opts<{ seconds: number; seed?: number; json?: boolean }>();
+  .opts<{ seconds: number; seed?: number; outages: boolean; json?: boolean }>();
 
 // A frozen process would outlive a run that just ended.
 const interrupt = new AbortController();
@@ -27,6 +28,7 @@ for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => interrupt
 const { summary } = await runChaos({
   seconds: options.seconds,
   seed: options.seed ?? randomInt(1, 1e9),
+  outages: options.outages,
   signal: interrupt.signal,
   onProgress: json ? undefined : (message) => console.error(`${process.uptime().toFixed().padStart(4)} s  ${message}`),
 });
@@ -46,6 +48,7 @@ function describe({ findings, logs, crashes, ...totals }: Summary): string {
     `Kills: ${list(totals.killsOf)}; ${totals.freezes} freezes; ${totals.providerFaults} provider faults queued`,
     `Sessions: ${list(totals.statuses)}; ${totals.escalated} needed the operator; ${totals.events} events`,
     `Milliseconds from a kill until payments in flight completed: ${list(totals.resumeMs)}`,
+    `Outages: ${list(totals.outages) || 'none'}; ${totals.stops} stops of 30 seconds`,
     `Payments completed with Kafka down: ${totals.paidWithoutKafka}`,
   ].join('\n');
 }

@@ -1,4 +1,4 @@
-/** One run: single faults that are timed, then a storm under load, then calm, and then the promise is checked. */
+/** One run: single faults that are timed, then outages and a storm under load, then calm, and then the promise is checked. */
 import { cp, mkdtemp, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -9,15 +9,19 @@ import { Party } from '@legato/client';
 import { type Arena, type Finding, MAX_DELAY_MS, openArena } from './arena.ts';
 import { comeToRest } from './calm.ts';
 import { runLoad } from './load.ts';
+import { runOutages } from './outages.ts';
 import { measureResume, payWithoutKafka, RESUME_LIMIT_MS } from './probes.ts';
 import { FREEZE_MS, runStorm, type StormTotals } from './storm.ts';
 import { type Evidence, judge } from './verdict.ts';
+import { keepWatch } from './watchman.ts';
 
 export interface Options {
   /** For the probes and the storm together. The storm lasts at least as long as a freeze. */
   readonly seconds: number;
   /** It fixes the choices, but not the order in which real processes meet them. */
   readonly seed: number;
+  /** Gives half of the time, and at least about three minutes, to parts that go quiet. */
+  readonly outages?: boolean;
   readonly resumeLimitMs?: number;
   readonly signal?: AbortSignal;
   readonly onProgress?: (message: string) => void;
@@ -32,6 +36,9 @@ export interface Summary extends StormTotals {
   /** By service: from its kill until the payments in flight had completed. */
   readonly resumeMs: Readonly<Record<string, number>>;
   readonly paidWithoutKafka: number;
+  readonly outages: Readonly<Record<string, number>>;
+  /** Times that payments or events stopped for 30 seconds during them. */
+  readonly stops: number;
   readonly statuses: Readonly<Record<string, number>>;
   readonly events: number;
   /** Sessions that needed the operator. */
@@ -61,7 +68,7 @@ export async function runChaos(options: Options): Promise<Run> {
 
 async function play(
   arena: Arena,
-  { seconds, seed, onProgress, resumeLimitMs = RESUME_LIMIT_MS }: Options,
+  { seconds, seed, outages: withOutages, onProgress, resumeLimitMs = RESUME_LIMIT_MS }: Options,
 ): Promise<Run> {
   const { findings, kills, crashes, signal } = arena;
   const endsAt = performance.now() + seconds * 1000;
@@ -71,6 +78,7 @@ async function play(
     onProgress?.(`Killing ${service} with payments in flight`);
     resumeMs[service] = await measureResume(arena, service, resumeLimitMs);
   }
+  const quiet = withOutages ? await playOutages(arena, endsAt - seconds * 500, onProgress) : { outages: {}, stops: 0 };
   onProgress?.('Paying with Kafka down');
   const paidWithoutKafka = await payWithoutKafka(arena);
 
@@ -108,6 +116,7 @@ async function play(
     ...totals,
     resumeMs,
     paidWithoutKafka,
+    ...quiet,
     statuses,
     events: sum([...evidence.made.values()]),
     escalated,
@@ -117,6 +126,18 @@ async function play(
   };
   if (summary.logs) await writeFile(join(summary.logs, 'evidence.txt'), inspect(evidence, WHOLE));
   return { summary, evidence };
+}
+
+async function playOutages(
+  arena: Arena,
+  endsAt: number,
+  onProgress: Options['onProgress'],
+): Promise<Pick<Summary, 'outages' | 'stops'>> {
+  const over = new AbortController();
+  const [load, watch] = [runLoad(arena, over.signal), keepWatch(arena, over.signal)];
+  const outages = await runOutages(arena, endsAt, onProgress).finally(() => over.abort());
+  await load;
+  return { outages, stops: await watch };
 }
 
 async function keepLogs({ stack }: Arena): Promise<string> {

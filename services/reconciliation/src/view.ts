@@ -103,7 +103,7 @@ const FREED = `
   join concern c on c.leg_id = l.id
   where c.kind = 'MISSING_FROM_SETTLEMENT' and settled = expected limit 1000`;
 
-export function createView({ query }: Database): View {
+export function createView({ query, promptQuery }: Database): View {
   function store(snapshots: readonly LegSnapshot[]): Promise<unknown> {
     const newest = new Map(snapshots.toSorted((a, b) => a.version - b.version).map((leg) => [leg.legId, leg]));
     // In one order on every replica, so that their row locks do not cross.
@@ -112,7 +112,7 @@ export function createView({ query }: Database): View {
       expectationsOf(leg).map((expectation) => ({ leg: leg.legId, alias: leg.aliases?.[0], ...expectation })),
     );
     const concerns = legs.flatMap((leg) => leg.concerns.map((concern) => ({ leg: leg.legId, ...concern })));
-    return query(
+    return promptQuery(
       UPSERT,
       [legs.map(toRow), concerns, legs.flatMap(aliasesOf), expectations].map((rows) => JSON.stringify(rows)),
     );

@@ -33,6 +33,8 @@ export interface KafkaOptions {
   /** One entry for each node: one, or three to survive the loss of one. */
   readonly ports: readonly KafkaPorts[];
   readonly tls?: LocalTls | undefined;
+  /** Adds to, or replaces, a node's settings. */
+  readonly overrides?: ((own: KafkaPorts) => Readonly<Record<string, string>>) | undefined;
   readonly onProgress?: (message: string) => void;
 }
 
@@ -45,7 +47,7 @@ export interface LocalKafka {
   stop(): Promise<void>;
 }
 
-interface Cluster {
+interface Cluster extends Pick<KafkaOptions, 'overrides'> {
   readonly id: string;
   readonly dir: string;
   readonly jars: string;
@@ -54,7 +56,8 @@ interface Cluster {
 }
 
 /** Runs Apache Kafka in KRaft mode, every node both broker and controller, and keeps its data across restarts. */
-export async function startKafka({ dir: givenDir, ports, tls, onProgress }: KafkaOptions): Promise<LocalKafka> {
+export async function startKafka(options: KafkaOptions): Promise<LocalKafka> {
+  const { dir: givenDir, ports, tls, overrides, onProgress } = options;
   if (ports.length !== 1 && ports.length !== 3) throw new Error(`Kafka runs on 1 or 3 nodes, not ${ports.length}.`);
   await mkdir(givenDir, { recursive: true });
   const dir = await realpath(givenDir);
@@ -65,7 +68,7 @@ export async function startKafka({ dir: givenDir, ports, tls, onProgress }: Kafk
   }
 
   onProgress?.('Starting Kafka');
-  const cluster: Cluster = { id: await clusterId(dir, ports.length), dir, jars, ports, tls };
+  const cluster: Cluster = { id: await clusterId(dir, ports.length), dir, jars, ports, tls, overrides };
   await Promise.all(ports.map((own, node) => prepare(cluster, node, own)));
 
   const servers: Child[] = [];
@@ -141,7 +144,9 @@ async function clusterId(dir: string, nodes: number): Promise<string> {
 async function prepare(cluster: Cluster, node: number, own: KafkaPorts): Promise<void> {
   const { config, data, pidFile } = filesOf(cluster.dir, node);
   await stopLeftover(pidFile, config);
-  const lines = Object.entries(settings(cluster, node, own)).map(([name, value]) => `${name}=${value}\n`);
+  const lines = Object.entries({ ...settings(cluster, node, own), ...cluster.overrides?.(own) }).map(
+    ([name, value]) => `${name}=${value}\n`,
+  );
   await writeFile(config, lines.join(''), { mode: 0o600 });
   if (existsSync(join(data, 'meta.properties'))) return;
   await runChild(

@@ -1,7 +1,7 @@
 /** One process for each service, on a private PostgreSQL cluster and Apache Kafka. */
 import type { Environment } from '@legato/platform/config';
 import { SERVICE_NAMES, type ServiceName } from '../services.ts';
-import { type LocalKafka, startKafka } from './kafka.ts';
+import { type KafkaOptions, type LocalKafka, startKafka } from './kafka.ts';
 import type { Mode } from './mode.ts';
 import { type LocalPostgres, startPostgres } from './postgres.ts';
 import { missingForMesh } from './programs.ts';
@@ -14,9 +14,16 @@ export interface Mesh extends Mode {
   readonly replicas: readonly Replica[];
 }
 
+/** For tests that put something between the services and their servers. */
+export interface Wiring {
+  readonly kafka?: KafkaOptions['overrides'];
+  /** Returns the settings that replace some of a service's own. */
+  readonly service?: (name: ServiceName, own: Environment) => Environment;
+}
+
 export const databaseName = (service: string): string => service.replace('-', '_');
 
-export async function openMesh(options: SupervisorOptions, tls?: LocalTls): Promise<Mesh> {
+export async function openMesh(options: SupervisorOptions, tls?: LocalTls, wiring: Wiring = {}): Promise<Mesh> {
   const { dir, ports, envOf, defer, onProgress } = options;
   const missing = missingForMesh();
   if (missing.length > 0) throw new Error(`--mesh needs ${missing.join(' and ')}. Without it, Legato needs only Node.`);
@@ -33,7 +40,7 @@ export async function openMesh(options: SupervisorOptions, tls?: LocalTls): Prom
   const nodes = ports.kafka.map((broker, node) => ({ broker, controller: ports.controller[node] ?? 0 }));
   const [postgres, broker] = await together<[LocalPostgres, LocalKafka]>(
     startPostgres({ dir, port: ports.postgres[0], databases: SERVICE_NAMES.map(databaseName), tls }),
-    startKafka({ dir, ports: nodes, tls, onProgress }),
+    startKafka({ dir, ports: nodes, tls, overrides: wiring.kafka, onProgress }),
   );
   const kafka = broker.brokers.join();
   const databaseOf = (name: ServiceName): Environment => ({ DATABASE_URL: postgres.url(databaseName(name)) });
@@ -43,12 +50,8 @@ export async function openMesh(options: SupervisorOptions, tls?: LocalTls): Prom
     const starting = SERVICE_NAMES.flatMap((name) =>
       ports[name].map((_, index) => {
         const shared = { KAFKA_BROKERS: kafka, LEGATO_KAFKA_PARTITIONS: '3' };
-        return supervise(
-          name,
-          index,
-          { ...process.env, ...shared, ...databaseOf(name), ...envOf(name, index) },
-          options,
-        );
+        const own = { ...process.env, ...shared, ...databaseOf(name), ...envOf(name, index) };
+        return supervise(name, index, { ...own, ...wiring.service?.(name, own) }, options);
       }),
     );
     replicas.push(...(await together<Replica[]>(...starting)));

@@ -167,7 +167,7 @@ async function serve(cluster: Cluster, own: { port: number; ssl: 'on' | 'off' })
 
   const settings = Object.entries({ ...SETTINGS, ...own }).flatMap(([name, value]) => ['-c', `${name}=${value}`]);
   const server = await startChild(program(cluster, 'postgres', ['-D', data, ...settings]));
-  await server.ready(async () => /^ready\s*$/m.test(await readFile(statusFile, 'utf8').catch(() => '')));
+  await server.ready(async () => /^(ready|standby)\s*$/m.test(await readFile(statusFile, 'utf8').catch(() => '')));
   return server;
 }
 

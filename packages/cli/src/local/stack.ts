@@ -15,7 +15,7 @@ import { type Endpoints, removeEndpoints, writeEndpoints } from '../endpoints.ts
 import { sandboxControl } from '../sandbox-control.ts';
 import { SERVICE_NAMES, type ServiceName } from '../services.ts';
 import { lockFolder } from './folder-lock.ts';
-import type { Mesh } from './mesh.ts';
+import type { Mesh, Wiring } from './mesh.ts';
 import type { ModeOptions } from './mode.ts';
 import { choosePorts, loopback, type PortName, type Ports } from './ports.ts';
 import { removePostgres } from './postgres.ts';
@@ -40,6 +40,7 @@ export interface StackOptions {
   readonly main?: readonly string[];
   /** For the mesh: secures PostgreSQL and Kafka. The services' own TLS and SASL settings go in `env`. */
   readonly tls?: LocalTls;
+  readonly wiring?: Wiring;
   /** Without the mesh: the folder of an empty PGlite, of which new databases are copies. */
   readonly template?: string | undefined;
   readonly timing?: Layout['timing'];
@@ -111,7 +112,7 @@ async function assemble(options: StackOptions, defer: ModeOptions['defer']): Pro
     onProgress: options.onProgress ?? (() => undefined),
   };
   const mesh = options.mesh
-    ? await (await import('./mesh.ts')).openMesh({ ...modeOptions, main: options.main }, options.tls)
+    ? await (await import('./mesh.ts')).openMesh({ ...modeOptions, main: options.main }, options.tls, options.wiring)
     : undefined;
   const mode = mesh ?? (await (await import('./embedded.ts')).openEmbedded(modeOptions, options.template));
 

@@ -27,25 +27,31 @@ export function guardConnections(
   defaultTimeoutMs: number | undefined,
   connectTimeoutMs: number,
 ): (connection: Connection, ready: (error: Error | null) => void) => void {
-  const idle = new Set<Connection>();
+  const [all, idle] = [new Set<Connection>(), new Set<Connection>()];
+  let answers = 0;
 
-  /** The idle ones lead to the same place, and finding that out one by one would cost a deadline each. */
-  function drop(culprit: Connection, reason: Error): void {
-    for (const { connection } of [culprit, ...idle]) connection.stream.destroy(reason);
+  /** Others lead to the same place, and finding that out one by one would cost a deadline each. */
+  function drop(culprit: Connection, others: ReadonlySet<Connection>, reason: string): void {
+    for (const { connection } of [culprit, ...others]) connection.stream.destroy(new Error(reason));
   }
 
   return (connection, ready) => {
     const query = connection.query.bind(connection);
-    connection.once('end', () => idle.delete(connection));
+    all.add(connection);
+    connection.once('end', () => [all, idle].forEach((set) => set.delete(connection)));
 
     connection.query = (statement, done) => {
       const { timeoutMs = defaultTimeoutMs } = statement;
-      const giveUp = (): void => drop(connection, new Error(`The database did not answer within ${timeoutMs} ms`));
+      const answersBefore = answers;
+      // If nothing at all was answered meanwhile, even a statement that may take long is not worth waiting for.
+      const giveUp = (): void =>
+        drop(connection, answers === answersBefore ? all : idle, `The database did not answer within ${timeoutMs} ms`);
       const timer = timeoutMs === undefined ? undefined : setTimeout(giveUp, timeoutMs);
       idle.delete(connection);
       query(statement, (error, result) => {
         clearTimeout(timer);
-        if (error?.code === READ_ONLY_TRANSACTION) drop(connection, new Error('The database has become read-only'));
+        if (error?.code === READ_ONLY_TRANSACTION) drop(connection, idle, 'The database has become read-only');
+        if (!error) answers++;
         if (!connection.connection.stream.destroyed) idle.add(connection);
         done(error, result);
       });
