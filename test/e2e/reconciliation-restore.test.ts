@@ -42,7 +42,16 @@ it('learns what the providers did after the backup, and names what it cannot tak
   const keyless = await shop.pay({ giftCards: [titreoCard] });
   const underWay = await shop.pay({ psp: VISA });
   const collecting = await shop.create();
+  const [debitedCard, creditedCard] = [
+    await shop.sandbox.issue('titreo', 25_000),
+    await shop.sandbox.issue('titreo', 10_000),
+  ];
+  const creditWaits = await shop.pay({ giftCards: [creditedCard] });
   await setPaused(true);
+  const debitWaits = await sessionOf(shop.merchant.pay({ ...newOrder(), giftCards: [debitedCard] }));
+  await shop.merchant.refundSession({ ...about(creditWaits), amount: eur(3000) });
+  await becomes(shop, creditWaits, { legs: [{ status: expect.stringContaining('REFUNDING') }] });
+  await becomes(shop, debitWaits, { legs: [{ operations: [{}] }] });
   await shop.merchant.refundSession({ ...about(underWay), amount: eur(1500) });
   await becomes(shop, underWay, { legs: [{ status: expect.stringContaining('REFUNDING') }] });
   await shop.stop();
@@ -51,6 +60,8 @@ it('learns what the providers did after the backup, and names what it cannot tak
   await start();
   await setPaused(false);
   await becomes(shop, underWay, { refunded: eur(1500) });
+  await becomes(shop, creditWaits, { refunded: eur(3000) });
+  const debitedLater = await shop.reaches(debitWaits, SessionStatus.COMPLETED);
   await refund(shop, refunded, 5000);
   await refund(shop, keyless, 2000);
   await shop.settled(shop.merchant.captureSession(about(captured)));
@@ -61,17 +72,25 @@ it('learns what the providers did after the backup, and names what it cannot tak
   const lost = await shop.pay(order);
   await backOffice(shop).rebuildView({});
   const moved = await entries();
+  const announced = await vi.waitUntil(async () => {
+    const events = await shop.events(captured);
+    return events.some(({ type }) => type === 'legato.session.completed') && events.length;
+  }, 20_000);
   await shop.stop();
   copyDatabases('backup', 'pglite');
 
   await start({ LEGATO_START_PAUSED: 'true' });
   const office = backOffice(shop);
   expect((await errorOf(shop.merchant.getSession({ sessionId: lost.id }))).code).toBe('NOT_FOUND');
-  expect(await office.rebuildView({})).toMatchObject({ legs: 5 });
+  expect(await office.rebuildView({})).toMatchObject({ legs: 7 });
+  await becomes(shop, debitWaits, { inDoubt: eur(10_000) });
+  await becomes(shop, creditWaits, { inDoubt: eur(3000) });
   await outlast(LAG_MS);
   await office.importFile('titreo', await office.settle('titreo'));
 
-  const unknown = [...lost.legs, ...paidLater.legs].map((leg) => `UNKNOWN_PAYMENT ${leg.providerReference}`);
+  const unknown = [...lost.legs, ...paidLater.legs, ...debitedLater.legs].map(
+    (leg) => `UNKNOWN_PAYMENT ${leg.providerReference}`,
+  );
   await vi.waitFor(async () => {
     await office.run();
     const open = (await office.cases()).map((one) => `${classOf(one)} ${one.reference}`);
@@ -89,6 +108,12 @@ it('learns what the providers did after the backup, and names what it cannot tak
   await setPaused(false);
   expect(await office.run()).toMatchObject({ opened: 0 });
   expect(await entries()).toEqual(moved);
+  expect(await shop.balances(debitedCard, creditedCard)).toEqual([15_000, 3000]);
+  // A consumer that drops repeats by their sequence is told of the capture afresh.
+  await vi.waitFor(async () => {
+    const later = (await shop.events(captured)).slice(announced);
+    expect(later.map(({ type }) => type)).toContain('legato.session.completed');
+  }, 20_000);
 
   await shop.settled(shop.merchant.refundSession({ ...about(refunded), all: true }));
   expect(await shop.pspBooks(refunded)).toEqual(books({ captured: 6000, refunded: 6000 }));

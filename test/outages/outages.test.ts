@@ -266,7 +266,7 @@ describe('Kafka', () => {
       (
         await sql<{ version: number }>(
           'reconciliation',
-          'select sum(version)::int as version from leg where session_id = ?',
+          'select sum(version)::float8 as version from leg where session_id = ?',
           session.id,
         )
       )[0]!.version;

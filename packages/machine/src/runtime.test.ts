@@ -115,6 +115,24 @@ describe('the write path', () => {
     expect(stored()?.count).toBe(3);
   });
 
+  it('parks an instance whose timer step keeps throwing, and wakes the others', async () => {
+    const { send, onError } = replica();
+    await send('add');
+    const instance = {
+      ...memory.instances.get('a')!,
+      version: 2,
+      state: { status: 'STUCK', count: 0, dueAt: 0 } as const,
+    };
+    const same = { added: [], removed: [] };
+    const rest = { journal: undefined, idempotencyRecord: undefined, messages: [], tags: same, claims: same };
+    memory.commit([{ ...rest, instance, follows: instance.stamp, wakeAt: 0 }]);
+    await pass(60_000);
+    expect(onError.mock.calls.map(([, id]) => id)).toEqual(['a', 'a', 'a', 'a']);
+    await send('order', 'b');
+    await pass(20_000);
+    expect([onError.mock.calls.length, stored('b')?.status]).toEqual([5, 'ANSWERED']);
+  });
+
   it('fails a bad input alone', async () => {
     const { send } = replica();
     const results = await Promise.allSettled([send('add'), send('throw'), send('add'), send('jam', 'b')]);

@@ -5,7 +5,7 @@ import type { Draft } from './draft.ts';
 import { admit } from './guard.ts';
 import { BREAKER_OPEN, type Call, type CallResult, type Operation } from './leg.ts';
 import { escalate, lookUp, takeLookUp } from './look-ups.ts';
-import { collects, isOpen, operationIn } from './phase.ts';
+import { collects, isOpen, isUnsent, operationIn } from './phase.ts';
 import { releaseToRepeat, remedyFor, resendUntil, retryAt } from './remedy.ts';
 import { applyVerdict, fail, reversed } from './verdicts.ts';
 
@@ -123,6 +123,21 @@ function takeOutcome(draft: Draft, operation: Operation, answer: CallResult): vo
   if (isVerdict(answer)) applyVerdict(draft, operation, answer, { firstHand: true });
   // A verdict that the guard turned down leaves as much doubt as silence does.
   if (operation.phase.is === 'SENDING' || operation.phase.is === 'UNKNOWN') doubt(draft, operation);
+}
+
+/** What was waiting to be sent when a backup was made may have been sent between then and the restore. */
+export function doubtRestored(draft: Draft, restoredAt: number): void {
+  for (const operation of draft.leg.operations) {
+    const { kind, id, createdAt } = operation;
+    if (createdAt >= restoredAt || kind === 'PREPARE' || !isUnsent(draft.leg, operation)) continue;
+    draft.note('restored', kind, id);
+    operation.sends ||= 1;
+    operation.sentAt = createdAt;
+    operation.landsBy = restoredAt + draft.policy.landingMs;
+    operation.lastCall = 'send';
+    operation.code = 'restored';
+    doubt(draft, operation);
+  }
 }
 
 function doubt(draft: Draft, operation: Operation): void {

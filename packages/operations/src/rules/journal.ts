@@ -30,6 +30,10 @@ export function legPhrases(currency: string) {
       (kind: string, id: string, phase: string, reason: string) => `${kind} ${id}: ${phase}${because(reason)}`,
     ],
     escalated: ['transition', (kind: string, id: string) => `${kind} ${id} is still in doubt: an operator is needed`],
+    restored: [
+      'transition',
+      (kind: string, id: string) => `${kind} ${id} may have been sent after the backup was made`,
+    ],
     promised: [
       'transition',
       (purpose: string, id: string, amount: number) => `${money(amount)} is to go back: ${purpose} ${id}`,

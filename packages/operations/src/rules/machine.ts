@@ -2,7 +2,7 @@
 import type { Command, LegKind } from '@legato/contracts/leg';
 import type { Context, Decision, Machine } from '@legato/machine';
 import { type Balances, balancesOf } from '@legato/money/balances';
-import { poll, takeAnswer, work } from './calls.ts';
+import { doubtRestored, poll, takeAnswer, work } from './calls.ts';
 import { reviewCardBalance } from './card-balance.ts';
 import { bookClawbacks } from './clawbacks.ts';
 import { dropUnsent, obey } from './commands.ts';
@@ -43,7 +43,7 @@ export const REFUND_MOVES = {
 export const referenceTag = (account: string, reference: string): string => `reference:${reference}@${account}`;
 export const cardTag = (fingerprint: string): string => `card:${fingerprint}`;
 
-export function legMachine(life: Life, policyOf: (account: string) => Policy): Machine<LegShape> {
+export function legMachine(life: Life, policyOf: (account: string) => Policy, restoredAt = 0): Machine<LegShape> {
   function decide(stored: Leg | undefined, input: LegInput, context: Context): Decision<LegShape> {
     const leg = stored ?? (input.type === 'commands' ? create(input.commands[0], context) : undefined);
     if (!leg) return { type: 'refusal', refusal: 'UNKNOWN_LEG' };
@@ -51,6 +51,7 @@ export function legMachine(life: Life, policyOf: (account: string) => Policy): M
       return { type: 'refusal', refusal: 'COMMAND_MISSING' };
     }
     const draft = new Draft(leg, policyOf(leg.order.account), life.moves, context);
+    doubtRestored(draft, restoredAt);
     take(draft, input);
     settle(draft, balancesOf(leg));
     return draft.toDecision();

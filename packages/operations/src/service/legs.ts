@@ -135,7 +135,7 @@ export function serveLegs<Tender, P extends Provider<Tender>>(host: Host, option
     return [toOutboxMessage({ topic: LEGS_TOPIC, key: commit.state.order.sessionId, headers }, traceOf(commit), value)];
   }
 
-  const machine = legMachine(life, accounts.policyOf);
+  const machine = legMachine(life, accounts.policyOf, host.restoredAt);
   const tally = tallyReports(host);
   const { runtime, store } = host.run(LEGS, {
     machine,

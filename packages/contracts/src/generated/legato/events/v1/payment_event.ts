@@ -21,7 +21,7 @@ export interface PaymentEvent {
   session:
     | Session
     | undefined;
-  /** Gapless within the session, from 1. Drop an event whose sequence you have seen. */
+  /** Gapless within the session, from 1, but for a jump after a backup is restored. Drop an event whose sequence you have seen. */
   sequence: bigint;
   origin: Origin;
   /** Of the caller's request that set the work going. */
