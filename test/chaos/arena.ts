@@ -54,7 +54,8 @@ const TIMING = {
   slowPollMs: 2000,
 };
 
-export async function openArena(seed: number, signal: AbortSignal): Promise<Arena> {
+/** The proxies cost processor time, so the services go through them only if `wired`. */
+export async function openArena(seed: number, signal: AbortSignal, wired = false): Promise<Arena> {
   // Every call under way listens to it.
   setMaxListeners(0, signal);
   const crashes: string[] = [];
@@ -62,7 +63,7 @@ export async function openArena(seed: number, signal: AbortSignal): Promise<Aren
   const wires = await startWires();
   const harness = await startHarness({
     mesh: true,
-    wiring: wires.wiring,
+    wiring: wired ? wires.wiring : {},
     main: compiled.main,
     replicas: Object.fromEntries(SERVICE_NAMES.map((name) => [name, REPLICAS])),
     timing: TIMING,

@@ -49,7 +49,8 @@ const OUTAGES: Readonly<Record<string, (arena: Arena) => Promise<unknown>>> = {
     const giftCards = [await sandbox.issue(name, 0)];
     await sandbox.fault(name, 'look_up', 'delay', { times: 1000, delayMs: 3000 });
     const [paid, calls] = [progress.paid, [] as Promise<unknown>[]];
-    for (let n = 0; n < NOISE_MS / NOISE_EVERY_MS; n++, await wait(arena, NOISE_EVERY_MS))
+    const endsAt = performance.now() + NOISE_MS;
+    for (; performance.now() < endsAt; await delay(NOISE_EVERY_MS))
       calls.push(noisy.pay({ ...newOrder(), giftCards }, { retry: false }).catch(() => {}));
     if (progress.paid === paid)
       findings.push({ order: '', rule: 'resumes in time', detail: 'nobody else paid beside a noisy merchant' });

@@ -58,7 +58,7 @@ const WHOLE = { depth: null, maxArrayLength: null, breakLength: 200 };
 
 export async function runChaos(options: Options): Promise<Run> {
   options.onProgress?.('Starting the mesh');
-  const arena = await openArena(options.seed, options.signal ?? new AbortController().signal);
+  const arena = await openArena(options.seed, options.signal ?? new AbortController().signal, options.outages);
   try {
     return await play(arena, options);
   } finally {
