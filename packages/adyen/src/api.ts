@@ -1,5 +1,6 @@
 /** The calls of Adyen's Checkout API that Legato makes. */
 import type { BalanceCheckRequest } from '@adyen/api-library/lib/src/typings/checkout/balanceCheckRequest.js';
+import type { PaymentAmountUpdateRequest } from '@adyen/api-library/lib/src/typings/checkout/paymentAmountUpdateRequest.js';
 import type { PaymentCancelRequest } from '@adyen/api-library/lib/src/typings/checkout/paymentCancelRequest.js';
 import type { PaymentCaptureRequest } from '@adyen/api-library/lib/src/typings/checkout/paymentCaptureRequest.js';
 import type { PaymentRefundRequest } from '@adyen/api-library/lib/src/typings/checkout/paymentRefundRequest.js';
@@ -31,6 +32,7 @@ export interface Details {
 export interface AdyenApi {
   readonly pay: (params: NewPayment, key: string) => Promise<Answer>;
   readonly submitDetails: (params: Details, key: string) => Promise<Answer>;
+  readonly updateAmount: (payment: string, params: PaymentAmountUpdateRequest, key: string) => Promise<Answer>;
   readonly capture: (payment: string, params: PaymentCaptureRequest, key: string) => Promise<Answer>;
   readonly cancel: (payment: string, params: PaymentCancelRequest, key: string) => Promise<Answer>;
   readonly refund: (payment: string, params: PaymentRefundRequest, key: string) => Promise<Answer>;

@@ -5,7 +5,7 @@ import type { Notice } from '@legato/operations/webhooks';
 import { z } from 'zod';
 import { DISPUTES } from './disputes.ts';
 import { amountOf, EARLIEST, END_OF_SECOND_MS, ifSo, type Item, type Reader, storedItem } from './items.ts';
-import { type Product, readReference } from './references.ts';
+import { type Echo, type Product, readReference } from './references.ts';
 import { isExpired, isNotFound, isTooMuch, paymentRefusal } from './refusals.ts';
 
 export { trimItem } from './items.ts';
@@ -59,16 +59,16 @@ const offerClosed =
     return [{ about: 'operation', kind, operationId: echo?.operationId(kind), verdict }];
   };
 
-/** It is named after the payment, which has one capture, since a re-capture may have a `pspReference` of its own. */
-function takeBack(item: Item, state: Clawback['state']): Report {
-  const reference = item.originalReference || item.pspReference;
+/** A re-capture may have a `pspReference` of its own, so it is named after the payment, or our id for one of its parts. */
+function takeBack(item: Item, echo: Echo | undefined, state: Clawback['state']): Report {
+  const reference = echo?.operationId('PART') ?? (item.originalReference || item.pspReference);
   return { about: 'clawback', kind: 'TAKE_BACK', state, reference, amount: amountOf(item), at: item.eventDate };
 }
 
-const recapture: Reader = (item) => (item.retried ? [takeBack(item, 'WON')] : []);
+const recapture: Reader = (item, echo) => (item.retried ? [takeBack(item, echo, 'WON')] : []);
 
 const capture: Reader = (item, echo) => {
-  const operationId = echo?.operationId('CAPTURE');
+  const operationId = echo?.operationId('CAPTURE') ?? echo?.operationId('PART');
   // Somebody else's failed capture says nothing about ours.
   if (!item.success && operationId === undefined) return [];
   const expired = !item.success && isExpired(item.reason);
@@ -77,9 +77,20 @@ const capture: Reader = (item, echo) => {
   return expired ? [report, { about: 'hold_ended' }] : [report, ...recapture(item, echo)];
 };
 
+const adjustment: Reader = (item, echo) => {
+  const operationId = echo?.operationId('INCREMENT');
+  if (operationId === undefined) return [];
+  return [
+    { about: 'operation', kind: 'INCREMENT', operationId, verdict: verdictOf(item, paymentRefusal(item.reason)) },
+  ];
+};
+
 const cancellation: Reader = (item, echo) => {
-  if (item.success || isExpired(item.reason)) return [{ about: 'hold_ended' }];
-  const operationId = echo?.operationId('RELEASE');
+  const ofRemainder = echo?.operationId('REMAINDER');
+  // Where a method has no multiple captures, Adyen has freed the rest by itself.
+  const wasFreed = ofRemainder !== undefined && isTooMuch(item.reason);
+  if (item.success || wasFreed || isExpired(item.reason)) return [{ about: 'hold_ended' }];
+  const operationId = ofRemainder ?? echo?.operationId('RELEASE');
   if (operationId === undefined) return [];
   return [{ about: 'operation', kind: 'RELEASE', operationId, verdict: verdictOf(item, 'provider_refused') }];
 };
@@ -124,13 +135,14 @@ const SHARED: readonly [string, Reader][] = [
   ['REFUND', refundOrRetry],
   ['REFUND_FAILED', ifSo(refundFailure)],
   ['REFUNDED_REVERSED', ifSo(refundFailure)],
-  ['CAPTURE_FAILED', ifSo((item) => [takeBack(item, 'LOST')])],
+  ['CAPTURE_FAILED', ifSo((item, echo) => [takeBack(item, echo, 'LOST')])],
 ];
 
 const HOLDS: ReadonlyMap<string, Reader> = new Map([
   ...SHARED,
   ['AUTHORISATION', payment('AUTHORIZE')],
   ['OFFER_CLOSED', ifSo(offerClosed('AUTHORIZE'))],
+  ['AUTHORISATION_ADJUSTMENT', adjustment],
   ['CAPTURE', capture],
   ['CANCEL_OR_REFUND', cancelOrRefund],
   ['CANCELLATION', cancellation],

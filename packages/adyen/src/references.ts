@@ -3,7 +3,7 @@
  * It names the leg, since the payment's id is not known after a lost reply. It names the kind, since what is done in
  * the Customer Area echoes the payment's reference, and must not pass for the authorization.
  */
-import type { OperationKind, Request } from '@legato/operations/provider';
+import type { Request } from '@legato/operations/provider';
 
 /** They may share a merchant account, and then each endpoint hears of all. */
 export type Product = 'card' | 'gift' | 'terminal';
@@ -15,7 +15,11 @@ const KINDS = {
   RENEW: 'N',
   DEBIT: 'D',
   CAPTURE: 'C',
+  /** One of several captures. */
+  PART: 'P',
   RELEASE: 'V',
+  /** The release of what captures have left. */
+  REMAINDER: 'W',
   REFUND: 'R',
   REVERSAL: 'T',
 } as const;
@@ -24,7 +28,7 @@ const KINDS = {
 const UUID = /^(\w{8})-(\w{4})-(\w{4})-(\w{4})-(\w{12})$/;
 const BARE_UUID = /^(\w{8})(\w{4})(\w{4})(\w{4})(\w{12})$/;
 
-export type Purpose = Exclude<OperationKind, 'PREPARE'> | 'REVERSAL';
+export type Purpose = keyof typeof KINDS;
 
 export function ourReference(
   product: Product,

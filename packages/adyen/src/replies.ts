@@ -33,6 +33,7 @@ type Payment = z.output<typeof payment>;
 export interface Checkout {
   readonly nativeActions?: boolean | undefined;
   readonly savePaymentMethod?: boolean | undefined;
+  readonly offSession?: boolean | undefined;
   /** For a method that stays pending for days. */
   readonly mayTakeMs?: number | undefined;
 }
@@ -122,11 +123,12 @@ function outcomeOf(body: Payment, checkout: Checkout): Outcome {
   }
 }
 
-function offer(action: NonNullable<Payment['action']>, { nativeActions }: Checkout): Pending | Refused {
+function offer(action: NonNullable<Payment['action']>, { nativeActions, offSession }: Checkout): Pending | Refused {
   const { type, url, method, data = {} } = action;
   const redirect = type === 'redirect' && url && { actionUrl: url, ...(method === 'POST' && { actionForm: data }) };
   // Nobody is shown this action, so nothing can come of it.
-  if (!redirect && !nativeActions) return { result: 'refused', reason: 'action_unavailable', code: type };
+  if (offSession || (!redirect && !nativeActions))
+    return { result: 'refused', reason: 'action_unavailable', code: type };
   return { result: 'pending', ...redirect, ...(nativeActions && { clientAction: JSON.stringify(action) }) };
 }
 

@@ -67,6 +67,8 @@ export function adyenApi(apiKey: string, http: HttpClient): AdyenApi {
       const params = { details: Object.fromEntries(named), paymentData };
       return send((client) => payments(client).paymentsDetails(params, { idempotencyKey }));
     },
+    updateAmount: (payment, params, idempotencyKey) =>
+      send((client) => modifications(client).updateAuthorisedAmount(payment, params, { idempotencyKey })),
     capture: (payment, params, idempotencyKey) =>
       send((client) => modifications(client).captureAuthorisedPayment(payment, params, { idempotencyKey })),
     cancel: (payment, params, idempotencyKey) =>

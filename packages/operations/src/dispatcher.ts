@@ -108,7 +108,9 @@ async function dispatch<Tender>(provider: Provider<Tender>, leg: Leg, call: Call
     tender,
     reference: leg.reference,
     startedAt: leg.createdAt,
-    operations: leg.operations.filter(({ sends }) => sends > 0).map(sentOperation),
+    operations: leg.operations
+      .filter(({ sends, kind, phase }) => sends > 0 || (kind === 'CAPTURE' && phase.is === 'SUCCEEDED'))
+      .map(sentOperation),
   };
   const operation = leg.operations.find(({ id }) => id === call.operationId);
   if (!operation) return (await (provider.lookUp?.call ?? provider.readBalance)?.(payment)) ?? UNSUPPORTED;

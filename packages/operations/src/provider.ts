@@ -170,7 +170,7 @@ export interface Payment<Tender> {
   readonly reference: string | undefined;
   /** Epoch milliseconds, before the first send. */
   readonly startedAt: number;
-  /** Those that have been sent, oldest first, for a provider that is asked about each by itself. */
+  /** Those that have been sent, and captures that were made elsewhere, oldest first. */
   readonly operations: readonly SentOperation[];
 }
 
@@ -225,6 +225,8 @@ export interface Abilities {
   readonly partialCapture: boolean;
   /** How many captures one hold allows at this account. 1 by default. */
   readonly maxCaptures?: number;
+  /** No capture frees the rest of its hold, not even a last one, so a release follows. */
+  readonly captureKeepsRest?: boolean;
   /** A refund is of one capture, and cannot be larger than it. */
   readonly refundsPerCapture?: boolean;
   /** Operations that take effect once however often, and however late, they are sent, keys or no keys. */

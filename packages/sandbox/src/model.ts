@@ -6,6 +6,8 @@ export const OPERATIONS = [
   'debit',
   'credit',
   'authorize',
+  'increment',
+  'renew',
   'capture',
   'release',
   'refund',

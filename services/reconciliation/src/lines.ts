@@ -40,7 +40,7 @@ export interface Lines {
   readonly store: (account: string, encoded: string, importId: string) => Promise<Stored[]>;
   /** Looks again for the expectations of stored lines. */
   readonly rematch: (account: string, lines: readonly Line[]) => Promise<unknown>;
-  /** Matches the refund lines that name only their charge, by their amounts. */
+  /** Matches the lines that name only their charge, by their amounts: refunds, and equal captures. */
   readonly pairRefunds: (account: string, window: Window) => Promise<unknown>;
   /** Puts what the latest import that still stands gave, if any, in place of each line of a withdrawn one. */
   readonly withdraw: (account: string, importId: string) => Promise<Withdrawn>;
@@ -58,13 +58,13 @@ export interface Lines {
 const FIELDS = 'kind, type, reference, movement, currency, gross, fee, net, paid, paid_currency, booked_at, payout';
 const of = (table: string): string => FIELDS.replace(/\w+/g, `${table}.$&`);
 
-/** The id of the expectation that the line `i` settles. */
+/** The id of the expectation that the line `i` settles. Captures that share a name differ by amount, or are paired later. */
 const EXPECTATION = `(
-  select m.id from expectation m
+  select case when count(*) = 1 or i.kind <> 'capture' then min(m.id) end from expectation m
   where (m.reference in (i.movement, case when i.kind like 'capture%' then i.reference end)
-      or m.alias = case when i.kind like 'capture%' then i.reference end)
+      or m.alias in (case when i.kind like 'capture%' then i.reference end, case when i.kind = 'capture' then i.movement end))
     and m.account = arg.account and m.currency = i.paid_currency and m.kind = upper(split_part(i.kind, '_', 1))
-  limit 1
+  group by m.expected order by m.expected = i.paid desc limit 1
 )`;
 
 /** Moves the amounts of the `changed` lines from their old expectations to their new ones. */
@@ -124,22 +124,23 @@ const REMATCH = `
   )
   ${TOTALLED}`;
 
-/** Where a charge has equal refunds, the nth line goes to the nth refund. */
+/** Where a charge has equal refunds or captures, the nth line goes to the nth. A capture's line too many goes to the first. */
 const PAIR_REFUNDS = `
   with arg as not materialized (select ?::text collate "C" as account),
   nameless as (
-    select id, reference, paid, paid_currency, row_number() over (partition by reference, paid order by booked_at, id) as nth
+    select id, kind, reference, paid, paid_currency, row_number() over (partition by kind, reference, paid order by booked_at, id) as nth
     from line where account = (select account from arg) and expectation_id is null and booked_at between ? and ?
-      and kind = 'refund' and movement = ''
+      and (kind = 'capture' or kind = 'refund' and movement = '')
   ),
   changed as (
     select l.id, l.paid, null::text as old_expectation, 0 as old_paid, m.id as expectation_id
     from arg, nameless l, lateral (
-      select id from expectation
-      where alias = l.reference and account = arg.account and kind = 'REFUND' and settled = 0
-        and expected = l.paid and currency = l.paid_currency
-      order by at, id offset l.nth - 1 limit 1
+      select coalesce((array_agg(id order by at, id) filter (where settled = 0))[l.nth], min(id) filter (where kind = 'CAPTURE')) as id
+      from expectation
+      where (alias = l.reference or reference = l.reference and kind = 'CAPTURE') and account = arg.account
+        and kind = upper(l.kind) and expected = l.paid and currency = l.paid_currency
     ) m
+    where m.id is not null
   ),
   written as (
     update line set expectation_id = changed.expectation_id from changed, arg

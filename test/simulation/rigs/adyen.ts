@@ -78,7 +78,14 @@ export const rigs: Readonly<Record<string, Rig>> = {
   adyen: {
     kind: 'psp',
     createModel: ({ holdLifeMs }) => createAdyenModel({ holdLifeMs, collectionMs: COLLECTION_MS }),
-    connect: (send, { serials }) => createAdyen(adyenApi(send), { ...MERCHANT, redirectMs: 15 * MINUTE, serials }),
+    connect: (send, { serials }) =>
+      createAdyen(adyenApi(send), {
+        ...MERCHANT,
+        redirectMs: 15 * MINUTE,
+        serials,
+        multipleCaptures: true,
+        increments: true,
+      }),
     webhooks: webhooks('card'),
     showsMeddling: true,
     challengeToken: 'sandbox_redirect',
@@ -113,6 +120,7 @@ function adyenApi(send: Send): AdyenApi {
   return {
     pay: (params, key) => post('/payments', eitherRedirect(params, key), key),
     submitDetails: (params, key) => post('/payments/details', params, key),
+    updateAmount: (payment, params, key) => post(`/payments/${payment}/amountUpdates`, params, key),
     capture: (payment, params, key) => post(`/payments/${payment}/captures`, params, key),
     cancel: (payment, params, key) => post(`/payments/${payment}/cancels`, params, key),
     refund: (payment, params, key) => post(`/payments/${payment}/refunds`, params, key),

@@ -44,6 +44,7 @@ function paypalApi(send: Send): PayPalApi {
     createOrder: (body, key) => post('/v2/checkout/orders', body, key),
     getOrder: (id) => get(`/v2/checkout/orders/${id}`),
     authorizeOrder: (id, body, key) => post(`/v2/checkout/orders/${id}/authorize`, body, key),
+    reauthorize: (id, body, key) => post(`/v2/payments/authorizations/${id}/reauthorize`, body, key),
     capture: (id, body, key) => post(`/v2/payments/authorizations/${id}/capture`, body, key),
     void: (id, key) => post(`/v2/payments/authorizations/${id}/void`, {}, key),
     refund: (id, body, key) => post(`/v2/payments/captures/${id}/refund`, body, key),

@@ -41,7 +41,8 @@ const METHODS: readonly Method[] = [
 export const stripe: Rig = {
   kind: 'psp',
   createModel: ({ holdLifeMs }) => createStripeModel({ holdLifeMs }),
-  connect: (send, { clock }) => createStripe(stripeApi(send), () => clock.now()),
+  connect: (send, { clock }) =>
+    createStripe(stripeApi(send), () => clock.now(), { multipleCaptures: true, increments: true }),
   webhooks: { trim: (event) => [trimEvent(event) ?? []].flat(), read: readEvent },
   showsMeddling: true,
   challengeToken: 'pm_card_threeDSecure2Required',
@@ -69,6 +70,7 @@ function stripeApi(send: Send): StripeApi {
     createIntent: (params, key) => post('/v1/payment_intents', params, key),
     confirmIntent: (id, params, key) => post(`/v1/payment_intents/${id}/confirm`, params, key),
     captureIntent: (id, params, key) => post(`/v1/payment_intents/${id}/capture`, params, key),
+    incrementIntent: (id, params, key) => post(`/v1/payment_intents/${id}/increment_authorization`, params, key),
     cancelIntent: (id, key) => post(`/v1/payment_intents/${id}/cancel`, {}, key),
     retrieveIntent: (id, params) => get(`/v1/payment_intents/${id}`, params),
     retrieveConfirmationToken: (id) => get(`/v1/confirmation_tokens/${id}`, {}),

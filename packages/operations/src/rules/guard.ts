@@ -113,11 +113,12 @@ export function admitRecord(draft: Draft, record: ProviderRecord): void {
     admit(draft, state === 'LIVE' ? report : { ...report, verdict: failure }, { firstHand: false });
 }
 
-function operationOf(leg: Leg, { kind, operationId, verdict }: OperationReport): Operation | undefined {
+function operationOf(draft: Draft, { kind, operationId, verdict }: OperationReport): Operation | undefined {
   const { reference, amount } = verdict;
+  const { leg } = draft;
   const named = operationIn(leg, operationId);
   if (named || (kind !== 'REFUND' && operationId !== undefined)) return named;
-  if (kind !== 'REFUND') return kind === 'CAPTURE' ? captureOf(leg, verdict) : latest(leg, kind);
+  if (kind !== 'REFUND') return kind === 'CAPTURE' ? captureOf(draft, verdict) : latest(leg, kind);
   const refunds = leg.operations.filter((operation) => operation.kind === kind);
   // An operator may have confirmed a refund without knowing the provider's id for it.
   const isUnnamed = (one: Operation): boolean =>
@@ -130,14 +131,16 @@ function operationOf(leg: Leg, { kind, operationId, verdict }: OperationReport):
 const hasParts = ({ operations }: Leg): boolean => operations.some(({ keepsHold }) => keepsHold);
 
 /** Of several captures, each is known by its reference. One that has none yet is known by its amount, oldest first. */
-function captureOf(leg: Leg, { reference, amount }: Verdict): Operation | undefined {
-  if (!hasParts(leg)) return latest(leg, 'CAPTURE');
+function captureOf({ leg, policy }: Draft, { reference, amount }: Verdict): Operation | undefined {
+  // Where a capture leaves the rest held, one made elsewhere does not stand in the way of ours.
+  const mayBeAnother = policy.captureKeepsRest && reference !== undefined;
+  if (!hasParts(leg) && !mayBeAnother) return latest(leg, 'CAPTURE');
   const captures = leg.operations.filter((one) => one.kind === 'CAPTURE' && !isUnsent(leg, one));
   const unnamed = captures.filter((one) => !one.reference);
   return (
     captures.find((one) => one.reference === reference) ??
     unnamed.find((one) => one.amount === amount?.minorUnits) ??
-    unnamed.find(isOpen)
+    (mayBeAnother ? undefined : unnamed.find(isOpen))
   );
 }
 
@@ -147,7 +150,7 @@ function admitOperation(draft: Draft, report: OperationReport, source: Source): 
     draft.note('unknown_operation', kind);
     return void (source.firstHand || wantLookUp(draft));
   }
-  const operation = operationOf(draft.leg, report);
+  const operation = operationOf(draft, report);
   if (kind === 'REFUND' && !operation?.sends && isListedClawback(draft.leg, verdict.reference)) return operation;
   if (operation) applyVerdict(draft, operation, verdict, source);
   else if (kind === 'REFUND' || kind === 'CAPTURE') adopt(draft, report, source);

@@ -123,7 +123,8 @@ function succeed(draft: Draft, operation: Operation, verdict: Succeeded, { at: p
     case 'CAPTURE':
       holdAtLeast(draft, amount + (operation.keepsHold ? 0 : stillHeld));
       draft.book('CAPTURE', amount, facts);
-      if (!operation.keepsHold) draft.book('RELEASE', draft.balances.held - stillHeld, facts);
+      if (!operation.keepsHold && !draft.policy.captureKeepsRest)
+        draft.book('RELEASE', draft.balances.held - stillHeld, facts);
       return;
     case 'RELEASE':
       return endHold(draft, facts);

@@ -97,6 +97,7 @@ export function newPayment(
     createdAt: state.now,
     metadata: asObject(params.metadata) as Payment['metadata'],
     manualCapture,
+    isPreAuth: asObject(params.additionalData)?.authorisationType === 'PreAuth',
     course,
     status: 'challenged',
     captured: 0,
@@ -120,7 +121,7 @@ export function showResult({ id, reference, refusal, amount, currency, additiona
 export function modify(
   state: AdyenState,
   { id, params, key, twist }: Call,
-  eventCode: 'CAPTURE' | 'CANCELLATION' | 'REFUND' | 'CANCEL_OR_REFUND',
+  eventCode: 'AUTHORISATION_ADJUSTMENT' | 'CAPTURE' | 'CANCELLATION' | 'REFUND' | 'CANCEL_OR_REFUND',
   act: (payment: Payment, modification: Modification) => string | void,
 ): WireReply {
   const payment = state.payments.get(id) ?? reject('167', 'Original pspReference required for this operation');
@@ -143,8 +144,11 @@ export function received({ id, reference }: Modification, more: Params): WireRep
   };
 }
 
-function isUncaptured(state: AdyenState, { status, manualCapture, course, createdAt }: Payment): boolean {
-  return status === 'held' || (!manualCapture && !course.hasNoHold && state.now < createdAt + state.captureLagMs);
+function isUncaptured(state: AdyenState, { status, manualCapture, course, createdAt, captured }: Payment): boolean {
+  return (
+    (status === 'held' && captured === 0) ||
+    (!manualCapture && !course.hasNoHold && state.now < createdAt + state.captureLagMs)
+  );
 }
 
 /** Always of the whole payment. */

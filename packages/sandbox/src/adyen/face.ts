@@ -63,8 +63,19 @@ const shared = {
 
 export const adyen: Face<typeof credentials> = {
   ...shared,
-  account: (baseUrl) => ({ kind: 'psp', provider: 'adyen', settings: settings(baseUrl), timing: { landingMs: 5000 } }),
-  operations: { authorize: TWISTS, capture: TWISTS, release: TWISTS, refund: [...TWISTS, 'pending'] },
+  account: (baseUrl) => ({
+    kind: 'psp',
+    provider: 'adyen',
+    settings: { ...settings(baseUrl), multipleCaptures: true, increments: true },
+    timing: { landingMs: 5000 },
+  }),
+  operations: {
+    authorize: TWISTS,
+    increment: TWISTS,
+    capture: TWISTS,
+    release: TWISTS,
+    refund: [...TWISTS, 'pending'],
+  },
   createModel: (options) => createAdyenModel({ ...options, collectionMs: 5000 }),
 };
 

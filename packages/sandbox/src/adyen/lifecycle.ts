@@ -51,14 +51,25 @@ export function whyNotHeld({ status, course }: Payment): string | undefined {
   return status === 'captured' || status === 'cancelled' ? NO_BALANCE : 'Transaction not found';
 }
 
-/** Whatever is not captured is released. */
+export const uncaptured = ({ amount, captured }: Payment): number => amount - captured;
+
+/** The modification's amount is the new total. */
+export function increment(state: AdyenState, payment: Payment, modification: Modification): void {
+  book(state, 'increment', payment, { ...modification, amount: modification.amount - payment.amount });
+  payment.amount = modification.amount;
+  emit(state, 'AUTHORISATION_ADJUSTMENT', payment, modification);
+}
+
+/** Whatever is not captured is released, unless the payment has multiple partial captures. */
 export function capture(state: AdyenState, payment: Payment, modification: Modification): void {
-  payment.status = 'captured';
-  payment.captured = modification.amount;
-  state.holds.delete(payment);
+  payment.captured += modification.amount;
   book(state, 'capture', payment, modification);
-  const rest = payment.amount - modification.amount;
-  if (rest > 0) book(state, 'release', payment, { ...modification, amount: rest });
+  const rest = uncaptured(payment);
+  if (rest === 0 || !payment.isPreAuth) {
+    payment.status = 'captured';
+    state.holds.delete(payment);
+    if (rest > 0) book(state, 'release', payment, { ...modification, amount: rest });
+  }
   emit(state, 'CAPTURE', payment, modification);
   if (!payment.course.captureFails) return;
   payment.disputes.push({ ...modification, status: 'lost' });
@@ -75,8 +86,9 @@ export function endHold(
 ): void {
   payment.status = eventCode === 'EXPIRE' ? 'expired' : 'cancelled';
   state.holds.delete(payment);
-  book(state, 'release', payment, modification);
-  emit(state, eventCode, payment, modification, undefined, more);
+  const rest = { ...modification, amount: uncaptured(payment) };
+  book(state, 'release', payment, rest);
+  emit(state, eventCode, payment, rest, undefined, more);
 }
 
 export function undisputed({ captured, disputes }: Payment): number {

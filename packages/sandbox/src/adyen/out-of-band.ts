@@ -1,7 +1,17 @@
 // What the buyer, the card's issuer and the Customer Area do to a card payment.
 import { exponentOf } from '@legato/money';
 import { type DisputeHabits, done, notFound, notPossible, type Outcome } from '../model.ts';
-import { capture, conclude, endHold, refundable, refuse, unasked, undisputed, withPayment } from './lifecycle.ts';
+import {
+  capture,
+  conclude,
+  endHold,
+  refundable,
+  refuse,
+  unasked,
+  uncaptured,
+  undisputed,
+  withPayment,
+} from './lifecycle.ts';
 import { REFUSED } from './methods.ts';
 import { type AdyenState, book, type Dispute, emit, type Modification, type Payment, type Refusal } from './state.ts';
 
@@ -30,8 +40,8 @@ export function closeOffer(state: AdyenState, payment: Payment): void {
 
 export function captureInCustomerArea(state: AdyenState, id: string, asked: number | undefined): Outcome {
   return withPayment(state, id, (payment) => {
-    const amount = asked ?? payment.amount;
-    if (payment.status !== 'held' || amount > payment.amount) return notPossible('Less than that is held');
+    const amount = asked ?? uncaptured(payment);
+    if (payment.status !== 'held' || amount > uncaptured(payment)) return notPossible('Less than that is held');
     capture(state, payment, unasked(state, payment, amount));
     return done(id);
   });

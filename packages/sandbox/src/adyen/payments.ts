@@ -3,7 +3,17 @@ import { asObject, asText, type WireReply } from '../wire.ts';
 import { showPayment, submitDetails } from './actions.ts';
 import { type Call, modify, newPayment, readReference, received, reject } from './checkout.ts';
 import { type Routes, serveRefund, serveReversal } from './checkout.ts';
-import { capture, conclude, endHold, NO_BALANCE, NOT_AVAILABLE, refuse, whyNotHeld } from './lifecycle.ts';
+import {
+  capture,
+  conclude,
+  endHold,
+  increment,
+  NO_BALANCE,
+  NOT_AVAILABLE,
+  refuse,
+  uncaptured,
+  whyNotHeld,
+} from './lifecycle.ts';
 import { courseOf, REFUSED } from './methods.ts';
 import { type AdyenState, emit, nextId, showAmount } from './state.ts';
 import { checkLines } from './validation.ts';
@@ -19,6 +29,8 @@ export function paymentRoutes(state: AdyenState, challengeUrl: string): Routes {
     if (call.twist === 'refuse') refuse(state, payment, REFUSED);
     else if (!course.step) conclude(state, payment);
     else if (course.step === 'collection') state.collections.add(payment);
+    else if (call.params.recurringProcessingModel === 'UnscheduledCardOnFile')
+      refuse(state, payment, ['38', 'Authentication required']);
     else state.offers.set(payment, Date.parse(asText(call.params.sessionValidity) ?? '') || state.now + OFFER_LIFE_MS);
     return showPayment(payment, challengeUrl);
   }
@@ -46,8 +58,15 @@ export function paymentRoutes(state: AdyenState, challengeUrl: string): Routes {
 
   const serveCapture = (call: Call): WireReply =>
     modify(state, withLines(call), 'CAPTURE', (payment, asked) => {
-      const failure = whyNotHeld(payment) ?? (asked.amount > payment.amount ? NO_BALANCE : undefined);
+      const failure = whyNotHeld(payment) ?? (asked.amount > uncaptured(payment) ? NO_BALANCE : undefined);
       return failure ?? capture(state, payment, asked);
+    });
+
+  /** Adyen can lower a hold too, which the sandbox does not. */
+  const serveAmountUpdate = (call: Call): WireReply =>
+    modify(state, call, 'AUTHORISATION_ADJUSTMENT', (payment, asked) => {
+      const canRise = payment.isPreAuth && payment.captured === 0 && asked.amount > payment.amount;
+      return whyNotHeld(payment) ?? (canRise ? increment(state, payment, asked) : NOT_AVAILABLE);
     });
 
   const serveCancel = (call: Call): WireReply =>
@@ -61,6 +80,7 @@ export function paymentRoutes(state: AdyenState, challengeUrl: string): Routes {
   return {
     '/v72/payments': { operation: 'authorize', serve: pay },
     '/v72/payments/details': { operation: 'authorize', serve: (call) => submitDetails(state, call, challengeUrl) },
+    '/v72/payments/{id}/amountUpdates': { operation: 'increment', serve: serveAmountUpdate },
     '/v72/payments/{id}/captures': { operation: 'capture', serve: serveCapture },
     '/v72/payments/{id}/cancels': { operation: 'release', serve: serveCancel },
     '/v72/payments/{id}/refunds': { operation: 'refund', serve: (call) => serveRefund(state, withLines(call)) },

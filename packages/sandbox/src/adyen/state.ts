@@ -49,6 +49,9 @@ export interface Course {
 }
 
 export interface Payment extends Modification {
+  amount: number;
+  /** It can be adjusted. In the sandbox, it is also what has multiple partial captures. */
+  readonly isPreAuth: boolean;
   readonly currency: string;
   readonly createdAt: number;
   readonly returnUrl: string;

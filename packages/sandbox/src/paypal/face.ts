@@ -26,6 +26,7 @@ export const paypal: Face<typeof credentials> = {
   operations: {
     prepare: ['refuse'],
     authorize: ['refuse'],
+    renew: ['refuse'],
     capture: ['refuse', 'keep_remainder'],
     release: ['refuse'],
     refund: ['refuse', 'pending'],

@@ -13,7 +13,16 @@ import {
   reversalOf,
   WITHOUT_DECIMALS,
 } from './objects.ts';
-import { type Dispute, type Movement, newId, type Order, type PayPalState, type Refund } from './state.ts';
+import {
+  type Authorization,
+  type Capture,
+  type Dispute,
+  type Movement,
+  newId,
+  type Order,
+  type PayPalState,
+  type Refund,
+} from './state.ts';
 
 function book(state: PayPalState, order: Order, kind: EntryKind, reference: string, amount: number): void {
   const { now: at, key } = state;
@@ -36,7 +45,14 @@ export function approve(state: PayPalState, order: Order, declines: boolean): vo
 export function authorize(state: PayPalState, order: Order): void {
   const { amount } = order;
   order.status = 'COMPLETED';
-  order.authorization = { id: newId(state, 'A', order), amount, at: state.now, status: 'CREATED', held: amount };
+  order.authorization = {
+    id: newId(state, 'A', order),
+    amount,
+    at: state.now,
+    status: 'CREATED',
+    held: amount,
+    reauthorizations: [],
+  };
   state.holding.add(order);
   if (order.invoiceId) state.invoices.add(order.invoiceId);
   book(state, order, 'hold', order.authorization.id, amount);
@@ -44,8 +60,18 @@ export function authorize(state: PayPalState, order: Order): void {
   emit(state, 'PAYMENT.AUTHORIZATION.CREATED', 'authorization', resource);
 }
 
-export function capture(state: PayPalState, order: Order, amount: number, final: boolean): Movement {
-  const made = (order.capture = { id: newId(state, 'C', order), amount, at: state.now });
+export function reauthorize(state: PayPalState, order: Order, authorization: Authorization): Movement {
+  const made = { id: newId(state, 'A', order), amount: authorization.amount, at: state.now };
+  authorization.reauthorizations.push(made);
+  book(state, order, 'renew', made.id, made.amount);
+  const resource = { ...authorizationOf(state, order, authorization, made), ...related(order) };
+  emit(state, 'PAYMENT.AUTHORIZATION.CREATED', 'authorization', resource);
+  return made;
+}
+
+export function capture(state: PayPalState, order: Order, amount: number, final: boolean, invoiceId?: string): Capture {
+  const made = { id: newId(state, 'C', order), amount, at: state.now, invoiceId };
+  order.captures.push(made);
   book(state, order, 'capture', made.id, amount);
   const { authorization } = order;
   if (authorization) {
@@ -113,11 +139,18 @@ function converted(amount: number, from: string, currency = from): Money {
 }
 
 /** With `alsoAsRefund` or `bareStages` it is lost at once, and PayPal reverses the capture. */
-export function openDispute(state: PayPalState, order: Order, amount: number, habits: DisputeHabits = {}): Dispute {
+export function openDispute(
+  state: PayPalState,
+  order: Order,
+  disputed: Capture,
+  amount: number,
+  habits: DisputeHabits = {},
+): Dispute {
   const { currency, alsoAsRefund = false, bareStages = false } = habits;
   const reversal = alsoAsRefund || bareStages ? { id: newId(state, 'R', order), isListed: alsoAsRefund } : undefined;
   const dispute: Dispute = {
     id: newId(state, 'D', order),
+    capture: disputed,
     amount,
     reported: converted(amount, order.currency, currency),
     at: state.now,

@@ -8,7 +8,7 @@ import { paypalError, WITHOUT_DECIMALS } from './objects.ts';
 import { isChargedBack, refundable } from './payments.ts';
 import { settle } from './reporting.ts';
 import { routeOf } from './routes.ts';
-import type { Order, PayPalState } from './state.ts';
+import type { Capture, Order, PayPalState } from './state.ts';
 
 export interface PayPalOptions extends ModelOptions {
   /** 29 days by default. */
@@ -86,15 +86,23 @@ export function createPayPalModel(options: PayPalOptions = {}): PspModel {
       }),
     dashboardCapture: (payment, wanted, now) =>
       withOrder(payment, now, (order) =>
-        withAmount(order, wanted, order.capture ? 0 : (order.authorization?.held ?? 0), (amount) =>
-          // Not final, as is PayPal's default, so the rest of a partial capture stays held.
-          lifecycle.capture(state, order, amount, false),
+        withAmount(
+          order,
+          wanted,
+          order.captures.every(({ invoiceId }) => invoiceId) ? (order.authorization?.held ?? 0) : 0,
+          (amount) =>
+            // Not final, as is PayPal's default, so the rest of a partial capture stays held.
+            lifecycle.capture(state, order, amount, false),
         ),
       ),
     dashboardRefund: (payment, wanted, now) =>
       withOrder(payment, now, (order) =>
-        withAmount(order, wanted, isChargedBack(order) ? 0 : refundable(order), (amount) =>
-          lifecycle.startRefund(state, order, { amount, invoiceId: undefined, status: 'COMPLETED' }),
+        withCapture(
+          order,
+          wanted,
+          (capture) => (isChargedBack(order) ? 0 : refundable(order, capture)),
+          (capture, amount) =>
+            lifecycle.startRefund(state, order, { capture, amount, invoiceId: undefined, status: 'COMPLETED' }),
         ),
       ),
     finishRefund: (reference, outcome, now) =>
@@ -109,9 +117,11 @@ export function createPayPalModel(options: PayPalOptions = {}): PspModel {
       }),
     dispute: (payment, wanted, now, habits) =>
       withOrder(payment, now, (order) => {
-        const disputed = sum(order.disputes, ({ outcome, amount }) => (outcome === 'won' ? 0 : amount));
-        return withAmount(order, wanted, refundable(order) - disputed, (amount) =>
-          lifecycle.openDispute(state, order, amount, habits),
+        const undisputed = (capture: Capture): number =>
+          refundable(order, capture) -
+          sum(order.disputes, (one) => (one.capture === capture && one.outcome !== 'won' ? one.amount : 0));
+        return withCapture(order, wanted, undisputed, (capture, amount) =>
+          lifecycle.openDispute(state, order, capture, amount, habits),
         );
       }),
     closeDispute: (reference, outcome, now) =>
@@ -145,6 +155,18 @@ function handle(state: PayPalState, keys: KeyStore, request: WireRequest, twist:
 /** The one with this id, or for the order's own id, the latest. */
 function named<Item extends { readonly id: string }>(items: readonly Item[], reference: string): Item | undefined {
   return items.find(({ id }) => id === reference) ?? items.at(-1);
+}
+
+/** Acts on the capture of which most is left. */
+function withCapture(
+  order: Order,
+  wanted: number | undefined,
+  leftOf: (capture: Capture) => number,
+  act: (capture: Capture, amount: number) => { readonly id: string },
+): Outcome {
+  const [capture] = order.captures.toSorted((a, b) => leftOf(b) - leftOf(a));
+  if (!capture) return notPossible('Only 0 is left of this payment');
+  return withAmount(order, wanted, leftOf(capture), (amount) => act(capture, amount));
 }
 
 function withAmount(

@@ -1,7 +1,7 @@
 // PayPal's objects and errors, as they go on the wire.
 import { toDecimal } from '@legato/money';
 import type { Params, WireReply } from '../wire.ts';
-import type { Authorization, Dispute, Movement, Order, PayPalState, Refund } from './state.ts';
+import type { Authorization, Capture, Dispute, Movement, Order, PayPalState, Refund } from './state.ts';
 
 export const CURRENCIES = new Set(
   'AUD BRL CAD CHF CNY CZK DKK EUR GBP HKD HUF ILS JPY MXN MYR NOK NZD PHP PLN SEK SGD THB TWD USD'.split(' '),
@@ -47,30 +47,37 @@ function movementOf(order: Order, { id, amount, at }: Movement): Params {
   };
 }
 
-export function authorizationOf(state: PayPalState, order: Order, authorization: Authorization): Params {
+export function authorizationOf(
+  state: PayPalState,
+  order: Order,
+  authorization: Authorization,
+  shown: Movement = authorization,
+): Params {
   const { status, at } = authorization;
-  return { ...movementOf(order, authorization), status, expiration_time: dateOf(at + state.holdLifeMs) };
+  return { ...movementOf(order, shown), status, expiration_time: dateOf(at + state.holdLifeMs) };
 }
 
-export function refunded({ refunds }: Order): number {
-  return refunds.reduce((total, { status, amount }) => (status === 'FAILED' ? total : total + amount), 0);
+export function refunded({ refunds }: Order, captureId: string): number {
+  return refunds
+    .filter(({ capture }) => capture.id === captureId)
+    .reduce((total, { status, amount }) => (status === 'FAILED' ? total : total + amount), 0);
 }
 
-export function captureOf(order: Order, capture: Movement): Params {
-  const back = refunded(order);
+export function captureOf(order: Order, capture: Capture): Params {
+  const back = refunded(order, capture.id);
   const status = back === 0 ? 'COMPLETED' : back < capture.amount ? 'PARTIALLY_REFUNDED' : 'REFUNDED';
-  return { ...movementOf(order, capture), status };
+  return { ...movementOf(order, capture), status, invoice_id: capture.invoiceId ?? order.invoiceId };
 }
 
 export function refundOf(order: Order, refund: Refund): Params {
-  const { status, invoiceId = order.invoiceId } = refund;
-  const up = { href: `https://sandbox.invalid/v2/payments/captures/${order.capture?.id}`, rel: 'up', method: 'GET' };
+  const { status, capture, invoiceId = capture.invoiceId ?? order.invoiceId } = refund;
+  const up = { href: `https://sandbox.invalid/v2/payments/captures/${capture.id}`, rel: 'up', method: 'GET' };
   return { ...movementOf(order, refund), status, invoice_id: invoiceId, links: [up] };
 }
 
-export function reversalOf(order: Order, { amount, at, reported }: Dispute, id: string): Params {
+export function reversalOf(order: Order, { amount, at, reported, capture }: Dispute, id: string): Params {
   return {
-    ...refundOf(order, { id, amount, at, status: 'COMPLETED', invoiceId: undefined }),
+    ...refundOf(order, { id, amount, at, capture, status: 'COMPLETED', invoiceId: undefined }),
     amount: moneyOf(reported.minorUnits, reported.currency),
     note_to_payer: 'Payment reversed',
   };
@@ -91,20 +98,22 @@ export function disputeOf(order: Order, dispute: Dispute): Params {
   const outcome_code = dispute.outcome === 'won' ? 'RESOLVED_SELLER_FAVOUR' : 'RESOLVED_BUYER_FAVOUR';
   return {
     ...disputeSummaryOf(dispute),
-    disputed_transactions: [{ seller_transaction_id: order.capture?.id, custom: order.customId }],
+    disputed_transactions: [{ seller_transaction_id: dispute.capture.id, custom: order.customId }],
     ...(dispute.outcome && { dispute_outcome: { outcome_code } }),
   };
 }
 
 export function orderOf(state: PayPalState, order: Order): Params {
-  const { id, status, authorization, capture } = order;
+  const { id, status, authorization, captures } = order;
   const refunds = [
     ...order.refunds.map((refund) => refundOf(order, refund)),
     ...order.disputes.flatMap((one) => (one.reversal?.isListed ? [reversalOf(order, one, one.reversal.id)] : [])),
   ];
   const payments = authorization && {
-    authorizations: [authorizationOf(state, order, authorization)],
-    ...(capture && { captures: [captureOf(order, capture)] }),
+    authorizations: [authorization, ...authorization.reauthorizations].map((one) =>
+      authorizationOf(state, order, authorization, one),
+    ),
+    ...(captures.length > 0 && { captures: captures.map((one) => captureOf(order, one)) }),
     ...(refunds.length > 0 && { refunds }),
   };
   const link = { href: `${state.challengeUrl}/${id}`, rel: 'payer-action', method: 'GET' };

@@ -4,7 +4,7 @@ import { ok, type Params, type WireReply } from '../wire.ts';
 import * as lifecycle from './lifecycle.ts';
 import { authorizationOf, captureOf, orderOf, paypalError, refunded, refundOf } from './objects.ts';
 import * as requests from './requests.ts';
-import { newId, type Order, type PayPalState } from './state.ts';
+import { type Capture, newId, type Order, type PayPalState } from './state.ts';
 
 export interface Call {
   readonly id: string;
@@ -13,6 +13,8 @@ export interface Call {
 }
 
 const UNUSED_ORDER_LIFE_MS = 6 * 60 * 60 * 1000;
+const HONOUR_PERIOD_MS = 3 * 24 * 60 * 60 * 1000;
+const MAX_CAPTURES = 10;
 
 const created = (body: Params): WireReply => ({ status: 201, body });
 const refuse = (issue: string): WireReply => paypalError(422, issue);
@@ -44,6 +46,7 @@ export function createOrder(state: PayPalState, { params, twist }: Call): WireRe
     createdAt: state.now,
     status: wallet ? 'PAYER_ACTION_REQUIRED' : 'CREATED',
     declines: false,
+    captures: [],
     refunds: [],
     disputes: [],
   };
@@ -68,21 +71,47 @@ export function authorizeOrder(state: PayPalState, { id, params, twist }: Call):
   return created(orderOf(state, order));
 }
 
+const reauthorizationIn = ({ authorization }: Order, id: string): string | undefined =>
+  authorization?.reauthorizations.find((one) => one.id === id)?.id;
+
+function findHold(state: PayPalState, id: string): Order {
+  return find(state, id, (order) => reauthorizationIn(order, id) ?? order.authorization?.id);
+}
+
+export function reauthorize(state: PayPalState, { id, params, twist }: Call): WireReply {
+  const order = findHold(state, id);
+  const { authorization } = order;
+  const body = requests.read(requests.reauthorization, params);
+  const amount = amountFor(order, body.amount, 'AUTH_CURRENCY_MISMATCH') ?? order.amount;
+  if (authorization?.id !== id || amount !== order.amount) return refuse('REAUTHORIZATION_NOT_SUPPORTED');
+  if (authorization.status === 'VOIDED') return refuse('AUTHORIZATION_VOIDED');
+  if (order.captures.length > 0) return refuse('AUTHORIZATION_ALREADY_CAPTURED');
+  const { at } = authorization.reauthorizations.at(-1) ?? authorization;
+  if (state.now < at + HONOUR_PERIOD_MS) return refuse('REAUTHORIZATION_TOO_SOON');
+  if (twist === 'refuse') return refuse('PAYER_CANNOT_PAY');
+  return created(authorizationOf(state, order, authorization, lifecycle.reauthorize(state, order, authorization)));
+}
+
 export function capture(state: PayPalState, { id, params, twist }: Call): WireReply {
-  const order = find(state, id, ({ authorization }) => authorization?.id);
+  const order = findHold(state, id);
+  const { authorization, captures } = order;
   const body = requests.read(requests.capture, params);
   const amount = amountFor(order, body.amount, 'AUTH_CAPTURE_CURRENCY_MISMATCH') ?? order.amount;
-  if (order.capture) return refuse('AUTHORIZATION_ALREADY_CAPTURED');
-  if (order.authorization?.status === 'VOIDED') return refuse('AUTHORIZATION_VOIDED');
-  if (amount > order.amount) return refuse('MAX_CAPTURE_AMOUNT_EXCEEDED');
+  if (authorization?.status === 'CAPTURED') return refuse('AUTHORIZATION_ALREADY_CAPTURED');
+  if (authorization?.status === 'VOIDED') return refuse('AUTHORIZATION_VOIDED');
+  if (id !== (authorization?.reauthorizations.at(-1)?.id ?? id)) return refuse('AUTHORIZATION_EXPIRED');
+  if (captures.some(({ invoiceId }) => invoiceId === body.invoice_id)) return refuse('DUPLICATE_INVOICE_ID');
+  if (captures.length >= MAX_CAPTURES) return refuse('MAX_CAPTURE_COUNT_EXCEEDED');
+  if (amount > (authorization?.held ?? 0)) return refuse('MAX_CAPTURE_AMOUNT_EXCEEDED');
   if (twist === 'refuse') return refuse('PAYER_CANNOT_PAY');
   const final = body.final_capture && twist !== 'keep_remainder';
-  return created(captureOf(order, lifecycle.capture(state, order, amount, final)));
+  return created(captureOf(order, lifecycle.capture(state, order, amount, final, body.invoice_id)));
 }
 
 export function voidAuthorization(state: PayPalState, { id, twist }: Call): WireReply {
-  const order = find(state, id, ({ authorization }) => authorization?.id);
+  const order = findHold(state, id);
   const { authorization } = order;
+  if (reauthorizationIn(order, id)) return refuse('CANNOT_BE_VOIDED');
   if (authorization?.status === 'CAPTURED') return refuse('PREVIOUSLY_CAPTURED');
   if (!authorization?.held) return refuse('PREVIOUSLY_VOIDED');
   if (twist === 'refuse') return refuse('CANNOT_BE_VOIDED');
@@ -90,12 +119,13 @@ export function voidAuthorization(state: PayPalState, { id, twist }: Call): Wire
   return ok(authorizationOf(state, order, authorization));
 }
 
-export const refundable = (order: Order): number => (order.capture?.amount ?? 0) - refunded(order);
+export const refundable = (order: Order, { id, amount }: Capture): number => amount - refunded(order, id);
 export const isChargedBack = ({ disputes }: Order): boolean => disputes.some(({ outcome }) => outcome !== 'won');
 
 export function refund(state: PayPalState, { id, params, twist }: Call): WireReply {
-  const order = find(state, id, (found) => found.capture?.id);
-  const left = refundable(order);
+  const order = find(state, id, () => id);
+  const captured = order.captures.find((one) => one.id === id) ?? requests.reject(404, 'INVALID_RESOURCE_ID');
+  const left = refundable(order, captured);
   const { amount: wanted, invoice_id: invoiceId } = requests.read(requests.refund, params);
   const amount = amountFor(order, wanted, 'REFUND_CAPTURE_CURRENCY_MISMATCH') ?? left;
   if (invoiceId && order.refunds.some((other) => other.invoiceId === invoiceId)) return refuse('DUPLICATE_INVOICE_ID');
@@ -104,5 +134,7 @@ export function refund(state: PayPalState, { id, params, twist }: Call): WireRep
   if (isChargedBack(order)) return refuse('REFUND_NOT_PERMITTED_DUE_TO_CHARGEBACK');
   if (twist === 'refuse') return refuse('REFUND_FAILED_INSUFFICIENT_FUNDS');
   const status = twist === 'pending' ? 'PENDING' : 'COMPLETED';
-  return created(refundOf(order, lifecycle.startRefund(state, order, { amount, invoiceId, status })));
+  return created(
+    refundOf(order, lifecycle.startRefund(state, order, { capture: captured, amount, invoiceId, status })),
+  );
 }

@@ -26,8 +26,14 @@ const COLUMNS = [
 ].join(',');
 
 const orderIn = (state: PayPalState, { payment }: Entry): Order => state.orders.get(payment) as Order;
-const originOf = (order: Order, { kind }: Entry): string =>
-  (kind === 'capture' ? order.authorization : order.capture)?.id ?? '';
+
+function originOf({ authorization, refunds, disputes }: Order, { kind, reference }: Entry): string {
+  if (kind === 'capture') return authorization?.id ?? '';
+  const origin =
+    refunds.find(({ id }) => id === reference) ??
+    disputes.find(({ id, reversal }) => (reversal?.id ?? id) === reference);
+  return origin?.capture.id ?? '';
+}
 
 function codeOf({ disputes }: Order, { kind, reference }: Entry): string {
   return disputes.some(({ reversal }) => reversal?.id === reference) ? 'T1106' : (CODES[kind] ?? '');
@@ -68,7 +74,7 @@ export function searchTransactions(state: PayPalState, { params }: Call): WireRe
 function transactionOf(order: Order, entry: Entry): Params {
   const { kind, reference, amount, currency, at } = entry;
   const refund = order.refunds.find(({ id }) => id === reference);
-  const reversed = kind === 'capture' ? refunded(order) === amount : refund?.status === 'FAILED';
+  const reversed = kind === 'capture' ? refunded(order, reference) === amount : refund?.status === 'FAILED';
   return {
     transaction_id: reference,
     paypal_reference_id: originOf(order, entry),

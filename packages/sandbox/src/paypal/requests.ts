@@ -90,7 +90,12 @@ const order = z.object({
 export const authorization = z.object({
   payment_source: z.object({ paypal: z.object({ vault_id: text(255).regex(/^[\w-]+$/) }) }).optional(),
 });
-export const capture = z.object({ amount: money.optional(), final_capture: z.boolean().default(false) });
+export const capture = z.object({
+  amount: money.optional(),
+  final_capture: z.boolean().default(false),
+  invoice_id: text(127).optional(),
+});
+export const reauthorization = z.object({ amount: money.optional() });
 export const refund = z.object({ amount: money, custom_id: text(127), invoice_id: text(127) }).partial();
 
 const ISSUES: Readonly<Record<string, string>> = {

@@ -16,6 +16,7 @@ const ROUTES: readonly (readonly [RegExp, Operation | undefined, Serve])[] = [
   [/^POST \/v2\/checkout\/orders$/, 'prepare', payments.createOrder],
   [/^GET \/v2\/checkout\/orders\/(\w+)$/, 'look_up', payments.getOrder],
   [/^POST \/v2\/checkout\/orders\/(\w+)\/authorize$/, 'authorize', payments.authorizeOrder],
+  [/^POST \/v2\/payments\/authorizations\/(\w+)\/reauthorize$/, 'renew', payments.reauthorize],
   [/^POST \/v2\/payments\/authorizations\/(\w+)\/capture$/, 'capture', payments.capture],
   [/^POST \/v2\/payments\/authorizations\/(\w+)\/void$/, 'release', payments.voidAuthorization],
   [/^POST \/v2\/payments\/captures\/(\w+)\/refund$/, 'refund', payments.refund],
@@ -40,8 +41,9 @@ function issueToken(): WireReply {
 }
 
 function listDisputes(state: PayPalState, { params }: payments.Call): WireReply {
-  const order = state.orders.get(asText(params.disputed_transaction_id) ?? '');
-  return ok(order?.disputes.length ? { items: order.disputes.map(disputeSummaryOf) } : {});
+  const id = asText(params.disputed_transaction_id) ?? '';
+  const disputes = state.orders.get(id)?.disputes.filter(({ capture }) => capture.id === id);
+  return ok(disputes?.length ? { items: disputes.map(disputeSummaryOf) } : {});
 }
 
 function getDispute(state: PayPalState, { id }: payments.Call): WireReply {

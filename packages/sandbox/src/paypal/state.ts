@@ -17,7 +17,7 @@ export interface Order {
   /** The buyer approved with a card that will be declined. */
   declines: boolean;
   authorization?: Authorization;
-  capture?: Movement;
+  readonly captures: Capture[];
   readonly refunds: Refund[];
   readonly disputes: Dispute[];
 }
@@ -31,14 +31,22 @@ export interface Movement {
 export interface Authorization extends Movement {
   status: 'CREATED' | 'PARTIALLY_CAPTURED' | 'CAPTURED' | 'VOIDED';
   held: number;
+  /** They share its hold, its status and its deadline. */
+  readonly reauthorizations: Movement[];
+}
+
+export interface Capture extends Movement {
+  readonly invoiceId: string | undefined;
 }
 
 export interface Refund extends Movement {
+  readonly capture: Capture;
   status: 'COMPLETED' | 'PENDING' | 'FAILED';
   readonly invoiceId: string | undefined;
 }
 
 export interface Dispute extends Movement {
+  readonly capture: Capture;
   outcome?: 'won' | 'lost';
   updatedAt: number;
   /** As PayPal reports it, which may be in another currency. */

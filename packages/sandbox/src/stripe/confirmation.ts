@@ -9,6 +9,7 @@ import { type Method, type MethodOptions, seconds, type StripeState, type Terms,
 import { findCustomer, findMethod, findToken } from './tokens.ts';
 
 const CAPTURE_METHODS = ['automatic', 'automatic_async', 'manual'];
+const WISHES = ['if_available', 'never'];
 const FUTURE_USAGES = ['on_session', 'off_session'];
 
 export function readTerms(state: StripeState, params: Params, currency: Currency): Terms {
@@ -45,11 +46,14 @@ function readOptions(params: Params): Terms['options'] {
   const options: Partial<Record<MethodType, MethodOptions>> = {};
   for (const type of METHOD_TYPES) {
     const holding = kindOf(type).holds ? ['capture_method', 'request_three_d_secure'] : [];
-    const given = readObject(all, type, ['setup_future_usage', ...holding]);
+    const features = type === 'card' ? ['request_multicapture', 'request_incremental_authorization'] : [];
+    const given = readObject(all, type, ['setup_future_usage', ...holding, ...features]);
     if (!given) continue;
     options[type] = {
       capture_method: readChoice(given, 'capture_method', ['manual']),
       setup_future_usage: readChoice(given, 'setup_future_usage', ['none', ...FUTURE_USAGES]),
+      request_multicapture: readChoice(given, 'request_multicapture', WISHES),
+      request_incremental_authorization: readChoice(given, 'request_incremental_authorization', WISHES),
     };
   }
   return options;
@@ -61,6 +65,7 @@ export interface Confirmation {
   readonly returnUrl: string | null;
   /** A card's challenge is left to Stripe.js, and has no address. */
   readonly usesSdk: boolean;
+  readonly offSession: boolean;
 }
 
 export function readConfirmation(state: StripeState, params: Params, terms: Terms, current?: Method): Confirmation {
@@ -75,7 +80,7 @@ export function readConfirmation(state: StripeState, params: Params, terms: Term
   // Stripe.js puts the buyer's acceptance into the token, and a saved account has its mandate already.
   if (isDirectDebit && !token && !method.customer) required(params.mandate_data, 'mandate_data');
   const usesSdk = returnUrl === null || (readFlag(params, 'use_stripe_sdk') ?? token !== undefined);
-  return { method, token, returnUrl, usesSdk };
+  return { method, token, returnUrl, usesSdk, offSession: readFlag(params, 'off_session') ?? false };
 }
 
 export function readMethod(state: StripeState, params: Params, terms: Terms): Method | undefined {

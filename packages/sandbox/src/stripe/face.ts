@@ -21,11 +21,18 @@ export const stripe: Face<typeof credentials> = {
   account: (baseUrl) => ({
     kind: 'psp',
     provider: 'stripe',
-    settings: { secretKey: credentials.secretKey, webhookSecrets: [credentials.webhookSecret], baseUrl },
+    settings: {
+      secretKey: credentials.secretKey,
+      webhookSecrets: [credentials.webhookSecret],
+      baseUrl,
+      multipleCaptures: true,
+      increments: true,
+    },
   }),
   operations: {
     prepare: TWISTS,
     authorize: TWISTS,
+    increment: TWISTS,
     capture: [...TWISTS, 'keep_remainder'],
     release: TWISTS,
     refund: [...TWISTS, 'pending'],

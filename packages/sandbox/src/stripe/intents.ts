@@ -4,7 +4,7 @@ import { ok, type Params, type WireReply } from '../wire.ts';
 import { type Confirmation, readConfirmation, readMethod, readTerms } from './confirmation.ts';
 import { currencyOf } from './currencies.ts';
 import { refusal, rejectParam } from './errors.ts';
-import { approve, cancel, capture, capturePart, challenge, declineOf, fail } from './lifecycle.ts';
+import { approve, cancel, capture, capturePart, challenge, declineOf, fail, increment } from './lifecycle.ts';
 import { DECLINED, kindOf } from './methods.ts';
 import { showIntent } from './objects.ts';
 import { checkDescriptors, checkLinesTotal, checkShipping, readLinesTotal } from './order-params.ts';
@@ -20,7 +20,7 @@ import {
   readText,
   required,
 } from './params.ts';
-import { add, capturable, type Intent, nextId, type PaymentError, seconds, type StripeState } from './state.ts';
+import { add, allows, capturable, type Intent, nextId, type PaymentError, seconds, type StripeState } from './state.ts';
 
 export interface Call {
   /** The id in the path, if it has one. */
@@ -31,6 +31,15 @@ export interface Call {
 
 const ONLY_WHEN_CONFIRMING = ['return_url', 'confirmation_token', 'mandate_data'];
 const CANCELLATION_REASONS = ['abandoned', 'duplicate', 'fraudulent', 'requested_by_customer'];
+const MAX_CAPTURES = 50;
+const MAX_INCREMENTS = 10;
+
+const AUTHENTICATION_REQUIRED: PaymentError = {
+  type: 'card_error',
+  code: 'authentication_required',
+  decline_code: 'authentication_required',
+  message: 'The issuer wants the buyer to authenticate.',
+};
 
 export function isConfirming(params: Params): boolean {
   return params.confirm === true || params.confirm === 'true';
@@ -85,6 +94,8 @@ export function createIntent(state: StripeState, { params, twist }: Call): WireR
     canceledAt: null,
     cancellationReason: null,
     captured: 0,
+    captures: 0,
+    increments: 0,
     refunded: 0,
     forgotten: false,
   };
@@ -106,7 +117,7 @@ export function confirmIntent(state: StripeState, { id, params, twist }: Call): 
 function attempt(
   state: StripeState,
   intent: Intent,
-  { method, token, returnUrl, usesSdk }: Confirmation,
+  { method, token, returnUrl, usesSdk, offSession }: Confirmation,
   twist: Twist | undefined,
   expand: boolean,
 ): WireReply {
@@ -118,7 +129,8 @@ function attempt(
   if (token) token.intent = intent.id;
   method.isSpent = method.customer === null;
   const { type, answer: usual } = method.instrument;
-  const answer = twist === 'refuse' ? declineOf(type) : usual;
+  const answer =
+    twist === 'refuse' ? declineOf(type) : offSession && usual === 'challenge' ? AUTHENTICATION_REQUIRED : usual;
   if (typeof answer === 'object') {
     fail(state, intent, answer);
     return declined(state, intent, answer);
@@ -135,8 +147,9 @@ export function captureIntent(state: StripeState, { id, params, twist }: Call): 
   const amount = freesRemainder ? 0 : (readAmount(params, 'amount_to_capture', intent.currency) ?? held);
   const metadata = readMetadata(params, intent.metadata);
   const expand = readExpand(params, 'latest_charge');
-  if (readFlag(params, 'final_capture') === false) {
-    rejectParam('final_capture', undefined, 'In the sandbox, only the fault keep_remainder leaves a remainder.');
+  const keepsHold = readFlag(params, 'final_capture') === false;
+  if (keepsHold && (!allows(intent, 'multicapture') || intent.captures >= MAX_CAPTURES)) {
+    rejectParam('final_capture', undefined, 'This PaymentIntent allows no further capture after this one.');
   }
   if (intent.status !== 'requires_capture') return unexpectedState(state, intent, 'captured');
   if (amount > held) return refusal('amount_too_large', `Only ${held} is held.`);
@@ -145,8 +158,24 @@ export function captureIntent(state: StripeState, { id, params, twist }: Call): 
   // The hold stays, so that a caller who forgets to void it shows in the books.
   if (twist === 'refuse') return declined(state, intent, DECLINED);
   intent.metadata = metadata;
-  if (twist === 'keep_remainder' && amount > 0 && amount < held) capturePart(state, intent, amount);
+  if ((keepsHold || twist === 'keep_remainder') && amount > 0 && amount < held) capturePart(state, intent, amount);
   else capture(state, intent, amount);
+  return ok(showIntent(state, intent, expand));
+}
+
+export function incrementIntent(state: StripeState, { id, params, twist }: Call): WireReply {
+  const intent = find(state.intents, id);
+  const total = required(readAmount(params, 'amount', intent.currency), 'amount');
+  const expand = readExpand(params, 'latest_charge');
+  const linesTotal = readLinesTotal(params, intent.linesTotal);
+  const isOpen = intent.status === 'requires_capture' && intent.captured === 0 && intent.increments < MAX_INCREMENTS;
+  if (!isOpen || !allows(intent, 'incremental_authorization')) return unexpectedState(state, intent, 'incremented');
+  if (total <= intent.amount) rejectParam('amount', undefined, `The amount must be more than ${intent.amount}.`);
+  checkLinesTotal(linesTotal, total);
+  intent.increments++;
+  if (twist === 'refuse') return declined(state, intent, DECLINED);
+  intent.linesTotal = linesTotal;
+  increment(state, intent, total);
   return ok(showIntent(state, intent, expand));
 }
 

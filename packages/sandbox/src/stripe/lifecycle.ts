@@ -92,6 +92,12 @@ export function fail(state: StripeState, intent: Intent, failure: PaymentError):
   emit(state, 'payment_intent.payment_failed', showIntent(state, intent));
 }
 
+export function increment(state: StripeState, intent: Intent, total: number): void {
+  book(state, 'increment', intent, { id: nextId(state, 'txn'), amount: total - intent.amount, key: state.key });
+  intent.amount = total;
+  emit(state, 'payment_intent.amount_capturable_updated', showIntent(state, intent));
+}
+
 /** Whatever is not captured is released. */
 export function capture(state: StripeState, intent: Intent, amount: number): void {
   intent.status = 'succeeded';
@@ -104,6 +110,7 @@ export function capture(state: StripeState, intent: Intent, amount: number): voi
 /** A capture that is not the final one: the rest stays held. */
 export function capturePart(state: StripeState, intent: Intent, amount: number): void {
   intent.captured += amount;
+  intent.captures++;
   endHold(state, 'capture', intent, amount);
   emit(state, 'payment_intent.amount_capturable_updated', showIntent(state, intent));
 }

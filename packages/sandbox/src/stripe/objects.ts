@@ -3,6 +3,7 @@ import { sum } from '@legato/money';
 import type { Params } from '../wire.ts';
 import type { Instrument } from './methods.ts';
 import {
+  allows,
   capturable,
   type Charge,
   type Dispute,
@@ -89,6 +90,9 @@ export function showToken(token: Token): Params {
 
 export function showCharge(intent: Intent, charge: Charge): Params {
   const refunded = intent.refunded + sum(intent.disputes, ({ refund }) => refund?.amount ?? 0);
+  const showFeature = (feature: Parameters<typeof allows>[1]): Params => ({
+    status: allows(intent, feature) ? 'available' : 'unavailable',
+  });
   const status = charge.failure ? 'failed' : intent.status === 'processing' ? 'pending' : 'succeeded';
   return {
     id: charge.id,
@@ -109,7 +113,11 @@ export function showCharge(intent: Intent, charge: Charge): Params {
     paid: status === 'succeeded',
     payment_intent: intent.id,
     payment_method: charge.method.id,
-    payment_method_details: showInstrument(charge.method.instrument, { capture_before: charge.captureBefore }),
+    payment_method_details: showInstrument(charge.method.instrument, {
+      capture_before: charge.captureBefore,
+      multicapture: showFeature('multicapture'),
+      incremental_authorization: showFeature('incremental_authorization'),
+    }),
     refunded: intent.status === 'succeeded' && refunded === intent.captured,
     status,
   };

@@ -1,6 +1,14 @@
 import type { Operation } from '../model.ts';
 import type { WireReply, WireRequest } from '../wire.ts';
-import { type Call, cancelIntent, captureIntent, confirmIntent, createIntent, retrieveIntent } from './intents.ts';
+import {
+  type Call,
+  cancelIntent,
+  captureIntent,
+  confirmIntent,
+  createIntent,
+  incrementIntent,
+  retrieveIntent,
+} from './intents.ts';
 import { listDisputes, listIntents, listRefunds } from './lists.ts';
 import { createRefund, retrieveRefund } from './refunds.ts';
 import type { StripeState } from './state.ts';
@@ -35,7 +43,7 @@ const METHODS = 'allowed_payment_method_types automatic_payment_methods payment_
 const TERMS = `capture_method customer setup_future_usage ${METHODS}`;
 
 const CONFIRM =
-  'payment_method confirmation_token mandate_data return_url use_stripe_sdk shipping receipt_email expand';
+  'payment_method confirmation_token mandate_data return_url use_stripe_sdk shipping receipt_email off_session expand';
 const CREATE = `amount currency confirm ${ORDER} ${TERMS} ${CONFIRM}`;
 const CAPTURE = `amount_to_capture amount_details final_capture metadata expand ${DESCRIPTORS}`;
 const PAGING = 'created limit starting_after';
@@ -44,6 +52,12 @@ const ROUTES: readonly Route[] = [
   route('POST /v1/payment_intents', 'prepare', createIntent, CREATE),
   route('POST /v1/payment_intents/ID/confirm', 'authorize', confirmIntent, CONFIRM),
   route('POST /v1/payment_intents/ID/capture', 'capture', captureIntent, CAPTURE),
+  route(
+    'POST /v1/payment_intents/ID/increment_authorization',
+    'increment',
+    incrementIntent,
+    'amount amount_details expand',
+  ),
   route('POST /v1/payment_intents/ID/cancel', 'release', cancelIntent, 'cancellation_reason expand'),
   route('POST /v1/refunds', 'refund', createRefund, 'payment_intent amount metadata reason'),
   route('POST /v1/customers', 'prepare', createCustomer, 'email name'),

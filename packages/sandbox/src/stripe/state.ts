@@ -42,6 +42,8 @@ export interface Token {
 export interface MethodOptions {
   readonly capture_method: string | undefined;
   readonly setup_future_usage: string | undefined;
+  readonly request_multicapture: string | undefined;
+  readonly request_incremental_authorization: string | undefined;
 }
 
 /** Which payment methods an intent takes, and how. */
@@ -58,7 +60,7 @@ export interface Terms {
 }
 
 export interface Intent extends Listed {
-  readonly amount: number;
+  amount: number;
   readonly currency: Currency;
   readonly terms: Terms;
   readonly description: string | null;
@@ -87,6 +89,9 @@ export interface Intent extends Listed {
   canceledAt: number | null;
   cancellationReason: string | null;
   captured: number;
+  captures: number;
+  /** Declined ones count too. */
+  increments: number;
   refunded: number;
   forgotten: boolean;
 }
@@ -158,6 +163,10 @@ export function add<T extends Listed>({ all, byId }: Collection<T>, item: T, for
 
 export function capturable({ status, amount, captured }: Intent): number {
   return status === 'requires_capture' ? amount - captured : 0;
+}
+
+export function allows({ terms, method }: Intent, feature: 'multicapture' | 'incremental_authorization'): boolean {
+  return method?.instrument.type === 'card' && terms.options.card?.[`request_${feature}`] === 'if_available';
 }
 
 export function nextId(state: StripeState, kind: string): string {

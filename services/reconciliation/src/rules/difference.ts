@@ -1,8 +1,8 @@
 /** Whether a leg accounts for a movement that its provider lists or has settled. */
 import type { LegSnapshot, OperationSnapshot, ProviderRecord } from '@legato/contracts/leg';
-import { formatMoney } from '@legato/money';
+import { formatMoney, sum } from '@legato/money';
 import type { CaseKind } from './case.ts';
-import { captureOf } from './expectations.ts';
+import { captureOf, capturesOf } from './expectations.ts';
 
 export interface Difference {
   readonly kind: Extract<CaseKind, 'STATE_DIFFERS' | 'AMOUNT_DIFFERS' | 'UNKNOWN_PAYMENT' | 'REFUND_WITHOUT_CAPTURE'>;
@@ -50,14 +50,28 @@ function inHold(leg: LegSnapshot, record: ProviderRecord): Difference | undefine
   const { mayHold, status, operations } = leg;
   // A case keeps its record, and the leg may learn of the hold and capture it before the next review.
   const capturedSince =
-    captureOf(leg) && operations.some(({ kind, amount }) => kind === 'AUTHORIZE' && amount === record.amount);
+    captureOf(leg) &&
+    operations.some(({ kind, amount }) => (kind === 'AUTHORIZE' || kind === 'INCREMENT') && amount === record.amount);
   const agrees = record.state === 'UNDONE' ? !mayHold : capturedSince || (mayHold && status !== 'PENDING');
   return agrees ? undefined : differs('STATE_DIFFERS', record, `the leg is ${status}`);
 }
 
 function inCapture(leg: LegSnapshot, record: ProviderRecord): Difference | undefined {
-  const capture = captureOf(leg);
-  if (capture) return inAmount(capture.amount, record);
+  const captures = capturesOf(leg);
+  // Under the payment's own id, a listing gives the total of its captures, and a file each of them.
+  const isOfPayment = record.reference === leg.providerReference || leg.aliases?.includes(record.reference);
+  const named =
+    isOfPayment || captures.length === 1
+      ? captures
+      : captures.filter(({ reference }) => reference === record.reference);
+  if (named.some(({ amount }) => amount === record.amount)) return undefined;
+  if (named.length > 0)
+    return inAmount(
+      sum(named, ({ amount }) => amount),
+      record,
+    );
+  if (captures.length > 0 && record.state === 'LIVE')
+    return differs('STATE_DIFFERS', record, 'the leg has no such capture');
   return record.state === 'LIVE' ? differs('STATE_DIFFERS', record, `the leg is ${leg.status}`) : undefined;
 }
 

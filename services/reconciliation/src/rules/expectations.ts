@@ -16,12 +16,20 @@ export interface Expectation {
   readonly at: number;
 }
 
-export function captureOf({ movements }: Pick<LegSnapshot, 'movements'>): Movement | undefined {
-  return movements.find(({ kind }) => kind === 'CAPTURE' || kind === 'DEBIT');
+export function capturesOf({ movements }: Pick<LegSnapshot, 'movements'>): Movement[] {
+  return movements.filter(({ kind }) => kind === 'CAPTURE' || kind === 'DEBIT');
+}
+
+export function captureOf(leg: Pick<LegSnapshot, 'movements'>): Movement | undefined {
+  return capturesOf(leg)[0];
 }
 
 export function expectationsOf(leg: LegSnapshot): Expectation[] {
   const takenBack = leg.clawbacks.flatMap(({ takeBack, references }) => (takeBack ? references : []));
+  const captures = capturesOf(leg);
+  // The take-back of one of several captures is named after that capture's operation.
+  const takenFrom = (name = ''): string | undefined =>
+    (captures.find(({ operationId }) => operationId === name) ?? captures.at(-1))?.operationId;
   return leg.operations.flatMap(({ id, kind, status, reference, sends, createdAt, closedAt }) => {
     const isRefund = kind === 'REFUND';
     const own = leg.movements.filter(({ operationId }) => operationId === id);
@@ -31,7 +39,7 @@ export function expectationsOf(leg: LegSnapshot): Expectation[] {
     const related = leg.movements.filter(
       (one) =>
         own.some(({ number }) => one.reverses === number) ||
-        (!isRefund && !one.operationId && takenBack.includes(one.reference ?? '')),
+        (!isRefund && !one.operationId && takenBack.includes(one.reference ?? '') && takenFrom(one.reference) === id),
     );
     const { taken, returned, clawedBack } = balancesOf({
       movements: [...new Set([...own, ...related])],

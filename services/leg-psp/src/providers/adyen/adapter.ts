@@ -19,6 +19,9 @@ const ABILITIES: Abilities = {
   partialCapture: true,
 };
 
+/** Adyen states no limit. */
+const MAX_CAPTURES = 50;
+
 /** For a buyer who finishes at the last moment, and for clocks that differ. */
 const REDIRECT_MARGIN_MS = 5 * MINUTE;
 
@@ -45,9 +48,14 @@ export interface AdyenOptions extends Merchant {
   /** How long Adyen is told to keep a redirect open. */
   readonly redirectMs: number;
   readonly serials: Serials;
+  /** Adyen has turned multiple partial captures on for the merchant account. */
+  readonly multipleCaptures?: boolean;
+  /** The merchant account may adjust authorizations. */
+  readonly increments?: boolean;
 }
 
-export function createAdyen(api: AdyenApi, { merchantAccount, returnUrl, redirectMs, serials }: AdyenOptions): Psp {
+export function createAdyen(api: AdyenApi, options: AdyenOptions): Psp {
+  const { merchantAccount, returnUrl, redirectMs, serials, multipleCaptures, increments } = options;
   // A cancel finds only what has been authorized, so finding nothing is no proof while the buyer can still finish.
   const landingMs = Math.max(ABILITIES.landingMs, redirectMs + REDIRECT_MARGIN_MS);
 
@@ -70,12 +78,35 @@ export function createAdyen(api: AdyenApi, { merchantAccount, returnUrl, redirec
     return pay(api, request, params, checkoutOf(tender));
   }
 
+  async function authorize(request: Request<PspTender>): Promise<Outcome> {
+    const { capturesLater, tender } = request.payment;
+    // Only a pre-authorization can be adjusted.
+    const adjustable = capturesLater && increments ? { authorisationType: 'PreAuth' } : undefined;
+    const outcome = await open(request, { additionalData: { manualCapture: 'true', ...adjustable } });
+    const isFixed = adjustable && outcome.result === 'succeeded' && methodOf(tender).needsLines;
+    return isFixed ? { ...outcome, lacks: ['increment'] } : outcome;
+  }
+
+  async function increment(request: Request<PspTender>): Promise<Outcome> {
+    // Legato does not know which lines the higher amount is for.
+    if (methodOf(request.payment.tender).needsLines) return unusable('needs_lines');
+    const reference = ourReference('card', 'INCREMENT', request);
+    return modify(request, (payment, amount) =>
+      api.updateAmount(payment, { merchantAccount, reference, amount }, request.operationId),
+    );
+  }
+
   return {
-    abilities: { ...ABILITIES, landingMs },
+    abilities: {
+      ...ABILITIES,
+      landingMs,
+      ...(multipleCaptures && { maxCaptures: MAX_CAPTURES, captureKeepsRest: true }),
+    },
     limits,
     plainToken: PLAIN_TOKEN,
     vet: async (offer, currency) => vet(offer, currency),
-    authorize: (request) => open(request, { additionalData: { manualCapture: 'true' } }),
+    authorize,
+    ...(increments && { increment }),
     debit: (request) => open(request, { captureDelayHours: 0 }),
     async resume(request, given) {
       const details = Object.entries(given).filter(([name, value]) => DETAILS.has(name) && value);
@@ -88,13 +119,18 @@ export function createAdyen(api: AdyenApi, { merchantAccount, returnUrl, redirec
       return readDetails(answer, paymentReference(request), checkoutOf(request.payment.tender));
     },
     capture(request) {
-      const reference = ourReference('card', 'CAPTURE', request);
+      const isPart = request.payment.operations.some(({ keepsHold }) => keepsHold);
+      const reference = ourReference('card', isPart ? 'PART' : 'CAPTURE', request);
       return modify(request, (payment, amount) =>
         api.capture(payment, { merchantAccount, reference, ...part(request, amount) }, request.operationId),
       );
     },
     release(request) {
-      const reference = ourReference('card', 'RELEASE', request);
+      const reference = ourReference(
+        'card',
+        multipleCaptures && followsCapture(request) ? 'REMAINDER' : 'RELEASE',
+        request,
+      );
       return modify(request, (payment) => api.cancel(payment, { merchantAccount, reference }, request.operationId));
     },
     refund(request) {
@@ -125,9 +161,18 @@ function paymentReference(request: Request<PspTender>): string {
   return ourReference('card', methodOf(request.payment.tender).takesAtOnce ? 'DEBIT' : 'AUTHORIZE', request);
 }
 
+/** A capture that is learnt of later must not change a request that has been sent. */
+function followsCapture({ operationId, payment: { operations } }: Request<PspTender>): boolean {
+  const earlier = operations.slice(
+    0,
+    operations.findIndex(({ id }) => id === operationId),
+  );
+  return earlier.some(({ kind, succeeded }) => kind === 'CAPTURE' && succeeded);
+}
+
 function checkoutOf(tender: PspTender): Checkout {
-  const { nativeActions, savePaymentMethod } = tender;
-  return { nativeActions, savePaymentMethod, mayTakeMs: methodOf(tender).mayTakeMs };
+  const { nativeActions, savePaymentMethod, offSession } = tender;
+  return { nativeActions, savePaymentMethod, offSession, mayTakeMs: methodOf(tender).mayTakeMs };
 }
 
 /** Klarna wants lines for a part of a payment. Legato is told only its amount, so that is the one line. */

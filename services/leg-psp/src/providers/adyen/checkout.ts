@@ -94,7 +94,11 @@ export function checkoutFields({ amount, payment }: Request<PspTender>): Fields 
     // Some accounts store every card that comes with a shopper.
     shopperReference: isStored || saves || methodOf(tender).needsLines ? shopper : undefined,
     shopperInteraction: isStored ? 'ContAuth' : 'Ecommerce',
-    recurringProcessingModel: isStored || saves ? 'CardOnFile' : undefined,
+    recurringProcessingModel: tender.offSession
+      ? 'UnscheduledCardOnFile'
+      : isStored || saves
+        ? 'CardOnFile'
+        : undefined,
     storePaymentMethod: saves || undefined,
     // A bare token's request never changes between versions, since it may be sent again under an old key.
     merchantOrderReference: order || tender.methodType ? orderReference : undefined,

@@ -16,6 +16,8 @@ export const settings = adyenSettings.extend({
     .positive()
     .max(12 * HOUR)
     .default(DEFAULT_TIMING.actionMs),
+  multipleCaptures: z.boolean().default(false),
+  increments: z.boolean().default(false),
 });
 
 export function connect(

@@ -4,7 +4,7 @@ import type { Abilities, Outcome, Request, Verdict } from '@legato/operations/pr
 import type { Answer } from '@legato/platform/http-client';
 import { z } from 'zod';
 import type { Psp, PspTender } from '../psp.ts';
-import { limits } from './amounts.ts';
+import { limits, toPayPal } from './amounts.ts';
 import type { PayPalApi } from './api.ts';
 import { list } from './listing.ts';
 import { fetchOrder, lookUp } from './look-up.ts';
@@ -15,10 +15,17 @@ import { invalid, readReply, refusal, type Reply, unavailable } from './replies.
 import {
   authorizeVerdict,
   CAPTURED_ELSEWHERE,
+  capturedOf,
   captureOf,
   captureVerdict,
+  HOLD_EXPIRED,
   isHolding,
+  isInParts,
+  liveCaptures,
+  openRenewal,
   refundVerdict,
+  renewVerdict,
+  stillHeldOn,
   verdictOn,
 } from './reports.ts';
 import { authorizeBody, captureBody, refundBody } from './requests.ts';
@@ -30,7 +37,11 @@ const ABILITIES: Abilities = {
   holdMs: 3 * DAY - HOUR,
   refundMayFailMs: 30 * DAY,
   partialCapture: true,
+  maxCaptures: 10,
+  refundsPerCapture: true,
 };
+
+const HONOUR_PERIOD_MS = 3 * DAY;
 
 const INEXACT = invalid('amount_not_supported', 'inexact_amount');
 const SUCCEEDED: Verdict = { result: 'succeeded' };
@@ -47,7 +58,7 @@ type Plan = (api: PayPalApi, order: objects.Order, request: Request<PspTender>) 
 export function createPayPal(
   api: PayPalApi,
   pace: Pace,
-): Required<Omit<Psp, 'debit' | 'increment' | 'renew' | 'webhooks' | 'secretMethod'>> {
+): Required<Omit<Psp, 'debit' | 'increment' | 'webhooks' | 'secretMethod'>> {
   const run = (plan: Plan, request: Request<PspTender>): Promise<Outcome> => carryOut(api, pace, plan, request);
   return {
     abilities: ABILITIES,
@@ -57,6 +68,7 @@ export function createPayPal(
     prepare: (request) => prepare(api, request),
     authorize: (request) => run(authorize, request),
     resume: (request, details) => run(details[CANCELED] ? giveUp : authorize, request),
+    renew: { call: (request) => run(renew, request), afterMs: HONOUR_PERIOD_MS },
     capture: (request) => run(capture, request),
     release: (request) => run(release, request),
     refund: (request) => run(refund, request),
@@ -141,24 +153,51 @@ function giveUp(api: PayPalApi, order: objects.Order, request: Request<PspTender
     : authorize(api, order, request);
 }
 
+/** It is always the first authorization that is reauthorized. */
+function renew(api: PayPalApi, order: objects.Order, { operationId, payment }: Request<PspTender>): Step {
+  const made = openRenewal(order, payment.operations);
+  if (made) return renewVerdict(made);
+  const [first] = order.authorizations;
+  if (!first || stillHeldOn(order) === 0) return HOLD_EXPIRED;
+  return call(
+    () => api.reauthorize(first.id, { amount: toPayPal(first.amount) }, operationId),
+    objects.authorization,
+    renewVerdict,
+  );
+}
+
+function wholeVerdict(order: objects.Order): Verdict | undefined {
+  // A capture that failed was an earlier operation's, or else this key brings it back.
+  return captureOf(order) || stillHeldOn(order) === 0 ? captureVerdict(order) : undefined;
+}
+
+/** Nothing more is taken on top of a capture that the leg has not heard of. */
+function partVerdict(order: objects.Order, { operationId, payment }: Request<PspTender>): Verdict | undefined {
+  const ours = order.captures.find(({ invoice_id }) => invoice_id === objects.partIdOf(operationId));
+  if (ours) return verdictOn(ours, stillHeldOn(order));
+  const isKnown = ({ id, invoice_id }: objects.Capture): boolean =>
+    objects.operationIdOf(invoice_id) !== undefined || payment.operations.some(({ reference }) => reference === id);
+  if (!liveCaptures(order).every(isKnown)) return CAPTURED_ELSEWHERE;
+  return stillHeldOn(order) === 0 ? HOLD_EXPIRED : undefined;
+}
+
 function capture(api: PayPalApi, order: objects.Order, request: Request<PspTender>): Step {
   const { authorization } = order;
   const body = captureBody(request);
   if (!body) return INEXACT;
-  // A capture that failed was an earlier operation's, or else this key brings it back.
-  const known = captureOf(order) || !authorization || !isHolding(authorization) ? captureVerdict(order) : undefined;
+  const known = isInParts(request.payment.operations) ? partVerdict(order, request) : wholeVerdict(order);
   if (known || !authorization) return known ?? invalid('provider_refused', 'no_authorization');
   return call(
     () => api.capture(authorization.id, body, request.operationId),
     objects.capture,
     // The reply does not say whether the rest was freed, so it counts as held until a release has looked.
-    (made) => verdictOn(made, Math.max(0, authorization.amount.minorUnits - made.amount.minorUnits)),
+    (made) => verdictOn(made, Math.max(0, stillHeldOn(order) - made.amount.minorUnits)),
   );
 }
 
 /** Less than the whole hold is the remainder of a capture. */
 function release(api: PayPalApi, order: objects.Order, { operationId, amount, payment }: Request<PspTender>): Step {
-  const captured = captureOf(order)?.amount.minorUnits ?? 0;
+  const captured = capturedOf(order);
   const wanted = amount.minorUnits < payment.amount.minorUnits && captured < payment.amount.minorUnits;
   return captured > 0 && !wanted ? CAPTURED_ELSEWHERE : free(api, order, operationId);
 }
@@ -171,10 +210,15 @@ function reverse(api: PayPalApi, order: objects.Order, request: Request<PspTende
   return open && request.mayStillLand ? { result: 'unknown', code: 'may_still_land' } : free(api, order, undefined);
 }
 
-function free(api: PayPalApi, { authorization }: objects.Order, key: string | undefined): Step {
-  if (!authorization || !isHolding(authorization)) return SUCCEEDED;
+/** A reauthorization cannot be voided. It ends with the first authorization. */
+function free(
+  api: PayPalApi,
+  { authorization, authorizations: [first] }: objects.Order,
+  key: string | undefined,
+): Step {
+  if (!first || !authorization || !isHolding(authorization)) return SUCCEEDED;
   return call(
-    () => api.void(authorization.id, key),
+    () => api.void(first.id, key),
     z.unknown(),
     () => SUCCEEDED,
   );
@@ -185,7 +229,12 @@ function refund(api: PayPalApi, order: objects.Order, request: Request<PspTender
   if (ours) return refundVerdict(ours);
   const body = refundBody(request);
   if (!body) return INEXACT;
-  const captured = captureOf(order);
+  const { capture: part } = request;
+  const captured = part
+    ? liveCaptures(order).find(
+        ({ id, invoice_id }) => id === part.reference || invoice_id === objects.partIdOf(part.id),
+      )
+    : captureOf(order);
   if (!captured) return invalid('exceeds_refundable', 'no_capture');
   return async () => {
     const reply = readReply(await api.refund(captured.id, body, request.operationId), objects.refund);

@@ -1,4 +1,4 @@
-/** Reading a payment back: its order, and the disputes of its capture. */
+/** Reading a payment back: its order, and the disputes of its captures. */
 import { HOUR } from '@legato/machine';
 import type { LookUpResult, Payment } from '@legato/operations/provider';
 import { z } from 'zod';
@@ -6,7 +6,7 @@ import type { PspTender } from '../psp.ts';
 import type { PayPalApi } from './api.ts';
 import * as objects from './objects.ts';
 import { readReply, type Reply } from './replies.ts';
-import { captureOf, disputeReport, orderReports } from './reports.ts';
+import { disputeReport, liveCaptures, orderReports } from './reports.ts';
 
 /** The shortest time for which PayPal is taken to keep an order that has no authorization. */
 const ORDER_LIFE_MS = 3 * HOUR;
@@ -27,7 +27,9 @@ export async function fetchOrder(
   const nothing = {
     invoiceId: undefined,
     actionUrl: undefined,
+    authorizations: [],
     authorization: undefined,
+    captures: [],
     capture: undefined,
     refunds: [],
   };
@@ -38,17 +40,16 @@ export async function lookUp(api: PayPalApi, payment: Payment<PspTender>, now: n
   if (payment.reference === undefined) return { result: 'found', reports: [] };
   const order = await fetchOrder(api, payment.reference, payment, now);
   if (order.result !== 'read') return { result: 'unknown', code: order.code };
-  const reports = orderReports(order.value);
-  const capture = captureOf(order.value);
-  if (!capture) return { result: 'found', reports };
-
-  const listed = readReply(await api.listDisputes(capture.id), disputeList);
-  if (listed.result !== 'read') return { result: 'unknown', code: listed.code };
-  // The list does not say who won.
-  for (const { dispute_id } of listed.value.items) {
-    const dispute = readReply(await api.getDispute(dispute_id), objects.dispute);
-    if (dispute.result !== 'read') return { result: 'unknown', code: dispute.code };
-    reports.push(disputeReport(dispute.value, order.value.refunds));
+  const reports = orderReports(order.value, payment.operations);
+  for (const capture of liveCaptures(order.value)) {
+    const listed = readReply(await api.listDisputes(capture.id), disputeList);
+    if (listed.result !== 'read') return { result: 'unknown', code: listed.code };
+    // The list does not say who won.
+    for (const { dispute_id } of listed.value.items) {
+      const dispute = readReply(await api.getDispute(dispute_id), objects.dispute);
+      if (dispute.result !== 'read') return { result: 'unknown', code: dispute.code };
+      reports.push(disputeReport(dispute.value, order.value.refunds));
+    }
   }
   return { result: 'found', reports };
 }

@@ -11,6 +11,15 @@ export function legIdOf(customId: string | undefined): string | undefined {
   return customId?.startsWith(MARK) ? customId.slice(MARK.length) : undefined;
 }
 
+const PART = 'part-';
+
+/** The invoice id of one of several captures, by which it is known again. */
+export const partIdOf = (operationId: string): string => PART + operationId;
+
+export function operationIdOf(invoiceId: string | undefined): string | undefined {
+  return invoiceId?.startsWith(PART) ? invoiceId.slice(PART.length) : undefined;
+}
+
 export const id = z.string().min(1);
 export const time = z
   .string()
@@ -18,7 +27,9 @@ export const time = z
   .pipe(z.number());
 const details = z.object({ reason: z.string().optional() }).optional();
 
-const authorization = z.object({
+const links = z.array(z.object({ rel: z.string(), href: z.string() })).default([]);
+
+export const authorization = z.object({
   id,
   status: z.enum(['CREATED', 'PENDING', 'DENIED', 'CAPTURED', 'PARTIALLY_CAPTURED', 'VOIDED', 'EXPIRED']),
   amount: money,
@@ -30,6 +41,7 @@ export const capture = z.object({
   id,
   status: z.enum(['COMPLETED', 'PENDING', 'DECLINED', 'FAILED', 'PARTIALLY_REFUNDED', 'REFUNDED']),
   amount: money,
+  invoice_id: z.string().optional(),
 });
 export type Capture = z.infer<typeof capture>;
 
@@ -38,9 +50,10 @@ export const refund = z.object({
   status: z.enum(['COMPLETED', 'PENDING', 'FAILED', 'CANCELLED']),
   status_details: details,
   amount: money,
-  /** A refund that was given none has the order's. */
+  /** A refund that was given none has its capture's, or the order's. */
   invoice_id: z.string().optional(),
   note_to_payer: z.string().optional(),
+  links: links.optional(),
 });
 export type Refund = z.infer<typeof refund>;
 
@@ -55,18 +68,26 @@ export const order = z
     id,
     status: z.enum(['CREATED', 'SAVED', 'APPROVED', 'PAYER_ACTION_REQUIRED', 'COMPLETED', 'VOIDED']),
     purchase_units: z.tuple([z.object({ invoice_id: z.string().optional(), payments: payments.prefault({}) })]),
-    links: z.array(z.object({ rel: z.string(), href: z.string() })).default([]),
+    links,
   })
-  .transform(({ id: orderId, status, links, purchase_units: [{ invoice_id: invoiceId, payments: made }] }) => ({
-    id: orderId,
-    status,
-    invoiceId,
-    actionUrl: links.find(({ rel }) => rel === 'payer-action' || rel === 'approve')?.href,
-    authorization: made.authorizations.at(-1),
-    // One that failed matters only while there is no other.
-    capture: made.captures.find((one) => !hasFailed(one)) ?? made.captures.at(-1),
-    refunds: made.refunds,
-  }))
+  .transform(
+    ({ id: orderId, status, links: offered, purchase_units: [{ invoice_id: invoiceId, payments: made }] }) => ({
+      id: orderId,
+      status,
+      invoiceId,
+      actionUrl: offered.find(({ rel }) => rel === 'payer-action' || rel === 'approve')?.href,
+      /** The first, and then its reauthorizations. */
+      authorizations: made.authorizations,
+      // A reauthorization takes the hold over, once it has been granted.
+      authorization:
+        made.authorizations.findLast((one) => one.status !== 'DENIED' && one.status !== 'PENDING') ??
+        made.authorizations.at(-1),
+      captures: made.captures,
+      // One that failed matters only while there is no other.
+      capture: made.captures.find((one) => !hasFailed(one)) ?? made.captures.at(-1),
+      refunds: made.refunds,
+    }),
+  )
   // Reading it as "nothing was authorized" would lose a hold.
   .refine((read) => read.status !== 'COMPLETED' || read.authorization !== undefined);
 export type Order = z.infer<typeof order>;

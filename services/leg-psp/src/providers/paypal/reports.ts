@@ -1,14 +1,35 @@
 /** What an order's state means for each operation. */
 import { sum } from '@legato/money';
-import type { Report, Verdict } from '@legato/operations/provider';
-import { type Authorization, type Capture, type Dispute, hasFailed, type Order, type Refund } from './objects.ts';
+import type { Report, SentOperation, Verdict } from '@legato/operations/provider';
+import {
+  type Authorization,
+  type Capture,
+  type Dispute,
+  hasFailed,
+  operationIdOf,
+  type Order,
+  type Refund,
+} from './objects.ts';
 
-const HOLD_EXPIRED: Verdict = { result: 'refused', reason: 'hold_expired', code: 'VOIDED' };
+export const HOLD_EXPIRED: Verdict = { result: 'refused', reason: 'hold_expired', code: 'VOIDED' };
 export const CAPTURED_ELSEWHERE: Verdict = { result: 'refused', reason: 'captured_elsewhere', code: 'CAPTURED' };
 
 /** Not for a capture that failed. */
 export function captureOf({ capture }: Order): Capture | undefined {
   return capture && !hasFailed(capture) ? capture : undefined;
+}
+
+export const liveCaptures = ({ captures }: Order): Capture[] => captures.filter((one) => !hasFailed(one));
+export const capturedOf = (order: Order): number => sum(liveCaptures(order), ({ amount }) => amount.minorUnits);
+
+export const isInParts = (operations: readonly SentOperation[]): boolean =>
+  operations.some(({ keepsHold }) => keepsHold);
+
+export function stillHeldOn(order: Order): number {
+  const { authorization } = order;
+  return authorization && isHolding(authorization)
+    ? Math.max(0, authorization.amount.minorUnits - capturedOf(order))
+    : 0;
 }
 
 export function isHolding({ status }: Authorization): boolean {
@@ -42,8 +63,38 @@ export function verdictOn(capture: Capture, stillHeld: number): Verdict {
 export function captureVerdict(order: Order): Verdict | undefined {
   const { authorization, capture } = order;
   if (!authorization || !capture) return hasLapsed(order) ? HOLD_EXPIRED : undefined;
-  const remainder = Math.max(0, authorization.amount.minorUnits - capture.amount.minorUnits);
-  return verdictOn(capture, isHolding(authorization) ? remainder : 0);
+  return verdictOn(capture, stillHeldOn(order));
+}
+
+export function renewVerdict({ id: reference, status, expiration_time: holdEndsAt }: Authorization): Verdict {
+  if (status === 'DENIED') return { result: 'refused', reason: 'card_declined', code: status, reference };
+  return status === 'PENDING' ? { result: 'pending', reference } : { result: 'succeeded', reference, holdEndsAt };
+}
+
+/** A reauthorization bears no id of ours. The open renewal's is the one that no other has claimed. */
+export function openRenewal(
+  { authorizations }: Order,
+  operations: readonly SentOperation[],
+): Authorization | undefined {
+  return authorizations
+    .slice(1)
+    .findLast(({ id }) => !operations.some(({ reference, inDoubt }) => reference === id && !inDoubt));
+}
+
+function renewReports(order: Order, operations: readonly SentOperation[]): Report[] {
+  const open = operations.find(({ kind, inDoubt }) => kind === 'RENEW' && inDoubt);
+  const made = openRenewal(order, operations);
+  return open && made ? [{ about: 'operation', kind: 'RENEW', operationId: open.id, verdict: renewVerdict(made) }] : [];
+}
+
+function captureReports(order: Order, operations: readonly SentOperation[]): Report[] {
+  const captures = isInParts(operations) ? order.captures : [order.capture ?? []].flat();
+  return captures.map((capture) => ({
+    about: 'operation',
+    kind: 'CAPTURE',
+    operationId: operationIdOf(capture.invoice_id),
+    verdict: verdictOn(capture, stillHeldOn(order)),
+  }));
 }
 
 export function refundVerdict({ id: reference, status, status_details, amount }: Refund): Verdict {
@@ -52,16 +103,15 @@ export function refundVerdict({ id: reference, status, status_details, amount }:
   return { result: 'refused', reason: 'provider_refused', code: status_details?.reason ?? status, reference, amount };
 }
 
-export function orderReports(order: Order): Report[] {
+export function orderReports(order: Order, operations: readonly SentOperation[]): Report[] {
   if (hasLapsed(order)) return [{ about: 'hold_ended' }];
   const { authorization, status, refunds } = order;
   const authorized = authorizeVerdict(order);
   if (!authorization || !authorized) return status === 'APPROVED' ? [{ about: 'action_done' }] : [];
 
   const reports: Report[] = [{ about: 'operation', kind: 'AUTHORIZE', verdict: authorized }];
-  const captured = captureVerdict(order);
-  if (captured) reports.push({ about: 'operation', kind: 'CAPTURE', verdict: captured });
-  if (captured?.result === 'succeeded' && !isHolding(authorization)) reports.push({ about: 'hold_ended' });
+  reports.push(...renewReports(order, operations), ...captureReports(order, operations));
+  if (captureVerdict(order)?.result === 'succeeded' && !isHolding(authorization)) reports.push({ about: 'hold_ended' });
   return [...reports, ...refunds.map((refund) => refundReport(refund, order))];
 }
 
@@ -70,8 +120,15 @@ const isReversal = ({ note_to_payer }: Refund): boolean => note_to_payer === 'Pa
 
 function refundReport(refund: Refund, order: Order): Report {
   if (isReversal(refund) && refund.status === 'COMPLETED') return reversalReport(refund);
-  const operationId = refund.invoice_id === order.invoiceId ? undefined : refund.invoice_id;
-  return { about: 'operation', kind: 'REFUND', operationId, verdict: refundVerdict(refund) };
+  const { invoice_id: invoiceId, links } = refund;
+  const operationId = invoiceId === order.invoiceId || operationIdOf(invoiceId) ? undefined : invoiceId;
+  const verdict = refundVerdict(refund);
+  const ofCapture = links
+    ?.find(({ rel }) => rel === 'up')
+    ?.href.split('/')
+    .at(-1);
+  const isOfPart = verdict.result === 'succeeded' && order.captures.length > 1;
+  return { about: 'operation', kind: 'REFUND', operationId, verdict: isOfPart ? { ...verdict, ofCapture } : verdict };
 }
 
 /** Its reference is the id that it has as a refund, so it counts once under either name. */

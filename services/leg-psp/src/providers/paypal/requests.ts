@@ -3,17 +3,18 @@ import type { Request } from '@legato/operations/provider';
 import type * as sdk from '@paypal/paypal-server-sdk';
 import type { PspTender } from '../psp.ts';
 import { toPayPal } from './amounts.ts';
-import { customIdOf } from './objects.ts';
+import { customIdOf, partIdOf } from './objects.ts';
 import { needsApproval } from './offer.ts';
+import { isInParts } from './reports.ts';
 
 export function authorizeBody(tender: PspTender): sdk.OrderAuthorizeRequest {
   return needsApproval(tender) ? {} : { paymentSource: { paypal: { vaultId: tender.paymentMethod } } };
 }
 
-/** Final, so that no second capture can follow. */
 export function captureBody(request: Request<PspTender>): sdk.CaptureRequest | undefined {
   const amount = toPayPal(request.amount);
-  return amount && { amount, finalCapture: true };
+  const part = isInParts(request.payment.operations) && { invoiceId: partIdOf(request.operationId) };
+  return amount && { amount, finalCapture: !request.keepsHold, ...part };
 }
 
 export function refundBody(request: Request<PspTender>): sdk.RefundRequest | undefined {

@@ -97,6 +97,8 @@ export function paypalApi({ clientId, clientSecret }: Credentials, http: HttpCli
     getOrder: (id) => orders((api) => api.getOrder({ id })),
     authorizeOrder: (id, body, paypalRequestId) =>
       orders((api) => api.authorizeOrder({ id, body, paypalRequestId, prefer })),
+    reauthorize: (authorizationId, body, paypalRequestId) =>
+      payments((api) => api.reauthorizePayment({ authorizationId, body, paypalRequestId, prefer })),
     capture: (authorizationId, body, paypalRequestId) =>
       payments((api) => api.captureAuthorizedPayment({ authorizationId, body, paypalRequestId, prefer })),
     void: (authorizationId, paypalRequestId) =>

@@ -7,6 +7,7 @@ import { list } from './listing.ts';
 import { fetchIntent, fetchRefunds, lookUp } from './look-up.ts';
 import { METHOD_ID } from './methods.ts';
 import * as objects from './objects.ts';
+import { incrementVerdict, isInParts, partReports } from './parts.ts';
 import { failureOf, invalid, readReply, type Reply } from './replies.ts';
 import {
   cancelVerdict,
@@ -17,7 +18,15 @@ import {
   refundVerdict,
   remainderVerdict,
 } from './reports.ts';
-import { captureParams, confirmParams, createParams, FREE_REMAINDER, refundParams } from './requests.ts';
+import {
+  captureParams,
+  confirmParams,
+  createParams,
+  type Features,
+  FREE_REMAINDER,
+  incrementParams,
+  refundParams,
+} from './requests.ts';
 import { vet } from './vetting.ts';
 
 const HOUR_MS = 3_600_000;
@@ -32,6 +41,8 @@ const ABILITIES: Abilities = {
   partialCapture: true,
 };
 
+const MAX_CAPTURES = 50;
+
 const INEXACT = invalid('amount_not_supported', 'inexact_amount');
 const NOT_PREPARED = invalid('provider_refused', 'no_payment_intent');
 
@@ -41,7 +52,8 @@ type Judge = (intent: objects.Intent) => Verdict | undefined;
 export function createStripe(
   api: StripeApi,
   now: () => number = Date.now,
-): Required<Omit<Psp, 'increment' | 'renew' | 'webhooks' | 'secretMethod'>> {
+  features: Features = {},
+): Required<Omit<Psp, 'increment' | 'renew' | 'webhooks' | 'secretMethod'>> & Pick<Psp, 'increment'> {
   function onIntent(verb: IntentVerb, withoutIntent: Outcome = NOT_PREPARED): Verb<PspTender> {
     return async (request) => {
       const intentId = request.payment.reference;
@@ -50,31 +62,32 @@ export function createStripe(
   }
 
   return {
-    abilities: ABILITIES,
+    abilities: { ...ABILITIES, ...(features.multipleCaptures && { maxCaptures: MAX_CAPTURES }) },
     limits,
     plainToken: METHOD_ID,
     vet: (offer, currency) => vet(api, offer, currency, now()),
-    prepare: (request) => prepare(api, request),
+    prepare: (request) => prepare(api, request, features),
     // The intent already says whether its confirmation holds the money or takes it.
     authorize: onIntent(confirm),
     debit: onIntent(confirm),
     resume: onIntent(resume),
+    ...(features.increments && { increment: onIntent(increment) }),
     capture: onIntent(capture),
     release: onIntent(release),
     refund: onIntent(refund),
     // Only a confirmation holds money, and none can have been sent without the intent's id.
     reverse: { call: onIntent(reverse, { result: 'succeeded' }), windowMs: 30 * DAY_MS, kinds: ['AUTHORIZE', 'DEBIT'] },
     lookUp: {
-      call: async ({ reference, tender }) =>
-        reference === undefined ? { result: 'found', reports: [] } : lookUp(api, reference, tender),
+      call: async ({ reference, tender, operations }) =>
+        reference === undefined ? { result: 'found', reports: [] } : lookUp(api, reference, tender, operations),
     },
     list: (window, cursor) => list(api, window, cursor),
   };
 }
 
 /** Stripe cannot look a request up by its key, so the intent's id is learnt while no money is at stake. */
-async function prepare(api: StripeApi, request: Request<PspTender>): Promise<Outcome> {
-  const params = createParams(request);
+async function prepare(api: StripeApi, request: Request<PspTender>, features: Features): Promise<Outcome> {
+  const params = createParams(request, features);
   if (!params) return INEXACT;
   const reply = readReply(await api.createIntent(params, request.operationId), objects.intent);
   return reply.result === 'read' ? { result: 'succeeded', reference: reply.value.id } : failureOf(reply);
@@ -96,13 +109,32 @@ async function capture(api: StripeApi, intentId: string, request: Request<PspTen
   if (!params) return INEXACT;
   const reply = readReply(await api.captureIntent(intentId, params, request.operationId), objects.intent);
   if (reply.result === 'rejected' && reply.cause === 'declined') return decline(reply.error, intentId);
-  return conclude(api, intentId, reply, captureVerdict);
+  const { operations } = request.payment;
+  const judgePart: Judge = (intent) =>
+    partReports(intent, operations).find(({ operationId }) => operationId === request.operationId)?.verdict;
+  return conclude(api, intentId, reply, isInParts(operations) ? judgePart : captureVerdict);
+}
+
+async function increment(api: StripeApi, intentId: string, request: Request<PspTender>): Promise<Outcome> {
+  const params = incrementParams(request);
+  if (!params) return INEXACT;
+  const reply = readReply(await api.incrementIntent(intentId, params, request.operationId), objects.intent);
+  if (reply.result === 'rejected' && reply.cause === 'declined') return decline(reply.error, intentId);
+  const refusal =
+    reply.result === 'rejected'
+      ? ({ result: 'refused', reason: 'provider_refused', code: reply.code } as const)
+      : undefined;
+  return conclude(api, intentId, reply, (intent) => incrementVerdict(intent, request.amount.minorUnits) ?? refusal);
 }
 
 /** A whole hold is cancelled. Less than that is the remainder of a capture, if the intent bears it out. */
 async function release(api: StripeApi, intentId: string, request: Request<PspTender>): Promise<Outcome> {
   const { operationId, amount, payment } = request;
-  if (amount.minorUnits >= payment.amount.minorUnits) return cancel(api, intentId, operationId);
+  // What is left of a raised hold may be more than the first amount.
+  const isWhole =
+    amount.minorUnits >= payment.amount.minorUnits &&
+    !payment.operations.some(({ kind, succeeded }) => kind === 'CAPTURE' && succeeded);
+  if (isWhole) return cancel(api, intentId, operationId);
   const found = await fetchIntent(api, intentId);
   if (found.result !== 'read') return found;
   if (!isCaptured(found.value)) return cancel(api, intentId, operationId);

@@ -6,6 +6,11 @@ export interface StripeApi {
   readonly createIntent: (params: Stripe.PaymentIntentCreateParams, key: string) => Promise<Answer>;
   readonly confirmIntent: (id: string, params: Stripe.PaymentIntentConfirmParams, key: string) => Promise<Answer>;
   readonly captureIntent: (id: string, params: Stripe.PaymentIntentCaptureParams, key: string) => Promise<Answer>;
+  readonly incrementIntent: (
+    id: string,
+    params: Stripe.PaymentIntentIncrementAuthorizationParams,
+    key: string,
+  ) => Promise<Answer>;
   /** With no key, each send is a new request. */
   readonly cancelIntent: (id: string, key?: string) => Promise<Answer>;
   readonly retrieveIntent: (id: string, params: Stripe.PaymentIntentRetrieveParams) => Promise<Answer>;

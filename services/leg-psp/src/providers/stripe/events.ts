@@ -3,7 +3,8 @@ import type { Report } from '@legato/operations/provider';
 import { z } from 'zod';
 import type { Notice, WebhookEvent } from '@legato/operations/webhooks';
 import { charge, dispute, type Intent, intent, ownership, refund } from './objects.ts';
-import { chargeReports, disputeReports, intentReports, refundReports } from './reports.ts';
+import { intentReports } from './parts.ts';
+import { chargeReports, disputeReports, refundReports } from './reports.ts';
 
 /** Given to JSON.stringify, this drops every other key at every depth, and fixes the order of these. */
 const KEPT_KEYS = [
@@ -11,7 +12,7 @@ const KEPT_KEYS = [
   ['currency', 'amount', 'amount_received', 'amount_refunded', 'balance_transactions', 'source'],
   ['metadata', 'legato_leg_id', 'legato_operation_id', 'legato_method', 'legato_saves_method', 'payment_method'],
   ['last_payment_error', 'code', 'decline_code', 'failure_reason'],
-  ['next_action', 'redirect_to_url', 'url'],
+  ['next_action', 'redirect_to_url', 'url', 'legato_captures_later'],
 ].flat();
 
 const MOVES_MONEY = ['payment_intent.amount_capturable_updated', 'payment_intent.succeeded'];
@@ -74,9 +75,17 @@ export function readEvent(body: string): Notice | undefined {
   }
 }
 
-/** The client secret is not kept, so an action with no address is left to a look-up. */
+/**
+ * The client secret is not kept, so an action with no address is left to a look-up. So is a hold that the merchant
+ * captures: an event tells neither its deadline, nor what it allows, nor which capture it is about.
+ */
 function intentEventReports(read: Intent, at: number): Report[] {
-  return read.status === 'requires_action' && !read.actionUrl ? [CHANGED] : intentReports(read, {}, at);
+  const { status, actionUrl, capturesLater, received } = read;
+  const isTooLittle =
+    status === 'requires_action'
+      ? !actionUrl
+      : capturesLater && (status === 'requires_capture' || received.minorUnits > 0);
+  return isTooLittle ? [CHANGED] : intentReports(read, {}, [], at);
 }
 
 function notice(legId: string | undefined, reference: string | undefined, reports: Report[]): Notice | undefined {

@@ -9,15 +9,17 @@ export const settings = z.strictObject({
   secretKey: secretSetting,
   webhookSecrets: z.array(secretSetting).min(1).max(2),
   baseUrl: baseUrlSetting.default('https://api.stripe.com'),
+  multipleCaptures: z.boolean().default(false),
+  increments: z.boolean().default(false),
 });
 
 export function connect(
-  { secretKey, webhookSecrets, baseUrl }: z.infer<typeof settings>,
+  { secretKey, webhookSecrets, baseUrl, ...features }: z.output<typeof settings>,
   { timeoutMs }: { readonly timeoutMs: number },
 ): Psp & { readonly close: () => Promise<void> } {
   const client = createHttpClient({ baseUrl, timeoutMs });
   return {
-    ...createStripe(stripeApi(secretKey, client)),
+    ...createStripe(stripeApi(secretKey, client), Date.now, features),
     webhooks: createWebhooks(webhookSecrets),
     close: client.close,
   };

@@ -1,11 +1,12 @@
 /** Asks Stripe what has happened to a payment. */
-import type { LookUpResult, NotExecuted, Unknown } from '@legato/operations/provider';
+import type { LookUpResult, NotExecuted, SentOperation, Unknown } from '@legato/operations/provider';
 import type { Answer } from '@legato/platform/http-client';
 import type { z } from 'zod';
 import type { StripeApi } from './api.ts';
 import { disputePage, intent, refundPage, type Intent, type Page, type Refund } from './objects.ts';
+import { intentReports } from './parts.ts';
 import { failureOf, readReply, type Read } from './replies.ts';
-import { type Checkout, disputeReports, intentReports, isCaptured, refundReports } from './reports.ts';
+import { type Checkout, disputeReports, isCaptured, refundReports } from './reports.ts';
 import { WITH_CHARGE } from './requests.ts';
 
 const PAGE_SIZE = 100;
@@ -13,10 +14,15 @@ const MAX_PAGES = 10;
 
 type Fetched<Value> = Read<Value> | NotExecuted | Unknown;
 
-export async function lookUp(api: StripeApi, intentId: string, checkout: Checkout): Promise<LookUpResult> {
+export async function lookUp(
+  api: StripeApi,
+  intentId: string,
+  checkout: Checkout,
+  operations: readonly SentOperation[],
+): Promise<LookUpResult> {
   const found = await fetchIntent(api, intentId);
   if (found.result !== 'read') return found;
-  const reports = intentReports(found.value, checkout);
+  const reports = intentReports(found.value, checkout, operations);
   if (!isCaptured(found.value)) return { result: 'found', reports };
 
   const refunds = await fetchRefunds(api, intentId);

@@ -64,10 +64,13 @@ export const confirmationToken = z
 
 export const customer = z.object({ id, deleted: z.boolean().optional() });
 
+const feature = z.object({ status: z.string() }).nullish();
+const card = z.object({ capture_before: z.int().nullish(), multicapture: feature, incremental_authorization: feature });
+
 const expandedCharge = z.object({
   id: id.optional(),
   disputed: z.boolean().optional(),
-  payment_method_details: z.object({ card: z.object({ capture_before: z.int().nullish() }).nullish() }).nullish(),
+  payment_method_details: z.object({ card: card.nullish() }).nullish(),
 });
 
 export const intent = z
@@ -87,7 +90,13 @@ export const intent = z
     amount_received: units.optional(),
     client_secret: z.string().nullish(),
     payment_method: id.nullish(),
-    metadata: z.object({ legato_method: z.string().optional(), legato_saves_method: z.string().optional() }).nullish(),
+    metadata: z
+      .object({
+        legato_method: z.string().optional(),
+        legato_saves_method: z.string().optional(),
+        legato_captures_later: z.string().optional(),
+      })
+      .nullish(),
     last_payment_error: stripeError.nullish(),
     next_action: z.object({ redirect_to_url: z.object({ url: z.string().nullish() }).nullish() }).nullish(),
     latest_charge: z.union([expandedCharge, id]).nullish(),
@@ -106,6 +115,7 @@ export const intent = z
     clientSecret: raw.client_secret ?? undefined,
     method: methodOf(raw.metadata?.legato_method),
     savedMethod: (raw.metadata?.legato_saves_method && raw.payment_method) || undefined,
+    capturesLater: raw.metadata?.legato_captures_later !== undefined,
     chargeId: typeof raw.latest_charge === 'string' ? raw.latest_charge : raw.latest_charge?.id,
     charge: typeof raw.latest_charge === 'string' ? undefined : (raw.latest_charge ?? undefined),
   }));

@@ -1,5 +1,5 @@
 /** What the state of a Stripe object means. Replies, look-ups and webhooks are all read through here. */
-import type { FailureReason, Refused, Report, Verdict } from '@legato/operations/provider';
+import type { FailureReason, HoldFeature, Refused, Report, Verdict } from '@legato/operations/provider';
 import type { PspTender } from '../psp.ts';
 import type { Charge, Dispute, Intent, Refund, StripeError } from './objects.ts';
 
@@ -53,17 +53,16 @@ export function confirmVerdict(intent: Intent, checkout: Checkout): Verdict | un
     case 'processing':
       return { result: 'pending', reference, mayTakeMs: method.mayTakeMs };
     case 'requires_capture':
-    case 'succeeded': {
-      const endsAtSeconds = intent.charge?.payment_method_details?.card?.capture_before;
+    case 'succeeded':
       return {
         result: 'succeeded',
         reference,
         amount,
-        holdEndsAt: endsAtSeconds && intent.status === 'requires_capture' ? endsAtSeconds * 1000 : undefined,
+        holdEndsAt: holdEndOf(intent),
+        lacks: intent.capturesLater ? lacksOf(intent) : undefined,
         aliases: chargeId ? [chargeId] : undefined,
         savedPaymentMethod: intent.savedMethod,
       };
-    }
     case 'canceled':
       return {
         result: 'refused',
@@ -72,6 +71,19 @@ export function confirmVerdict(intent: Intent, checkout: Checkout): Verdict | un
         reference,
       };
   }
+}
+
+export function holdEndOf({ status, charge }: Intent): number | undefined {
+  const seconds = charge?.payment_method_details?.card?.capture_before;
+  return seconds && status === 'requires_capture' ? seconds * 1000 : undefined;
+}
+
+function lacksOf({ charge }: Intent): HoldFeature[] {
+  const { multicapture, incremental_authorization: increment } = charge?.payment_method_details?.card ?? {};
+  const lacks: HoldFeature[] = [];
+  if (multicapture?.status !== 'available') lacks.push('multiple_captures');
+  if (increment?.status !== 'available') lacks.push('increment');
+  return lacks;
 }
 
 /** With neither an address nor the client secret handed out, nobody can finish the action, so it is over. */
@@ -88,7 +100,7 @@ export function remainderOf({ status, amount, received }: Intent): number | unde
 }
 
 export function isCaptured(intent: Intent): boolean {
-  return intent.status === 'succeeded' || remainderOf(intent) !== undefined;
+  return intent.status === 'succeeded' || intent.received.minorUnits > 0;
 }
 
 /** Undefined while the intent is neither captured nor beyond capture. */
@@ -96,16 +108,9 @@ export function captureVerdict(intent: Intent): Verdict | undefined {
   const { id: reference, status, received } = intent;
   const stillHeld = remainderOf(intent);
   if (stillHeld !== undefined) return { result: 'succeeded', reference, amount: received, stillHeld };
-  switch (status) {
-    case 'succeeded':
-      return { result: 'succeeded', reference, amount: received, stillHeld: 0 };
-    case 'processing':
-      return { result: 'pending', reference };
-    case 'canceled':
-      return { result: 'refused', reason: 'hold_expired', code: 'canceled', reference };
-    default:
-      return undefined;
-  }
+  if (status === 'processing') return { result: 'pending', reference };
+  if (isCaptured(intent)) return { result: 'succeeded', reference, amount: received, stillHeld: 0 };
+  return status === 'canceled' ? { result: 'refused', reason: 'hold_expired', code: status, reference } : undefined;
 }
 
 /** Undefined while the intent holds money, or may yet. */
@@ -142,16 +147,12 @@ export function refundVerdict({ id: reference, status, amount, failureReason }: 
   }
 }
 
-export function intentReports(intent: Intent, checkout: Checkout, at?: number): Report[] {
-  const confirmed = confirmVerdict(intent, checkout);
-  if (intent.method.takesAtOnce)
-    return confirmed ? [{ about: 'operation', kind: 'DEBIT', verdict: confirmed, at }] : [];
-  if (intent.status === 'canceled') return [{ about: 'hold_ended' }];
-  const captured = isCaptured(intent) ? captureVerdict(intent) : undefined;
-  const reports: Report[] = [];
-  if (confirmed) reports.push({ about: 'operation', kind: 'AUTHORIZE', verdict: confirmed, at });
-  if (captured) reports.push({ about: 'operation', kind: 'CAPTURE', verdict: captured, at });
-  return reports;
+/** All but its captures and increments. */
+export function confirmReports(intent: Intent, checkout: Checkout, at?: number): Report[] {
+  const { takesAtOnce } = intent.method;
+  if (intent.status === 'canceled' && !takesAtOnce) return isCaptured(intent) ? [] : [{ about: 'hold_ended' }];
+  const verdict = confirmVerdict(intent, checkout);
+  return verdict ? [{ about: 'operation', kind: takesAtOnce ? 'DEBIT' : 'AUTHORIZE', verdict, at }] : [];
 }
 
 export function refundReports(refund: Refund, at?: number): Report[] {

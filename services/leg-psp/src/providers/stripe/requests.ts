@@ -19,16 +19,28 @@ export const WITH_CHARGE = { expand: ['latest_charge'] };
 /** Stripe's way to free what a partial capture left held. */
 export const FREE_REMAINDER: Stripe.PaymentIntentCaptureParams = { amount_to_capture: 0, final_capture: true };
 
-export function createParams({ payment }: Request<PspTender>): Stripe.PaymentIntentCreateParams | undefined {
+const NO_LINES = { amount_details: { line_items: '', discount_amount: '' } } as const;
+
+/** What Stripe has turned on for the account. */
+export interface Features {
+  readonly multipleCaptures?: boolean;
+  readonly increments?: boolean;
+}
+
+export function createParams(
+  { payment }: Request<PspTender>,
+  features: Features = {},
+): Stripe.PaymentIntentCreateParams | undefined {
   const amount = toStripe(payment.amount);
   if (amount === undefined) return undefined;
   const { tender, orderReference } = payment;
   const { order, methodType = 'card' } = tender;
   const lines = linesOf(tender);
+  const capturesLater = payment.capturesLater && !methodOf(methodType).takesAtOnce;
   return {
     amount,
     currency: payment.amount.currency.toLowerCase(),
-    ...methodParams(tender, methodType),
+    ...methodParams(tender, methodType, capturesLater && methodType === 'card' ? wishesFor(features) : undefined),
     customer: tender.customer,
     description: cut(order?.description, MAX_DESCRIPTION),
     ...descriptor(order?.statementDescriptor, methodType === 'card' || hasConfirmationToken(tender)),
@@ -40,12 +52,21 @@ export function createParams({ payment }: Request<PspTender>): Stripe.PaymentInt
       legato_leg_id: payment.legId,
       legato_session_id: payment.sessionId,
       legato_order_reference: orderReference,
-      // These two let an event be read without its leg.
+      // These three let an event be read without its leg.
       ...(tender.methodType && { legato_method: tender.methodType }),
       ...(tender.savePaymentMethod && { legato_saves_method: 'true' }),
+      ...(capturesLater && { legato_captures_later: 'true' }),
       ...(order?.buyer?.id && { legato_buyer_id: cut(order.buyer.id, MAX_METADATA_VALUE) }),
       ...(order?.buyer?.email && { legato_buyer_email: cut(order.buyer.email, MAX_METADATA_VALUE) }),
     },
+  };
+}
+
+function wishesFor({ multipleCaptures, increments }: Features): object | undefined {
+  if (!multipleCaptures && !increments) return undefined;
+  return {
+    ...(multipleCaptures && { request_multicapture: 'if_available' }),
+    ...(increments && { request_incremental_authorization: 'if_available' }),
   };
 }
 
@@ -53,13 +74,23 @@ export function createParams({ payment }: Request<PspTender>): Stripe.PaymentInt
  * Stripe refuses a ConfirmationToken unless the intent's top-level settings are those of the Payment Element that made
  * it. So those keep their defaults, and the hold and the saving are asked of the one method.
  */
-function methodParams(tender: PspTender, type: string): Partial<Stripe.PaymentIntentCreateParams> {
+function methodParams(
+  tender: PspTender,
+  type: string,
+  wishes: object | undefined,
+): Partial<Stripe.PaymentIntentCreateParams> {
   const hold = methodOf(type).takesAtOnce ? undefined : ({ capture_method: 'manual' } as const);
   const saving = tender.savePaymentMethod ? ({ setup_future_usage: 'off_session' } as const) : undefined;
-  if (!hasConfirmationToken(tender)) return { ...hold, ...saving, allowed_payment_method_types: [type] };
+  if (!hasConfirmationToken(tender))
+    return {
+      ...hold,
+      ...saving,
+      allowed_payment_method_types: [type],
+      ...(wishes && { payment_method_options: { card: wishes } }),
+    };
   return {
     automatic_payment_methods: { enabled: true, allow_redirects: tender.returnUrl ? 'always' : 'never' },
-    payment_method_options: hold && { [type]: { ...hold, ...saving } },
+    payment_method_options: hold && { [type]: { ...hold, ...saving, ...wishes } },
   };
 }
 
@@ -79,6 +110,7 @@ export function confirmParams({ payment: { tender } }: Request<PspTender>): Stri
       ? { confirmation_token: tokenOf(tender), use_stripe_sdk: nativeActions }
       : { payment_method: tokenOf(tender), use_stripe_sdk: nativeActions || undefined }),
     return_url: tender.returnUrl || undefined,
+    ...(tender.offSession && { off_session: true }),
     shipping: shipping(tender.order?.buyer),
     ...WITH_CHARGE,
   };
@@ -90,7 +122,20 @@ export function captureParams(request: Request<PspTender>): Stripe.PaymentIntent
   const { payment } = request;
   // The lines add up to the hold, and Legato does not know which of them a smaller capture is for.
   const unsetsLines = request.amount.minorUnits < payment.amount.minorUnits && linesOf(payment.tender);
-  return { amount_to_capture: amount, ...(unsetsLines && { amount_details: { line_items: '', discount_amount: '' } }) };
+  return {
+    amount_to_capture: amount,
+    ...(unsetsLines && NO_LINES),
+    ...(request.keepsHold && { final_capture: false }),
+  };
+}
+
+export function incrementParams(
+  request: Request<PspTender>,
+): Stripe.PaymentIntentIncrementAuthorizationParams | undefined {
+  const amount = toStripe(request.amount);
+  return amount === undefined
+    ? undefined
+    : { amount, ...(linesOf(request.payment.tender) && NO_LINES), ...WITH_CHARGE };
 }
 
 export function refundParams(request: Request<PspTender>, intentId: string): Stripe.RefundCreateParams | undefined {

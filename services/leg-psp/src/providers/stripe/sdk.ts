@@ -13,6 +13,8 @@ export function stripeApi(secretKey: string, client: HttpClient): StripeApi {
     createIntent: (params, idempotencyKey) => answerOf(paymentIntents.create(params, { idempotencyKey })),
     confirmIntent: (id, params, idempotencyKey) => answerOf(paymentIntents.confirm(id, params, { idempotencyKey })),
     captureIntent: (id, params, idempotencyKey) => answerOf(paymentIntents.capture(id, params, { idempotencyKey })),
+    incrementIntent: (id, params, idempotencyKey) =>
+      answerOf(paymentIntents.incrementAuthorization(id, params, { idempotencyKey })),
     cancelIntent: (id, idempotencyKey) => answerOf(paymentIntents.cancel(id, {}, { idempotencyKey })),
     retrieveIntent: (id, params) => answerOf(paymentIntents.retrieve(id, params)),
     retrieveConfirmationToken: (id) => answerOf(confirmationTokens.retrieve(id)),
