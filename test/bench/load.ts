@@ -7,6 +7,8 @@ export interface Load {
   readonly seconds: number;
   /** Payments a second, started on schedule whatever became of the earlier ones. */
   readonly rate?: number;
+  /** Payments begun this early are counted, but left out of `p50` and `p99`. */
+  readonly skipSeconds?: number;
 }
 
 export interface Tally {
@@ -24,13 +26,15 @@ export type Pay = (caller: number) => Promise<boolean>;
 /** What Legato asks of a caller that it turns away. */
 const RETRY_AFTER_MS = 1000;
 
-export async function generate(pay: Pay, { callers, seconds, rate }: Load): Promise<Tally> {
+export async function generate(pay: Pay, { callers, seconds, rate, skipSeconds = 0 }: Load): Promise<Tally> {
+  let skipped = 0;
   const [completions, refusals]: [number[], number[]] = [[], []];
   const start = performance.now();
   const end = start + seconds * 1000;
   async function timed(caller: number, intended: number): Promise<boolean> {
     const isPaid = await pay(caller);
-    (isPaid ? completions : refusals).push(performance.now() - intended);
+    if (isPaid && intended < start + skipSeconds * 1000) skipped++;
+    else (isPaid ? completions : refusals).push(performance.now() - intended);
     return isPaid;
   }
 
@@ -50,7 +54,7 @@ export async function generate(pay: Pay, { callers, seconds, rate }: Load): Prom
     await Promise.all(payments);
   }
   return {
-    completed: completions.length,
+    completed: completions.length + skipped,
     refused: refusals.length,
     p50: percentile(completions, 0.5),
     p99: percentile(completions, 0.99),

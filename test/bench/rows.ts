@@ -8,7 +8,7 @@ import { Arena, type Measure } from './arena.ts';
 import type { ContenderName } from './driver.ts';
 import { timeFilters } from './filters.ts';
 import { largest } from './largest.ts';
-import { type Load, percentile } from './load.ts';
+import { type Load, percentile, type Tally } from './load.ts';
 import { cpuMsOf, rssMbOf } from './machine.ts';
 import { fillWithCopies, storedIds } from './stored.ts';
 
@@ -26,6 +26,7 @@ type Row = (sizes: Sizes) => Promise<object>;
 
 const SLOW_MS = 300;
 const SLOW_CALLERS = 400;
+const ONSET_SECONDS = 5;
 
 /** V8 is still compiling a service's code after some thousands of payments. */
 const warmUp = ({ callers, seconds }: Sizes): Load => ({ callers, seconds: 4 * seconds });
@@ -119,7 +120,13 @@ const neighbour: Row = (sizes) =>
     async function compare(): Promise<object> {
       const [quiet] = await arena.together({ [secret]: steady });
       const [flooded, noisy] = await arena.together({ [secret]: steady, [merchantKey]: flood });
-      return { quiet, flooded, noisy, p99Ratio: (flooded?.p99 ?? NaN) / (quiet?.p99 ?? NaN) };
+      const ratioOf = (tally?: Tally): number => (tally?.p99 ?? NaN) / (quiet?.p99 ?? NaN);
+      // A flood is held back only once it has filled its share, so its first seconds are the worst.
+      const [sustained] = await arena.together({
+        [secret]: { ...steady, seconds: seconds + ONSET_SECONDS, skipSeconds: ONSET_SECONDS },
+        [merchantKey]: { ...flood, seconds: seconds + ONSET_SECONDS },
+      });
+      return { quiet, flooded, sustained, noisy, p99Ratio: ratioOf(flooded), sustainedP99Ratio: ratioOf(sustained) };
     }
 
     await arena.together({ [secret]: { callers: sizes.callers, seconds: sizes.seconds } });
