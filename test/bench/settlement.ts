@@ -32,12 +32,14 @@ if (!Number.isInteger(count) || count < 10_000 || count > MAX_LINES)
 
 /** Legato's ids rise with time, and the provider's are scattered. One row in a thousand is stuck, or is to wake. */
 const SEEDS = [
-  `insert into leg
-   select 'leg_' || id, 4, 'ses_' || id, 'order-' || n, 'stripe', 'EUR', 'CAPTURED',
-     case when n % 1000 = 0 then 'MONEY_OWED' end, amount, at, at, 'op_' || id from payment`,
-  `insert into movement
-   select 'op_' || id, 'leg_' || id, 'stripe', 'CAPTURE', 'pi_' || left(md5(n::text), 24), 'EUR', amount, 0, true, at, at
-   from payment`,
+  `insert into leg (id, version, session_id, order_reference, account, currency, status, capture_id)
+   select 'leg_' || id, 4, 'ses_' || id, 'order-' || n, 'stripe', 'EUR', 'CAPTURED', 'op_' || id from payment`,
+  `insert into concern (leg_id, kind, amount, since, overdue_at)
+   select 'leg_' || id, case when n % 1000 = 0 then 'MONEY_OWED' else 'NEVER_CAPTURED' end, amount, at, at
+   from payment where n % 10 = 0`,
+  `insert into expectation (id, leg_id, account, kind, reference, alias, currency, expected, listed, started_at, at)
+   select 'op_' || id, 'leg_' || id, 'stripe', 'CAPTURE', 'pi_' || left(md5(n::text), 24), 'ch_' || left(md5(n::text), 24),
+     'EUR', amount, true, at, at from payment`,
   `insert into instance (id, kind, version, format, status, state, wake_at)
    select 'ses_' || id, 'bench', 1, 1, 'COMPLETED', '{}', case when n % 1000 = 0 then now() end from payment`,
 ];
@@ -96,7 +98,7 @@ async function measure(stack: Stack, database: Database): Promise<string[]> {
   const seed = async (): Promise<void> => {
     for (const sql of SEEDS) await database.query(`${PAYMENTS} ${sql}`, []);
     // As autovacuum would have left tables that grew over a month.
-    await database.query('vacuum analyze leg, movement, instance', []);
+    await database.query('vacuum analyze leg, concern, expectation, instance', []);
     await database.query('checkpoint', []);
   };
   await Promise.all([seed(), pipeline(stripeFile(), createWriteStream(path))]);
@@ -110,7 +112,7 @@ async function measure(stack: Stack, database: Database): Promise<string[]> {
   const load = Number(loadavg()[0]?.toFixed(1));
   console.log(JSON.stringify({ lines: count, seconds, rssBeforeMb, rssMb, matched, casesOpened, load }));
 
-  const unsettled = await database.query('select from movement where settled <> expected limit 1', []);
+  const unsettled = await database.query('select from expectation where settled <> expected limit 1', []);
   await database.query('analyze', []);
   return [
     (created !== count || matched !== count) && `Of ${count} lines, ${created} were stored and ${matched} matched.`,

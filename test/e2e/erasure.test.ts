@@ -22,6 +22,7 @@ let shop: Harness;
 let erased: Session;
 let aging: Session;
 let owing: Session;
+let cutOff: Session;
 
 const start = async () => void (shop = await startHarness({ dir, webhooks: false, timing: { lagMs: 1 } }));
 const read = ({ id }: Session) => sessionOf(shop.operator.getSession({ sessionId: id }));
@@ -129,6 +130,7 @@ it('tells consumers, and blanks earlier events and replies without making a refu
 it('leaves nothing of the buyer in any database', async () => {
   owing = await owingSession('Owed', 'sandbox_ok');
   aging = await shop.pay({ psp: { ...VISA, paymentMethod: 'sandbox_ok' }, metadata: { who: 'Old' } });
+  cutOff = await shop.pay({ psp: { ...VISA, paymentMethod: 'sandbox_ok' }, metadata: { who: 'Asked' } });
   await shop.stop();
   for (const service of SERVICE_NAMES) {
     const [rows, vault] = await inDatabase(dir, service, async (sql) => [
@@ -143,6 +145,7 @@ it('leaves nothing of the buyer in any database', async () => {
 });
 
 it('sheds and then prunes an old session, but not one that owes', async () => {
+  await inDatabase(dir, 'session', (sql) => sql(`insert into erasure values ($1, 'erase', 'ops', now())`, cutOff.id));
   await restartAfter(541);
   await until('it has shed its data', async () => (await read(aging)).erasedAt !== undefined);
   await until('the erased one is pruned', async () =>
@@ -151,6 +154,11 @@ it('sheds and then prunes an old session, but not one that owes', async () => {
   expect((await read(aging)).metadata).toEqual({});
   expect((await timeline(aging)).length).toBeGreaterThan(5);
   expect(await read(owing)).toMatchObject({ metadata: { who: 'Owed' }, erasedAt: undefined });
+});
+
+it('finishes an erasure that was cut off', async () => {
+  expect((await read(cutOff)).metadata).toEqual({});
+  expect((await timeline(cutOff)).at(-1)).toMatchObject({ actor: 'ops', text: 'Its personal data was erased' });
 });
 
 it('still refunds a pruned session, and does not let its order be paid again', async () => {

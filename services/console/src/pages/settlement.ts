@@ -32,6 +32,14 @@ export function addSettlement(app: App): void {
       >
       <label>Time zone, for times that the file gives without one <input name="zone" value="UTC" required /></label>
       <label
+        >Date order, if every date reads both ways
+        <select name="order">
+          <option value="">As the file shows</option>
+          <option value="day-first">Day first</option>
+          <option value="month-first">Month first</option>
+        </select></label
+      >
+      <label
         >File <input type="file" name="file" required data-max-bytes="${MAX_FILE_BYTES}" data-too-large="${TOO_LARGE}"
       /></label>
       <small>${TOO_LARGE}</small>
@@ -53,9 +61,9 @@ export function addSettlement(app: App): void {
     const { body } = visit.req.raw;
     if (size > MAX_FILE_BYTES) refuse(413, TOO_LARGE);
     if (!size || !body) refuse(400, 'The file is empty.');
-    const { provider, zone: timeZone, name: fileName } = visit.req.query();
+    const { provider, zone: timeZone, order: dateOrder, name: fileName } = visit.req.query();
     const reply = await visit.var.api.reconciliation.importSettlement(
-      messages({ provider, timeZone, fileName, size }, body),
+      messages({ provider, timeZone, dateOrder, fileName, size }, body),
     );
     return visit.html(outcome(reply));
   });
@@ -83,7 +91,7 @@ function outcome(reply: ImportSettlementResponse): Html {
   });
   return html`<div id="outcome" class="stack">
     ${notice('good', [reply.repeated && 'This file was imported before. ', lines, casesClosed > 0 && ` It closed ${counted(casesClosed, 'case')}.`])}
-    ${reply.findings.map((finding) => notice('warn', finding))}
+    ${reply.findings.map((finding) => notice('warn', finding))} ${reply.notes.map((note) => notice('plain', note))}
     ${casesOpened > 0 && notice('warn', `It opened ${counted(casesOpened, 'case')}.`, button('/cases', 'See the cases'))}
     ${days.length > 0 && card('Business days', byDay)}
   </div>`;

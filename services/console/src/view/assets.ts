@@ -46,7 +46,7 @@ if (live) setTimeout(keepCurrent, REFRESH_MS);
 
 document.getElementById('upload')?.addEventListener('submit', async (event) => {
   event.preventDefault();
-  const { provider, zone, file, csrf, send } = event.target.elements;
+  const { provider, zone, order, file, csrf, send } = event.target.elements;
   const [body] = file.files;
   const result = document.getElementById('result');
   if (body.size > Number(file.dataset.maxBytes)) return void (result.textContent = file.dataset.tooLarge);
@@ -55,7 +55,7 @@ document.getElementById('upload')?.addEventListener('submit', async (event) => {
   send.disabled = true;
   result.textContent = 'Importing ' + body.name + '…';
   try {
-    const query = new URLSearchParams({ provider: provider.value, zone: zone.value, name: body.name });
+    const query = new URLSearchParams({ provider: provider.value, zone: zone.value, order: order.value, name: body.name });
     const headers = { 'x-csrf-token': csrf.value };
     const response = await fetch(event.target.action + '?' + query, { method: 'POST', headers, body });
     const page = new DOMParser().parseFromString(await response.text(), 'text/html');
