@@ -9,6 +9,7 @@ import { parseAccounts } from '@legato/cli/accounts/file';
 import { verifyAccount } from '@legato/cli/verify/account';
 import { SessionStatus } from '@legato/client';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { backOffice, outlast } from './back-office.ts';
 import { about, eur, startHarness, until } from './harness.ts';
 
 const CARD = { number: '6035710000000001', pin: '1234' };
@@ -76,7 +77,10 @@ describe.skipIf(!hasPython && !process.env.CI)('an outside issuer', () => {
   });
 
   it('takes a payment and a refund through lost and empty replies', async () => {
-    const account = { ...(await start('LosesReplies')), timing: { retryDelayMs: 20, maxDelayMs: 100, pollMs: 100 } };
+    const account = {
+      ...(await start('LosesReplies')),
+      timing: { retryDelayMs: 20, maxDelayMs: 100, pollMs: 100, lagMs: 500 },
+    };
     const accountsFile = join(dir, 'issuers.json');
     writeFileSync(accountsFile, JSON.stringify({ acme: account }));
     const legato = await startHarness({ accountsFile });
@@ -92,6 +96,12 @@ describe.skipIf(!hasPython && !process.env.CI)('an outside issuer', () => {
         return now?.refunded?.minorUnits === 2500n;
       });
       expect(await balance()).toEqual(eur(42_500));
+
+      await outlast(500);
+      const office = backOffice(legato);
+      const { accounts } = await office.reconcile({ provider: 'acme' });
+      expect(accounts).toMatchObject([{ listed: 2, error: '' }]);
+      expect(await office.cases()).toEqual([]);
     } finally {
       await legato.stop();
     }

@@ -142,6 +142,8 @@ it('shows a number only to a key with that right, and tells another merchant not
   expect((await errorOf(plain.revealCard({ cardId }))).code).toBe('PERMISSION_DENIED');
   const viewer = cardsOf(await clientFor({ role: keys.Role.VIEWER }));
   expect((await errorOf(viewer.replaceCard({ ...keyed(), cardId }))).code).toBe('PERMISSION_DENIED');
+  expect((await errorOf(viewer.listCards({ query: giftCard.number }))).code).toBe('PERMISSION_DENIED');
+  expect((await viewer.listCards({ query: cardId })).cards).toHaveLength(1);
   expect((await viewer.getCard({ cardId })).entries[0]!.actor).toContain('local merchant');
 
   const rival = await clientFor({ role: keys.Role.MERCHANT, merchantId: 'rival', revealsCards: true });

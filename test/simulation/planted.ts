@@ -196,6 +196,7 @@ export const LEADS: Readonly<Record<string, { readonly seed: number; readonly pr
   'a stage that names only the payment taken for another dispute': { seed: 1, providers: ['adyen', 'square'] },
   "a provider's record that never reaches its leg": { seed: 1, providers: ['stripe', 'square'] },
   'a debit that ignores the balance': { seed: 1, providers: ['stripe', 'house'] },
+  'a replacement card with no key': { seed: 49 },
   'a failover on a time-out': { seed: 150 },
   'a resend past retention': { seed: 168, providers: ['stripe', 'square'] },
   '"not executed" on a resend taken for the first send too': { seed: 150 },

@@ -13,6 +13,7 @@ type OnCard = 'getCard' | 'topUpCard' | 'setCardBlocked' | 'replaceCard' | 'reve
 
 const MAY_CHANGE = ['MERCHANT', 'OPERATOR'] as const;
 const MAY_READ = [...MAY_CHANGE, 'VIEWER', 'SUPPORT'] as const;
+const ID_OR_LAST_FOUR = /^(card_\w+|\w{4})?$/;
 const SUMS_MS = 30 * SECOND;
 
 export function cardsGateway(peer: Peer): Handlers<Rpc> {
@@ -72,8 +73,21 @@ export function cardsGateway(peer: Peer): Handlers<Rpc> {
     },
     listCards: {
       ...reading,
-      handle: async (request, call) =>
-        forward(rpc.listCards, { ...request, merchantIds: merchantsFor(call.principal, request.merchantIds) }, call),
+      async handle(request, call) {
+        // Trying whole numbers would let a key that may only look find out a card's.
+        if (!MAY_CHANGE.some((role) => role === call.principal.role) && !ID_OR_LAST_FOUR.test(request.query)) {
+          throw new Failure(
+            'PERMISSION_DENIED',
+            'PERMISSION_DENIED',
+            'This key finds a card by its id or last four digits.',
+          );
+        }
+        return forward(
+          rpc.listCards,
+          { ...request, merchantIds: merchantsFor(call.principal, request.merchantIds) },
+          call,
+        );
+      },
     },
     getCardTotals: {
       ...reading,
