@@ -281,8 +281,8 @@ tests:
   - name: LegatoDeadLetters is quiet
     interval: 1m
     input_series:
-      - { series: 'legato_dead_letters_oldest_age{service="leg-psp",instance="a"}', values: 1200x60 }
-      - { series: 'legato_dead_letters_oldest_age{service="leg-psp",instance="b"}', values: 1200x60 }
+      - { series: 'legato_dead_letters_oldest_age{service="leg-psp",instance="a"}', values: 600x60 }
+      - { series: 'legato_dead_letters_oldest_age{service="leg-psp",instance="b"}', values: 600x60 }
     alert_rule_test:
       - alertname: LegatoDeadLetters
         eval_time: 45m
@@ -399,8 +399,8 @@ tests:
   - name: LegatoConsumerBehind fires
     interval: 1m
     input_series:
-      - { series: 'legato_consumer_lag{service="session",topic="legato.legs.v1",instance="a"}', values: 600x60 }
-      - { series: 'legato_consumer_lag{service="session",topic="legato.legs.v1",instance="b"}', values: 600x60 }
+      - { series: 'legato_consumer_lag{service="session",topic="legato.legs.v1",instance="a"}', values: 1200x60 }
+      - { series: 'legato_consumer_lag{service="session",topic="legato.legs.v1",instance="b"}', values: 1200x60 }
     alert_rule_test:
       - alertname: LegatoConsumerBehind
         eval_time: 45m

@@ -80,6 +80,9 @@ describe('addresses', () => {
 
   it('needs brokers for Kafka, and takes an authority to mean TLS', () => {
     expect(() => kafkaAddress(read())).toThrow('KAFKA_BROKERS is required');
+    expect(() => kafkaAddress(read({ KAFKA_BROKERS: 'localhost:1', LEGATO_KAFKA_CERT: 'pem' }))).toThrow('Set both');
+    const inClear = { mechanism: 'oauthbearer', tokenUrl: 'http://login.example', clientId: 'a', clientSecret: 'b' };
+    expect(() => read({ LEGATO_KAFKA_SASL: JSON.stringify(inClear) })).toThrow('tokenUrl: must be https');
     expect(kafkaAddress(read({ KAFKA_BROKERS: 'localhost:1', LEGATO_KAFKA_CA: 'pem' })).ssl).toEqual({ ca: 'pem' });
   });
 });
