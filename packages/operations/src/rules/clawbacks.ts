@@ -3,7 +3,7 @@ import type { ProviderRecord } from '@legato/contracts/leg';
 import { sum } from '@legato/money';
 import { balancesOf } from '@legato/money/balances';
 import { gained } from '@legato/money/books';
-import { keptForLater, setUnbooked, wantLookUp } from './deferring.ts';
+import { keptForLater, setUnbooked, stakeOf, wantLookUp } from './deferring.ts';
 import type { Draft } from './draft.ts';
 import type { Clawback, ClawbackReport, Leg } from './leg.ts';
 
@@ -101,7 +101,7 @@ export function bookClawbacks(draft: Draft): void {
       if (clawback.state === 'LOST') target.lost += (worth ?? 0) - overlap;
       target.at = Math.max(target.at, clawback.at);
     }
-    setUnbooked(draft, id, misfit && { report: { about: 'clawback', ...misfit }, stake: leg.order.amount });
+    setUnbooked(draft, id, misfit && { report: { about: 'clawback', ...misfit }, stake: stakeOf(leg) });
     bookStage(draft, id, target);
   }
 }

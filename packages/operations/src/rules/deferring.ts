@@ -1,7 +1,8 @@
 /** A report that cannot be applied as it stands is kept for later, checked with the provider, or left for an operator. */
 import type { OperationKind, Report } from '../provider.ts';
 import type { Draft } from './draft.ts';
-import type { Operation, Unbooked } from './leg.ts';
+import { authorized } from './holds.ts';
+import type { Leg, Operation, Unbooked } from './leg.ts';
 import { hasSucceeded, isOpen, isUnsent, latest } from './phase.ts';
 import { canReverse } from './remedy.ts';
 
@@ -58,6 +59,9 @@ export function wantLookUp({ leg, policy }: Draft): boolean {
   return policy.lookUp !== undefined;
 }
 
+/** The most that the payment can have been for: a hold may have been raised. */
+export const stakeOf = (leg: Leg): number => Math.max(leg.order.amount, authorized(leg));
+
 /** For a report about money that does not fit the payment. Unless the provider has yet to be asked, a person must rule. */
 export function cannotBook(
   draft: Draft,
@@ -66,7 +70,7 @@ export function cannotBook(
   source: Source,
 ): void {
   if (!source.firstHand && canAskAbout(draft, report.kind)) wantLookUp(draft);
-  else if (!draft.leg.ruledOn?.includes(id)) setUnbooked(draft, id, { report, stake: draft.leg.order.amount });
+  else if (!draft.leg.ruledOn?.includes(id)) setUnbooked(draft, id, { report, stake: stakeOf(draft.leg) });
 }
 
 /** Adds, changes or removes one unbooked report. */
