@@ -5,7 +5,7 @@ import { CaptureMode, Session, SessionStatus } from '@legato/client';
 import Papa from 'papaparse';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { compileCommand } from './compiled.ts';
-import { about, eur, type Harness, startHarness, until, VISA } from './harness.ts';
+import { about, eur, type Harness, newOrder, startHarness, until, VISA } from './harness.ts';
 
 const command = await compileCommand();
 afterAll(command.remove);
@@ -93,6 +93,23 @@ it.concurrent('keys makes a key that pays from the environment, revokes it, and 
   const { stdout } = await local('keys list');
   expect(stdout).toMatch(/till +merchant +bakery +revoked/);
   expect(stdout).not.toContain(secret);
+});
+
+it.concurrent("sessions --csv lists a merchant's payments by amount and day, and a support key gets its limits", async () => {
+  const { secret } = JSON.parse((await local('keys create shop --role merchant --merchant florist --json')).stdout);
+  const pay = async (amount: number) =>
+    (await shop.clientWith(secret).createSession({ ...newOrder(), amount: eur(amount) })).session?.id;
+  const [, large] = [await pay(500), await pay(5000)];
+
+  const { stdout } = await local('sessions --merchant florist --currency eur --min 10.00 --from yesterday --csv');
+  expect(stdout.trim().split('\r\n')).toEqual([
+    expect.stringMatching(/^"session","merchant"/),
+    expect.stringContaining(`"${large}","florist"`),
+  ]);
+  const { key } = JSON.parse(
+    (await local('keys create desk --role support --merchant florist --refund-limit 50.00EUR --json')).stdout,
+  );
+  expect(key).toMatchObject({ merchantIds: ['florist'], refundLimits: [{ minorUnits: '5000', currency: 'EUR' }] });
 });
 
 it.concurrent('sessions filters by order and status, and pages', async () => {

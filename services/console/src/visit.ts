@@ -68,7 +68,7 @@ export function here(
   const query = new URL(req.url).searchParams;
   for (const [name, value] of Object.entries(changes)) query.set(name, value);
   const kept = new URLSearchParams([...query].filter(([, value]) => value !== ''));
-  return kept.size > 0 ? `${path}?${kept}` : path;
+  return kept.size > 0 ? `${path}?${kept.toString()}` : path;
 }
 
 export function download(visit: Visit, name: string, csv: string): Response {

@@ -31,13 +31,13 @@ const idAt = (ms: number): string => sortableId('ses', Math.max(0, ms), '');
 function conditionsOf(filter: SessionFilter): FilterQuery<SessionRow>[] {
   const { merchants, ids, before, orderReference, status, provider } = filter;
   const { createdAfter: from, createdBefore: to, updatedAfter, minAmount, maxAmount } = filter;
-  const conditions: (FilterQuery<SessionRow> | false | '' | undefined)[] = [
+  const conditions: (FilterQuery<SessionRow> | false | undefined)[] = [
     merchants.length > 0 && { merchantId: { $in: [...merchants] } },
     ids && { id: { $in: [...ids] } },
-    before && { id: { $lt: before } },
-    orderReference && { orderReference },
-    status && { status },
-    provider && { providers: { $contains: [provider] } },
+    !!before && { id: { $lt: before } },
+    !!orderReference && { orderReference },
+    !!status && { status },
+    !!provider && { providers: { $contains: [provider] } },
     from !== undefined && { createdAt: { $gte: new Date(from) }, id: { $gt: idAt(from - HOUR) } },
     to !== undefined && { createdAt: { $lt: new Date(to) }, id: { $lt: idAt(to + HOUR) } },
     updatedAfter !== undefined && { updatedAt: { $gte: new Date(updatedAfter) } },

@@ -1,4 +1,5 @@
 /** The one stack and browser that these suites share. */
+import type { IssuedCard } from '@legato/cli/sandbox-control';
 import type { Part, Session, Stub } from '@legato/client';
 import * as explaining from '@legato/contracts/admin/explain_service';
 import { type CreateKeyRequest, Role } from '@legato/contracts/admin/key_service';
@@ -56,8 +57,14 @@ export async function owing(desk: Harness, minorUnits: number): Promise<Session>
   return refund(desk, paid, minorUnits);
 }
 
+interface LostDebit extends Partial<Record<'legId' | 'operationId', string>> {
+  readonly card: IssuedCard;
+  readonly session: Session;
+  readonly reference: string;
+}
+
 /** A Titréo card has been debited with the whole order, and the reply was lost. */
-export async function lostDebit(desk: Harness, minorUnits: number) {
+export async function lostDebit(desk: Harness, minorUnits: number): Promise<LostDebit> {
   const card = await desk.sandbox.issue('titreo', minorUnits);
   await desk.sandbox.fault('titreo', 'debit', 'lose_reply');
   const amount = { minorUnits: BigInt(minorUnits), currency: 'EUR' };

@@ -1,4 +1,4 @@
-import { fromMs, type ListSessionsRequest, type Part, SessionStatus, toMs } from '@legato/client';
+import { fromMs, type ListSessionsRequest, type Part, type Session, SessionStatus, toMs } from '@legato/client';
 import { Role } from '@legato/contracts/admin/key_service';
 import { StuckKind } from '@legato/contracts/reconciliation';
 import { SANDBOX_CREDENTIALS } from '@legato/sandbox';
@@ -14,7 +14,7 @@ export function findingTests(open: () => Desk): void {
     const desk = open();
     const { page } = desk;
     const acme = desk.clientWith(await desk.newKey({ role: Role.MERCHANT, merchantId: 'acme' }));
-    const settled = async (reply: ReturnType<typeof acme.pay>) =>
+    const settled = async (reply: ReturnType<typeof acme.pay>): Promise<Session> =>
       sessionOf(acme.awaitSession({ sessionId: (await sessionOf(reply)).id }));
     const gift = await settled(acme.pay({ ...newOrder(), amount: eur(500), giftCards: [await desk.giftCard(500)] }));
     const large = await settled(acme.pay({ ...newOrder(), amount: eur(123_456), psp: VISA }));

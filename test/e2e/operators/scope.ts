@@ -14,6 +14,7 @@ import { FileDescriptorProtoSchema, FileDescriptorSetSchema } from '@bufbuild/pr
 import * as grpc from '@grpc/grpc-js';
 import { createApp } from '@legato/console/app';
 import { Role } from '@legato/contracts/admin/key_service';
+import * as cardApi from '@legato/contracts/cards';
 import { FILE_DESCRIPTORS } from '@legato/contracts/descriptors';
 import type { Page } from 'playwright-core';
 import { expect, it } from 'vitest';
@@ -26,7 +27,15 @@ import type { Desk } from './desk.ts';
 
 /** What someone may have overheard, by the name of the field that takes it. */
 type Ids = Record<
-  'session_id' | 'leg_id' | 'case_id' | 'operation_id' | 'order_reference' | 'reference' | 'idempotency_key' | 'trace',
+  | 'session_id'
+  | 'leg_id'
+  | 'case_id'
+  | 'card_id'
+  | 'operation_id'
+  | 'order_reference'
+  | 'reference'
+  | 'idempotency_key'
+  | 'trace',
   string
 >;
 
@@ -34,6 +43,7 @@ const NOBODYS: Ids = {
   session_id: `ses_${'1'.repeat(32)}`,
   leg_id: `leg_${'1'.repeat(40)}`,
   case_id: `case_${'2'.repeat(24)}`,
+  card_id: `card_${'5'.repeat(32)}`,
   operation_id: '33333333-3333-4333-8333-333333333333',
   order_reference: 'order-of-nobody',
   reference: 'gcact_of_nobody',
@@ -76,10 +86,19 @@ function requestsFor(message: DescMessage, ids: Ids): JsonObject[] {
   const takesAnyId = message.fields.some(({ name }) => name === 'id');
   const ofMerchant = message.fields.flatMap(({ name, fieldKind }) =>
     /^merchant(_ids?)?$/.test(name)
-      ? { ...filled(message, WORDS), [name]: fieldKind === 'list' ? ['local'] : 'local' }
+      ? {
+          ...filled(message, { ...WORDS, idempotency_key: 'walk' }),
+          [name]: fieldKind === 'list' ? ['local'] : 'local',
+        }
       : [],
   );
-  const named = (takesAnyId ? Object.values(ids) : ['']).map((id) => filled(message, { ...WORDS, ...ids, id }));
+  // With no key a request creates nothing, so the walker's own merchant stays as it is.
+  const idempotency_key = message.fields.some(({ name }) => name.endsWith('_id') && name in ids)
+    ? ids.idempotency_key
+    : '';
+  const named = (takesAnyId ? Object.values(ids) : ['']).map((id) =>
+    filled(message, { ...WORDS, ...ids, id, idempotency_key }),
+  );
   return [{}, filled(message, WORDS), ...named, ...ofMerchant];
 }
 
@@ -87,7 +106,7 @@ async function walkRpcs(address: string, apiKey: string, ids: Ids): Promise<stri
   const client = new grpc.Client(address, grpc.credentials.createInsecure());
   const metadata = new grpc.Metadata();
   metadata.set('authorization', `Bearer ${apiKey}`);
-  const same = (bytes: Buffer) => bytes;
+  const same = (bytes: Buffer): Buffer => bytes;
   const calls = METHODS.flatMap(({ parent, name, input, output }) =>
     requestsFor(input, ids).map(
       (json) =>
@@ -117,14 +136,14 @@ async function walkPages(page: Page, ids: Ids): Promise<string[]> {
   };
   const seen: string[] = [];
   for (const { method, path } of ROUTES) {
-    const fill = (id: string) => path.replace(':leg', ids.leg_id).replace(':id', id).replace(/:\w+/g, 'square');
-    const paths = path.includes(':id') ? [fill(ids.session_id), fill(ids.case_id)] : [fill('')];
+    const fill = (id: string): string => path.replace(':leg', ids.leg_id).replace(':id', id).replace(/:\w+/g, 'square');
+    const paths = path.includes(':id') ? [fill(ids.session_id), fill(ids.case_id), fill(ids.card_id)] : [fill('')];
     if (path === '/search') paths.push(...Object.values(ids).map((id) => `${path}?q=${id}`));
     else if (method === 'GET' && !path.includes(':')) paths.push(`${path}?merchant=local`);
     for (const one of paths) {
       const post = method === 'POST' && {
         method,
-        form,
+        form: path.includes(':') ? form : { ...form, amount: '' },
         headers: { origin: new URL(page.url()).origin, 'x-csrf-token': csrf },
       };
       const reply = await page.request.fetch(one, { ...post });
@@ -169,20 +188,25 @@ export function scopeTests(open: () => Desk): void {
       await desk.office.reconcile({ provider: 'square' });
       return (await desk.office.cases({ sessionId: session.id }))[0];
     });
+    const cards = desk.operator.service(cardApi.CardServiceService, cardApi);
+    const issued = await cards.issueCard({ idempotencyKey: 'theirs', merchantId: 'local', amount: eur(700) });
+    const card_id = issued.card?.id ?? '';
     const { id: session_id, orderReference: order_reference, idempotencyKey: idempotency_key, traceId: trace } = paid;
     const ids = {
       session_id,
       leg_id,
       case_id,
+      card_id,
       operation_id: operations[0]?.id ?? '',
       order_reference,
       reference,
       idempotency_key,
       trace,
     };
-    const state = async () => [
+    const state = async (): Promise<unknown[]> => [
       await sessionOf(desk.operator.getSession({ sessionId: session_id })),
       await desk.office.getCase({ caseId: case_id }),
+      await cards.listCards({ merchantId: 'local' }),
       (await adminOf(desk).listProviders({})).accounts.map(({ pausedBy }) => pausedBy),
     ];
     const untouched = await state();

@@ -1,4 +1,4 @@
-import { CaptureMode, SessionStatus } from '@legato/client';
+import { CaptureMode, type Session, SessionStatus } from '@legato/client';
 import { expect, it, onTestFinished } from 'vitest';
 import { genericFile } from '../back-office.ts';
 import { press, textOf } from '../console-browser.ts';
@@ -48,7 +48,7 @@ export function statementTests(open: () => Desk): void {
     const card = await desk.giftCard(10_000);
     const session = await desk.pay({ giftCards: [card] });
     await desk.sandbox.expire(card);
-    const said = async () =>
+    const said = async (): Promise<string> =>
       `${await page.locator('#said .notice').getAttribute('class')} ${await page.locator('#said').innerText()}`;
 
     await page.goto(`/sessions/${session.id}/refund?amount=10.00`);
@@ -86,7 +86,8 @@ export function statementTests(open: () => Desk): void {
   it('tells a stalled call from one that was never sent, lists what a pause holds, and keeps the page current', async () => {
     const desk = open();
     const { page, sandbox } = desk;
-    const start = async () => sessionOf(desk.merchant.pay({ ...newOrder(), giftCards: [await desk.giftCard(10_000)] }));
+    const start = async (): Promise<Session> =>
+      sessionOf(desk.merchant.pay({ ...newOrder(), giftCards: [await desk.giftCard(10_000)] }));
     await sandbox.fault('square', 'debit', 'stall');
     const stalled = await start();
     await shows(page, `/sessions/${stalled.id}`, 'has been sent, and square has yet to answer');
@@ -94,7 +95,9 @@ export function statementTests(open: () => Desk): void {
     await page.locator('.badge', { hasText: 'Completed' }).waitFor();
 
     await adminOf(desk).setProviderPaused({ name: 'square', paused: true });
-    onTestFinished(async () => void (await adminOf(desk).setProviderPaused({ name: 'square', paused: false })));
+    onTestFinished(async () => {
+      await adminOf(desk).setProviderPaused({ name: 'square', paused: false });
+    });
     const waiting = await start();
     const text = await shows(page, `/sessions/${waiting.id}`, 'has not been sent to square');
     expect(text).not.toMatch(/in doubt/i);

@@ -91,17 +91,17 @@ function list(options: ListOptions): Promise<void> {
     const reply = await client.listSessions({ ...filter, pageSize: options.limit, pageToken: options.page });
     const rows = reply.sessions.map((session) => [
       session.id,
-      time(session.createdAt),
-      session.merchantId,
       session.orderReference,
       money(session.amount),
       bare(session.status),
+      session.merchantId,
+      time(session.createdAt),
       bare(session.waitingOn),
       session.owedToBuyer?.minorUnits ? money(session.owedToBuyer) : '',
     ]);
     print(options, ListSessionsResponse.toJSON(reply), () =>
       listing(
-        ['SESSION', 'CREATED', 'MERCHANT', 'ORDER', 'AMOUNT', 'STATUS', 'WAITS ON', 'OWES'],
+        ['SESSION', 'ORDER', 'AMOUNT', 'STATUS', 'MERCHANT', 'CREATED', 'WAITS ON', 'OWES'],
         rows,
         'No session matches.',
       ),

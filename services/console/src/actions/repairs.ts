@@ -102,7 +102,9 @@ export function addRepairs(app: App): void {
 /** `before` is the session as the retry found it. */
 export function retryOutcome(before: Session | undefined, after: Session, legId: string): Outcome {
   const { operations, failureReason, provider, inDoubt } = legOf(after, legId);
-  const attempts = operations.slice(before && legOf(before, legId).operations.length).map(({ status }) => status);
+  const earlier = before ? legOf(before, legId).operations : [];
+  // An operation in doubt is sent again, and any other gets a successor.
+  const attempts = operations.filter((_, index) => earlier[index]?.needsOperator ?? true).map(({ status }) => status);
   if (attempts.length > 0 && attempts.every((status) => status === OperationStatus.SUCCEEDED))
     return { tone: 'good', text: 'The retry succeeded.' };
   if (attempts.some((status) => status === OperationStatus.UNKNOWN) || units(inDoubt) > 0)

@@ -53,7 +53,7 @@ td .prose { display: block; min-width: 200px; white-space: normal }
 .notice { padding: 10px 14px; border-radius: 8px; border: 1px solid color-mix(in srgb, var(--tone) 35%, var(--card)) }
 .toned { color: var(--tone) }
 .stale::before { content: 'This page could not refresh itself, and may be out of date.'; color: var(--bad); font-weight: 600 }
-.filters { display: grid; grid-template-columns: repeat(auto-fill, minmax(205px, 1fr)); gap: 10px 12px }
+.filters { display: grid; grid-template-columns: repeat(auto-fill, minmax(250px, 1fr)); gap: 10px 12px }
 .check { display: flex; align-items: baseline; gap: 8px; font-weight: 400 } .check input { width: auto; height: auto }
 ul { margin: 0; padding-left: 20px } .lanes details { margin-block: 2px }
 

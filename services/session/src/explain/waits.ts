@@ -98,7 +98,7 @@ export function legWaits(session: Session, news: LegNews, now: number): Wait[] {
     ];
   }
   return (leg.summary?.concerns ?? []).map((concern) => {
-    const { why, actions: own } = adviceOn(session, news, concern);
+    const { why, actions: own } = adviceOn(session, news, concern, now);
     const actions = pausedBy ? [action(ActionKind.RESUME_ACCOUNT, leg.tender.account), ...own] : own;
     const isPaused = concern.kind === 'NOT_SENT' && pausedBy !== '';
     const stuck = isPaused || now >= concern.overdueAt;
@@ -118,7 +118,7 @@ export function legWaits(session: Session, news: LegNews, now: number): Wait[] {
   });
 }
 
-function adviceOn(session: Session, news: LegNews, { kind, amount: minorUnits }: Concern): Advice {
+function adviceOn(session: Session, news: LegNews, { kind, amount: minorUnits }: Concern, now: number): Advice {
   const { currency } = session;
   const { leg } = news;
   const { account } = leg.tender;
@@ -146,7 +146,10 @@ function adviceOn(session: Session, news: LegNews, { kind, amount: minorUnits }:
     case 'STILL_HELD':
       return {
         why: `${amount} is still held: ${account} did not release it (${plainReason(failureReason)}).${progress}`,
-        actions: toState || each(ActionKind.RETRY_RELEASE, ActionKind.RECORD_VOID),
+        // A release in doubt can be sent again for as long as its provider keeps the key.
+        actions: toState
+          ? [...(now < operation.resendUntil ? each(ActionKind.RETRY_RELEASE) : []), ...toState]
+          : each(ActionKind.RETRY_RELEASE, ActionKind.RECORD_VOID),
       };
     case 'NOT_SENT':
       return { why: progress.trim(), actions: [] };
