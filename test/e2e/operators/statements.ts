@@ -1,4 +1,4 @@
-import { CaptureMode, type Session, SessionStatus } from '@legato/client';
+import { CaptureMode, OperationOutcome, type Session, SessionStatus } from '@legato/client';
 import { expect, it, onTestFinished } from 'vitest';
 import { genericFile } from '../back-office.ts';
 import { press, textOf } from '../console-browser.ts';
@@ -34,6 +34,12 @@ export function statementTests(open: () => Desk): void {
     await page.goto('/stuck');
     await picture(page, 'stuck');
 
+    // Stripe answers a key with its first error, so only a release under a new key can work.
+    const [leg] = (await desk.settled({ session: held })).legs;
+    const release = { legId: leg?.id, operationId: leg?.operations.at(-1)?.id, note: 'Stripe still holds it' };
+    await desk.settled(
+      desk.operator.resolveLeg({ ...about(held), ...release, outcome: OperationOutcome.NOT_EXECUTED }),
+    );
     await page.goto(`/sessions/${held.id}`);
     expect(await textOf(page)).not.toContain('Settled outside');
     await press(page, 'Retry the release…');
