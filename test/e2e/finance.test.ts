@@ -329,13 +329,13 @@ it('exports a long journal in pieces, as it was when the export began', async ()
   const fees = (from: number, count: number) =>
     genericFile(...Array.from({ length: count }, (_, n) => `g${from + n},fee,,EUR,-0.01,0,2031-04-02T10:00:00Z,`));
   const period = { from: '2031-04-02', to: '2031-04-02' };
-  await office.importFile('square', fees(0, 5001));
+  await office.importFile('square', fees(0, 2001));
   const start = await finance.exportJournal({ period });
-  await office.importFile('square', fees(5001, 1));
+  await office.importFile('square', fees(2001, 1));
   await finance.getReport({ period });
   const second = await finance.exportJournal({ period, pageToken: start.nextPageToken });
   const { entries } = JSON.parse(Buffer.concat([start.chunk, second.chunk]).toString()) as { entries: JsonEntry[] };
-  expect([entries.length, new Set(entries.map(({ id }) => id)).size, second.nextPageToken]).toEqual([5001, 5001, '']);
+  expect([entries.length, new Set(entries.map(({ id }) => id)).size, second.nextPageToken]).toEqual([2001, 2001, '']);
 });
 
 it('shows a key that is limited to a merchant nothing of the others', async () => {

@@ -8,6 +8,7 @@ import { type Database, openDatabase } from '@legato/machine/postgres';
 import { ROUTES } from '@legato/money/books';
 import type { Peer } from '@legato/platform/grpc/peer';
 import { afterAll, beforeAll, expect, it } from 'vitest';
+import { emptyDatabase } from '../../../../test/empty-database.ts';
 import { SCHEMA } from '../schema.ts';
 import { type Bookkeeper, createBookkeeper } from './bookkeeper.ts';
 import { chartSchema } from './chart.ts';
@@ -65,7 +66,7 @@ function open(bank: string) {
 
 beforeAll(async () => {
   dir = await mkdtemp(join(tmpdir(), 'legato-books-'));
-  pglite = await startPglite({ dir, databases: ['books'] });
+  pglite = await startPglite({ dir, databases: ['books'], template: await emptyDatabase() });
   database = await openDatabase({ url: pglite.url('books'), poolSize: 1, schema: SCHEMA });
   await database.migrate();
   books = open('Old bank');

@@ -14,7 +14,7 @@ export interface Cursor {
   readonly to: string;
 }
 
-const PAGE_SIZE = 5000;
+const PAGE_SIZE = 2000;
 
 export const cursorField: z.ZodType<Cursor | undefined, string> = z
   .string()
