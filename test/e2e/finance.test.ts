@@ -94,6 +94,7 @@ it('books a month, with what is owed and disputed on the way', async () => {
   await shop.pay({ psp: cardAt('adyen'), amount: { minorUnits: 1000n, currency: 'KWD' } });
   await shop.settled(shop.merchant.cancelSession(about(await split({ psp: DECLINED }))));
   const parcels = await split({ captureMode: CaptureMode.MANUAL });
+  await shop.settled(shop.merchant.captureSession({ ...about(parcels), amount: eur(5500), keepHold: true }));
   on('03-06T12:00');
   await shop.settled(shop.merchant.captureSession({ ...about(parcels), amount: eur(7000) }));
   on('03-09T12:00');
@@ -179,6 +180,8 @@ it("reports what the providers' books have, day by day in the business time zone
   expect(moved(ours)).toEqual(moved(theirs));
   expect(moved(ours)).toMatchObject({
     '2031-03-01 square EUR captured': 16_000,
+    '2031-03-04 stripe EUR captured': 1500,
+    '2031-03-06 stripe EUR captured': 1500,
     '2031-03-31 adyen EUR captured': 10_000,
   });
 
