@@ -285,7 +285,7 @@ it.skipIf(!CHROMIUM && !process.env.CI)('shows it all on the Finance page', asyn
   try {
     const page = await signIn(browser, shop.stack.endpoints.console, shop.stack.endpoints.operatorKey);
     await press(page, 'Finance');
-    expect(await textOf(page)).toMatch(/Paid out\s+4925 JPY/);
+    expect(await textOf(page)).toMatch(/Paid out\s+4,925 JPY/);
     expect(await page.locator('.days title').allTextContents()).toContain('2031-03-01, square: 160.00 EUR');
     const download = await page.request.get(
       (await page.getByRole('link', { name: 'hledger' }).getAttribute('href')) ?? '',

@@ -1,6 +1,7 @@
 /** Bar charts of money. Each is of one currency, and has its figures in a table or beside it. */
-import { formatMoney, sum } from '@legato/money';
+import { sum } from '@legato/money';
 import { html } from 'hono/html';
+import { money } from './format.ts';
 import type { Html } from './parts.ts';
 
 export interface Series {
@@ -20,6 +21,8 @@ export interface Bar {
 const HUES = 7;
 const MAX_LABELS = 8;
 
+const shown = (value: number, currency: string): string => money({ minorUnits: BigInt(value), currency });
+
 /** After the first few, all share one colour. */
 export const hue = (index: number): string => `hue-${Math.min(index, HUES - 1)}`;
 
@@ -38,7 +41,6 @@ export const BARS_STYLE = `
 `;
 
 export function barsByDay(days: readonly string[], all: readonly Series[], currency: string): Html {
-  const money = (minorUnits: number): string => formatMoney({ minorUnits, currency });
   const series = all.filter(({ values }) => values.some((value) => value !== 0));
   const reach = (side: number): number =>
     Math.max(0, ...days.map((_, day) => sum(series, ({ values }) => Math.max(0, side * (values[day] ?? 0)))));
@@ -60,7 +62,7 @@ export function barsByDay(days: readonly string[], all: readonly Series[], curre
           y="${y(upper).toFixed(2)}"
           height="${height.toFixed(2)}"
         >
-          <title>${label}, ${name}: ${money(value)}</title>
+          <title>${label}, ${name}: ${shown(value, currency)}</title>
         </rect>`
       );
     });
@@ -81,7 +83,7 @@ export function barsByDay(days: readonly string[], all: readonly Series[], curre
   );
   return html`<figure class="padded stack">
     <figcaption class="row legend">
-      <small class="grow">By day. The highest bar is ${money(up)}.</small>${keys}
+      <small class="grow">By day. The highest bar is ${shown(up, currency)}.</small>${keys}
     </figcaption>
     <div>
       <svg
@@ -107,7 +109,7 @@ export function barsByName(title: string, bars: readonly Bar[], currency: string
         <svg class="${tone}" aria-hidden="true">
           <rect width="${Math.max(0, (100 * value) / most).toFixed(2)}%" height="12" rx="2" />
         </svg>
-        <span class="amount">${formatMoney({ minorUnits: value, currency })}</span>`,
+        <span class="amount">${shown(value, currency)}</span>`,
   );
   return html`<div class="bars">
     <h3>${title}</h3>
