@@ -127,7 +127,7 @@ export const SCHEMA: Schema = {
       'session-0003-operators',
       `
       alter table api_key add merchant_ids text[] not null default '{}', add refund_limits json not null default '{}';
-      create index session_amount on session (amount);
+      create index session_amount on session (currency, amount);
       create index session_provider on session using gin (providers);
       `,
     ),
