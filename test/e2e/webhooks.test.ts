@@ -142,18 +142,19 @@ describe('with every webhook lost', () => {
     expect(await shop.pspBooks(session)).toEqual(books({ captured: 7000 }));
   });
 
-  it('a hold that lapses reopens the session, whose expiry restores the gift card', async () => {
+  it('a hold that lapses reopens the session, and cancelling it restores the gift card', async () => {
     const card = await shop.giftCard(4000);
     const session = await shop.pay({
       giftCards: [card],
       psp: VISA,
       captureMode: CaptureMode.MANUAL,
-      ttl: fromMs(1000),
     });
     await atStripe(shop, 'expire-hold', paymentOf(session));
+    await shop.reaches(session, SessionStatus.COLLECTING);
+    await shop.merchant.cancelSession(about(session));
 
     const legs = [{ status: LegStatus.CANCELED }, { status: LegStatus.RELEASED, failureReason: 'hold_expired' }];
-    await becomes(shop, session, { status: SessionStatus.EXPIRED, legs });
+    await becomes(shop, session, { status: SessionStatus.FAILED, legs });
     expect(await published(shop, session, 'reopened')).toBe(1);
     expect(await shop.balances(card)).toEqual([4000]);
     expect(await shop.pspBooks(session)).toEqual(books());

@@ -106,7 +106,13 @@ export class Cluster {
         const tender = order.checkout && this.tenders.get(order.checkout.dataToken);
         const { customer, methodType, offSession } = order.checkout ?? {};
         if (!tender)
-          return { paymentMethod: order.token, returnUrl: order.returnUrl, customer, methodType, offSession };
+          return {
+            paymentMethod: order.token,
+            returnUrl: order.returnUrl,
+            customer: customer || undefined,
+            methodType: methodType || undefined,
+            offSession,
+          };
         return status === 'PENDING' ? tender : { ...tender, paymentData: undefined };
       }),
     );

@@ -78,7 +78,7 @@ export class Operator {
       // Nobody can say that a provider will not retry.
       if (!asked.includes(id) || operation?.phase.is === 'MAY_BE_RETRIED') return undefined;
       const entry = operation ? this.#onTheBooks(leg, operation) : this.#unbooked(leg, id);
-      return resolve(operation?.kind === 'INCREMENT' ? undefined : entry?.amount, {
+      return resolve(operation && ['INCREMENT', 'RELEASE'].includes(operation.kind) ? undefined : entry?.amount, {
         operation: { id, succeeded: entry !== undefined, reference: referenceOf(entry) },
       });
     }
@@ -105,8 +105,11 @@ export class Operator {
   }
 
   #onTheBooks({ tender, summary }: SessionLeg, { id, kind }: OperationSnapshot): Entry | undefined {
-    const isAnothers = ({ key = '' }: Entry): boolean =>
-      !!summary?.operations.some((other) => other.id !== id && other.kind === kind && bare(other.id) === bare(key));
+    const isAnothers = ({ key = '', reference }: Entry): boolean =>
+      !!summary?.operations.some(
+        (other) =>
+          other.id !== id && other.kind === kind && (bare(other.id) === bare(key) || other.reference === reference),
+      );
     const { entries } = this.#stage.providers.model(tender.account);
     const made = entries.filter((one) => one.kind === ENTRY_FOR[kind]);
     const entry =

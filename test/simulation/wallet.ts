@@ -140,6 +140,7 @@ export class Wallet {
     const { world, providers } = this.#stage;
     const challenge = world.tends('challenged') ? rigOf(account).challengeToken : undefined;
     const token = world.tends('declined') ? 'sandbox_refused' : (challenge ?? 'sandbox_ok');
-    return { account, token, terms: providers.termsOf(account, CURRENCY) };
+    const isSaved = (providers.adapters[account] as Psp).plainTokenIsSaved === 'always';
+    return { account, token, isSaved, terms: providers.termsOf(account, CURRENCY) };
   }
 }

@@ -282,7 +282,7 @@ export interface Provider<Tender> {
   readonly limits: (currency: string) => AmountLimits | undefined;
   readonly prepare?: Verb<Tender>;
   readonly authorize?: Verb<Tender>;
-  /** Raises the hold to the request's amount, which is its new total, captures included. A refusal leaves it as it was. */
+  /** Raises the hold to the request's amount, which is its new total. It is not asked after a capture. A refusal leaves the hold as it was. */
   readonly increment?: Verb<Tender>;
   readonly renew?: Renewal<Tender>;
   /** Unless it keeps the hold, a partial capture frees the rest, or says in `stillHeld` what needs a release. */

@@ -56,7 +56,12 @@ export function routingHandlers(accounts: Accounts<PspTender, Psp>, routes: Rout
     return targets.map(({ currencies, ...choice }) => {
       const { provider, settings, account } = accounts.get(choice.account);
       const plainToken = provider.secretMethod ? '' : (provider.plainToken ?? /./).source;
-      const candidate = { ...choice, provider: settings.provider, plainToken };
+      const candidate = {
+        ...choice,
+        provider: settings.provider,
+        plainToken,
+        plainTokenIsSaved: provider.plainTokenIsSaved ?? '',
+      };
       const limits = currencies?.includes(currency) !== false && provider.limits(currency);
       // It takes no amount, but keeps its place: the first says whose token the caller's `payment_method` is.
       if (!limits) return { ...candidate, maxAmount: 0, terms: undefined };

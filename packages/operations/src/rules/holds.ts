@@ -32,7 +32,7 @@ export function holdOptions(leg: Leg, policy: Policy): HoldOptions | undefined {
   const confirmedAt = done.findLast(({ kind }) => kind === 'AUTHORIZE' || kind === 'RENEW')?.closedAt ?? 0;
   return {
     capturesLeft: ((has('multiple_captures') && policy.maxCaptures) || 1) - captures,
-    canIncrement: has('increment') && policy.verbs.includes('increment'),
+    canIncrement: has('increment') && policy.verbs.includes('increment') && captures === 0,
     renewAfter: has('renew') && policy.renew && captures === 0 ? confirmedAt + policy.renew.afterMs : 0,
   };
 }

@@ -105,6 +105,11 @@ export function legPhrases(currency: string) {
       'rejected',
       (settled: number, owed: number) => `${money(settled)} was settled, but ${money(owed)} is owed by now`,
     ],
+    booked_already: [
+      'rejected',
+      (id: string, reference: string) =>
+        `${reference} was made at the provider and is booked already, so it is not operation ${id}`,
+    ],
     not_in_doubt: ['rejected', (id: string) => `Operation ${id} is not waiting for an operator`],
     being_reversed: ['rejected', (id: string) => `Operation ${id} is being reversed right now: ask the provider again`],
   } as const satisfies Phrases;

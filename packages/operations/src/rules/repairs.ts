@@ -74,6 +74,9 @@ function stateOutcome(draft: Draft, operation: Operation, { succeeded, providerR
   const { leg } = draft;
   const { id, phase } = operation;
   if (succeeded && leg.call?.type === 'reverse' && leg.call.operationId === id) return draft.note('being_reversed', id);
+  const isAdopted = (other: Operation): boolean =>
+    other.kind === operation.kind && other.sends === 0 && other.reference === providerReference;
+  if (succeeded && leg.operations.some(isAdopted)) return draft.note('booked_already', id, providerReference);
   // The operator's word is newer than what was kept back during a reversal, and it ends that reversal.
   leg.early = leg.early.filter((report) => report.about !== 'operation' || report.operationId !== id);
   if (!succeeded) {

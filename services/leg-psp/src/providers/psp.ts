@@ -43,6 +43,8 @@ export type Vetting =
 export interface Psp extends Omit<Provider<PspTender>, 'readBalance'> {
   /** Tokens that are taken as they are, when nothing but a return URL comes with them. By default, any. */
   readonly plainToken?: RegExp;
+  /** When a plain token stands for a saved method, which can be authorized again with no buyer there. */
+  readonly plainTokenIsSaved?: 'always' | 'with_customer';
   /**
    * Checks any other offer before money moves, and may ask the provider. Without it, the provider takes no payment
    * data and saves no methods.

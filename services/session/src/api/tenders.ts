@@ -75,6 +75,7 @@ export async function pspTender(
       account: offer.account,
       token,
       terms,
+      isSaved: isSaved(offer, candidate) || undefined,
       checkout: Object.values(checkout).some(Boolean) ? checkout : undefined,
     };
   }
@@ -99,6 +100,12 @@ function hasMeans({ paymentMethod, paymentData }: AcceptTenderRequest): boolean 
 function isPlain(offer: AcceptTenderRequest, { plainToken }: Candidate): boolean {
   const comesAlone = !offer.paymentData && !offer.customer && !offer.savePaymentMethod;
   return comesAlone && plainToken !== '' && new RegExp(plainToken).test(offer.paymentMethod);
+}
+
+function isSaved({ paymentMethod, paymentData, customer }: AcceptTenderRequest, candidate: Candidate): boolean {
+  const { plainToken, plainTokenIsSaved: when } = candidate;
+  const mayBe = when === 'always' || (when === 'with_customer' && customer !== '');
+  return mayBe && !paymentData && new RegExp(plainToken).test(paymentMethod);
 }
 
 /** A leg service names a wrong field without knowing where in the caller's request it stood. */

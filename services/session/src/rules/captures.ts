@@ -9,6 +9,7 @@ import {
   isActive,
   isBeingChecked,
   isTaking,
+  isUnderWay,
   openLegs,
   openPsp,
   remaining,
@@ -127,6 +128,8 @@ export function finishCapture(draft: Draft): void {
     isActive(leg) &&
     leg.amount >= total &&
     balancesOn(leg).taken >= total &&
+    // What is taken meanwhile was captured at the provider, and the leg may yet give it all back.
+    !isUnderWay(leg, ({ kind }) => kind === 'CAPTURE') &&
     (leg.tender.kind === 'PSP' || isTaking(session) || !isBeingChecked(leg));
   if (!totals.every(hasPart)) return;
 

@@ -1,5 +1,5 @@
 /** What a session can tell from its legs. */
-import { hasEnded, isCaptured, type LegStatus, type Party } from '@legato/contracts/leg';
+import { hasEnded, isCaptured, type LegStatus, type OperationSnapshot, type Party } from '@legato/contracts/leg';
 import { sum } from '@legato/money';
 import { type Balances, balancesOf } from '@legato/money/balances';
 import type { Session, SessionLeg } from './session.ts';
@@ -85,6 +85,10 @@ export function isBeingChecked({ commands, summary }: SessionLeg): boolean {
     commands.some(({ action }) => action.$case === 'check') ||
     (!!summary && (summary.checking || summary.unbooked.length > 0))
   );
+}
+
+export function isUnderWay({ summary }: SessionLeg, isMeant: (operation: OperationSnapshot) => boolean): boolean {
+  return !!summary?.operations.some((one) => isMeant(one) && ['SENDING', 'UNKNOWN', 'PENDING'].includes(one.status));
 }
 
 export function awaitsCapture(session: Session): boolean {

@@ -46,18 +46,9 @@ describe('the reminder', () => {
 });
 
 describe('a saved method', () => {
-  const checkout = {
-    dataToken: '',
-    detailsToken: '',
-    customer: 'cus_1',
-    savePaymentMethod: false,
-    nativeActions: false,
-    methodType: 'card',
-    takesAtOnce: false,
-  };
   const authorizing = after(
     undefined,
-    ask({ type: 'pay', order: order(), cards: [card(4000)], psp: { ...psp(), checkout } }),
+    ask({ type: 'pay', order: order(), cards: [card(4000)], psp: { ...psp(), isSaved: true } }),
     says(CARD, 'CAPTURED'),
   );
   const held = after(
@@ -106,4 +97,15 @@ it('cancels an order whose capture an issuer has held up for too long', () => {
     'ALREADY_COMMITTED',
     'ROLLING_BACK',
   ]);
+});
+
+it('does not count money that was captured at the provider while its own capture is in doubt', () => {
+  const movements = [
+    { number: 1, kind: 'CAPTURE', from: 'HELD', to: 'MERCHANT', amount: 6000, at: NOW, origin: 'WEBHOOK' },
+  ] as const;
+  const unused = { sends: 1, reference: '', code: '', resendUntil: 0, createdAt: NOW, closedAt: 0 };
+  const operations = [
+    { id: 'op_1', kind: 'CAPTURE', amount: 6000, status: 'UNKNOWN', phase: { is: 'UNKNOWN' }, ...unused },
+  ] as const;
+  expect(after(SESSIONS.capturing, says(PSP, 'HELD', { movements, operations })).status).toBe('PROCESSING');
 });

@@ -3,7 +3,7 @@ import { DAY } from '@legato/machine';
 import { adjustsHold } from '@legato/money/books';
 import { append, resplit, submit, unpayableAt } from './collecting.ts';
 import type { Draft } from './draft.ts';
-import { awaitsCapture, balancesOn, hasLapsed, isActive, openPsp, statusOf } from './legs.ts';
+import { awaitsCapture, balancesOn, hasLapsed, isActive, isUnderWay, openPsp, statusOf } from './legs.ts';
 import { NOTHING_TO_COVER, type Refusal, TOO_MANY_LEGS, wrongState } from './refusals.ts';
 import { MAX_LEGS, type PspTender, type Session, type SessionLeg } from './session.ts';
 
@@ -13,12 +13,20 @@ const UNCAPTURED_MS = 3 * DAY;
 
 /** The leg's payment method, if it can be authorized again with no buyer there. */
 export function savedTender({ tender, summary }: SessionLeg): PspTender | undefined {
-  if (tender.kind !== 'PSP' || !tender.checkout) return undefined;
-  const { checkout } = tender;
-  const wasSaved = checkout.customer !== '' && checkout.dataToken === '' && !checkout.savePaymentMethod;
-  const token = summary?.savedPaymentMethod || (wasSaved || checkout.offSession ? tender.token : '');
-  const unattended = { ...checkout, dataToken: '', savePaymentMethod: false, nativeActions: false, offSession: true };
-  return token ? { ...tender, token, returnUrl: '', checkout: unattended, fallbacks: [] } : undefined;
+  const token = tender.kind === 'PSP' && (summary?.savedPaymentMethod || (tender.isSaved && tender.token));
+  if (!token) return undefined;
+  const { customer = '', detailsToken = '', methodType = '' } = tender.checkout ?? {};
+  const checkout = {
+    customer,
+    detailsToken,
+    methodType,
+    dataToken: '',
+    savePaymentMethod: false,
+    nativeActions: false,
+    takesAtOnce: false,
+    offSession: true,
+  };
+  return { ...tender, token, isSaved: true, returnUrl: '', checkout, fallbacks: [] };
 }
 
 export function reauthorize(draft: Draft, offered: PspTender | undefined): Refusal | undefined {
@@ -101,11 +109,7 @@ export function raise(draft: Draft, amount: number, buyerAgreed: boolean): Refus
   return undefined;
 }
 
-function isChanging({ summary }: SessionLeg): boolean {
-  return !!summary?.operations.some(
-    (one) => adjustsHold(one) && ['SENDING', 'UNKNOWN', 'PENDING'].includes(one.status),
-  );
-}
+const isChanging = (leg: SessionLeg): boolean => isUnderWay(leg, adjustsHold);
 
 export function finishRaise(draft: Draft): void {
   const { session } = draft;

@@ -53,6 +53,8 @@ export interface PspChoice {
   readonly account: string;
   readonly token: string;
   readonly terms: Terms;
+  /** The token can be authorized again, with no buyer there. */
+  readonly isSaved?: boolean | undefined;
   readonly checkout?: Checkout | undefined;
 }
 

@@ -104,6 +104,7 @@ export function createAdyen(api: AdyenApi, options: AdyenOptions): Psp {
     },
     limits,
     plainToken: PLAIN_TOKEN,
+    plainTokenIsSaved: 'always',
     vet: async (offer, currency) => vet(offer, currency),
     authorize,
     ...(increments && { increment }),

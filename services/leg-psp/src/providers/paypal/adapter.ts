@@ -64,6 +64,7 @@ export function createPayPal(
     abilities: ABILITIES,
     limits,
     plainToken: VAULT_ID,
+    plainTokenIsSaved: 'always',
     vet: async (offer) => vet(offer),
     prepare: (request) => prepare(api, request),
     authorize: (request) => run(authorize, request),

@@ -65,6 +65,7 @@ export function createStripe(
     abilities: { ...ABILITIES, ...(features.multipleCaptures && { maxCaptures: MAX_CAPTURES }) },
     limits,
     plainToken: METHOD_ID,
+    plainTokenIsSaved: 'with_customer',
     vet: (offer, currency) => vet(api, offer, currency, now()),
     prepare: (request) => prepare(api, request, features),
     // The intent already says whether its confirmation holds the money or takes it.

@@ -807,6 +807,8 @@ export interface Candidate {
   maxAmount: number;
   /** A pattern for the tokens that need no `AcceptTender` when they come alone. Empty where all do. */
   plainToken: string;
+  /** When such a token is a saved method: `always`, `with_customer`, or empty for never. */
+  plainTokenIsSaved: string;
 }
 
 export interface StoreOrderDetailsRequest {
@@ -6189,6 +6191,7 @@ function createBaseCandidate(): Candidate {
     minAmount: 0,
     maxAmount: 0,
     plainToken: "",
+    plainTokenIsSaved: "",
   };
 }
 
@@ -6223,6 +6226,9 @@ export const Candidate: MessageFns<Candidate> = {
     }
     if (message.plainToken !== "") {
       writer.uint32(74).string(message.plainToken);
+    }
+    if (message.plainTokenIsSaved !== "") {
+      writer.uint32(82).string(message.plainTokenIsSaved);
     }
     return writer;
   },
@@ -6304,6 +6310,14 @@ export const Candidate: MessageFns<Candidate> = {
             message.plainToken = reader.string();
             continue;
           }
+          case 10: {
+            if (tag !== 82) {
+              break;
+            }
+
+            message.plainTokenIsSaved = reader.string();
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -6338,6 +6352,11 @@ export const Candidate: MessageFns<Candidate> = {
         : isSet(object.plain_token)
         ? globalThis.String(object.plain_token)
         : "",
+      plainTokenIsSaved: isSet(object.plainTokenIsSaved)
+        ? globalThis.String(object.plainTokenIsSaved)
+        : isSet(object.plain_token_is_saved)
+        ? globalThis.String(object.plain_token_is_saved)
+        : "",
     };
   },
 
@@ -6367,6 +6386,9 @@ export const Candidate: MessageFns<Candidate> = {
     if (message.plainToken !== "") {
       obj.plainToken = message.plainToken;
     }
+    if (message.plainTokenIsSaved !== "") {
+      obj.plainTokenIsSaved = message.plainTokenIsSaved;
+    }
     return obj;
   },
 
@@ -6383,6 +6405,7 @@ export const Candidate: MessageFns<Candidate> = {
     message.minAmount = object.minAmount ?? 0;
     message.maxAmount = object.maxAmount ?? 0;
     message.plainToken = object.plainToken ?? "";
+    message.plainTokenIsSaved = object.plainTokenIsSaved ?? "";
     return message;
   },
 };
