@@ -7,7 +7,7 @@ const legato = connect({ address, apiKey });
 const euros = (whole: number): Money => ({ minorUnits: BigInt(whole * 100), currency: 'EUR' });
 
 /** Waits for the providers, and says how the order stands. */
-async function show(step: string, reply: Promise<{ session: Session | undefined }>): Promise<string | undefined> {
+async function show(step: string, reply: Promise<{ session?: Session }>): Promise<string | undefined> {
   const { session } = await legato.awaitSession({ sessionId: (await reply).session?.id });
   console.log(`${step}: captured ${session?.captureTotal?.minorUnits}, refunded ${session?.refunded?.minorUnits}`);
   return session?.id;

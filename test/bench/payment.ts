@@ -19,7 +19,16 @@ export interface Calls {
 export function providerCalls(sandbox: string): Calls {
   const { secretKey, webhookSecret } = SANDBOX_CREDENTIALS.stripe;
   const options = { timeoutMs: 30_000 };
-  const psp = stripe.connect({ secretKey, webhookSecrets: [webhookSecret], baseUrl: `${sandbox}/stripe` }, options);
+  const psp = stripe.connect(
+    {
+      secretKey,
+      webhookSecrets: [webhookSecret],
+      baseUrl: `${sandbox}/stripe`,
+      multipleCaptures: false,
+      increments: false,
+    },
+    options,
+  );
   const issuer = square.connect({ ...SANDBOX_CREDENTIALS.square, baseUrl: `${sandbox}/square` }, options);
 
   async function call<Tender>(

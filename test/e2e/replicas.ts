@@ -44,7 +44,10 @@ export function openReplicas(shop: Harness): Replicas {
   const letters = new MemoryStore<Letter, never>(() => '');
   const { secretKey, webhookSecret } = SANDBOX_CREDENTIALS.stripe;
   const baseUrl = `${shop.stack.endpoints.sandbox}/stripe`;
-  const stripe = connect({ secretKey, webhookSecrets: [webhookSecret], baseUrl }, { timeoutMs: 10_000 });
+  const stripe = connect(
+    { secretKey, webhookSecrets: [webhookSecret], baseUrl, multipleCaptures: false, increments: false },
+    { timeoutMs: 10_000 },
+  );
   const policy = policyOf(stripe, 'sandbox', { retryDelayMs: 20, slowPollMs: HOUR });
   const started: Replica[] = [];
   const errors: unknown[] = [];

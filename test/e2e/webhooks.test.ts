@@ -1,14 +1,5 @@
 import { choosePorts, loopback } from '@legato/cli/local/ports';
-import {
-  CaptureMode,
-  fromMs,
-  LegStatus,
-  OperationStatus,
-  Origin,
-  Party,
-  RefundStatus,
-  SessionStatus,
-} from '@legato/client';
+import { CaptureMode, LegStatus, OperationStatus, Origin, Party, RefundStatus, SessionStatus } from '@legato/client';
 import { LetterStatus } from '@legato/contracts/admin/admin_service';
 import { createWebhooks } from '@legato/leg-psp/providers/stripe/webhooks';
 import { serveWebhooks, type WebhookServerOptions } from '@legato/operations/service/webhook-server';

@@ -10,7 +10,7 @@ const NOTHING_TAKEN = {
   'stays, look up, turned down': 'succeeded paid refunded_total',
   'stays, look up, kept for later': 'captured refunded clawback',
   'stays, turned down': 'resolve_operation pending',
-  stays: `start capture capturePart raise renew reduce undo confirm retry resolve refused not_executed unknown deferred declined hold_ended
+  stays: `start erase capture capturePart raise renew reduce undo confirm retry resolve refused not_executed unknown deferred declined hold_ended
     settled balance action_done reversal work lease_over hold_deadline`,
 };
 
@@ -25,7 +25,7 @@ describe('a gift-card leg', () => {
         'stays, over the cap': 'refund',
         'stays, kept for later': 'captured refunded clawback',
         'stays, turned down': 'resolve_operation refunded_total',
-        stays: `start capture capturePart raise renew reduce undo confirm retry resolve pending deferred found hold_ended settled balance action_done reversal check changed look_again
+        stays: `start erase capture capturePart raise renew reduce undo confirm retry resolve pending deferred found hold_ended settled balance action_done reversal check changed look_again
           work poll hold_deadline`,
       },
     },
@@ -40,7 +40,7 @@ describe('a gift-card leg', () => {
         'stays, look up, turned down': 'refused declined refunded_total',
         'stays, look up, kept for later': 'captured',
         'stays, turned down': 'resolve_operation pending',
-        stays: `start capture capturePart raise renew confirm retry resolve succeeded not_executed unknown deferred paid hold_ended clawback
+        stays: `start erase capture capturePart raise renew confirm retry resolve succeeded not_executed unknown deferred paid hold_ended clawback
           settled balance action_done reversal work lease_over hold_deadline`,
       },
     },
@@ -53,7 +53,7 @@ describe('a gift-card leg', () => {
         'stays, over the cap': 'refund',
         'stays, kept for later': 'captured refunded',
         'stays, turned down': 'resolve_operation declined refunded_total',
-        stays: `start capture capturePart raise renew reduce undo confirm retry resolve pending deferred found paid hold_ended clawback
+        stays: `start erase capture capturePart raise renew reduce undo confirm retry resolve pending deferred found paid hold_ended clawback
           settled balance action_done reversal check changed look_again work poll hold_deadline`,
       },
     },
@@ -69,7 +69,7 @@ describe('a gift-card leg', () => {
         'stays, look up, turned down, owes': 'succeeded declined refunded_total',
         'stays, look up, kept for later, owes': 'captured',
         'stays, turned down, owes': 'resolve_operation pending',
-        'stays, owes': `start capture capturePart raise renew reduce undo confirm refused not_executed unknown deferred paid hold_ended settled balance action_done reversal
+        'stays, owes': `start erase capture capturePart raise renew reduce undo confirm refused not_executed unknown deferred paid hold_ended settled balance action_done reversal
           work lease_over hold_deadline`,
       },
     },

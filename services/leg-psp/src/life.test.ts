@@ -37,7 +37,7 @@ const NOTHING_HELD = {
   'stays, look up, turned down': 'succeeded paid refunded_total',
   'stays, look up, kept for later': 'captured refunded clawback',
   'stays, turned down': 'resolve_operation pending',
-  stays: `start capture capturePart raise renew reduce undo confirm retry resolve refused not_executed unknown deferred declined hold_ended
+  stays: `start erase capture capturePart raise renew reduce undo confirm retry resolve refused not_executed unknown deferred declined hold_ended
     settled balance action_done reversal work lease_over hold_deadline`,
 };
 
@@ -52,7 +52,7 @@ describe('a PSP leg', () => {
         'stays, over the cap': 'refund',
         'stays, kept for later': 'captured refunded clawback',
         'stays, turned down': 'resolve_operation refunded_total',
-        stays: `start capture capturePart raise renew reduce undo confirm retry resolve pending deferred found settled balance action_done reversal check changed look_again work poll
+        stays: `start erase capture capturePart raise renew reduce undo confirm retry resolve pending deferred found settled balance action_done reversal check changed look_again work poll
           hold_deadline`,
       },
     },
@@ -71,7 +71,7 @@ describe('a PSP leg', () => {
         'stays, look up, kept for later': 'refunded clawback',
         'stays, turned down': 'resolve_operation pending',
         stays:
-          'start reduce confirm retry resolve succeeded not_executed unknown deferred paid settled balance action_done reversal work lease_over',
+          'start erase reduce confirm retry resolve succeeded not_executed unknown deferred paid settled balance action_done reversal work lease_over',
       },
     },
     RELEASING: {
@@ -83,7 +83,7 @@ describe('a PSP leg', () => {
         'stays, over the cap': 'refund',
         'stays, kept for later': 'refunded clawback',
         'stays, turned down': 'resolve_operation declined refunded_total',
-        stays: `start capture capturePart raise renew reduce undo confirm retry resolve pending deferred found paid settled balance action_done reversal check changed look_again work poll
+        stays: `start erase capture capturePart raise renew reduce undo confirm retry resolve pending deferred found paid settled balance action_done reversal check changed look_again work poll
           hold_deadline`,
       },
     },
@@ -96,7 +96,7 @@ describe('a PSP leg', () => {
         'stays, look up': 'found changed check look_again poll',
         'stays, look up, turned down': 'refused declined refunded_total',
         'stays, turned down': 'resolve_operation pending',
-        stays: `start capture capturePart raise renew confirm retry resolve succeeded not_executed unknown deferred paid captured hold_ended
+        stays: `start erase capture capturePart raise renew confirm retry resolve succeeded not_executed unknown deferred paid captured hold_ended
           clawback settled balance action_done reversal work lease_over hold_deadline`,
       },
     },
@@ -109,7 +109,7 @@ describe('a PSP leg', () => {
         'stays, over the cap': 'refund',
         'stays, kept for later': 'refunded clawback',
         'stays, turned down': 'resolve_operation declined captured refunded_total',
-        stays: `start capture capturePart raise renew reduce undo confirm retry resolve succeeded pending deferred found paid hold_ended settled balance action_done reversal check
+        stays: `start erase capture capturePart raise renew reduce undo confirm retry resolve succeeded pending deferred found paid hold_ended settled balance action_done reversal check
           changed look_again work poll hold_deadline`,
       },
     },

@@ -99,7 +99,7 @@ function requestsFor(message: DescMessage, ids: Ids): JsonObject[] {
   const named = (takesAnyId ? Object.values(ids) : ['']).map((id) =>
     filled(message, { ...WORDS, ...ids, id, idempotency_key }),
   );
-  return [{}, filled(message, WORDS), ...named, ...ofMerchant];
+  return [{}, filled(message, WORDS), ...named, ...ofMerchant] as JsonObject[];
 }
 
 async function walkRpcs(address: string, apiKey: string, ids: Ids): Promise<string[]> {
@@ -211,7 +211,7 @@ export function scopeTests(open: () => Desk): void {
     const state = async (): Promise<unknown[]> => [
       await sessionOf(desk.operator.getSession({ sessionId: session_id })),
       await desk.office.getCase({ caseId: case_id }),
-      await cards.listCards({ merchantId: 'local' }),
+      await cards.listCards({ merchantIds: ['local'] }),
       (await adminOf(desk).listProviders({})).accounts.map(({ pausedBy }) => pausedBy),
     ];
     const untouched = await state();

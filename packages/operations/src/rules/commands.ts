@@ -26,7 +26,8 @@ export function obey(draft: Draft, action: Action): void {
       return raise(draft, action.value.amount);
     case 'renew':
       draft.note('renew');
-      return void (leg.status === 'HELD' && draft.begin('RENEW', draft.balances.held));
+      if (leg.status === 'HELD') draft.begin('RENEW', draft.balances.held);
+      return;
     case 'undo':
       leg.intent = 'undo';
       leg.checkAfterCall = undefined;

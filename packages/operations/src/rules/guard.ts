@@ -148,7 +148,8 @@ function admitOperation(draft: Draft, report: OperationReport, source: Source): 
   const { kind, verdict } = report;
   if (kind === 'CAPTURE' && !report.operationId && !verdict.reference && hasParts(draft.leg)) {
     draft.note('unknown_operation', kind);
-    return void (source.firstHand || wantLookUp(draft));
+    if (!source.firstHand) wantLookUp(draft);
+    return undefined;
   }
   const operation = operationOf(draft, report);
   if (kind === 'REFUND' && !operation?.sends && isListedClawback(draft.leg, verdict.reference)) return operation;

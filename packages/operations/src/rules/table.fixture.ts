@@ -62,6 +62,7 @@ const REPORTS = {
 
 const TIMERS = {
   look_again: step.lookAgain,
+  erase: (s) => s.feed({ type: 'erase', keepsToken: true }),
   work: (s) => s.feed({ type: 'work', operationId: s.leg.operations.at(-1)?.id ?? '' }),
   poll: (s) => s.feed({ type: 'poll' }),
   lease_over: timer({ type: 'lease_over' }, ({ leg }) => leg.call?.leaseUntil),
@@ -134,7 +135,7 @@ export function refundRows(paid: readonly Step[], captured: 'repeats' | 'is_fore
         'stays, over the cap': 'refund',
         'stays, turned down': 'resolve_operation declined refunded_total',
         // The refund on its way may be the one that the provider turns down, so its answer is awaited.
-        stays: `start capture capturePart raise renew reduce undo confirm retry resolve pending deferred found paid hold_ended
+        stays: `start erase capture capturePart raise renew reduce undo confirm retry resolve pending deferred found paid hold_ended
           clawback settled balance action_done reversal check changed look_again work poll hold_deadline${repeat}`,
         'stays, kept for later': foreign ? `refunded ${foreign}` : 'refunded',
       },
@@ -150,7 +151,7 @@ export function refundRows(paid: readonly Step[], captured: 'repeats' | 'is_fore
         'stays, look up, owes': 'found changed check look_again poll',
         'stays, look up, turned down, owes': 'succeeded declined refunded_total',
         'stays, turned down, owes': 'resolve_operation pending',
-        'stays, owes': `start capture capturePart raise renew reduce undo confirm refused not_executed unknown deferred paid hold_ended settled balance action_done reversal
+        'stays, owes': `start erase capture capturePart raise renew reduce undo confirm refused not_executed unknown deferred paid hold_ended settled balance action_done reversal
           work lease_over hold_deadline${repeat}`,
         ...early('stays, look up, kept for later, owes'),
       },
@@ -163,7 +164,7 @@ export function refundRows(paid: readonly Step[], captured: 'repeats' | 'is_fore
         'stays, look up': 'found changed check look_again poll',
         'stays, look up, turned down': 'declined refunded refunded_total',
         'stays, turned down': 'resolve_operation pending',
-        stays: `start capture capturePart raise renew reduce undo confirm retry resolve succeeded not_executed unknown deferred paid hold_ended
+        stays: `start erase capture capturePart raise renew reduce undo confirm retry resolve succeeded not_executed unknown deferred paid hold_ended
           clawback settled balance action_done reversal work lease_over hold_deadline${repeat}`,
         ...early('stays, look up, kept for later'),
       },

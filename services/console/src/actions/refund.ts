@@ -117,7 +117,7 @@ async function previewOf(visit: Visit, session: Session, binding: Content): Prom
 
   const total = money({ minorUnits: BigInt(sum(shares, (share) => units(share.amount))), currency });
   const back = sessionPath(session.id);
-  const earlier = session.refunds.filter(({ status }) => status !== RefundStatus.REJECTED);
+  const earlier = session.refunds.filter(({ amount: given }) => units(given) > 0);
   const form = { to: `${back}/refund`, verb: `Refund ${total}`, back, allowed: visit.var.user?.canRefund };
   return confirmation(visit, form, [
     html`<div class="row">

@@ -12,7 +12,7 @@ export const isVaultToken = (token: string): boolean => /^(?:vault|once)_/.test(
 export function notErasable(session: Session): Refusal | undefined {
   const hasEnded = hasCompleted(session) || session.status === 'FAILED' || session.status === 'EXPIRED';
   const isOpen = (leg: SessionLeg): boolean =>
-    balancesOn(leg).promises.some(({ status }) => status !== 'SUCCEEDED' && status !== 'REJECTED');
+    balancesOn(leg).promises.some(({ status }) => !['SUCCEEDED', 'REJECTED', 'MOVED'].includes(status));
   if (hasEnded && waitingOn(session) === 'NOBODY' && !session.legs.some(isOpen)) return undefined;
   const why = hasEnded ? 'money is on its way, owed, in doubt or still held' : `it is ${session.status}`;
   return { reason: 'NOT_AT_REST', message: `The session cannot be erased yet: ${why}.` };

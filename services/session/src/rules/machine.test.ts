@@ -49,6 +49,7 @@ const INPUTS: Record<Request['type'] | Exclude<SessionInput['type'], 'request'>,
   snapshot: (session) => says(CARD, session?.legs[CARD]?.summary?.status ?? 'PENDING')(session),
   contact: (session) => ({ type: 'contact', legId: legId(session, CARD) }),
   expire,
+  erase: () => ({ type: 'erase' }),
   remind: () => ({ type: 'remind' }),
   issue: () => ({ type: 'issue', replacementId: 'rpl_1' }),
   issued: () => ({ type: 'issued', replacementId: 'rpl_1', cardId: 'card_1' }),
@@ -123,27 +124,27 @@ const GRIDS = [
   expired        NOTHING_OWED       NOTHING_OWED       =                  =                  nothing
   expired_owing  =                  =                  =                  =                  nothing`,
   `
-                 reauthorize        remind             issue              issued
-  none           SESSION_NOT_FOUND  SESSION_NOT_FOUND  SESSION_NOT_FOUND  SESSION_NOT_FOUND
-  created        x                  nothing            nothing            nothing
-  uncovered      x                  nothing            nothing            nothing
-  covered        x                  nothing            nothing            nothing
-  reopened       x                  nothing            nothing            nothing
-  debiting       x                  nothing            nothing            nothing
-  authorizing    x                  nothing            nothing            nothing
-  challenged     x                  nothing            nothing            nothing
-  held           =                  =                  nothing            nothing
-  checking       x                  =                  nothing            nothing
-  capturing      x                  nothing            nothing            nothing
-  completed      x                  nothing            nothing            nothing
-  part_refunded  x                  nothing            nothing            nothing
-  refund_owed    x                  nothing            nothing            nothing
-  refunded       x                  nothing            nothing            nothing
-  rolling_back   x                  nothing            nothing            nothing
-  failed         x                  nothing            nothing            nothing
-  failed_owing   x                  nothing            nothing            nothing
-  expired        x                  nothing            nothing            nothing
-  expired_owing  x                  nothing            nothing            nothing`,
+                 reauthorize        remind             issue              issued             erase
+  none           SESSION_NOT_FOUND  SESSION_NOT_FOUND  SESSION_NOT_FOUND  SESSION_NOT_FOUNDSESSION_NOT_FOUND
+  created        x                  nothing            nothing            nothingNOT_AT_REST
+  uncovered      x                  nothing            nothing            nothingNOT_AT_REST
+  covered        x                  nothing            nothing            nothingNOT_AT_REST
+  reopened       x                  nothing            nothing            nothingNOT_AT_REST
+  debiting       x                  nothing            nothing            nothingNOT_AT_REST
+  authorizing    x                  nothing            nothing            nothingNOT_AT_REST
+  challenged     x                  nothing            nothing            nothingNOT_AT_REST
+  held           =                  =                  nothing            nothingNOT_AT_REST
+  checking       x                  =                  nothing            nothingNOT_AT_REST
+  capturing      x                  nothing            nothing            nothingNOT_AT_REST
+  completed      x                  nothing            nothing            nothing=
+  part_refunded  x                  nothing            nothing            nothing=
+  refund_owed    x                  nothing            nothing            nothingNOT_AT_REST
+  refunded       x                  nothing            nothing            nothing=
+  rolling_back   x                  nothing            nothing            nothingNOT_AT_REST
+  failed         x                  nothing            nothing            nothing=
+  failed_owing   x                  nothing            nothing            nothingNOT_AT_REST
+  expired        x                  nothing            nothing            nothing=
+  expired_owing  x                  nothing            nothing            nothingNOT_AT_REST`,
 ];
 
 const ROWS: Record<string, Session | undefined> = { none: undefined, ...SESSIONS };

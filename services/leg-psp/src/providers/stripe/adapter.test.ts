@@ -41,6 +41,7 @@ function given(...answers: Answer[]) {
   const stripe = createStripe({
     createIntent: call('createIntent'),
     confirmIntent: call('confirmIntent'),
+    incrementIntent: call('incrementIntent'),
     captureIntent: call('captureIntent'),
     cancelIntent: call('cancelIntent'),
     retrieveIntent: call('retrieveIntent'),
