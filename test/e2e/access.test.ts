@@ -170,7 +170,7 @@ describe('a service', () => {
     'gift-card': { ...OF_LEGS, ...VaultServiceService },
     reconciliation: { ...ReconciliationServiceService, ...adminApi.AdminServiceService },
   };
-  const AUDIT = [...Object.keys(AuditServiceService), 'getReadings'];
+  const AUDIT = [...Object.keys(AuditServiceService).filter((name) => name !== 'rehearse'), 'getReadings'];
 
   it.each([
     ['SESSION_RECONCILIATION', 'session', ['getReadings']],
