@@ -1,4 +1,12 @@
-import { connect, LegatoError, type Part, type PayRequest, type PayResponse, SessionStatus } from '@legato/client';
+import {
+  connect,
+  fromMs,
+  LegatoError,
+  type Part,
+  type PayRequest,
+  type PayResponse,
+  SessionStatus,
+} from '@legato/client';
 import { CARD_SHARE, type Contender, GIFT_SHARE, PAYMENT_METHOD, type Setting } from './terms.ts';
 
 const euros = (minorUnits: number): { minorUnits: bigint; currency: string } => ({
@@ -24,10 +32,11 @@ export async function start({ endpoints }: Setting): Promise<Contender> {
       amount: euros(GIFT_SHARE + CARD_SHARE),
       giftCards: [{ ...card, maxAmount: euros(GIFT_SHARE) }],
       psp: { provider: 'stripe', paymentMethod: PAYMENT_METHOD },
+      wait: fromMs(60_000),
     };
     const accepted = await offer(request);
     if (!accepted) return false;
-    const { session } = await client.awaitSession({ sessionId: accepted.session?.id });
+    const { session } = accepted;
     if (session?.status !== SessionStatus.COMPLETED) throw new Error(`${session?.id} is ${session?.status}`);
     return true;
   };

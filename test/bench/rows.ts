@@ -63,6 +63,21 @@ async function repeated(arena: Arena, { runs, callers, seconds }: Sizes, load: P
   return median(measures);
 }
 
+/** Every table of the four services, with its indexes, as it lies on disk after a plain vacuum. */
+async function bytesPerPayment(arena: Arena): Promise<number> {
+  let bytes = 0;
+  for (const service of ['session', 'leg-psp', 'gift-card', 'reconciliation']) {
+    await arena.query(service, 'vacuum');
+    const [size] = await arena.query<{ bytes: string }>(
+      service,
+      'select sum(pg_total_relation_size(relid)) as bytes from pg_stat_user_tables',
+    );
+    bytes += Number(size?.bytes);
+  }
+  const [payments] = await arena.query<{ count: string }>('session', 'select count(*) from session');
+  return Math.round(bytes / Number(payments?.count));
+}
+
 const rivals: Row = (sizes) =>
   inArena(sizes, async (arena) => {
     const { seconds, runs } = sizes;
@@ -75,10 +90,23 @@ const rivals: Row = (sizes) =>
         alone.push(await arena.measure(name, { callers: 1, seconds: seconds / 5 }));
       }
     }
+    const storedBytes = await bytesPerPayment(arena);
     return Object.fromEntries(
       results.map(({ name, crowd, alone }) => {
         const { perSecond, p50, p99, cpuMs, rssMb, cpuMsBy } = median(crowd);
-        return [name, { perSecond, p50, p99, aloneP50: median(alone).p50, cpuMs, rssMb, cpuMsBy }];
+        return [
+          name,
+          {
+            perSecond,
+            p50,
+            p99,
+            aloneP50: median(alone).p50,
+            cpuMs,
+            rssMb,
+            cpuMsBy,
+            ...(name === 'legato' && { storedBytes }),
+          },
+        ];
       }),
     );
   });

@@ -294,3 +294,15 @@ it('keeps sessions, keys and vaulted cards across a restart', async () => {
   expect(await shop.balances(spent, waiting)).toEqual([0, 0]);
   expect(await shop.pspBooks(paid)).toEqual(charged(6000));
 });
+
+it('gives the outcome in one call with wait, and again to a repeat that waits otherwise', async () => {
+  const request = { ...newOrder(), giftCards: [await shop.giftCard(4000)], psp: VISA };
+  const session = await sessionOf(shop.merchant.pay({ ...request, wait: fromMs(30_000) }));
+  expect(session.status).toBe(SessionStatus.COMPLETED);
+  expect(await sessionOf(shop.merchant.pay({ ...request, wait: fromMs(1000) }))).toEqual(session);
+  expect(await sessionOf(shop.merchant.pay(request))).toMatchObject({
+    id: session.id,
+    status: SessionStatus.PROCESSING,
+  });
+  expect(await shop.pspBooks(session)).toEqual(charged(6000));
+});

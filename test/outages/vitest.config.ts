@@ -3,5 +3,5 @@ import { defineConfig } from 'vitest/config';
 
 export default defineConfig({
   resolve: { alias: { 'legato/client': '@legato/client' } },
-  test: { include: ['test/outages/*.test.ts'], testTimeout: 180_000, hookTimeout: 300_000 },
+  test: { include: ['test/outages/*.test.ts'], fileParallelism: false, testTimeout: 180_000, hookTimeout: 300_000 },
 });

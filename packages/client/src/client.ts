@@ -12,7 +12,7 @@ export interface ClientOptions {
   readonly apiKey: string;
   /** On by default, but for a loopback address. `ca` is the PEM of a private authority. */
   readonly tls?: boolean | { readonly ca: string | Buffer } | undefined;
-  /** For a whole call, retries included. 30 seconds by default, and 70 for `awaitSession`. */
+  /** For a whole call, retries included. 30 seconds by default, and 70 for `awaitSession` and for `pay` with `wait`. */
   readonly timeoutMs?: number | undefined;
   /** Gives the W3C `traceparent` of the current span, so that each payment joins your trace. */
   readonly traceparent?: (() => string | undefined) | undefined;
@@ -142,7 +142,9 @@ export function connect(options: ClientOptions): Client {
   async function sendUntil(method: Service[string], request: unknown, call: CallOptions): Promise<object> {
     // Here, because gRPC would report a request that cannot be encoded as INTERNAL, which is retried.
     const bytes = method.requestSerialize(request as never);
-    const defaultMs = method === sessions.SessionServiceService.awaitSession ? AWAIT_TIMEOUT_MS : TIMEOUT_MS;
+    const waits =
+      method === sessions.SessionServiceService.awaitSession || (request as Partial<sessions.PayRequest>).wait;
+    const defaultMs = waits ? AWAIT_TIMEOUT_MS : TIMEOUT_MS;
     const deadline = Date.now() + (call.timeoutMs ?? options.timeoutMs ?? defaultMs);
     for (let delayMs = 20; ; delayMs = Math.min(2 * delayMs, MAX_DELAY_MS)) {
       call.signal?.throwIfAborted();

@@ -21,6 +21,7 @@ import { type Parsed, REQUESTS } from './requests.ts';
 import { resolution } from './resolution.ts';
 import { trackDeposits } from './secrets.ts';
 import { type Payer, pspTender, type Purchase, readCards } from './tenders.ts';
+import { onceQuiet } from './waiting.ts';
 
 type Rpc = Exclude<keyof SessionServiceService, Query | 'eraseSession'>;
 type Target = { readonly idempotencyKey: string; readonly legId?: string; readonly expectedVersion?: number } & (
@@ -142,7 +143,8 @@ function mutation(
     scoped: true,
     gate: ADMITTED.has(rpc) ? admission.gate : undefined,
     async handle(raw, { principal, activity, signal, sendHeader }) {
-      const request = parse(REQUESTS[rpc] as z.ZodType<Target>, raw);
+      // How long a caller waits is no part of what it asks for, so a repeat may wait otherwise.
+      const { wait, ...request } = parse(REQUESTS[rpc] as z.ZodType<Target & { wait?: number }>, raw);
       const { merchantId, name: caller, role, key } = principal;
       const opens = 'orderReference' in request;
       const sessionId = opens ? sortableId('ses', Date.now(), randomUUID()) : request.sessionId;
@@ -204,15 +206,16 @@ function mutation(
               .catch((cause) => log.warn({ error: cause }, "A refused request's secrets stay in the vault"));
           throw error;
         });
+      const { session } = instance ? { session: undefined } : RefundSessionResponse.decode(reply());
       if (!instance) {
         sendHeader('idempotent-replayed', 'true');
-        const { session } = RefundSessionResponse.decode(reply());
         activity.label({
           ...(session && sessionLabels(session, traceContext, request.legId)),
           'legato.replayed': true,
         });
       }
-      return reply();
+      const from = wait ? (instance ?? (await runtime.read(session?.id ?? ''))) : undefined;
+      return from && wait ? encodeReply(await onceQuiet(runtime, from, wait), true) : reply();
     },
   };
 }

@@ -4,26 +4,24 @@ import { Session as SessionView, SessionStatus } from '@legato/contracts/session
 import type { SessionServiceService } from '@legato/contracts/session-service';
 import type { Instance } from '@legato/machine';
 import { type Access, merchantsFor } from '@legato/platform/access';
-import { parse, unavailable } from '@legato/platform/failure';
+import { parse } from '@legato/platform/failure';
 import type { CallContext, Handlers } from '@legato/platform/grpc/server';
 import { fillPage, type Page } from '@legato/platform/paging';
 import { toFailure } from '../idempotency.ts';
 import { sessionLabels } from '../labels.ts';
 import { overRefundLimit } from '../rules/conditions.ts';
-import { waitingOn } from '../rules/legs.ts';
 import { planRefund } from '../rules/refunds.ts';
 import type { Session } from '../rules/session.ts';
 import { shareView, viewOf } from '../view.ts';
 import { type Api, visibleTo } from './context.ts';
 import { REQUESTS } from './requests.ts';
 import { readCards } from './tenders.ts';
+import { isQuiet, onceQuiet } from './waiting.ts';
 
 export type Query = 'getSession' | 'awaitSession' | 'listSessions' | 'previewRefund' | 'checkGiftCard';
 
 const ANY_KEY: Access = ['MERCHANT', 'OPERATOR', 'VIEWER', 'SUPPORT'];
 const statusName = namesOf(SessionStatus);
-
-const isQuiet = (session: Session): boolean => waitingOn(session) !== 'PROVIDER';
 
 function show(session: Session, { principal }: CallContext): SessionView {
   return viewOf(session, { withActionUrl: principal.role === 'MERCHANT' });
@@ -71,11 +69,7 @@ export function queries({
         // A cached session is good enough to wait on, but never to answer with.
         const cached = runtime.peek(sessionId);
         const from = check(cached && !isQuiet(cached.state) ? cached : await runtime.read(sessionId), context);
-        const deadline = Date.now() + timeout;
-        const last = await runtime.watch(from, isQuiet, timeout);
-        if (isQuiet(last.state)) return { session: show(last.state, context) };
-        if (Date.now() < deadline) throw unavailable('This replica is stopping.');
-        return { session: show(((await runtime.read(sessionId)) ?? last).state, context) };
+        return { session: show(await onceQuiet(runtime, from, timeout), context) };
       },
     },
 

@@ -141,6 +141,7 @@ export const REQUESTS = {
   pay: create.extend({
     giftCards: z.array(giftCard).max(MAX_GIFT_CARDS, `must have at most ${MAX_GIFT_CARDS} cards`),
     psp: psp.optional(),
+    wait: duration(0, MINUTE, 0),
   }),
   createSession: create,
   addGiftCard: change.extend({ giftCard, buyer: DETAIL_FIELDS.buyer }),

@@ -307,6 +307,8 @@ export interface PayRequest {
     | undefined;
   /** Places the hold before any gift card is debited, so that a decline leaves nothing to give back. */
   authorizeFirst: boolean;
+  /** Up to 60 seconds. The reply is then what `AwaitSession` would give, so a repeat shows the session as it is by then. */
+  wait: Duration | undefined;
 }
 
 export interface PayRequest_MetadataEntry {
@@ -1789,6 +1791,7 @@ function createBasePayRequest(): PayRequest {
     lines: [],
     buyer: undefined,
     authorizeFirst: false,
+    wait: undefined,
   };
 }
 
@@ -1832,6 +1835,9 @@ export const PayRequest: MessageFns<PayRequest> = {
     }
     if (message.authorizeFirst !== false) {
       writer.uint32(104).bool(message.authorizeFirst);
+    }
+    if (message.wait !== undefined) {
+      Duration.encode(message.wait, writer.uint32(114).fork()).join();
     }
     return writer;
   },
@@ -1956,6 +1962,14 @@ export const PayRequest: MessageFns<PayRequest> = {
             message.authorizeFirst = reader.bool();
             continue;
           }
+          case 14: {
+            if (tag !== 114) {
+              break;
+            }
+
+            message.wait = Duration.decode(reader, reader.uint32());
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -2022,6 +2036,7 @@ export const PayRequest: MessageFns<PayRequest> = {
         : isSet(object.authorize_first)
         ? globalThis.Boolean(object.authorize_first)
         : false,
+      wait: isSet(object.wait) ? Duration.fromJSON(object.wait) : undefined,
     };
   },
 
@@ -2072,6 +2087,9 @@ export const PayRequest: MessageFns<PayRequest> = {
     if (message.authorizeFirst !== false) {
       obj.authorizeFirst = message.authorizeFirst;
     }
+    if (message.wait !== undefined) {
+      obj.wait = Duration.toJSON(message.wait);
+    }
     return obj;
   },
 
@@ -2103,6 +2121,7 @@ export const PayRequest: MessageFns<PayRequest> = {
     message.lines = object.lines?.map((e) => Line.fromPartial(e)) || [];
     message.buyer = (object.buyer !== undefined && object.buyer !== null) ? Buyer.fromPartial(object.buyer) : undefined;
     message.authorizeFirst = object.authorizeFirst ?? false;
+    message.wait = (object.wait !== undefined && object.wait !== null) ? Duration.fromPartial(object.wait) : undefined;
     return message;
   },
 };
@@ -6718,7 +6737,7 @@ export const CheckGiftCardResponse: MessageFns<CheckGiftCardResponse> = {
  */
 export type SessionServiceService = typeof SessionServiceService;
 export const SessionServiceService = {
-  /** Creates a session, adds its legs and submits it, all or nothing. Money moves after the reply: see `AwaitSession`. */
+  /** Creates a session, adds its legs and submits it, all or nothing. Money moves after the reply, unless you set `wait`. */
   pay: {
     path: "/legato.session.v1.SessionService/Pay" as const,
     requestStream: false as const,
@@ -6957,7 +6976,7 @@ export const SessionServiceService = {
 } as const;
 
 export interface SessionServiceServer extends UntypedServiceImplementation {
-  /** Creates a session, adds its legs and submits it, all or nothing. Money moves after the reply: see `AwaitSession`. */
+  /** Creates a session, adds its legs and submits it, all or nothing. Money moves after the reply, unless you set `wait`. */
   pay: handleUnaryCall<PayRequest, PayResponse>;
   /** Opens an empty session for an order. */
   createSession: handleUnaryCall<CreateSessionRequest, CreateSessionResponse>;
@@ -7021,7 +7040,7 @@ export interface SessionServiceServer extends UntypedServiceImplementation {
 }
 
 export interface SessionServiceClient extends Client {
-  /** Creates a session, adds its legs and submits it, all or nothing. Money moves after the reply: see `AwaitSession`. */
+  /** Creates a session, adds its legs and submits it, all or nothing. Money moves after the reply, unless you set `wait`. */
   pay(request: PayRequest, callback: (error: ServiceError | null, response: PayResponse) => void): ClientUnaryCall;
   pay(
     request: PayRequest,
