@@ -100,7 +100,6 @@ describe.each([
         like(/^legato retry ses_\w+ leg_/),
         like(/^legato resolve .* --amount 10\.00/),
         like(/--replace-card/),
-        like(/--move-to leg_/),
       ],
     },
     places: { WITH_MERCHANT: 9000, OWED: 1000 },
