@@ -1,5 +1,5 @@
 import { execFile, spawnSync } from 'node:child_process';
-import { randomUUID } from 'node:crypto';
+import { randomBytes, randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { createServer, type AddressInfo } from 'node:net';
@@ -186,7 +186,9 @@ describe.skipIf(missing.length > 0 && !process.env.CI)('the Kafka bus (needs Jav
 
   it.concurrent('refuses a record that the broker cannot take, and goes on', async (context) => {
     const { bus, topic } = open(context);
-    await expect(bus.publish(numbered(topic, 1, { bytes: 2_000_000 }))).rejects.toThrow(/larger than/);
+    // Random, since a large record is compressed.
+    const large = numbered(topic, 1).map((record) => Object.assign(record, { value: randomBytes(2_000_000) }));
+    await expect(bus.publish(large)).rejects.toThrow(/larger than/);
     await bus.publish(numbered(topic, 1, { from: 1 }));
     expect(texts(await read(topic))).toEqual(['1']);
   });

@@ -3,6 +3,7 @@ import type { LegSummary, OperationSnapshot } from '@legato/contracts/leg';
 import { HOUR, MINUTE } from '@legato/machine';
 import type { Entry, EntryKind } from '@legato/sandbox/models';
 import { balancesOn, waitingOn } from '@legato/session/rules/legs';
+import { refundableOn } from '@legato/session/rules/refunds';
 import type { Resolution, Session, SessionLeg } from '@legato/session/rules/session';
 import { bare } from '../promise/evidence.ts';
 import type { Caller } from './caller.ts';
@@ -86,11 +87,10 @@ export class Operator {
     // A hold cannot be paid back by other means: it is voided in the provider's dashboard.
     if (owed === 0)
       this.#stage.meddle(leg, (model, payment) => model.kind === 'psp' && model.expireHold(payment, world.now));
-    if (owed === 0 || !world.tends('other_destination')) return resolve(owed || stillHeld);
-    return resolve(
-      owed,
-      world.random.pick([{ replaceCard: true }, { moveToLegId: world.random.pick(session.legs).id }]),
-    );
+    if (owed === 0) return resolve(stillHeld);
+    const other = session.legs.find((one) => one !== leg && refundableOn(session, one) >= owed);
+    if (other && world.random.chance(0.6)) return resolve(owed, { moveToLegId: other.id });
+    return resolve(owed, { replaceCard: world.random.chance(0.4) });
   }
 
   /** The dispute, or the refund made at the issuer, that a report stands for. */

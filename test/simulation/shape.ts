@@ -66,7 +66,7 @@ const HABITS = {
   refund_fails_later: 0.4,
   captured_elsewhere: 0.4,
   hold_lapses: 0.4,
-  parcels: 1,
+  parcels: 0.8,
   amend: 0.5,
   reauthorize: 0.8,
   authorize_first: 0.6,

@@ -68,7 +68,8 @@ export class Shopper {
   }
 
   async #reauthorize({ id, amount }: Session): Promise<unknown> {
-    await this.#wait(10, 2 * DAY);
+    // PayPal renews a hold only after three days.
+    await (this.#stage.world.random.chance(0.5) ? this.#wait(3 * DAY, 4 * DAY) : this.#wait(10, 2 * DAY));
     const psp = this.#stage.world.random.chance(0.4) ? await this.#wallet.psp(amount) : undefined;
     return this.#caller.change(id, { type: 'reauthorize', psp });
   }
@@ -78,7 +79,7 @@ export class Shopper {
     const order: Order = {
       orderReference: this.#caller.order,
       amount: euros(amount),
-      captureMode: world.tends('manual_capture') ? 'MANUAL' : 'AUTOMATIC',
+      captureMode: world.tends('manual_capture') || world.tends('parcels') ? 'MANUAL' : 'AUTOMATIC',
       authorizeFirst: world.tends('authorize_first'),
       ttlMs: world.random.chance(0.1) ? world.random.ms(SECOND, MINUTE) : 30 * MINUTE,
       metadata: {},
@@ -165,7 +166,7 @@ export class Shopper {
       if (random.chance(0.5)) await returned;
     }
     if (world.tends('amend')) {
-      const changed = random.int(Math.max(1, sofar), Math.ceil(1.3 * amount));
+      const changed = random.chance(0.5) ? random.int(Math.max(1, sofar), amount) : random.int(amount, 2 * amount);
       return caller.change(id, { type: 'update_amount', amount: euros(changed), buyerAgreed: true });
     }
     if (world.tends('reauthorize') && random.chance(0.4)) return this.#reauthorize(session);
@@ -231,6 +232,7 @@ export class Shopper {
       this.#later(1, HOUR, leg, (model, payment) => model.dashboardRefund(payment, part(leg), world.now));
     }
     const card = activeLegs(session).find(({ tender }) => tender.kind === 'GIFT_CARD');
+    if (card && world.tends('card_expires')) this.#wallet.expire(card.tender);
     if (card && world.tends('card_purged')) this.#stage.purge(card);
     if (psp && world.tends('dispute')) this.#dispute(psp, part(psp));
     if (psp && world.tends('refund_fails_later')) {
