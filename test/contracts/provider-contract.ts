@@ -117,7 +117,7 @@ function movesMoney(subject: Subject): void {
 function survivesFaults(subject: Subject): void {
   const { name, kind: role, provider, control } = subject;
   const { keyRetentionMs, repeatable } = provider.abilities;
-  const effects: [OperationKind, Partial<Totals>][] = provider.debit
+  const effects: [OperationKind, Partial<Totals>][] = !provider.authorize
     ? [['DEBIT', { captured: AMOUNT }]]
     : [
         ['AUTHORIZE', { held: AMOUNT }],

@@ -121,7 +121,7 @@ describe('a refund that the terminal has accepted', () => {
     await shop.merchant.refundSession({ ...about(session), all: true });
     await until('the terminal has answered', async () => (await timeline(session)).includes('send → pending'));
     await fail(session);
-    await becomes(shop, session, { inDoubt: eur(6000), owedToBuyer: eur(0) });
+    await becomes(shop, session, { owedToBuyer: eur(6000) });
     expect(await atTerminal(session)).toEqual(['debit 6000', 'refund 6000', 'refund_failed 6000']);
   });
 
@@ -129,7 +129,7 @@ describe('a refund that the terminal has accepted', () => {
     const { session } = await payAt('sandbox_ok');
     expect((await refund(shop, session, 10_000)).status).toBe(SessionStatus.FULLY_REFUNDED);
     await fail(session);
-    await becomes(shop, session, { owedToBuyer: eur(6000) });
+    await becomes(shop, session, { inDoubt: eur(6000), owedToBuyer: eur(0) });
     expect(await atTerminal(session)).toEqual(['debit 6000', 'refund 6000', 'refund_failed 6000']);
   });
 });

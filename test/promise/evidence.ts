@@ -120,8 +120,9 @@ export function recordCapture(told: Told, sessionId: string, amount: number | un
 }
 
 /** It has ended at another amount than the last that was accepted, for a reason that the merchant gave it. */
-export function hasOtherAmount({ amounts, mayEndAt }: Told, { id, amount }: Session): boolean {
-  return units(amount) !== amounts.get(id) && !!mayEndAt.get(id)?.has(units(amount));
+export function hasOtherAmount({ amounts, mayEndAt, splits }: Told, { id, amount }: Session): boolean {
+  const shared = total(splits.get(id)?.shares.values() ?? [], (share) => share);
+  return (units(amount) !== amounts.get(id) || units(amount) !== shared) && !!mayEndAt.get(id)?.has(units(amount));
 }
 
 export function recordRefund(

@@ -125,26 +125,26 @@ const GRIDS = [
   expired_owing  =                  =                  =                  =                  nothing`,
   `
                  reauthorize        remind             issue              issued             erase
-  none           SESSION_NOT_FOUND  SESSION_NOT_FOUND  SESSION_NOT_FOUND  SESSION_NOT_FOUNDSESSION_NOT_FOUND
-  created        x                  nothing            nothing            nothingNOT_AT_REST
-  uncovered      x                  nothing            nothing            nothingNOT_AT_REST
-  covered        x                  nothing            nothing            nothingNOT_AT_REST
-  reopened       x                  nothing            nothing            nothingNOT_AT_REST
-  debiting       x                  nothing            nothing            nothingNOT_AT_REST
-  authorizing    x                  nothing            nothing            nothingNOT_AT_REST
-  challenged     x                  nothing            nothing            nothingNOT_AT_REST
-  held           =                  =                  nothing            nothingNOT_AT_REST
-  checking       x                  =                  nothing            nothingNOT_AT_REST
-  capturing      x                  nothing            nothing            nothingNOT_AT_REST
-  completed      x                  nothing            nothing            nothing=
-  part_refunded  x                  nothing            nothing            nothing=
-  refund_owed    x                  nothing            nothing            nothingNOT_AT_REST
-  refunded       x                  nothing            nothing            nothing=
-  rolling_back   x                  nothing            nothing            nothingNOT_AT_REST
-  failed         x                  nothing            nothing            nothing=
-  failed_owing   x                  nothing            nothing            nothingNOT_AT_REST
-  expired        x                  nothing            nothing            nothing=
-  expired_owing  x                  nothing            nothing            nothingNOT_AT_REST`,
+  none           SESSION_NOT_FOUND  SESSION_NOT_FOUND  SESSION_NOT_FOUND  SESSION_NOT_FOUND  SESSION_NOT_FOUND
+  created        x                  nothing            nothing            nothing            NOT_AT_REST
+  uncovered      x                  nothing            nothing            nothing            NOT_AT_REST
+  covered        x                  nothing            nothing            nothing            NOT_AT_REST
+  reopened       x                  nothing            nothing            nothing            NOT_AT_REST
+  debiting       x                  nothing            nothing            nothing            NOT_AT_REST
+  authorizing    x                  nothing            nothing            nothing            NOT_AT_REST
+  challenged     x                  nothing            nothing            nothing            NOT_AT_REST
+  held           =                  =                  nothing            nothing            NOT_AT_REST
+  checking       x                  =                  nothing            nothing            NOT_AT_REST
+  capturing      x                  nothing            nothing            nothing            NOT_AT_REST
+  completed      x                  nothing            nothing            nothing            =
+  part_refunded  x                  nothing            nothing            nothing            =
+  refund_owed    x                  nothing            nothing            nothing            NOT_AT_REST
+  refunded       x                  nothing            nothing            nothing            =
+  rolling_back   x                  nothing            nothing            nothing            NOT_AT_REST
+  failed         x                  nothing            nothing            nothing            =
+  failed_owing   x                  nothing            nothing            nothing            NOT_AT_REST
+  expired        x                  nothing            nothing            nothing            =
+  expired_owing  x                  nothing            nothing            nothing            NOT_AT_REST`,
 ];
 
 const ROWS: Record<string, Session | undefined> = { none: undefined, ...SESSIONS };
