@@ -218,5 +218,5 @@ export const LEADS: Readonly<Record<string, { readonly seed: number; readonly pr
   'a moved debt that is paid on both legs': { seed: 5 },
   'a replacement card with no key': { seed: 60 },
   'a debit that ignores the balance': { seed: 1, providers: ['stripe', 'house'] },
-  '"not executed" on a resend taken for the first send too': { seed: 650 },
+  '"not executed" on a resend taken for the first send too': { seed: 711 },
 };

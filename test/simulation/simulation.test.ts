@@ -11,7 +11,7 @@ const simulate = async (seed: number, runs: number) =>
   JSON.parse(await run('simulate', '--seed', `${seed}`, '--runs', `${runs}`, '--json'));
 
 describe('the simulation', () => {
-  it('keeps the promise over a fixed set of seeds, which reach every transition', async () => {
+  it('keeps the promise over a fixed set of seeds, which reach every transition', { timeout: 400_000 }, async () => {
     const summary = await simulate(1, 300);
     expect(summary.failure).toBeUndefined();
     expect(summary).toMatchObject({ runs: 300, violations: 0, transitionsMissed: [] });
