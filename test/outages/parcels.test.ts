@@ -7,7 +7,9 @@ const PSPS = ['stripe', 'adyen', 'paypal'];
 
 it('ships two parcels with a return between them, though the services are killed in each call', async () => {
   const { main, remove } = await compileCommand();
-  onTestFinished(async () => void (await remove()));
+  onTestFinished(async () => {
+    await remove();
+  });
   const shop = await startHarness({ mesh: true, main });
   onTestFinished(shop.stop);
   const replicas = shop.stack.mesh!.replicas.filter(({ name }) => name !== 'reconciliation');

@@ -1,6 +1,19 @@
-import { defers, finds, ISSUER, refuses, succeeds, undo } from '@legato/operations/rules/leg.fixture';
+import {
+  check,
+  dashboardRefund,
+  defers,
+  finds,
+  given,
+  ISSUER,
+  nextTimer,
+  reduce,
+  refuses,
+  succeeds,
+  timesOut,
+  undo,
+} from '@legato/operations/rules/leg.fixture';
 import { describeTable, refundRows } from '@legato/operations/rules/table.fixture';
-import { describe } from 'vitest';
+import { describe, expect, it } from 'vitest';
 import { GIFT_CARD_LIFE } from './life.ts';
 
 /** With nothing taken, a word of money is checked with the issuer before it is believed. */
@@ -77,4 +90,11 @@ describe('a gift-card leg', () => {
     DEBIT_FAILED: { reachedBy: [refuses], outcomes: NOTHING_TAKEN },
     ...refundRows([succeeds], 'is_foreign'),
   });
+});
+
+it('goes on checking a debit while a refund at the issuer may be its own lost one', () => {
+  const scenario = given(GIFT_CARD_LIFE, ISSUER, succeeds, reduce(4000), timesOut, check);
+  if (!scenario.leg.call) scenario.when(nextTimer);
+  const { leg, snapshot } = scenario.when(finds(dashboardRefund(6000)));
+  expect([leg.checkAfterCall, snapshot.checking]).toEqual([undefined, true]);
 });

@@ -1,5 +1,5 @@
 /** Legato's verbs, on the merchant's own cards. */
-import { DAY, SECOND } from '@legato/machine';
+import { DAY } from '@legato/machine';
 import { isCurrency, MAX_MINOR_UNITS, type Money } from '@legato/money';
 import type { Abilities, FailureReason, Report, Request, Verdict } from '@legato/operations/provider';
 import type { Card, Issuer } from '../issuer.ts';
@@ -12,7 +12,9 @@ const FOR_GOOD_MS = 36_500 * DAY;
 
 const ABILITIES: Abilities = {
   keyRetentionMs: FOR_GOOD_MS,
-  landingMs: 600 * SECOND,
+  // A frozen process may write its entry long after the call has timed out. So an entry that is not there proves
+  // nothing: only a resend or a reversal, which take its key, ends the doubt.
+  landingMs: 30 * DAY,
   holdMs: 0,
   refundMayFailMs: 0,
   partialCapture: false,
