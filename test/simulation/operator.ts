@@ -110,7 +110,10 @@ export class Operator {
         (other) =>
           other.id !== id && other.kind === kind && (bare(other.id) === bare(key) || other.reference === reference),
       );
-    const { entries } = this.#stage.providers.model(tender.account);
+    const model = this.#stage.providers.model(tender.account);
+    // A slow terminal's payment reaches a model's books only once the model is told the time.
+    if (model.kind === 'psp') model.advance(this.#stage.world.now);
+    const { entries } = model;
     const made = entries.filter((one) => one.kind === ENTRY_FOR[kind]);
     const entry =
       made.find(({ key }) => bare(key ?? '') === bare(id)) ??
