@@ -2,7 +2,7 @@
  * Checks Legato's promise for one order, once faults have stopped. It imports none of Legato's rules or sums:
  * what the buyer has paid comes from the providers' books alone.
  */
-import type { Session } from '@legato/contracts/session';
+import type { RefundShare, Session } from '@legato/contracts/session';
 import {
   bare,
   hasOtherAmount,
@@ -107,6 +107,8 @@ function oneSession({ sessions }: OrderEvidence): string | undefined {
   return live.length > 1 ? `${live.map(({ session }) => session.id).join(' and ')} are both live` : undefined;
 }
 
+const accepted = (shares: readonly RefundShare[]): number => total(shares, (share) => units(share.acceptedAmount));
+
 function asCallersWereTold({ told, sessions, entries }: OrderEvidence): string | undefined {
   for (const [key, replies] of told.replies) if (replies.size > 1) return `${key} got ${[...replies].join(' and ')}`;
   if (sessions.length !== told.amounts.size)
@@ -118,16 +120,24 @@ function asCallersWereTold({ told, sessions, entries }: OrderEvidence): string |
     const amount = told.amounts.get(session.id);
     if (amount !== units(session.amount) && !hasOtherAmount(told, session))
       return `${session.id} is for ${units(session.amount)}, not ${amount}`;
+    const movedOff = (legId: string): number =>
+      total(session.refunds, ({ movedFromLegId: from, shares }) => (from === legId ? accepted(shares) : 0));
     for (const { id, external, shares, movedFromLegId: from } of session.refunds) {
-      if (from && !told.moves.some((move) => move.startsWith(`${from} ${shares[0]?.legId} `)))
-        return `nobody moved a debt to ${id}`;
+      const to = shares[0]?.legId;
+      // What the other leg no longer has of a moved debt comes back.
+      const isAsked = (move: string): boolean =>
+        move.startsWith(`${from} ${to} `) || (meddled && move.startsWith(`${to} ${from} `));
+      if (from && !told.moves.some(isAsked)) return `nobody moved a debt to ${id}`;
       if (external || from) continue;
       own++;
       const refund = told.refunds.get(id);
       const promised = total(refund?.shares.values() ?? [], (share) => share);
-      const shown = total(shares, (share) => units(share.amount));
-      if (!refund || (refund.asked ?? promised) !== promised || (meddled ? shown > promised : shown !== promised))
-        return `nobody asked for ${id} of ${shown}`;
+      if (!refund || (refund.asked ?? promised) !== promised || accepted(shares) !== promised)
+        return `nobody asked for ${id} of ${accepted(shares)}`;
+      for (const share of shares) {
+        const cut = accepted([share]) - units(share.amount);
+        if (cut < 0 || (!meddled && cut > movedOff(share.legId))) return `${id} was changed by ${-cut} for no reason`;
+      }
       if (!meddled && shares.some(({ status }) => status === 'REFUND_STATUS_REJECTED'))
         return `${id} was accepted, then rejected for no reason`;
     }

@@ -48,7 +48,10 @@ function shareOf(told: Told, session: Session, leg: Leg): number {
 /** What debts that have moved add to a leg's refunds, or take from them. */
 function movedTo({ refunds }: Session, { id }: Leg): number {
   return total(refunds, ({ movedFromLegId: from, shares }) =>
-    total(from ? shares : [], ({ legId, amount }) => units(amount) * (Number(legId === id) - Number(from === id))),
+    total(
+      from ? shares : [],
+      ({ legId, acceptedAmount }) => units(acceptedAmount) * (Number(legId === id) - Number(from === id)),
+    ),
   );
 }
 

@@ -36,7 +36,10 @@ function actionToWire(action: Action): wire.Command['action'] {
     case 'refund':
       return {
         $case: 'refund',
-        value: { ...action.value, destination: api.RefundDestination[action.value.destination ?? 'ORIGINAL'] },
+        value: wire.Refund.create({
+          ...action.value,
+          destination: api.RefundDestination[action.value.destination ?? 'ORIGINAL'],
+        }),
       };
     default:
       return action;
@@ -71,6 +74,7 @@ export function snapshotToWire(leg: LegSnapshot): wire.LegSnapshot {
     actionForm: leg.actionForm,
     hold: leg.hold,
     movedDebts: [...(leg.movedDebts ?? [])],
+    hasUnplacedRefund: !!leg.hasUnplacedRefund,
     concerns: leg.concerns.map((concern) => ({ ...concern, kind: StuckKind[concern.kind] })),
     operations: leg.operations.map(
       ({ phase: { is, escalated = false, reason = '' }, promiseId = '', ...operation }) => ({
@@ -191,6 +195,7 @@ export function snapshotFromWire({ format, repayments, ...leg }: wire.LegSnapsho
       purpose: purposeName(promise.purpose),
     })),
     movedDebts: leg.movedDebts.length > 0 ? leg.movedDebts : undefined,
+    hasUnplacedRefund: leg.hasUnplacedRefund || undefined,
   };
 }
 

@@ -68,6 +68,7 @@ export interface RefundOrder {
   readonly amount: number;
   /** By default, the tender that paid. */
   readonly destination?: RefundDestination | undefined;
+  readonly restToLegId?: string | undefined;
 }
 
 export type Action =
@@ -222,6 +223,7 @@ export function summaryOf(leg: LegSnapshot): LegSummary {
     captureBefore,
     hold: leg.hold,
     movedDebts: leg.movedDebts,
+    hasUnplacedRefund: leg.hasUnplacedRefund,
     providerReference,
     failureReason,
     actionUrl,

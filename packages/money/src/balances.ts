@@ -172,7 +172,7 @@ function otherWays(
 
 /** Gives what the merchant still has to the promises: first to those being paid, then to Legato's own, oldest first. */
 function shareOut(books: Books, withMerchant: number): Pick<Balances, 'promises' | 'refundable'> {
-  const { movements, promises, movedDebts = [], operations, unbooked } = books;
+  const { movements, promises, movedDebts = [], operations } = books;
   if (promises.length === 0) return { promises: [], refundable: Math.max(0, withMerchant) };
 
   const payments = new Map<string | undefined, number>();
@@ -221,8 +221,7 @@ function shareOut(books: Books, withMerchant: number): Pick<Balances, 'promises'
     // The merchant does not have the rest, but may again if an earlier dispute is won.
     suspended += take('open', true);
     const amount = paid + beingPaid(promise) + due + suspended;
-    const status =
-      amount === 0 && movedOf(promise) > 0 ? 'MOVED' : statusOf(attempt, { paid, due, suspended }, unbooked.length > 0);
+    const status = amount === 0 && movedOf(promise) > 0 ? 'MOVED' : statusOf(attempt, { paid, due, suspended }, books);
     return { promise, status, attempt, amount, paid, due, suspended, paidElsewhere };
   }
   const own = promises.map((promise) => (promise.external ? undefined : balanceOf(promise)));
@@ -233,11 +232,12 @@ function shareOut(books: Books, withMerchant: number): Pick<Balances, 'promises'
 function statusOf(
   attempt: OperationFacts | undefined,
   { paid, due, suspended }: Pick<PromiseBalance, 'paid' | 'due' | 'suspended'>,
-  isHeldBack: boolean,
+  { unbooked, hasUnplacedRefund }: Books,
 ): RefundStatus {
   if (attempt && !isOver(attempt)) return awaitsOperator(attempt) ? 'IN_DOUBT' : 'PENDING';
   if (due === 0) return suspended > 0 ? 'SUSPENDED' : paid > 0 ? 'SUCCEEDED' : 'REJECTED';
-  if (isHeldBack || (attempt && wasFoundEmpty(attempt, due))) return 'IN_DOUBT';
+  if (unbooked.length > 0 || (attempt && wasFoundEmpty(attempt, due))) return 'IN_DOUBT';
   // An attempt that was too large, for a reason that is known by now, is made again for what is left.
-  return attempt && hasFailed(attempt) && attempt.phase.reason !== 'exceeds_refundable' ? 'FAILED' : 'PENDING';
+  if (!attempt || !hasFailed(attempt) || attempt.phase.reason === 'exceeds_refundable') return 'PENDING';
+  return hasUnplacedRefund ? 'IN_DOUBT' : 'FAILED';
 }

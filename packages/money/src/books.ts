@@ -128,4 +128,6 @@ export interface Books {
   readonly operations: readonly OperationFacts[];
   /** Reports that could not be booked, each with the most that it may have given the buyer. */
   readonly unbooked: readonly { readonly id: string; readonly stake: number }[];
+  /** A reported refund may be an unfinished one of Legato's. If it is not, it may have paid what looks owed. */
+  readonly hasUnplacedRefund?: boolean | undefined;
 }

@@ -1,5 +1,6 @@
 import {
   check,
+  command,
   dashboardRefund,
   defers,
   finds,
@@ -7,10 +8,12 @@ import {
   ISSUER,
   nextTimer,
   reduce,
+  refund,
   refuses,
   succeeds,
   timesOut,
   undo,
+  webhook,
 } from '@legato/operations/rules/leg.fixture';
 import { describeTable, refundRows } from '@legato/operations/rules/table.fixture';
 import { describe, expect, it } from 'vitest';
@@ -97,4 +100,20 @@ it('goes on checking a debit while a refund at the issuer may be its own lost on
   if (!scenario.leg.call) scenario.when(nextTimer);
   const { leg, snapshot } = scenario.when(finds(dashboardRefund(6000)));
   expect([leg.checkAfterCall, snapshot.checking]).toEqual([undefined, true]);
+});
+
+describe('a refund made at the issuer', () => {
+  it('puts a debt in doubt for as long as it may be a refund whose reply was lost', () => {
+    const leg = given(GIFT_CARD_LIFE, { ...ISSUER, lookUp: undefined }, succeeds, refund(1000), refuses);
+    leg.when(refund(2000), timesOut);
+    expect(leg.snapshot).toMatchObject({ owed: 1000, inDoubt: 2000 });
+    expect(leg.when(webhook(dashboardRefund(6000))).snapshot).toMatchObject({ owed: 0, inDoubt: 3000 });
+  });
+
+  it('sends back what it has taken of a debt that moves to its leg', () => {
+    const moved = command({ $case: 'refund', value: { refundId: 'ref_moved', amount: 3000, restToLegId: 'leg_0' } });
+    const leg = given(GIFT_CARD_LIFE, ISSUER, succeeds, webhook(dashboardRefund(4000)), moved);
+    expect(leg.refundsSent).toEqual([2000]);
+    expect(leg.snapshot.movedDebts).toEqual([{ promiseId: 'ref_moved', amount: 1000, toLegId: 'leg_0' }]);
+  });
 });

@@ -160,7 +160,8 @@ function movementView(leg: SessionLeg, movement: Movement, money: ToMoney): api.
 }
 
 export function shareView(session: Session, { legId, amount }: Share): api.RefundShare {
-  return { legId, amount: moneyIn(session)(amount), status: api.RefundStatus.UNSPECIFIED, failureReason: '' };
+  const money = moneyIn(session)(amount);
+  return { legId, amount: money, acceptedAmount: money, status: api.RefundStatus.UNSPECIFIED, failureReason: '' };
 }
 
 /** The first of these that some share has is the status of the refund. */
@@ -182,7 +183,7 @@ export function refundView(
     const known = leg && balancesOn(leg).promises.find(({ promise }) => promise.id === id);
     updatedAt = Math.max(updatedAt, leg?.summary?.movements.findLast(({ promiseId }) => promiseId === id)?.at ?? 0);
     return {
-      legId: share.legId,
+      share,
       amount: known?.amount || share.amount,
       status: known?.status ?? 'PENDING',
       why: known ? reasonOf(known) : '',
@@ -199,7 +200,8 @@ export function refundView(
     ),
     status: api.RefundStatus[BY_WEIGHT.find((status) => parts.some((part) => part.status === status)) ?? 'REJECTED'],
     shares: parts.map((part) => ({
-      ...shareView(session, part),
+      ...shareView(session, part.share),
+      amount: moneyIn(session)(part.amount),
       status: api.RefundStatus[part.status],
       failureReason: part.why,
     })),

@@ -1,7 +1,7 @@
 import type { LegStatus, TransitionKind } from '@legato/contracts/leg';
 import { type Context, type Decision, NOTHING, type Origin, sortableId } from '@legato/machine';
 import { type Balances, balancesOf } from '@legato/money/balances';
-import { type Movement, type Purpose, ROUTES } from '@legato/money/books';
+import { type MovedDebt, type Movement, type Purpose, ROUTES } from '@legato/money/books';
 import type { FailureReason, OperationKind } from '../provider.ts';
 import type { LegNote } from './journal.ts';
 import type { Call, Leg, LegShape, Operation } from './leg.ts';
@@ -144,6 +144,12 @@ export class Draft {
     this.note('promised', purpose, id, amount);
     this.show();
     return id;
+  }
+
+  moveDebt(debt: MovedDebt): void {
+    this.leg.movedDebts = [...(this.leg.movedDebts ?? []), debt];
+    this.note('moved', debt.promiseId, debt.amount, debt.toLegId);
+    this.show();
   }
 
   /** Commits to a call: the mark is stored, and only then is the call made. */

@@ -17,10 +17,13 @@ function surplus(leg: Leg, { refundable, taken }: Balances): number {
   return Math.max(0, Math.min(refundable, taken - promised - leg.amount));
 }
 
-/** What the merchant says that it has paid by other means is a fact, whatever else has happened to the money. */
-export function promiseRefund(draft: Draft, { refundId: id, amount, destination }: RefundOrder): void {
+export function promiseRefund(draft: Draft, { refundId: id, amount, destination, restToLegId }: RefundOrder): void {
+  const lacking = amount - draft.balances.refundable;
   draft.promise('REFUND', amount, { id, byNewCard: destination === 'NEW_GIFT_CARD' });
+  // What the merchant says that it has paid by other means is a fact, whatever else has happened to the money.
   if (destination === 'OUTSIDE') draft.book('PAID_OUTSIDE', amount, { promiseId: id });
+  // A debt that moves here may cross a dispute or a dashboard refund. The leg that it came from still has the money.
+  if (restToLegId && lacking > 0) draft.moveDebt({ promiseId: id, amount: lacking, toLegId: restToLegId });
 }
 
 export function startGivingBack(draft: Draft): void {

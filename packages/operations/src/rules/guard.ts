@@ -85,6 +85,9 @@ export function admitEarly(draft: Draft): void {
   const ripe = leg.early.filter((report) => !isEarly(draft, report));
   if (ripe.length > 0) leg.early = leg.early.filter((report) => !ripe.includes(report));
   for (const report of ripe) admit(draft, report, { firstHand: false });
+  const hasRefund = leg.early.some((one) => one.about === 'operation' && one.kind === 'REFUND') || undefined;
+  if (hasRefund !== leg.hasUnplacedRefund) draft.show();
+  leg.hasUnplacedRefund = hasRefund;
 }
 
 /** A row of a listing or a settlement file is believed only where the provider cannot be asked about it. */

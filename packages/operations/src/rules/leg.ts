@@ -107,6 +107,7 @@ export interface Leg {
   movedDebts?: readonly MovedDebt[];
   operations: Operation[];
   unbooked: readonly Unbooked[];
+  hasUnplacedRefund?: boolean | undefined;
 
   // What else the provider has said.
   clawbacks: readonly Clawback[];

@@ -56,14 +56,9 @@ function settle(draft: Draft, { amount, moveToLegId: toLegId, replaceCard }: Res
   const open = toLegId || replaceCard ? owed : owed || stillHeld;
   const isRollback = promises.some(({ status, promise }) => status === 'FAILED' && promise.purpose !== 'REFUND');
   if (amount !== open || (toLegId && isRollback)) return draft.note('owed_differs', amount, open);
-  for (const {
-    due,
-    promise: { id: promiseId },
-  } of promises.filter(({ status }) => status === 'FAILED')) {
-    if (toLegId) {
-      leg.movedDebts = [...(leg.movedDebts ?? []), { promiseId, amount: due, toLegId }];
-      draft.note('moved', promiseId, due, toLegId);
-    } else draft.book('PAID_OUTSIDE', due, { promiseId, reference: replaceCard ? NEW_CARD : undefined });
+  for (const { due, promise } of promises.filter(({ status }) => status === 'FAILED')) {
+    if (toLegId) draft.moveDebt({ promiseId: promise.id, amount: due, toLegId });
+    else draft.book('PAID_OUTSIDE', due, { promiseId: promise.id, reference: replaceCard ? NEW_CARD : undefined });
   }
   if (owed > 0 || stillHeld === 0 || !release) return;
   if (isOpen(release) && !isUnsent(leg, release)) draft.note('key_unsafe', release.kind, release.id);

@@ -76,10 +76,8 @@ export function snapshotOf(leg: Leg, policy: Policy): LegSnapshot {
     transitions,
     createdAt,
     waitingOn: waitingOn(leg, balances),
-    // A refund that may yet prove to be ours is no answer to whether the debit stands.
-    checking:
-      leg.checkAfterCall !== undefined ||
-      (leg.kind === 'GIFT_CARD' && leg.early.some((one) => one.about === 'operation' && one.kind === 'REFUND')),
+    checking: leg.checkAfterCall !== undefined,
+    hasUnplacedRefund: leg.hasUnplacedRefund,
     mayHold: balances.held > 0 || (kind === 'PSP' && status === 'PENDING'),
     captureBefore: balances.held > 0 && (balances.taken === 0 || leg.status === 'HELD') ? (leg.captureBefore ?? 0) : 0,
     hold: holdOptions(leg, policy),

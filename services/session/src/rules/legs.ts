@@ -83,7 +83,7 @@ export function isTaking(session: Session): boolean {
 export function isBeingChecked({ commands, summary }: SessionLeg): boolean {
   return (
     commands.some(({ action }) => action.$case === 'check') ||
-    (!!summary && (summary.checking || summary.unbooked.length > 0))
+    (!!summary && (summary.checking || !!summary.hasUnplacedRefund || summary.unbooked.length > 0))
   );
 }
 

@@ -279,8 +279,3 @@ describe('time, repeats and strangers', () => {
     expect(free.map(([name]) => name)).toEqual(['failed', 'failed_owing', 'expired', 'expired_owing']);
   });
 });
-
-it('pays no debt while a refund at the issuer may have paid it', () => {
-  const unsure = after(SESSIONS.completed, says(CARD, 'REFUND_FAILED', { ...repaid(4000, 'FAILED'), checking: true }));
-  expect([retry, resolve].map((step) => outcome(decide(unsure, step)))).toEqual(['OUTCOME_UNKNOWN', 'OUTCOME_UNKNOWN']);
-});

@@ -54,8 +54,6 @@ export function hear(draft: Draft, leg: SessionLeg, snapshot: LegSnapshot): void
   if (isCaptured(snapshot.status)) leg.amount = Math.min(leg.amount, snapshot.amount);
   leg.stepsSeen = snapshot.transitions.length;
   leg.updatedAt = draft.now;
-  if (leg.commands.at(-1)?.number === snapshot.lastCommand) leg.contacts = 0;
-  leg.commands = leg.commands.filter(({ number }) => number > snapshot.lastCommand);
   if (leg.asked !== 'undo' && (snapshot.status === 'RELEASING' || snapshot.status === 'RELEASED')) {
     // The hold ended without the session asking.
     leg.withdrawn = true;
@@ -63,6 +61,8 @@ export function hear(draft: Draft, leg: SessionLeg, snapshot: LegSnapshot): void
   }
   for (const transition of unseen) publish(draft, leg, transition);
   for (const debt of newlyMoved) refundMovedDebt(draft, leg, debt);
+  if (leg.commands.at(-1)?.number === snapshot.lastCommand) leg.contacts = 0;
+  leg.commands = leg.commands.filter(({ number }) => number > snapshot.lastCommand);
 }
 
 function publish(draft: Draft, leg: SessionLeg, { kind, status, origin, refundId }: Transition): void {

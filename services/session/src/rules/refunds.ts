@@ -74,20 +74,27 @@ export function refund(
   return undefined;
 }
 
-/** A leg has given up a debt, which another now pays as a refund. */
+/** A leg has given up a debt, which another now pays as a refund. What comes back unpaid does not move again by itself. */
 export function refundMovedDebt(draft: Draft, from: SessionLeg, { amount, toLegId }: MovedDebt): void {
+  const wasAsked = from.commands.some(
+    ({ action }) => action.$case === 'resolve' && action.value.moveToLegId === toLegId,
+  );
   draft.note('debt_moved', from.id, draft.money(amount), toLegId);
-  accept(draft, { reason: '', shares: [{ legId: toLegId, amount }], movedFrom: from.id });
+  accept(
+    draft,
+    { reason: '', shares: [{ legId: toLegId, amount }], movedFrom: from.id },
+    wasAsked ? from.id : undefined,
+  );
 }
 
-function accept(draft: Draft, terms: Omit<Refund, 'id' | 'createdAt'>): void {
+function accept(draft: Draft, terms: Omit<Refund, 'id' | 'createdAt'>, restToLegId?: string): void {
   const { session } = draft;
   const { shares, destination } = terms;
   const refundId = draft.newId('ref');
   session.refunds = [...session.refunds, { id: refundId, createdAt: draft.now, ...terms }];
   for (const leg of session.legs) {
     const amount = shares.find(({ legId }) => legId === leg.id)?.amount;
-    if (amount) draft.command(leg, { $case: 'refund', value: { refundId, amount, destination } });
+    if (amount) draft.command(leg, { $case: 'refund', value: { refundId, amount, destination, restToLegId } });
   }
   draft.emit('session.updated', { refundId });
 }

@@ -16,19 +16,10 @@ function isBeingRepaired({ commands }: SessionLeg): boolean {
   return commands.some(({ action }) => action.$case === 'retry' || action.$case === 'resolve');
 }
 
-const ISSUER_MAY_HAVE_PAID: Refusal = {
-  reason: 'OUTCOME_UNKNOWN',
-  message: 'The card may have been refunded at its issuer. Pay nothing until what is in doubt on this leg is settled.',
-};
-
-/** A refund that the issuer reports, and that the leg cannot place yet, may have paid what shows as owed. */
-const mayBePaid = (leg: SessionLeg): boolean => !!leg.summary?.checking && balancesOn(leg).owed > 0;
-
 export function retryLeg(draft: Draft, legId: string, operator: string): Refusal | undefined {
   const leg = draft.leg(legId);
   if (!leg) return NO_LEG;
   if (isBeingRepaired(leg)) return REPAIR_UNDER_WAY;
-  if (mayBePaid(leg)) return ISSUER_MAY_HAVE_PAID;
   const { owed, stillHeld, questions } = balancesOn(leg);
   const doubtful =
     leg.summary?.operations.filter(
@@ -112,7 +103,6 @@ function cannotSettle(
   { amount, moveToLegId, replaceCard }: Resolution,
 ): Refusal | undefined {
   const { owed, questions } = balancesOn(leg);
-  if (mayBePaid(leg)) return ISSUER_MAY_HAVE_PAID;
   const isReleaseUnknown = leg.summary?.operations.some(
     ({ id, kind, status }) => kind === 'RELEASE' && status !== 'SENDING' && questions.includes(id),
   );

@@ -600,6 +600,8 @@ export interface Refund {
   refundId: string;
   amount: number;
   destination: RefundDestination;
+  /** For a debt that has moved here: the leg that takes back what this one turns out not to have. */
+  restToLegId: string;
 }
 
 /** Try again to give back what is owed. */
@@ -670,6 +672,8 @@ export interface LegSnapshot {
   /** Set while the leg is held. */
   hold: HoldOptions | undefined;
   movedDebts: MovedDebt[];
+  /** The provider has reported a refund that may be an unfinished one of Legato's, or someone else's. */
+  hasUnplacedRefund: boolean;
 }
 
 /** What can still be done with a hold. */
@@ -3169,7 +3173,7 @@ export const Confirm_DetailsEntry: MessageFns<Confirm_DetailsEntry> = {
 };
 
 function createBaseRefund(): Refund {
-  return { refundId: "", amount: 0, destination: RefundDestination.UNSPECIFIED };
+  return { refundId: "", amount: 0, destination: RefundDestination.UNSPECIFIED, restToLegId: "" };
 }
 
 export const Refund: MessageFns<Refund> = {
@@ -3185,6 +3189,9 @@ export const Refund: MessageFns<Refund> = {
     }
     if (message.destination !== RefundDestination.UNSPECIFIED) {
       writer.uint32(24).int32(refundDestinationToNumber(message.destination));
+    }
+    if (message.restToLegId !== "") {
+      writer.uint32(34).string(message.restToLegId);
     }
     return writer;
   },
@@ -3226,6 +3233,14 @@ export const Refund: MessageFns<Refund> = {
             message.destination = refundDestinationFromJSON(reader.int32());
             continue;
           }
+          case 4: {
+            if (tag !== 34) {
+              break;
+            }
+
+            message.restToLegId = reader.string();
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -3249,6 +3264,11 @@ export const Refund: MessageFns<Refund> = {
       destination: isSet(object.destination)
         ? refundDestinationFromJSON(object.destination)
         : RefundDestination.UNSPECIFIED,
+      restToLegId: isSet(object.restToLegId)
+        ? globalThis.String(object.restToLegId)
+        : isSet(object.rest_to_leg_id)
+        ? globalThis.String(object.rest_to_leg_id)
+        : "",
     };
   },
 
@@ -3263,6 +3283,9 @@ export const Refund: MessageFns<Refund> = {
     if (message.destination !== RefundDestination.UNSPECIFIED) {
       obj.destination = refundDestinationToJSON(message.destination);
     }
+    if (message.restToLegId !== "") {
+      obj.restToLegId = message.restToLegId;
+    }
     return obj;
   },
 
@@ -3274,6 +3297,7 @@ export const Refund: MessageFns<Refund> = {
     message.refundId = object.refundId ?? "";
     message.amount = object.amount ?? 0;
     message.destination = object.destination ?? RefundDestination.UNSPECIFIED;
+    message.restToLegId = object.restToLegId ?? "";
     return message;
   },
 };
@@ -3590,6 +3614,7 @@ function createBaseLegSnapshot(): LegSnapshot {
     aliases: [],
     hold: undefined,
     movedDebts: [],
+    hasUnplacedRefund: false,
   };
 }
 
@@ -3708,6 +3733,9 @@ export const LegSnapshot: MessageFns<LegSnapshot> = {
     }
     for (const v of message.movedDebts) {
       MovedDebt.encode(v!, writer.uint32(290).fork()).join();
+    }
+    if (message.hasUnplacedRefund !== false) {
+      writer.uint32(296).bool(message.hasUnplacedRefund);
     }
     return writer;
   },
@@ -3997,6 +4025,14 @@ export const LegSnapshot: MessageFns<LegSnapshot> = {
             message.movedDebts.push(MovedDebt.decode(reader, reader.uint32()));
             continue;
           }
+          case 37: {
+            if (tag !== 296) {
+              break;
+            }
+
+            message.hasUnplacedRefund = reader.bool();
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -4127,6 +4163,11 @@ export const LegSnapshot: MessageFns<LegSnapshot> = {
         : globalThis.Array.isArray(object?.moved_debts)
         ? object.moved_debts.map((e: any) => MovedDebt.fromJSON(e))
         : [],
+      hasUnplacedRefund: isSet(object.hasUnplacedRefund)
+        ? globalThis.Boolean(object.hasUnplacedRefund)
+        : isSet(object.has_unplaced_refund)
+        ? globalThis.Boolean(object.has_unplaced_refund)
+        : false,
     };
   },
 
@@ -4234,6 +4275,9 @@ export const LegSnapshot: MessageFns<LegSnapshot> = {
     if (message.movedDebts?.length) {
       obj.movedDebts = message.movedDebts.map((e) => MovedDebt.toJSON(e));
     }
+    if (message.hasUnplacedRefund !== false) {
+      obj.hasUnplacedRefund = message.hasUnplacedRefund;
+    }
     return obj;
   },
 
@@ -4280,6 +4324,7 @@ export const LegSnapshot: MessageFns<LegSnapshot> = {
       ? HoldOptions.fromPartial(object.hold)
       : undefined;
     message.movedDebts = object.movedDebts?.map((e) => MovedDebt.fromPartial(e)) || [];
+    message.hasUnplacedRefund = object.hasUnplacedRefund ?? false;
     return message;
   },
 };

@@ -1639,6 +1639,11 @@ export interface RefundShare {
   status: RefundStatus;
   /** Ignored in requests. */
   failureReason: string;
+  /**
+   * The share when the refund was accepted. `amount` is less once a part has moved to another leg, or has reached the
+   * buyer some other way. Ignored in requests.
+   */
+  acceptedAmount: Money | undefined;
 }
 
 function createBaseMoney(): Money {
@@ -4119,7 +4124,13 @@ export const Refund: MessageFns<Refund> = {
 };
 
 function createBaseRefundShare(): RefundShare {
-  return { legId: "", amount: undefined, status: RefundStatus.UNSPECIFIED, failureReason: "" };
+  return {
+    legId: "",
+    amount: undefined,
+    status: RefundStatus.UNSPECIFIED,
+    failureReason: "",
+    acceptedAmount: undefined,
+  };
 }
 
 export const RefundShare: MessageFns<RefundShare> = {
@@ -4135,6 +4146,9 @@ export const RefundShare: MessageFns<RefundShare> = {
     }
     if (message.failureReason !== "") {
       writer.uint32(34).string(message.failureReason);
+    }
+    if (message.acceptedAmount !== undefined) {
+      Money.encode(message.acceptedAmount, writer.uint32(42).fork()).join();
     }
     return writer;
   },
@@ -4184,6 +4198,14 @@ export const RefundShare: MessageFns<RefundShare> = {
             message.failureReason = reader.string();
             continue;
           }
+          case 5: {
+            if (tag !== 42) {
+              break;
+            }
+
+            message.acceptedAmount = Money.decode(reader, reader.uint32());
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -4210,6 +4232,11 @@ export const RefundShare: MessageFns<RefundShare> = {
         : isSet(object.failure_reason)
         ? globalThis.String(object.failure_reason)
         : "",
+      acceptedAmount: isSet(object.acceptedAmount)
+        ? Money.fromJSON(object.acceptedAmount)
+        : isSet(object.accepted_amount)
+        ? Money.fromJSON(object.accepted_amount)
+        : undefined,
     };
   },
 
@@ -4227,6 +4254,9 @@ export const RefundShare: MessageFns<RefundShare> = {
     if (message.failureReason !== "") {
       obj.failureReason = message.failureReason;
     }
+    if (message.acceptedAmount !== undefined) {
+      obj.acceptedAmount = Money.toJSON(message.acceptedAmount);
+    }
     return obj;
   },
 
@@ -4241,6 +4271,9 @@ export const RefundShare: MessageFns<RefundShare> = {
       : undefined;
     message.status = object.status ?? RefundStatus.UNSPECIFIED;
     message.failureReason = object.failureReason ?? "";
+    message.acceptedAmount = (object.acceptedAmount !== undefined && object.acceptedAmount !== null)
+      ? Money.fromPartial(object.acceptedAmount)
+      : undefined;
     return message;
   },
 };
