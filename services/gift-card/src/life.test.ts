@@ -99,7 +99,7 @@ it('goes on checking a debit while a refund at the issuer may be its own lost on
   const scenario = given(GIFT_CARD_LIFE, ISSUER, succeeds, reduce(4000), timesOut, check);
   if (!scenario.leg.call) scenario.when(nextTimer);
   const { leg, snapshot } = scenario.when(finds(dashboardRefund(6000)));
-  expect([leg.checkAfterCall, snapshot.checking]).toEqual([undefined, true]);
+  expect([leg.checkAfterCall, snapshot.hasUnplacedRefund]).toEqual([undefined, true]);
 });
 
 describe('a refund made at the issuer', () => {
