@@ -79,6 +79,8 @@ export class Operator {
       // Nobody can say that a provider will not retry.
       if (!asked.includes(id) || operation?.phase.is === 'MAY_BE_RETRIED') return undefined;
       const entry = operation ? this.#onTheBooks(leg, operation) : this.#unbooked(leg, id);
+      // Nor how a direct debit will end, while the provider shows it as pending.
+      if (!entry && this.#stage.providers.collecting.has(id)) return undefined;
       return resolve(operation && ['INCREMENT', 'RELEASE'].includes(operation.kind) ? undefined : entry?.amount, {
         operation: { id, succeeded: entry !== undefined, reference: referenceOf(entry) },
       });

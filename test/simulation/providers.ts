@@ -46,6 +46,8 @@ async function readInto(lines: Map<string, Line[]>, file: string): Promise<void>
 }
 
 export class Providers {
+  /** The keys of the payments that wait for the buyer's bank. */
+  readonly collecting = new Set<string | undefined>();
   /** Each account's adapter, in a process that never dies. */
   readonly adapters: Readonly<Record<string, Psp | Issuer>>;
   /** Each takes a webhook, and resolves once it has been acknowledged. */
@@ -239,7 +241,9 @@ export class Providers {
     if (model.kind === 'psp') {
       const actsAfterMs = rigOf(account).actsAfterMs?.(request);
       if (actsAfterMs) {
+        this.collecting.add(request.idempotencyKey);
         world.scheduler.after(actsAfterMs, () => {
+          this.collecting.delete(request.idempotencyKey);
           model.advance(world.now);
           this.notify(account);
         });

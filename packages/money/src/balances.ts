@@ -158,7 +158,8 @@ function otherWays(
     ways.push({ way: 'open', pays, left: sum(own, (stage) => gained('DISPUTED', stage)) });
   }
   for (const adopted of promises.filter(({ external }) => external)) {
-    const isEarlier = (promise: RefundPromise): boolean => promises.indexOf(promise) < promises.indexOf(adopted);
+    const heardAt = adopted.afterPromise ?? promises.indexOf(adopted);
+    const isEarlier = (promise: RefundPromise): boolean => promises.indexOf(promise) < heardAt;
     // What is unpaid of it takes the earlier promise over, and is owed in its place.
     ways.unshift({ way: 'refund', pays: (promise) => !promise.external && isEarlier(promise), left: unpaid(adopted) });
     ways.push({

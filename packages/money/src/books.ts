@@ -57,6 +57,8 @@ export interface RefundPromise {
   readonly external: boolean;
   /** How many movements the leg had when it was made, or 0 where that is not known. Only a later dispute can pay it. */
   readonly afterMovement: number;
+  /** For one that was adopted late: how many promises the leg had when it was first reported. It pays no later one. */
+  readonly afterPromise?: number | undefined;
   readonly at: number;
   /** It is paid with a new gift card, and not through the provider. */
   readonly byNewCard?: boolean | undefined;
@@ -128,6 +130,6 @@ export interface Books {
   readonly operations: readonly OperationFacts[];
   /** Reports that could not be booked, each with the most that it may have given the buyer. */
   readonly unbooked: readonly { readonly id: string; readonly stake: number }[];
-  /** A reported refund may be an unfinished one of Legato's. If it is not, it may have paid what looks owed. */
+  /** A reported refund may be an unfinished one of Legato's. If it is not, it may have paid what looks due. */
   readonly hasUnplacedRefund?: boolean | undefined;
 }

@@ -10,6 +10,7 @@ import {
   reduce,
   refund,
   refuses,
+  resolution,
   succeeds,
   timesOut,
   undo,
@@ -95,6 +96,14 @@ describe('a gift-card leg', () => {
   });
 });
 
+it('takes nothing from a look-up that answers after its lease, and asks again', () => {
+  const scenario = given(GIFT_CARD_LIFE, ISSUER, succeeds, check);
+  const { call } = scenario.leg;
+  const late = { type: 'answer', call, answer: { result: 'found', reports: [dashboardRefund(1000)] } } as const;
+  const { leg, snapshot } = scenario.when(nextTimer, (one) => one.feed(late));
+  expect([snapshot.refunded, leg.lookUp ?? leg.call?.type]).toEqual([0, expect.stringMatching(/wanted|lookUp/)]);
+});
+
 it('goes on checking a debit while a refund at the issuer may be its own lost one', () => {
   const scenario = given(GIFT_CARD_LIFE, ISSUER, succeeds, reduce(4000), timesOut, check);
   if (!scenario.leg.call) scenario.when(nextTimer);
@@ -108,6 +117,38 @@ describe('a refund made at the issuer', () => {
     leg.when(refund(2000), timesOut);
     expect(leg.snapshot).toMatchObject({ owed: 1000, inDoubt: 2000 });
     expect(leg.when(webhook(dashboardRefund(6000))).snapshot).toMatchObject({ owed: 0, inDoubt: 3000 });
+  });
+
+  /** A refund of 20.00 has lost its reply and waits for an operator. Then the issuer tells of a refund. */
+  function withUnplaced(amount) {
+    const leg = given(GIFT_CARD_LIFE, { ...ISSUER, lookUp: undefined }, succeeds, refund(2000), timesOut);
+    while (leg.snapshot.questions.length === 0) leg.when(leg.leg.call ? timesOut : nextTimer);
+    const rule = (succeeded) => leg.when(command(resolution(0, leg.snapshot.questions[0], succeeded)));
+    return [leg.when(webhook(dashboardRefund(amount))), rule] as const;
+  }
+
+  it('holds back a later refund, even to a new card, until it is placed', () => {
+    const [leg, rule] = withUnplaced(6000);
+    leg.when(command({ $case: 'refund', value: { refundId: 'ref_new', amount: 4000, destination: 'NEW_GIFT_CARD' } }));
+    expect(rule(false).snapshot).toMatchObject({ refunded: 6000, paidOutside: 0, owed: 0 });
+  });
+
+  it('does not pay a refund that was asked for after it was reported', () => {
+    const [leg, rule] = withUnplaced(1000);
+    leg.when(refund(1000));
+    expect(rule(true).when(refuses).snapshot).toMatchObject({ refunded: 3000, owed: 1000 });
+  });
+
+  it('sends back all of a debt that moves to its leg before it is placed', () => {
+    const [leg] = withUnplaced(4000);
+    leg.when(command({ $case: 'refund', value: { refundId: 'ref_moved', amount: 3000, restToLegId: 'leg_0' } }));
+    expect(leg.snapshot.movedDebts).toEqual([{ promiseId: 'ref_moved', amount: 3000, toLegId: 'leg_0' }]);
+  });
+
+  it('leaves a debt owed when it is only the webhook of the refund being sent', () => {
+    const leg = given(GIFT_CARD_LIFE, { ...ISSUER, lookUp: undefined }, succeeds, refund(1000), refuses, refund(2000));
+    expect(leg.when(webhook(dashboardRefund(2000))).snapshot).toMatchObject({ owed: 1000, inDoubt: 0 });
+    expect(leg.when(timesOut).snapshot).toMatchObject({ owed: 0, inDoubt: 3000 });
   });
 
   it('sends back what it has taken of a debt that moves to its leg', () => {

@@ -2,7 +2,6 @@
 import { backoff, jitter, MINUTE } from '@legato/machine';
 import type { Verdict } from '../provider.ts';
 import type { Draft } from './draft.ts';
-import { admit } from './guard.ts';
 import { BREAKER_OPEN, type Call, type CallResult, type Operation } from './leg.ts';
 import { escalate, lookUp, takeLookUp } from './look-ups.ts';
 import { collects, isOpen, isUnsent, operationIn } from './phase.ts';
@@ -164,9 +163,11 @@ function takeResumption(draft: Draft, operation: Operation, answer: CallResult):
   if (isVerdict(answer)) applyVerdict(draft, operation, answer, { firstHand: true });
 }
 
-/** The answer to a call whose lease has ended may be old, so it counts no more than a webhook does. */
+/**
+ * The answer to a call whose lease has ended may be old, so it counts no more than a webhook does. A look-up is made
+ * again instead: its adapter knew of no operation since, and would put their money down to someone else.
+ */
 function takeLateAnswer(draft: Draft, call: Call, operation: Operation | undefined, answer: CallResult): void {
-  const late = { firstHand: false };
-  if (answer.result === 'found') for (const report of answer.reports) admit(draft, report, late);
-  else if (operation && call.type !== 'reverse' && isVerdict(answer)) applyVerdict(draft, operation, answer, late);
+  if (operation && call.type !== 'reverse' && isVerdict(answer))
+    applyVerdict(draft, operation, answer, { firstHand: false });
 }

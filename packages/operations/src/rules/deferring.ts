@@ -11,6 +11,8 @@ export interface Source {
   readonly firstHand: boolean;
   /** The provider's own time stamp. */
   readonly at?: number | undefined;
+  /** For a report that was kept for later: how many promises the leg had when it came. */
+  readonly afterPromise?: number | undefined;
 }
 
 const MAX_EARLY_REPORTS = 50;
@@ -36,8 +38,8 @@ export function keptForLater(draft: Draft, report: Report, firstHand: boolean): 
   const { leg } = draft;
   if (!isEarly(draft, report)) return false;
   const copy = JSON.stringify(report);
-  if (leg.early.some((kept) => JSON.stringify(kept) === copy)) return true;
-  leg.early = [...leg.early.slice(1 - MAX_EARLY_REPORTS), report];
+  if (leg.early.some((kept) => JSON.stringify({ ...kept, afterPromise: undefined }) === copy)) return true;
+  leg.early = [...leg.early.slice(1 - MAX_EARLY_REPORTS), { ...report, afterPromise: leg.promises.length }];
   draft.note(
     'early',
     report.about === 'operation'

@@ -1,7 +1,7 @@
 import type { LegStatus, TransitionKind } from '@legato/contracts/leg';
 import { type Context, type Decision, NOTHING, type Origin, sortableId } from '@legato/machine';
 import { type Balances, balancesOf } from '@legato/money/balances';
-import { type MovedDebt, type Movement, type Purpose, ROUTES } from '@legato/money/books';
+import { type MovedDebt, type Movement, type Purpose, type RefundPromise, ROUTES } from '@legato/money/books';
 import type { FailureReason, OperationKind } from '../provider.ts';
 import type { LegNote } from './journal.ts';
 import type { Call, Leg, LegShape, Operation } from './leg.ts';
@@ -126,9 +126,10 @@ export class Draft {
   promise(
     purpose: Purpose,
     amount: number,
-    { id = sortableId('ref', this.now, this.#newId()), external = false, byNewCard = false } = {},
+    terms: Partial<Pick<RefundPromise, 'id' | 'external' | 'afterPromise' | 'byNewCard'>> = {},
   ): string {
     const { leg, now: at } = this;
+    const { id = sortableId('ref', at, this.#newId()), external = false, afterPromise, byNewCard } = terms;
     leg.promises = [
       ...leg.promises,
       {
@@ -137,6 +138,7 @@ export class Draft {
         amount,
         external,
         afterMovement: external ? 0 : leg.movements.length,
+        afterPromise,
         at,
         byNewCard: byNewCard || undefined,
       },

@@ -18,7 +18,7 @@ function surplus(leg: Leg, { refundable, taken }: Balances): number {
 }
 
 export function promiseRefund(draft: Draft, { refundId: id, amount, destination, restToLegId }: RefundOrder): void {
-  const lacking = amount - draft.balances.refundable;
+  const lacking = amount - (draft.leg.hasUnplacedRefund ? 0 : draft.balances.refundable);
   draft.promise('REFUND', amount, { id, byNewCard: destination === 'NEW_GIFT_CARD' });
   // What the merchant says that it has paid by other means is a fact, whatever else has happened to the money.
   if (destination === 'OUTSIDE') draft.book('PAID_OUTSIDE', amount, { promiseId: id });
@@ -56,9 +56,15 @@ export function beginRefund(draft: Draft, due: number, promiseId: string): void 
   draft.begin('REFUND', capture ? Math.min(due, roomIn(capture)) : due, promiseId).captureId = capture?.id;
 }
 
+/** Nothing more goes back until a reported refund has been placed, since it may have taken the money. */
 export function awaitsAttempt(leg: Leg, { status, due, attempt }: PromiseBalance): boolean {
   const last = operationIn(leg, attempt?.id);
-  return status === 'PENDING' && due > 0 && !(last && (isOpen(last) || last.phase.is === 'CHECKING'));
+  return (
+    status === 'PENDING' &&
+    due > 0 &&
+    !leg.hasUnplacedRefund &&
+    !(last && (isOpen(last) || last.phase.is === 'CHECKING'))
+  );
 }
 
 /** The refund cap. A dispute or a refund made elsewhere may have taken the money that an unsent refund counted on. */
@@ -68,7 +74,7 @@ export function dropUndueRefunds(draft: Draft): void {
     if (operation.kind !== 'REFUND' || !isUnsent(leg, operation)) continue;
     const without = balancesOf({ ...leg, operations: leg.operations.filter((other) => other !== operation) });
     const due = without.promises.find(({ promise }) => promise.id === operation.promiseId)?.due ?? 0;
-    if (due < operation.amount || leg.unbooked.length > 0)
+    if (due < operation.amount || leg.unbooked.length > 0 || leg.hasUnplacedRefund)
       draft.enter(operation, { is: 'NOT_EXECUTED', reason: 'canceled' });
   }
 }

@@ -13,9 +13,9 @@ import { applyVerdict, reversed } from './verdicts.ts';
 type OperationReport = Extract<Report, { about: 'operation' }>;
 
 /** Applies a report, keeps it for later, or turns it down. Returns the operation that it is about, if any. */
-export function admit(draft: Draft, report: Report, { firstHand }: Source): Operation | undefined {
-  if (report.about === 'operation') return admitOperation(draft, report, { firstHand, at: report.at });
-  admitFact(draft, report, firstHand);
+export function admit(draft: Draft, report: Report, source: Source): Operation | undefined {
+  if (report.about === 'operation') return admitOperation(draft, report, { ...source, at: report.at });
+  admitFact(draft, report, source.firstHand);
   return undefined;
 }
 
@@ -84,10 +84,18 @@ export function admitEarly(draft: Draft): void {
   const { leg } = draft;
   const ripe = leg.early.filter((report) => !isEarly(draft, report));
   if (ripe.length > 0) leg.early = leg.early.filter((report) => !ripe.includes(report));
-  for (const report of ripe) admit(draft, report, { firstHand: false });
-  const hasRefund = leg.early.some((one) => one.about === 'operation' && one.kind === 'REFUND') || undefined;
+  for (const { afterPromise, ...report } of ripe) admit(draft, report, { firstHand: false, afterPromise });
+  const hasRefund = hasUnplacedRefund(leg) || undefined;
   if (hasRefund !== leg.hasUnplacedRefund) draft.show();
   leg.hasUnplacedRefund = hasRefund;
+}
+
+/** A webhook often overtakes the reply to a refund. One for the same amount raises no doubt while that is awaited. */
+function hasUnplacedRefund(leg: Leg): boolean {
+  const sending = leg.hasUnplacedRefund ? undefined : operationIn(leg, leg.call?.operationId);
+  const awaited = sending?.kind === 'REFUND' && sending.phase.is === 'SENDING' ? sending.amount : NaN;
+  const refunds = leg.early.flatMap((one) => (one.about === 'operation' && one.kind === 'REFUND' ? one.verdict : []));
+  return refunds.some(({ amount, reference }) => amount?.minorUnits !== awaited || reference !== refunds[0]?.reference);
 }
 
 /** A row of a listing or a settlement file is believed only where the provider cannot be asked about it. */
@@ -197,7 +205,9 @@ export function adoptAs(
   const operation = draft.begin(
     kind,
     amount,
-    kind === 'REFUND' ? draft.promise(purpose, amount, { external: true }) : undefined,
+    kind === 'REFUND'
+      ? draft.promise(purpose, amount, { external: true, afterPromise: source.afterPromise })
+      : undefined,
   );
   operation.sentAt = draft.now;
   operation.sendsLeft = 0;

@@ -125,7 +125,7 @@ export interface Leg {
   /** The unbooked reports that an operator has ruled on. */
   ruledOn?: readonly string[];
   /** Reports that came before what they follow from. */
-  early: readonly Report[];
+  early: readonly (Report & Pick<RefundPromise, 'afterPromise'>)[];
   /** Rows of listings and files, kept until a look-up has answered in case none can. */
   records?: readonly ProviderRecord[] | undefined;
 

@@ -91,6 +91,12 @@ export function cannotMove(session: Session, leg: SessionLeg, legId: string): Re
       message: 'Only a refund can move to another leg. Pay this with a new card, or by other means.',
     };
   }
+  if (session.legs.find(({ id }) => id === legId)?.summary?.hasUnplacedRefund) {
+    return {
+      reason: 'DEBT_NOT_MOVABLE',
+      message: 'A refund at the provider may have emptied that leg. Resolve its refund in doubt first.',
+    };
+  }
   if (session.refunds.length >= MAX_REFUNDS) return TOO_MANY_REFUNDS;
   const amount = { minorUnits: balancesOn(leg).owed, currency: session.currency };
   const plan = planRefund(session, { by: 'shares', shares: [{ legId, amount }] });

@@ -714,6 +714,7 @@ export interface RefundPromise {
   afterMovement: number;
   at: number;
   byNewCard: boolean;
+  afterPromise?: number | undefined;
 }
 
 export interface Unbooked {
@@ -4828,6 +4829,7 @@ function createBaseRefundPromise(): RefundPromise {
     afterMovement: 0,
     at: 0,
     byNewCard: false,
+    afterPromise: undefined,
   };
 }
 
@@ -4859,6 +4861,9 @@ export const RefundPromise: MessageFns<RefundPromise> = {
     }
     if (message.byNewCard !== false) {
       writer.uint32(56).bool(message.byNewCard);
+    }
+    if (message.afterPromise !== undefined) {
+      writer.uint32(64).uint32(message.afterPromise);
     }
     return writer;
   },
@@ -4932,6 +4937,14 @@ export const RefundPromise: MessageFns<RefundPromise> = {
             message.byNewCard = reader.bool();
             continue;
           }
+          case 8: {
+            if (tag !== 64) {
+              break;
+            }
+
+            message.afterPromise = reader.uint32();
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -4961,6 +4974,11 @@ export const RefundPromise: MessageFns<RefundPromise> = {
         : isSet(object.by_new_card)
         ? globalThis.Boolean(object.by_new_card)
         : false,
+      afterPromise: isSet(object.afterPromise)
+        ? globalThis.Number(object.afterPromise)
+        : isSet(object.after_promise)
+        ? globalThis.Number(object.after_promise)
+        : undefined,
     };
   },
 
@@ -4987,6 +5005,9 @@ export const RefundPromise: MessageFns<RefundPromise> = {
     if (message.byNewCard !== false) {
       obj.byNewCard = message.byNewCard;
     }
+    if (message.afterPromise !== undefined) {
+      obj.afterPromise = Math.round(message.afterPromise);
+    }
     return obj;
   },
 
@@ -5002,6 +5023,7 @@ export const RefundPromise: MessageFns<RefundPromise> = {
     message.afterMovement = object.afterMovement ?? 0;
     message.at = object.at ?? 0;
     message.byNewCard = object.byNewCard ?? false;
+    message.afterPromise = object.afterPromise ?? undefined;
     return message;
   },
 };
