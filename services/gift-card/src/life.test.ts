@@ -98,7 +98,7 @@ describe('a gift-card leg', () => {
 
 it('takes nothing from a look-up that answers after its lease, and asks again', () => {
   const scenario = given(GIFT_CARD_LIFE, ISSUER, succeeds, check);
-  const { call } = scenario.leg;
+  const call = scenario.leg.call as NonNullable<typeof scenario.leg.call>;
   const late = { type: 'answer', call, answer: { result: 'found', reports: [dashboardRefund(1000)] } } as const;
   const { leg, snapshot } = scenario.when(nextTimer, (one) => one.feed(late));
   expect([snapshot.refunded, leg.lookUp ?? leg.call?.type]).toEqual([0, expect.stringMatching(/wanted|lookUp/)]);
@@ -120,10 +120,10 @@ describe('a refund made at the issuer', () => {
   });
 
   /** A refund of 20.00 has lost its reply and waits for an operator. Then the issuer tells of a refund. */
-  function withUnplaced(amount) {
+  function withUnplaced(amount: number) {
     const leg = given(GIFT_CARD_LIFE, { ...ISSUER, lookUp: undefined }, succeeds, refund(2000), timesOut);
     while (leg.snapshot.questions.length === 0) leg.when(leg.leg.call ? timesOut : nextTimer);
-    const rule = (succeeded) => leg.when(command(resolution(0, leg.snapshot.questions[0], succeeded)));
+    const rule = (succeeded: boolean) => leg.when(command(resolution(0, leg.snapshot.questions[0], succeeded)));
     return [leg.when(webhook(dashboardRefund(amount))), rule] as const;
   }
 
