@@ -10,7 +10,7 @@ import type {
 } from '@legato/contracts/admin/admin_service';
 import { z } from 'zod';
 import { Failure, parse, text } from './failure.ts';
-import type { Handlers } from './grpc/server.ts';
+import type { Handlers } from './grpc/serving.ts';
 import type { Host } from './host.ts';
 import { type DeadLetters, LETTERS_PER_PAGE, noSuchLetter, placeOf } from './letters/dead-letters.ts';
 

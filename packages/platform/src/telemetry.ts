@@ -45,7 +45,7 @@ export interface Ending {
   readonly status: string;
   readonly failed?: boolean;
   /** The level of its log line. There is none by default. */
-  readonly log?: 'info' | 'warn' | 'error';
+  readonly log?: 'debug' | 'info' | 'warn' | 'error';
   readonly error?: unknown;
 }
 
@@ -89,7 +89,7 @@ export class Activity {
     this.#span.setAttribute('legato.status', status);
     if (failed) this.#span.setStatus({ code: SpanStatusCode.ERROR, message: status });
     this.#span.end();
-    if (log) {
+    if (log && this.#log.isLevelEnabled(log)) {
       const line = {
         trace_id: traceIdOf(this.traceparent),
         status,

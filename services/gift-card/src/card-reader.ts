@@ -3,7 +3,7 @@ import { createHmac } from 'node:crypto';
 import type { ReadCardsRequest, VaultedCard, VaultServiceService } from '@legato/contracts/leg-service';
 import type { Accounts } from '@legato/operations/service/accounts';
 import { Failure, unavailable } from '@legato/platform/failure';
-import type { Handlers } from '@legato/platform/grpc/server';
+import type { Handlers } from '@legato/platform/grpc/serving';
 import type { ActivityOptions, Telemetry } from '@legato/platform/telemetry';
 import type { Card, Issuer, Reading } from './issuers/issuer.ts';
 import type { LookUp, Misses } from './misses.ts';

@@ -4,7 +4,7 @@ import { isCurrency, MAX_MINOR_UNITS } from '@legato/money';
 import { type Accounts, serves } from '@legato/operations/service/accounts';
 import { ConfigError, json } from '@legato/platform/config';
 import { Failure } from '@legato/platform/failure';
-import type { Handlers } from '@legato/platform/grpc/server';
+import type { Handlers } from '@legato/platform/grpc/serving';
 import { z } from 'zod';
 import type { Psp, PspTender } from './providers/psp.ts';
 

@@ -5,7 +5,7 @@ import type { Leg } from '@legato/operations/rules';
 import type { Accounts } from '@legato/operations/service/accounts';
 import type { Vault } from '@legato/operations/service/vault';
 import { invalid, unavailable } from '@legato/platform/failure';
-import type { Handlers } from '@legato/platform/grpc/server';
+import type { Handlers } from '@legato/platform/grpc/serving';
 import type { Offer, Psp, PspTender, Vetting } from './providers/psp.ts';
 
 export interface Tenders {

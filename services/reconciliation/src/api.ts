@@ -5,7 +5,7 @@ import { fromMs, toMs } from '@legato/contracts/time';
 import { DAY, toProse } from '@legato/machine';
 import { noteField } from '@legato/platform/admin';
 import { invalid, parse, text } from '@legato/platform/failure';
-import type { Handlers } from '@legato/platform/grpc/server';
+import type { Handlers } from '@legato/platform/grpc/serving';
 import { IANAZone } from 'luxon';
 import { z } from 'zod';
 import type { StoredCase } from './cases.ts';

@@ -2,7 +2,7 @@
 import type { ErasureServiceService } from '@legato/contracts/erasure-service';
 import type { Database } from '@legato/machine/postgres';
 import { ERASED, lettersAbout, redactJournals, redactProse } from '@legato/platform/erasing';
-import type { Handlers } from '@legato/platform/grpc/server';
+import type { Handlers } from '@legato/platform/grpc/serving';
 import type { Cases } from './cases.ts';
 import { sessionTag } from './rules/case.ts';
 

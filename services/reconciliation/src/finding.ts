@@ -2,7 +2,7 @@
 import type { FoundLine, ViewServiceService } from '@legato/contracts/audit-service';
 import { DAY } from '@legato/machine';
 import type { Database } from '@legato/machine/postgres';
-import type { Handlers } from '@legato/platform/grpc/server';
+import type { Handlers } from '@legato/platform/grpc/serving';
 
 const SESSIONS = `
   select distinct session_id as id from leg where id in (

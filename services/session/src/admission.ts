@@ -1,7 +1,7 @@
 /** Turns new work away from whoever has filled their share of the replica, so that everyone else's can go on. */
 import { SECOND, Shares } from '@legato/machine';
 import { overloaded } from '@legato/platform/failure';
-import type { Gate } from '@legato/platform/grpc/server';
+import type { Gate } from '@legato/platform/grpc/serving';
 import type { Host } from '@legato/platform/host';
 import { createFloods } from './floods.ts';
 

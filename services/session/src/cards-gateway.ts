@@ -5,7 +5,7 @@ import { HOUR, SECOND } from '@legato/machine';
 import { type Access, maySee, merchantsFor, type Principal } from '@legato/platform/access';
 import { Failure } from '@legato/platform/failure';
 import type { Peer } from '@legato/platform/grpc/peer';
-import type { CallContext, Handler, Handlers } from '@legato/platform/grpc/server';
+import type { CallContext, Handler, Handlers } from '@legato/platform/grpc/serving';
 
 type Rpc = typeof rpc;
 type Owned = { readonly merchantId: string };

@@ -4,7 +4,7 @@ import { SECOND } from '@legato/machine';
 import { merchantsFor } from '@legato/platform/access';
 import { MAY_ACT, MAY_LOOK } from '@legato/platform/admin';
 import type { Peer, PeerCall } from '@legato/platform/grpc/peer';
-import type { CallContext, Handlers } from '@legato/platform/grpc/server';
+import type { CallContext, Handlers } from '@legato/platform/grpc/serving';
 
 const as = ({ principal, activity }: CallContext): PeerCall => ({
   timeoutMs: 30 * SECOND,

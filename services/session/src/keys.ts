@@ -14,7 +14,7 @@ import { SECOND } from '@legato/machine';
 import type { Database } from '@legato/machine/postgres';
 import { type Authenticate, type Principal, sha256 } from '@legato/platform/access';
 import { Failure, parse, text } from '@legato/platform/failure';
-import type { Handlers } from '@legato/platform/grpc/server';
+import type { Handlers } from '@legato/platform/grpc/serving';
 import { LRUCache } from 'lru-cache';
 import { z } from 'zod';
 import { money } from './api/fields.ts';

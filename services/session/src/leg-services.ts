@@ -58,7 +58,7 @@ export function legServices(peers: Readonly<Record<LegKind, Peer>>): LegServices
       return { input: { type: 'issued', replacementId: call.id, cardId }, origin, traceContext };
     }
     const request = { legId, commands: call.commands.map(commandToWire), idempotencyKey, origin: Origin[origin] };
-    const { leg } = await peers[call.kind].call(LegServiceService.drive, request, options);
+    const { leg } = await peers[call.kind].callShared(LegServiceService.drive, request, options);
     if (!leg) throw new Error(`The reply about ${legId} is empty`);
     return { input: { type: 'snapshot', snapshot: snapshotFromWire(leg) }, origin, traceContext, monotonic: true };
   }
@@ -76,7 +76,7 @@ export function legServices(peers: Readonly<Record<LegKind, Peer>>): LegServices
     async readCards(request, trace, signal) {
       if (request.cards.length === 0) return [];
       const options = { timeoutMs: READ_TIMEOUT_MS, signal, ...trace };
-      return (await peers.GIFT_CARD.call(VaultServiceService.readCards, request, options)).cards;
+      return (await peers.GIFT_CARD.callShared(VaultServiceService.readCards, request, options)).cards;
     },
 
     discardSecrets: (kind, tokens) =>
@@ -96,12 +96,13 @@ export function legServices(peers: Readonly<Record<LegKind, Peer>>): LegServices
 
     async storeDetails(details, trace) {
       const options = { timeoutMs: READ_TIMEOUT_MS, ...trace };
-      return (await peers.PSP.call(TenderServiceService.storeOrderDetails, { json: JSON.stringify(details) }, options))
-        .token;
+      return (
+        await peers.PSP.callShared(TenderServiceService.storeOrderDetails, { json: JSON.stringify(details) }, options)
+      ).token;
     },
 
     acceptTender: (request, trace) =>
-      peers.PSP.call(TenderServiceService.acceptTender, request, { timeoutMs: READ_TIMEOUT_MS, ...trace }),
+      peers.PSP.callShared(TenderServiceService.acceptTender, request, { timeoutMs: READ_TIMEOUT_MS, ...trace }),
   };
 }
 

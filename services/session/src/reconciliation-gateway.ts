@@ -13,7 +13,7 @@ import { type Access, maySee, merchantsFor } from '@legato/platform/access';
 import { MAY_ACT, MAY_LOOK } from '@legato/platform/admin';
 import { Failure } from '@legato/platform/failure';
 import type { Peer } from '@legato/platform/grpc/peer';
-import type { Handler, Handlers } from '@legato/platform/grpc/server';
+import type { Handler, Handlers } from '@legato/platform/grpc/serving';
 import { STUCK_TAG } from './rules/machine.ts';
 import type { Session } from './rules/session.ts';
 import { stuckIn } from './stuck.ts';

@@ -4,7 +4,7 @@ import { type AuditServiceService, InspectLegResponse } from '@legato/contracts/
 import { commandFromWire, recordFromWire, recordToWire } from '@legato/contracts/leg-codec';
 import { SECOND } from '@legato/machine';
 import { Failure, unavailable } from '@legato/platform/failure';
-import type { Handlers } from '@legato/platform/grpc/server';
+import type { Handlers } from '@legato/platform/grpc/serving';
 import { entryToWire } from '@legato/platform/journal';
 import type { DeadLetters } from '@legato/platform/letters/dead-letters';
 import type { Provider } from '../provider.ts';

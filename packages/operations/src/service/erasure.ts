@@ -3,7 +3,7 @@ import type { ErasureServiceService } from '@legato/contracts/erasure-service';
 import type { Note } from '@legato/machine';
 import type { Database } from '@legato/machine/postgres';
 import { ERASED, lettersAbout, notAtRest, pruneJournals, redactJournals, redactProse } from '@legato/platform/erasing';
-import type { Handlers } from '@legato/platform/grpc/server';
+import type { Handlers } from '@legato/platform/grpc/serving';
 import { type Leg, referencesOf, waitingOn } from '../rules/index.ts';
 import type { Legs } from './legs.ts';
 import type { Vault } from './vault.ts';

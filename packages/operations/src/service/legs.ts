@@ -5,7 +5,7 @@ import { LEGS_TOPIC } from '@legato/contracts/topics';
 import { type Committed, type Reply, type Runtime, type TraceContext } from '@legato/machine';
 import type { OutboxMessage, PostgresStore } from '@legato/machine/postgres';
 import { Failure } from '@legato/platform/failure';
-import type { Handlers } from '@legato/platform/grpc/server';
+import type { Handlers } from '@legato/platform/grpc/serving';
 import type { Host } from '@legato/platform/host';
 import { toLegRecord } from '@legato/platform/leg-records';
 import { toOutboxMessage, type Trace } from '@legato/platform/publishing';

@@ -1,30 +1,38 @@
 /** Calls another of Legato's services. */
 import * as grpc from '@grpc/grpc-js';
-import { fromServiceError } from '@legato/contracts/errors';
+import { type ErrorFacts, fromServiceError } from '@legato/contracts/errors';
 import type { InputOf, ResponseOf, Service } from '@legato/contracts/service';
 import { upload } from '@legato/contracts/upload';
 import { ON_BEHALF_OF } from '../access.ts';
 import { identityFor, type TlsConfig } from '../config.ts';
 import { type Code, Failure, type FailureDetails, unavailable } from '../failure.ts';
 import type { ActivityOptions, Telemetry } from '../telemetry.ts';
+import { exchangeOn } from './exchange-client.ts';
 import { writeLabels } from './labels.ts';
 
 export interface PeerCall extends Omit<ActivityOptions, 'kind'> {
   readonly timeoutMs: number;
   /** The operator whose request this passes on. */
   readonly onBehalfOf?: string;
+}
+
+export interface SharedCall extends Omit<PeerCall, 'onBehalfOf'> {
   /** Cancels the call, which then rejects with its reason. */
   readonly signal?: AbortSignal | undefined;
 }
 
+/** Rejects with a Failure that is fit to pass on to the caller. */
+type Call<Options> = <Method extends Service[string]>(
+  method: Method,
+  request: InputOf<Method>,
+  options: Options,
+) => Promise<ResponseOf<Method>>;
+
 export interface Peer {
   readonly name: string;
-  /** Rejects with a Failure that is fit to pass on to the caller. */
-  readonly call: <Method extends Service[string]>(
-    method: Method,
-    request: InputOf<Method>,
-    options: PeerCall,
-  ) => Promise<ResponseOf<Method>>;
+  readonly call: Call<PeerCall>;
+  /** For the small, short calls that every payment makes. They share a stream. */
+  readonly callShared: Call<SharedCall>;
   readonly close: () => void;
 }
 
@@ -57,6 +65,11 @@ const KEEPALIVE: grpc.ChannelOptions = { 'grpc.keepalive_time_ms': 2000, 'grpc.k
 const MAX_TRIES = 3;
 const MAX_WAIT_FOR_PEER_MS = 30_000;
 
+type Send = (
+  deadline: number,
+  traceparent: string | undefined,
+) => Promise<{ response: unknown } | { error: ErrorFacts }>;
+
 export function connectPeer({ name, addresses, token, tls, telemetry, embedded }: PeerOptions): Peer {
   const [identity] = addresses.map((address) => identityFor(address, tls));
   const credentials = identity
@@ -65,25 +78,24 @@ export function connectPeer({ name, addresses, token, tls, telemetry, embedded }
   const target = addresses.length === 1 ? `dns:${addresses[0]}` : `ipv4:${addresses.join(',')}`;
   const client = new grpc.Client(target, credentials, { ...CHANNEL, ...(!embedded && KEEPALIVE) });
 
-  function send(
+  function metadataFor(waitForReady: boolean): grpc.Metadata {
+    const metadata = new grpc.Metadata({ waitForReady });
+    metadata.set('authorization', `Bearer ${token}`);
+    return metadata;
+  }
+  const exchange = exchangeOn(client, () => metadataFor(true));
+
+  function sendAlone(
     method: Service[string],
     request: unknown,
     metadata: grpc.Metadata,
     deadline: number,
-    signal: AbortSignal | undefined,
   ): Promise<unknown> {
     if (method.requestStream) return upload(client, method, request as AsyncIterable<unknown>, metadata, deadline);
     const { path, requestSerialize, responseDeserialize } = method;
     return new Promise((resolve, reject) => {
-      signal?.throwIfAborted();
-      const cancel = (): void => (reject(signal?.reason), pending.cancel());
-      const done: grpc.requestCallback<unknown> = (error, response) => {
-        signal?.removeEventListener('abort', cancel);
-        if (error) reject(error);
-        else resolve(response);
-      };
-      signal?.addEventListener('abort', cancel);
-      const pending = client.makeUnaryRequest(
+      const done: grpc.requestCallback<unknown> = (error, response) => (error ? reject(error) : resolve(response));
+      client.makeUnaryRequest(
         path,
         requestSerialize,
         responseDeserialize,
@@ -95,36 +107,57 @@ export function connectPeer({ name, addresses, token, tls, telemetry, embedded }
     });
   }
 
+  async function call(
+    method: Service[string],
+    { timeoutMs, parent, link, attributes }: PeerCall,
+    send: Send,
+  ): Promise<never> {
+    const activity = telemetry.begin(method.path.slice(1), { kind: 'CLIENT', parent, link, attributes });
+    const deadline = Date.now() + timeoutMs;
+    for (let tries = 1; ; tries++) {
+      const outcome = await send(deadline, activity.traceparent).catch((cause: unknown) => ({
+        error: factsOf(cause),
+      }));
+      if ('response' in outcome) {
+        activity.end({ status: 'OK' });
+        return outcome.response as never;
+      }
+      const { error } = outcome;
+      if (error.reason === '' && !method.requestStream && Date.now() < deadline && tries < MAX_TRIES) continue;
+      // A peer that turns down our own credentials is our fault, and no business of the caller's.
+      const ours = error.reason === '' || error.code === 'UNAUTHENTICATED' || error.code === 'PERMISSION_DENIED';
+      activity.end({ status: error.reason || error.code, failed: ours });
+      if (error instanceof Failure) throw error;
+      throw ours
+        ? unavailable(`The ${name} service did not answer.`, `${error.code}: ${error.message}`)
+        : new Failure(error.code as Code, error.reason, error.message, error as FailureDetails);
+    }
+  }
+
   return {
     name,
-    async call(method, request, { timeoutMs, onBehalfOf, signal, ...trace }) {
-      const activity = telemetry.begin(method.path.slice(1), { kind: 'CLIENT', ...trace });
-      const deadline = Date.now() + timeoutMs;
-      // A long call does not spend its time waiting for a peer that is down.
-      const metadata = new grpc.Metadata({ waitForReady: timeoutMs <= MAX_WAIT_FOR_PEER_MS });
-      metadata.set('authorization', `Bearer ${token}`);
-      if (activity.traceparent) metadata.set('traceparent', activity.traceparent);
-      if (onBehalfOf) metadata.set(ON_BEHALF_OF, encodeURIComponent(onBehalfOf));
-      writeLabels(metadata, trace.attributes);
-
-      for (let tries = 1; ; tries++) {
-        try {
-          const response = await send(method, request, metadata, deadline, signal);
-          activity.end({ status: 'OK' });
-          return response as never;
-        } catch (error) {
-          const facts = error instanceof Failure ? error : fromServiceError(error as grpc.ServiceError);
-          if (facts.reason === '' && !method.requestStream && Date.now() < deadline && tries < MAX_TRIES) continue;
-          // A peer that turns down our own credentials is our fault, and no business of the caller's.
-          const ours = facts.reason === '' || facts.code === 'UNAUTHENTICATED' || facts.code === 'PERMISSION_DENIED';
-          activity.end({ status: facts.reason || facts.code, failed: ours });
-          if (error instanceof Failure) throw error;
-          throw ours
-            ? unavailable(`The ${name} service did not answer.`, error)
-            : new Failure(facts.code as Code, facts.reason, facts.message, facts as FailureDetails);
-        }
-      }
-    },
+    call: (method, request, options) =>
+      call(method, options, async (deadline, traceparent) => {
+        const { timeoutMs, onBehalfOf, attributes } = options;
+        // A long call does not spend its time waiting for a peer that is down.
+        const metadata = metadataFor(timeoutMs <= MAX_WAIT_FOR_PEER_MS);
+        if (traceparent) metadata.set('traceparent', traceparent);
+        if (onBehalfOf) metadata.set(ON_BEHALF_OF, encodeURIComponent(onBehalfOf));
+        writeLabels(metadata, attributes);
+        return { response: await sendAlone(method, request, metadata, deadline) };
+      }),
+    callShared: (method, input, options) =>
+      call(method, options, async (deadline, traceparent = '') => {
+        const [request, labels] = [method.requestSerialize(input as never), JSON.stringify(options.attributes ?? {})];
+        const outcome = await exchange({ method: method.path, request, traceparent, labels }, deadline, options.signal);
+        return 'error' in outcome ? outcome : { response: method.responseDeserialize(outcome.response) };
+      }),
     close: () => client.close(),
   };
+}
+
+function factsOf(error: unknown): ErrorFacts {
+  if (error instanceof Failure) return error;
+  if (error instanceof Error && 'metadata' in error) return fromServiceError(error as grpc.ServiceError);
+  return { code: 'INTERNAL', reason: '', message: String(error) };
 }

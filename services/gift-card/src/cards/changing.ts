@@ -2,7 +2,7 @@
 import type { Card as WireCard, CardServiceService } from '@legato/contracts/cards';
 import { sha256 } from '@legato/platform/access';
 import { Failure, invalid, parse } from '@legato/platform/failure';
-import type { CallContext, Handlers } from '@legato/platform/grpc/server';
+import type { CallContext, Handlers } from '@legato/platform/grpc/serving';
 import { z } from 'zod';
 import { type Cause, enter, type HouseCard, open } from '../issuers/house/rules/card.ts';
 import { type Refusal, REFUSALS, replace, setBlocked, topUp, type Writes } from '../issuers/house/rules/changes.ts';

@@ -8,7 +8,7 @@ import type {
 } from '@legato/contracts/cards';
 import type { Query } from '@legato/machine/postgres';
 import { Failure, invalid, overloaded, parse, text } from '@legato/platform/failure';
-import type { Handlers } from '@legato/platform/grpc/server';
+import type { Handlers } from '@legato/platform/grpc/serving';
 import { z } from 'zod';
 import { open } from '../issuers/house/rules/card.ts';
 import { type Cards, FIELDS, keyReused, requireAccount, wireMoney } from './context.ts';

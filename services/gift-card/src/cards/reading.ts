@@ -3,7 +3,7 @@ import { CardEntryKind, type CardServiceService } from '@legato/contracts/cards'
 import { fromMs } from '@legato/contracts/time';
 import { DAY } from '@legato/machine';
 import { parse, text } from '@legato/platform/failure';
-import type { Handlers } from '@legato/platform/grpc/server';
+import type { Handlers } from '@legato/platform/grpc/serving';
 import type { FilterQuery } from '@mikro-orm/core';
 import { IANAZone } from 'luxon';
 import { z } from 'zod';

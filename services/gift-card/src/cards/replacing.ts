@@ -2,7 +2,7 @@
 import type { ReplacementServiceService } from '@legato/contracts/leg-service';
 import { isCurrency } from '@legato/money';
 import { Failure } from '@legato/platform/failure';
-import type { Handlers } from '@legato/platform/grpc/server';
+import type { Handlers } from '@legato/platform/grpc/serving';
 import { issueForLeg } from '../issuers/house/adapter.ts';
 import { type Cards, requireAccount, usualExpiry } from './context.ts';
 

@@ -2,7 +2,7 @@
 import { namesOf } from '@legato/contracts/enums';
 import * as api from '@legato/contracts/finance';
 import { Failure, invalid, parse, text } from '@legato/platform/failure';
-import type { Handlers } from '@legato/platform/grpc/server';
+import type { Handlers } from '@legato/platform/grpc/serving';
 import { z } from 'zod';
 import { lastDayBefore } from '../calendar.ts';
 import type { Bookkeeper, BookkeeperOptions } from './bookkeeper.ts';

@@ -5,7 +5,7 @@ import { sortableId } from '@legato/machine';
 import type { Money } from '@legato/money';
 import type { Access, Role } from '@legato/platform/access';
 import { Failure, parse } from '@legato/platform/failure';
-import type { Handler, Handlers } from '@legato/platform/grpc/server';
+import type { Handler, Handlers } from '@legato/platform/grpc/serving';
 import type { z } from 'zod';
 import type { Work } from '../admission.ts';
 import type { Mutation } from '../idempotency.ts';

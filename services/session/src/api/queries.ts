@@ -5,7 +5,7 @@ import type { SessionServiceService } from '@legato/contracts/session-service';
 import type { Instance } from '@legato/machine';
 import { type Access, merchantsFor } from '@legato/platform/access';
 import { parse } from '@legato/platform/failure';
-import type { CallContext, Handlers } from '@legato/platform/grpc/server';
+import type { CallContext, Handlers } from '@legato/platform/grpc/serving';
 import { fillPage, type Page } from '@legato/platform/paging';
 import { toFailure } from '../idempotency.ts';
 import { sessionLabels } from '../labels.ts';

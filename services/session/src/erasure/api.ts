@@ -1,7 +1,7 @@
 import type { SessionServiceService } from '@legato/contracts/session-service';
 import type { Runtime } from '@legato/machine';
 import { parse, text } from '@legato/platform/failure';
-import type { Handlers } from '@legato/platform/grpc/server';
+import type { Handlers } from '@legato/platform/grpc/serving';
 import { z } from 'zod';
 import { visibleTo } from '../api/context.ts';
 import type { SessionShape } from '../rules/session.ts';

@@ -19,7 +19,7 @@ import { ResolveLegRequest } from '@legato/contracts/session-service';
 import { fromMs } from '@legato/contracts/time';
 import { merchantsFor } from '@legato/platform/access';
 import { Failure, parse, text } from '@legato/platform/failure';
-import type { Handlers } from '@legato/platform/grpc/server';
+import type { Handlers } from '@legato/platform/grpc/serving';
 import { entryToWire } from '@legato/platform/journal';
 import { z } from 'zod';
 import { visibleTo } from '../api/context.ts';
