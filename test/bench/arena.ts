@@ -12,7 +12,7 @@ import { DEFAULT_TIMING } from '@legato/operations/rules';
 import pg from 'pg';
 import type { ContenderName } from './driver.ts';
 import type { Load, Tally } from './load.ts';
-import { busyMs, cpuMsOf, rssMbOf } from './machine.ts';
+import { busyMs, cpuMsOf, rssMbOf, treeCpuMsOf } from './machine.ts';
 import { CARD_SHARE, GIFT_SHARE } from './terms.ts';
 
 export interface Measure extends Tally {
@@ -20,7 +20,7 @@ export interface Measure extends Tally {
   /** For each payment, of every process on the machine. */
   readonly cpuMs: number;
   readonly rssMb: number;
-  /** For each payment, of Legato's services, the driver and the sandbox. */
+  /** For each payment, of Legato's services, the driver, the sandbox, Kafka and PostgreSQL. */
   readonly cpuMsBy: Readonly<Record<string, number>>;
 }
 
@@ -62,8 +62,12 @@ export class Arena {
     const driver = await this.#driver(name);
     await ask(driver, { load, ready: false });
     const own = { ...(name === 'legato' && this.#mesh.pids()), driver: driver.pid as number };
-    const pids = Object.entries({ ...own, sandbox: process.pid });
-    const [start, busy, before] = [performance.now(), busyMs(), pids.map(([, pid]) => cpuMsOf(pid))];
+    const pids = Object.entries({ ...own, sandbox: process.pid, kafka: this.#mesh.broker.pid() });
+    const spent = (): [string, number][] => [
+      ...pids.map(([who, pid]): [string, number] => [who, cpuMsOf(pid)]),
+      ['postgres', treeCpuMsOf(this.#mesh.postgres.pid())],
+    ];
+    const [start, busy, before] = [performance.now(), busyMs(), spent()];
     const tally = await ask(driver, { load, ready: true });
     if (name === 'legato') await this.caughtUp();
     const seconds = (performance.now() - start) / 1000;
@@ -73,7 +77,7 @@ export class Arena {
       cpuMs: (busyMs() - busy) / tally.completed,
       rssMb: Object.values(own).reduce((total, pid) => total + rssMbOf(pid), 0),
       cpuMsBy: Object.fromEntries(
-        pids.map(([who, pid], index) => [who, (cpuMsOf(pid) - (before[index] ?? 0)) / tally.completed]),
+        spent().map(([who, ms], index) => [who, (ms - (before[index]?.[1] ?? 0)) / tally.completed]),
       ),
     };
     this.#payments += tally.completed;

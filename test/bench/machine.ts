@@ -1,15 +1,34 @@
 /** What Linux says that the processes cost. */
 import { readFileSync } from 'node:fs';
 import { cpus } from 'node:os';
+import { sum } from '@legato/money';
 
 /** Of every process on the machine. */
 export function busyMs(): number {
   return cpus().reduce((total, { times }) => total + times.user + times.nice + times.sys + times.irq, 0);
 }
 
+/** Empty for a process that has just ended. */
+function statOf(pid: number): string[] {
+  try {
+    return readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ').at(-1)?.split(' ') ?? [];
+  } catch {
+    return [];
+  }
+}
+
 export function cpuMsOf(pid: number): number {
-  const fields = readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ').at(-1)?.split(' ') ?? [];
-  return (Number(fields[11]) + Number(fields[12])) * 10;
+  const fields = statOf(pid);
+  return (Number(fields[11] ?? 0) + Number(fields[12] ?? 0)) * 10;
+}
+
+/** Of a process and its children, living or not. */
+export function treeCpuMsOf(pid: number): number {
+  const fields = statOf(pid);
+  const children = readFileSync(`/proc/${pid}/task/${pid}/children`, 'utf8').split(' ').filter(Boolean);
+  return (
+    cpuMsOf(pid) + (Number(fields[13]) + Number(fields[14])) * 10 + sum(children, (child) => cpuMsOf(Number(child)))
+  );
 }
 
 function memoryMbOf(pid: number, field: string): number {

@@ -12,7 +12,7 @@ import { type Session, SessionStatus } from '@legato/client';
 import { LEGS_TOPIC, PAYMENTS_TOPIC } from '@legato/contracts/topics';
 import { concurrentIndex, migration, openDatabase } from '@legato/machine/postgres';
 import { createKafkaBus, groupLag } from '@legato/platform/bus/kafka/index';
-import { toOutboxMessage } from '@legato/platform/publishing';
+import { toOutboxMessages } from '@legato/platform/publishing';
 import kafkajs, { type Admin } from 'kafkajs';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { startStandby } from '../chaos/standby.ts';
@@ -297,7 +297,8 @@ describe('Kafka', () => {
   // Last, because these records are no payment events.
   it('takes 2 MB a second of an outbox of 83 MB', async () => {
     const end = await endOf(PAYMENTS_TOPIC);
-    const { payload: label } = toOutboxMessage({ topic: PAYMENTS_TOPIC, key: 'k', headers: {} }, { parent: undefined });
+    const empty = { topic: PAYMENTS_TOPIC, key: 'k', headers: {}, value: Buffer.alloc(0) };
+    const label = toOutboxMessages(empty, { parent: undefined })[0]?.payload;
     wires.kafka.throttle(2_000_000);
     // Random, so that no compression helps.
     const fill = `insert into outbox (shard, at, payload) select n % 16, now(), ?::bytea || substring(?::bytea from 1 + n * 7919 % 900000 for 83000) from generate_series(1, 1000) as n`;

@@ -1,7 +1,6 @@
 /** An operator who deals with what Legato shows, and who tells it only what the providers' books say. */
 import type { LegSummary, OperationSnapshot } from '@legato/contracts/leg';
 import { HOUR, MINUTE } from '@legato/machine';
-import { sum } from '@legato/money';
 import type { Entry, EntryKind } from '@legato/sandbox/models';
 import { balancesOn, waitingOn } from '@legato/session/rules/legs';
 import { refundableOn } from '@legato/session/rules/refunds';
@@ -96,16 +95,15 @@ export class Operator {
     return resolve(owed, { replaceCard: world.random.chance(0.4) });
   }
 
-  /** The dispute, or the refunds made at the issuer, that a report stands for. */
+  /** The dispute, or the refund made at the issuer, that a report stands for. */
   #unbooked({ tender, summary }: SessionLeg, id: string): Entry | undefined {
     const own = this.#stage.providers
       .model(tender.account)
       .entries.filter(({ payment }) => payment === summary?.providerReference);
-    if (id !== 'card-balance') return own.findLast(({ kind }) => kind === 'dispute');
-    const refunds = own.filter(({ kind, key }) => kind === 'refund' && !key);
-    const booked = sum(summary?.operations ?? [], (one) => (one.kind === 'REFUND' && !one.sends ? one.amount : 0));
-    const [last, amount] = [refunds.at(-1), sum(refunds, (one) => one.amount) - booked];
-    return last && amount > 0 ? { ...last, amount } : undefined;
+    const isNew = ({ reference }: Entry): boolean => !summary?.operations.some((one) => one.reference === reference);
+    return own.findLast((entry) =>
+      id === 'card-balance' ? entry.kind === 'refund' && !entry.key && isNew(entry) : entry.kind === 'dispute',
+    );
   }
 
   #onTheBooks({ tender, summary }: SessionLeg, { id, kind }: OperationSnapshot): Entry | undefined {

@@ -6,7 +6,15 @@ import * as audit from './generated/legato/leg/v1/audit.ts';
 import * as wire from './generated/legato/leg/v1/leg.ts';
 import { StuckKind } from './generated/legato/reconciliation/v1/reconciliation_service.ts';
 import * as api from './generated/legato/session/v1/session.ts';
-import type { Action, Command, Concern, LegSnapshot, ProviderRecord, RefundDestination } from './leg.ts';
+import type {
+  Action,
+  Command,
+  Concern,
+  LegSnapshot,
+  OperationSnapshot,
+  ProviderRecord,
+  RefundDestination,
+} from './leg.ts';
 
 /** Format 1 did not state its number. */
 const FORMAT = 2;
@@ -66,8 +74,9 @@ export function commandFromWire({ number, origin, action }: wire.Command): Comma
 
 export function snapshotToWire(leg: LegSnapshot): wire.LegSnapshot {
   return {
-    ...leg,
     format: FORMAT,
+    repayments: [],
+    ...leg,
     kind: api.LegKind[leg.kind],
     status: api.LegStatus[leg.status],
     waitingOn: api.Party[leg.waitingOn],
@@ -76,17 +85,7 @@ export function snapshotToWire(leg: LegSnapshot): wire.LegSnapshot {
     movedDebts: [...(leg.movedDebts ?? [])],
     hasUnplacedRefund: !!leg.hasUnplacedRefund,
     concerns: leg.concerns.map((concern) => ({ ...concern, kind: StuckKind[concern.kind] })),
-    operations: leg.operations.map(
-      ({ phase: { is, escalated = false, reason = '' }, promiseId = '', ...operation }) => ({
-        ...operation,
-        kind: api.OperationKind[operation.kind],
-        status: api.OperationStatus[operation.status],
-        phase: wire.Phase[is],
-        escalated,
-        reason,
-        promiseId,
-      }),
-    ),
+    operations: leg.operations.map(operationToWire),
     movements: leg.movements.map(movementToWire),
     promises: leg.promises.map((promise) => ({
       ...promise,
@@ -96,7 +95,6 @@ export function snapshotToWire(leg: LegSnapshot): wire.LegSnapshot {
     unbooked: [...leg.unbooked],
     clawbacks: leg.clawbacks.map((clawback) => ({ ...clawback, references: [...clawback.references] })),
     aliases: [...(leg.aliases ?? [])],
-    repayments: [],
     transitions: leg.transitions.map((transition) => ({
       ...transition,
       kind: wire.TransitionKind[transition.kind],
@@ -106,27 +104,72 @@ export function snapshotToWire(leg: LegSnapshot): wire.LegSnapshot {
   };
 }
 
-function movementToWire(movement: Movement): wire.Movement {
+// Every payment codes these many times over, and naming each field is several times quicker than a spread.
+function operationToWire(operation: OperationSnapshot): wire.Operation {
   const {
+    id,
     kind,
-    from,
-    to,
+    status,
+    phase,
     amount,
-    at,
-    origin,
-    reference = '',
-    operationId = '',
     promiseId = '',
-    reverses = 0,
-    providerAt = 0,
-  } = movement;
-  const names = {
-    kind: api.MovementKind[kind],
-    from: api.Custody[from],
-    to: api.Custody[to],
-    origin: api.Origin[origin],
+    sends,
+    reference,
+    code,
+    resendUntil,
+    createdAt,
+    closedAt,
+  } = operation;
+  return {
+    id,
+    kind: api.OperationKind[kind],
+    status: api.OperationStatus[status],
+    phase: wire.Phase[phase.is],
+    escalated: !!phase.escalated,
+    reason: phase.reason ?? '',
+    amount,
+    promiseId,
+    sends,
+    reference,
+    code,
+    resendUntil,
+    createdAt,
+    closedAt,
   };
-  return { ...names, amount, at, reference, operationId, promiseId, reverses, providerAt };
+}
+
+function operationFromWire(operation: wire.Operation): OperationSnapshot {
+  const { id, kind, status, phase, escalated, reason, amount, promiseId, sends, reference, code } = operation;
+  return {
+    id,
+    kind: operationKindName(kind),
+    status: operationStatusName(status),
+    phase: { is: phaseName(phase), escalated: escalated || undefined, reason: reason || undefined },
+    amount,
+    promiseId: promiseId || undefined,
+    sends,
+    reference,
+    code,
+    resendUntil: operation.resendUntil,
+    createdAt: operation.createdAt,
+    closedAt: operation.closedAt,
+  };
+}
+
+function movementToWire(movement: Movement): wire.Movement {
+  return {
+    kind: api.MovementKind[movement.kind],
+    from: api.Custody[movement.from],
+    to: api.Custody[movement.to],
+    amount: movement.amount,
+    reference: movement.reference ?? '',
+    operationId: movement.operationId ?? '',
+    promiseId: movement.promiseId ?? '',
+    reverses: movement.reverses ?? 0,
+    providerAt: movement.providerAt ?? 0,
+    at: movement.at,
+    origin: api.Origin[movement.origin],
+  };
 }
 
 function movementFromWire(movement: wire.Movement, index: number): Movement {
@@ -163,15 +206,14 @@ export function snapshotFromWire({ format, repayments, ...leg }: wire.LegSnapsho
       origin: originName(transition.origin),
     })),
   };
-  const operations = leg.operations.map((one) => ({
-    ...one,
-    kind: operationKindName(one.kind),
-    status: operationStatusName(one.status),
-  }));
   if (format < FORMAT) {
     return upgradeSnapshot({
       ...common,
-      operations,
+      operations: leg.operations.map((one) => ({
+        ...one,
+        kind: operationKindName(one.kind),
+        status: operationStatusName(one.status),
+      })),
       concern: common.concerns[0],
       repayments: repayments.map((one) => ({
         ...one,
@@ -183,11 +225,7 @@ export function snapshotFromWire({ format, repayments, ...leg }: wire.LegSnapsho
   }
   return {
     ...common,
-    operations: operations.map(({ phase, escalated, reason, promiseId, ...operation }) => ({
-      ...operation,
-      promiseId: promiseId || undefined,
-      phase: { is: phaseName(phase), escalated: escalated || undefined, reason: reason || undefined },
-    })),
+    operations: leg.operations.map(operationFromWire),
     movements: leg.movements.map(movementFromWire),
     promises: leg.promises.map((promise) => ({
       ...promise,

@@ -18,11 +18,10 @@ const MAX_SNAPSHOT_BYTES = 3000;
 const ANNOUNCED = 'legato-announced';
 const MAX_FETCHES = 8;
 
-export function toLegRecord(snapshot: wire.LegSnapshot): Pick<BusRecord, 'headers' | 'value'> {
+export function toLegRecord(snapshot: Uint8Array): Pick<BusRecord, 'headers' | 'value'> {
   const headers = { 'content-type': 'application/protobuf' };
-  const value = wire.LegSnapshot.encode(snapshot).finish();
-  if (value.length <= MAX_SNAPSHOT_BYTES) return { headers, value };
-  const { legId, sessionId, kind, version } = snapshot;
+  if (snapshot.length <= MAX_SNAPSHOT_BYTES) return { headers, value: snapshot };
+  const { legId, sessionId, kind, version } = wire.LegSnapshot.decode(snapshot);
   const announcement = wire.LegSnapshot.create({ legId, sessionId, kind, version });
   return { headers: { ...headers, [ANNOUNCED]: 'true' }, value: wire.LegSnapshot.encode(announcement).finish() };
 }

@@ -3,25 +3,41 @@ import { randomUUID } from 'node:crypto';
 import { RefusedError, type Relay, startRelay, systemClock } from '@legato/machine';
 import { type Database, type OutboxMessage, postgresOutbox } from '@legato/machine/postgres';
 import type { Bus, BusRecord } from './bus/bus.ts';
-import type { ActivityOptions, Telemetry } from './telemetry.ts';
+import type { Activity, ActivityOptions, Telemetry } from './telemetry.ts';
 
 export type Trace = Omit<ActivityOptions, 'kind'>;
 
-type Label = Omit<BusRecord, 'value'> & Trace;
-
-/** A length, that much JSON, then the value. */
-export function toOutboxMessage(
-  { topic, key, headers }: Omit<BusRecord, 'value'>,
-  trace: Trace,
-  ...value: Uint8Array[]
-): OutboxMessage {
-  const label = Buffer.from(JSON.stringify({ topic, key, headers, ...trace } satisfies Label));
-  const length = Buffer.allocUnsafe(4);
-  length.writeUInt32BE(label.length);
-  return { key, payload: Buffer.concat([length, label, ...value]) };
+/** What sets one of a commit's records apart. Its value is added to the one that they share. */
+export interface Variant extends Pick<BusRecord, 'headers' | 'value'> {
+  readonly legId?: string | undefined;
 }
 
-function open(payload: Uint8Array): [label: Label, value: Uint8Array] {
+interface Label extends Omit<BusRecord, 'value'>, Trace {
+  readonly variants?: readonly (Omit<Variant, 'value'> & { readonly size: number })[];
+}
+
+/** The relay bounds a batch by the bytes of its rows, so a row must not stand for many times its size. */
+const MAX_RECORDS_IN_ROW = 4;
+
+/**
+ * One record, or one for each variant, in as few rows as will do. A row is a length, that much JSON, the variants'
+ * values, and then the shared one.
+ */
+export function toOutboxMessages(record: BusRecord, trace: Trace, all?: readonly Variant[]): OutboxMessage[] {
+  const { topic, key, headers, value } = record;
+  const rows: OutboxMessage[] = [];
+  for (let start = 0; start < (all?.length ?? 1); start += MAX_RECORDS_IN_ROW) {
+    const own = all?.slice(start, start + MAX_RECORDS_IN_ROW);
+    const variants = own?.map((one) => ({ headers: one.headers, legId: one.legId, size: one.value.length }));
+    const label = Buffer.from(JSON.stringify({ topic, key, headers, variants, ...trace } satisfies Label));
+    const length = Buffer.allocUnsafe(4);
+    length.writeUInt32BE(label.length);
+    rows.push({ key, payload: Buffer.concat([length, label, ...(own ?? []).map((one) => one.value), value]) });
+  }
+  return rows;
+}
+
+function open(payload: Uint8Array): [label: Label, values: Buffer] {
   const bytes = Buffer.from(payload.buffer, payload.byteOffset, payload.length);
   try {
     const end = 4 + bytes.readUInt32BE();
@@ -31,32 +47,52 @@ function open(payload: Uint8Array): [label: Label, value: Uint8Array] {
   }
 }
 
+function recordsIn(payload: Uint8Array): [BusRecord, Trace][] {
+  const [{ topic, key, headers, variants, parent, link, attributes }, values] = open(payload);
+  if (!variants)
+    return [
+      [
+        { topic, key, headers, value: values },
+        { parent, link, attributes },
+      ],
+    ];
+  const shared = values.subarray(variants.reduce((total, { size }) => total + size, 0));
+  let end = 0;
+  return variants.map(({ headers: own, legId, size }) => [
+    {
+      topic,
+      key,
+      headers: { ...own, ...headers },
+      value: Buffer.concat([shared, values.subarray(end, (end += size))]),
+    },
+    { parent, link, attributes: { 'legato.leg_id': legId, ...attributes } },
+  ]);
+}
+
 export function startPublishing(database: Database, bus: Bus, telemetry: Telemetry): Relay {
   /** While the bus is down a batch is tried again and again. Its spans stay open, so each record gets one. */
-  let pending = new Map<string, ReturnType<Telemetry['begin']>>();
+  let pending = new Map<string, Activity>();
+
+  function begin(topic: string, { parent, link, attributes }: Trace): Activity {
+    const about = {
+      'messaging.system': 'kafka',
+      'messaging.operation.name': 'publish',
+      'messaging.destination.name': topic,
+      ...attributes,
+    };
+    return telemetry.begin(`publish ${topic}`, { kind: 'PRODUCER', parent, link, attributes: about });
+  }
 
   async function publish(envelopes: readonly { id: string; message: Uint8Array }[]): Promise<void> {
     const earlier = pending;
     pending = new Map();
-    const records = envelopes.map(({ id, message }): BusRecord => {
-      const [{ topic, key, headers, parent, link, attributes }, value] = open(message);
-      const activity =
-        earlier.get(id) ??
-        telemetry.begin(`publish ${topic}`, {
-          kind: 'PRODUCER',
-          parent,
-          link,
-          attributes: {
-            'messaging.system': 'kafka',
-            'messaging.operation.name': 'publish',
-            'messaging.destination.name': topic,
-            ...attributes,
-          },
-        });
-      pending.set(id, activity);
-      const { traceparent } = activity;
-      return { topic, key, value, headers: traceparent ? { traceparent, ...headers } : headers };
-    });
+    const records = envelopes.flatMap(({ id, message }) =>
+      recordsIn(message).map(([{ topic, key, headers, value }, trace], index): BusRecord => {
+        const activity = earlier.get(`${id} ${index}`) ?? begin(topic, trace);
+        pending.set(`${id} ${index}`, activity);
+        return { topic, key, value, headers: { traceparent: activity.traceparent, ...headers } };
+      }),
+    );
     await bus.publish(records);
     for (const activity of pending.values()) activity.end({ status: 'OK' });
     pending.clear();

@@ -9,6 +9,7 @@ import {
   metrics,
   ROOT_CONTEXT,
   type Span,
+  type SpanContext,
   SpanKind,
   SpanStatusCode,
   trace,
@@ -19,7 +20,7 @@ import { OTLPMetricExporter } from '@opentelemetry/exporter-metrics-otlp-proto';
 import { PrometheusExporter } from '@opentelemetry/exporter-prometheus';
 import { PeriodicExportingMetricReader } from '@opentelemetry/sdk-metrics';
 import { NodeSDK, resources } from '@opentelemetry/sdk-node';
-import { NoopSpanProcessor } from '@opentelemetry/sdk-trace';
+import { RandomIdGenerator } from '@opentelemetry/sdk-trace';
 import { splitAddress } from './config.ts';
 import type { Log } from './log.ts';
 import { traceIdOf } from './trace-id.ts';
@@ -49,46 +50,59 @@ export interface Ending {
   readonly error?: unknown;
 }
 
-/** One span. */
+const ids = new RandomIdGenerator();
+const traceparentOf = ({ traceId, spanId, traceFlags }: SpanContext): string =>
+  `00-${traceId}-${spanId}-0${traceFlags & 1}`;
+
+/** One span, and its log line. With no tracer it makes no span, and passes its parent's ids on. */
 export class Activity {
-  readonly traceparent: string | undefined;
+  readonly traceparent: string;
   readonly #name: string;
-  readonly #span: Span;
+  readonly #span: Span | undefined;
   readonly #log: Log;
   readonly #startedAt = performance.now();
-  #attributes: Attributes;
+  readonly #attributes: Attributes[];
 
-  constructor(tracer: Tracer, log: Log, name: string, { kind, parent, link, attributes = {} }: ActivityOptions) {
+  constructor(
+    tracer: Tracer | undefined,
+    log: Log,
+    name: string,
+    { kind, parent, link, attributes = {} }: ActivityOptions,
+  ) {
     const remote = parent === undefined ? null : parseTraceParent(parent);
-    const context = remote ? trace.setSpanContext(ROOT_CONTEXT, { isRemote: true, ...remote }) : ROOT_CONTEXT;
-    this.#span = tracer.startSpan(name, { kind: SpanKind[kind], attributes }, context);
+    if (tracer) {
+      const context = remote ? trace.setSpanContext(ROOT_CONTEXT, { isRemote: true, ...remote }) : ROOT_CONTEXT;
+      this.#span = tracer.startSpan(name, { kind: SpanKind[kind], attributes }, context);
+    }
     this.#name = name;
     this.#log = log;
-    this.#attributes = attributes;
-    const own = this.#span.spanContext();
-    this.traceparent = trace.isSpanContextValid(own)
-      ? `00-${own.traceId}-${own.spanId}-0${own.traceFlags & 1}`
-      : undefined;
+    this.#attributes = [attributes];
+    const own = this.#span?.spanContext() ?? remote;
+    this.traceparent = traceparentOf(
+      own && trace.isSpanContextValid(own)
+        ? own
+        : { traceId: ids.generateTraceId(), spanId: ids.generateSpanId(), traceFlags: 1 },
+    );
     this.link(link);
   }
 
   label(attributes: Labels & Attributes): void {
-    this.#attributes = Object.assign({}, this.#attributes, attributes);
-    this.#span.setAttributes(attributes);
+    this.#attributes.push(attributes);
+    this.#span?.setAttributes(attributes);
   }
 
   link(traceparent: string | undefined): void {
-    const context =
-      traceparent === undefined || traceparent === this.traceparent ? null : parseTraceParent(traceparent);
+    if (!this.#span || traceparent === undefined || traceparent === this.traceparent) return;
+    const context = parseTraceParent(traceparent);
     if (context) this.#span.addLink({ context });
   }
 
   /** Returns how long it took, in milliseconds. */
   end({ status, failed, log, error }: Ending): number {
     const latencyMs = performance.now() - this.#startedAt;
-    this.#span.setAttribute('legato.status', status);
-    if (failed) this.#span.setStatus({ code: SpanStatusCode.ERROR, message: status });
-    this.#span.end();
+    this.#span?.setAttribute('legato.status', status);
+    if (failed) this.#span?.setStatus({ code: SpanStatusCode.ERROR, message: status });
+    this.#span?.end();
     if (log && this.#log.isLevelEnabled(log)) {
       const line = {
         trace_id: traceIdOf(this.traceparent),
@@ -96,7 +110,7 @@ export class Activity {
         latency_ms: Math.round(latencyMs * 10) / 10,
         error,
       };
-      this.#log[log](Object.assign(line, this.#attributes), this.#name);
+      this.#log[log](Object.assign(line, ...this.#attributes), this.#name);
     }
     return latencyMs;
   }
@@ -146,12 +160,11 @@ export function startTelemetry(service: string, log: Log, metricsListen?: string
     contextManager: null as never,
     textMapPropagator: null,
     logRecordProcessors: [],
-    // Spans are still made, since the journal and the log carry their ids.
-    ...(exports('TRACES') ? {} : { spanProcessors: [new NoopSpanProcessor()] }),
+    ...(exports('TRACES') ? {} : { spanProcessors: [] }),
     ...(exports('METRICS') && !prometheus ? {} : { metricReaders: [prometheus, pushing].filter((reader) => !!reader) }),
   });
   sdk.start();
-  const tracer = trace.getTracer('legato');
+  const tracer = exports('TRACES') ? trace.getTracer('legato') : undefined;
   const meter = metrics.getMeter('legato');
   // The SDK only hands its providers over as globals. Giving those up leaves room for the next service's.
   trace.disable();

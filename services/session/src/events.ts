@@ -4,7 +4,7 @@ import { LegStatus, Origin, type Session as SessionView } from '@legato/contract
 import { PAYMENTS_TOPIC } from '@legato/contracts/topics';
 import type { Committed } from '@legato/machine';
 import type { OutboxMessage } from '@legato/machine/postgres';
-import { toOutboxMessage } from '@legato/platform/publishing';
+import { toOutboxMessages } from '@legato/platform/publishing';
 import { sessionLabels } from './labels.ts';
 import type { Session, SessionEvent } from './rules/session.ts';
 import { viewOf } from './view.ts';
@@ -29,14 +29,13 @@ function abridge(view: SessionView, legId: string | undefined, refundId: string 
 
 export function toEventMessages(events: readonly SessionEvent[], commit: Committed<Session>): OutboxMessage[] {
   const { state: session, traceContext, woken } = commit;
-  const time = new Date(commit.at).toISOString();
   const view = viewOf(session, { withActionUrl: false });
   const abridged = historyLength(session) > MAX_HISTORY;
   // Protobuf messages merge by concatenation, so a whole session is encoded once for all the events of a commit.
   const shared = PaymentEvent.encode({ ...BLANK, session: abridged ? undefined : view }).finish();
 
-  return events.map(({ type, sequence, origin, legId, legStatus, refundId, cardId }) => {
-    const own = PaymentEvent.encode({
+  const variants = events.map(({ type, sequence, origin, legId, legStatus, refundId, cardId }) => {
+    const value = PaymentEvent.encode({
       session: abridged ? abridge(view, legId, refundId) : undefined,
       abridged,
       sequence: BigInt(sequence),
@@ -47,17 +46,16 @@ export function toEventMessages(events: readonly SessionEvent[], commit: Committ
       cardId: cardId ?? '',
       legStatus: LegStatus[legStatus ?? 'UNSPECIFIED'],
     }).finish();
-    const headers = {
-      ce_specversion: '1.0',
-      ce_id: `${session.id}-${sequence}`,
-      ce_source: '/legato/session',
-      ce_type: `legato.${type}`,
-      ce_time: time,
-      ce_subject: session.id,
-      'content-type': 'application/protobuf',
-    };
-    const { traceparent: parent } = traceContext;
-    const trace = { parent, link: woken ? parent : undefined, attributes: sessionLabels(session, traceContext, legId) };
-    return toOutboxMessage({ topic: PAYMENTS_TOPIC, key: session.id, headers }, trace, shared, own);
+    return { headers: { ce_id: `${session.id}-${sequence}`, ce_type: `legato.${type}` }, value, legId };
   });
+  const headers = {
+    ce_specversion: '1.0',
+    ce_source: '/legato/session',
+    ce_time: new Date(commit.at).toISOString(),
+    ce_subject: session.id,
+    'content-type': 'application/protobuf',
+  };
+  const { traceparent: parent } = traceContext;
+  const trace = { parent, link: woken ? parent : undefined, attributes: sessionLabels(session, traceContext) };
+  return toOutboxMessages({ topic: PAYMENTS_TOPIC, key: session.id, headers, value: shared }, trace, variants);
 }

@@ -98,9 +98,9 @@ function ruleOn(draft: Draft, { id, report, stake }: Unbooked, word: Resolve): v
   const { leg } = draft;
   const minorUnits = word.succeeded ? word.amount || stake : 0;
   if (report.about === 'clawback') return ruleOnClawback(draft, id, minorUnits);
-  if (report.about === 'balance')
-    leg.explainedBalance = (leg.explainedBalance ?? 0) + unexplainedBalance(leg) - minorUnits;
-  else leg.ruledOn = [...(leg.ruledOn ?? []), id];
+  if (report.about !== 'balance') leg.ruledOn = [...(leg.ruledOn ?? []), id];
+  // What one refund leaves unexplained may be another, so it stays in doubt until it is ruled on too.
+  else if (minorUnits === 0) leg.explainedBalance = (leg.explainedBalance ?? 0) + unexplainedBalance(leg);
   setUnbooked(draft, id, undefined);
   if (minorUnits === 0) return;
 

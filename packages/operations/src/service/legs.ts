@@ -1,6 +1,7 @@
 /** The edges that both leg services share: the machine's runtime, its provider calls, its snapshots and LegService. */
+import { BinaryWriter, WireType } from '@bufbuild/protobuf/wire';
 import { commandFromWire, originName, snapshotToWire } from '@legato/contracts/leg-codec';
-import { LegServiceService, type LegSnapshot } from '@legato/contracts/leg-service';
+import { LegServiceService, LegSnapshot } from '@legato/contracts/leg-service';
 import { LEGS_TOPIC } from '@legato/contracts/topics';
 import { type Committed, type Reply, type Runtime, type TraceContext } from '@legato/machine';
 import type { OutboxMessage, PostgresStore } from '@legato/machine/postgres';
@@ -8,7 +9,7 @@ import { Failure } from '@legato/platform/failure';
 import type { Handlers } from '@legato/platform/grpc/serving';
 import type { Host } from '@legato/platform/host';
 import { toLegRecord } from '@legato/platform/leg-records';
-import { toOutboxMessage, type Trace } from '@legato/platform/publishing';
+import { toOutboxMessages, type Trace } from '@legato/platform/publishing';
 import type { Labels } from '@legato/platform/telemetry';
 import { callName } from '../dispatcher.ts';
 import { drive } from '../drive.ts';
@@ -73,6 +74,13 @@ export function serveLegs<Tender, P extends Provider<Tender>>(host: Host, option
     advice: { explicitBucketBoundaries: [0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30] },
   });
   const toWire = (leg: Leg): LegSnapshot => snapshotToWire(snapshotOf(leg, accounts.policyOf(leg.order.account)));
+  /** A commit's record and the reply to the session carry the same snapshot. */
+  const encodings = new WeakMap<Leg, Uint8Array>();
+  function encoded(leg: Leg): Uint8Array {
+    const bytes = encodings.get(leg) ?? LegSnapshot.encode(toWire(leg)).finish();
+    encodings.set(leg, bytes);
+    return bytes;
+  }
 
   async function ask(leg: Leg, call: Call): Promise<CallResult> {
     const { account } = accounts.find(leg.order.account) ?? {};
@@ -130,9 +138,9 @@ export function serveLegs<Tender, P extends Provider<Tender>>(host: Host, option
   }
 
   function toMessages(_: unknown, commit: Committed<Leg>): OutboxMessage[] {
-    const { value, ...record } = toLegRecord(toWire(commit.state));
-    const headers = { ...record.headers, 'legato-idempotency-key': commit.traceContext.idempotencyKey ?? '' };
-    return [toOutboxMessage({ topic: LEGS_TOPIC, key: commit.state.order.sessionId, headers }, traceOf(commit), value)];
+    const { headers: own, value } = toLegRecord(encoded(commit.state));
+    const headers = { 'legato-idempotency-key': commit.traceContext.idempotencyKey ?? '', ...own };
+    return toOutboxMessages({ topic: LEGS_TOPIC, key: commit.state.order.sessionId, headers, value }, traceOf(commit));
   }
 
   const machine = legMachine(life, accounts.policyOf, host.restoredAt);
@@ -162,7 +170,8 @@ export function serveLegs<Tender, P extends Provider<Tender>>(host: Host, option
         const leg = await drive(runtime, legId, commands, { origin: originName(origin), traceContext });
         if (!leg) throw new Failure('NOT_FOUND', 'LEG_NOT_FOUND', 'The leg, or an earlier command, is unknown.');
         activity.label(legLabels(leg, traceContext));
-        return { leg: toWire(leg) };
+        // A DriveResponse, whose only field is the snapshot.
+        return new BinaryWriter().tag(1, WireType.LengthDelimited).bytes(encoded(leg)).finish();
       },
     },
     discardSecrets: { access: ['session'], handle: ({ tokens }) => options.vault.remove(...tokens).then(() => ({})) },

@@ -67,7 +67,7 @@ const MAX_WAIT_FOR_PEER_MS = 30_000;
 
 type Send = (
   deadline: number,
-  traceparent: string | undefined,
+  traceparent: string,
 ) => Promise<{ response: unknown } | { error: ErrorFacts }>;
 
 export function connectPeer({ name, addresses, token, tls, telemetry, embedded }: PeerOptions): Peer {
@@ -141,13 +141,13 @@ export function connectPeer({ name, addresses, token, tls, telemetry, embedded }
         const { timeoutMs, onBehalfOf, attributes } = options;
         // A long call does not spend its time waiting for a peer that is down.
         const metadata = metadataFor(timeoutMs <= MAX_WAIT_FOR_PEER_MS);
-        if (traceparent) metadata.set('traceparent', traceparent);
+        metadata.set('traceparent', traceparent);
         if (onBehalfOf) metadata.set(ON_BEHALF_OF, encodeURIComponent(onBehalfOf));
         writeLabels(metadata, attributes);
         return { response: await sendAlone(method, request, metadata, deadline) };
       }),
     callShared: (method, input, options) =>
-      call(method, options, async (deadline, traceparent = '') => {
+      call(method, options, async (deadline, traceparent) => {
         const [request, labels] = [method.requestSerialize(input as never), JSON.stringify(options.attributes ?? {})];
         const outcome = await exchange({ method: method.path, request, traceparent, labels }, deadline, options.signal);
         return 'error' in outcome ? outcome : { response: method.responseDeserialize(outcome.response) };
