@@ -17,7 +17,7 @@ COPY --from=build /opt/legato/node_modules node_modules
 COPY --from=build /opt/legato/package.json ./
 COPY --from=build /opt/legato/dist dist
 RUN ln -s /opt/legato/dist/legato.js /usr/local/bin/legato
-ENV NODE_ENV=production NODE_OPTIONS=--max-old-space-size=256
+ENV NODE_ENV=production NODE_OPTIONS="--max-old-space-size=256 --max-semi-space-size=32"
 # The base image's user "node", by number so that Kubernetes can tell that it is not root.
 USER 1000:1000
 ENTRYPOINT ["legato"]

@@ -25,7 +25,7 @@ patches:
 configMapGenerator:
   - name: common
     literals:
-      - NODE_OPTIONS=--max-old-space-size=256
+      - NODE_OPTIONS=--max-old-space-size=256 --max-semi-space-size=32
       - LEGATO_TLS_CERT_FILE=/etc/legato/tls.crt
       - LEGATO_TLS_KEY_FILE=/etc/legato/tls.key
       - LEGATO_TLS_CA_FILE=/etc/legato/ca.crt

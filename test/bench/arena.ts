@@ -6,13 +6,13 @@ import { databaseName, type Mesh } from '@legato/cli/local/mesh';
 import { type Stack, type StackOptions, startStack } from '@legato/cli/local/stack';
 import { pathIn } from '@legato/cli/installation';
 import { type SandboxControl, sandboxControl } from '@legato/cli/sandbox-control';
-import { connect } from '@legato/client';
-import * as admin from '@legato/contracts/admin/admin_service';
+import { LEGS_TOPIC } from '@legato/contracts/topics';
 import { DEFAULT_TIMING } from '@legato/operations/rules';
+import { groupLag } from '@legato/platform/bus/kafka/index';
 import pg from 'pg';
 import type { ContenderName } from './driver.ts';
 import type { Load, Tally } from './load.ts';
-import { busyMs, cpuMsOf, rssMbOf, treeCpuMsOf } from './machine.ts';
+import { busyMs, cpuMsOf, peakRssMbOf, rssMbOf, treeCpuMsOf } from './machine.ts';
 import { CARD_SHARE, GIFT_SHARE } from './terms.ts';
 
 export interface Measure extends Tally {
@@ -50,14 +50,14 @@ export class Arena {
     return this.stack.mesh as Mesh;
   }
 
-  async query<Row extends object>(service: string, sql: string): Promise<Row[]> {
+  async query<Row extends object>(service: string, sql: string, values?: unknown[]): Promise<Row[]> {
     const pool =
       this.#pools.get(service) ?? new pg.Pool({ connectionString: this.#mesh.postgres.url(databaseName(service)) });
     this.#pools.set(service, pool);
-    return (await pool.query<Row>(sql)).rows;
+    return (await pool.query<Row>(sql, values)).rows;
   }
 
-  /** The clock stops when the last payment has ended and, for Legato, every record has been published and consumed. */
+  /** The clock stops when the last payment has ended and, for Legato, every record has been published and reconciled. */
   async measure(name: ContenderName, load: Load): Promise<Measure> {
     const driver = await this.#driver(name);
     await ask(driver, { load, ready: false });
@@ -69,7 +69,7 @@ export class Arena {
     ];
     const [start, busy, before] = [performance.now(), busyMs(), spent()];
     const tally = await ask(driver, { load, ready: true });
-    if (name === 'legato') await this.caughtUp();
+    if (name === 'legato') await this.#published();
     const seconds = (performance.now() - start) / 1000;
     const measure = {
       ...tally,
@@ -80,9 +80,15 @@ export class Arena {
         spent().map(([who, ms], index) => [who, (ms - (before[index]?.[1] ?? 0)) / tally.completed]),
       ),
     };
+    if (name === 'legato') await this.caughtUp();
     this.#payments += tally.completed;
     await this.#checkBooks();
     return measure;
+  }
+
+  /** Of each service, since it started. */
+  peakRssMb(): Record<string, number> {
+    return Object.fromEntries(Object.entries(this.#mesh.pids()).map(([name, pid]) => [name, peakRssMbOf(pid)]));
   }
 
   /** Runs each merchant's load at once, each from a process of its own. */
@@ -114,26 +120,24 @@ export class Arena {
     return driver;
   }
 
-  async caughtUp(): Promise<void> {
-    const { grpc: address, operatorKey: apiKey } = this.stack.endpoints;
-    const client = connect({ address, apiKey });
-    const pending = async (service: string, sql: string): Promise<boolean> =>
+  /** Until the outboxes are empty, and reconciliation has the last leg at its end. */
+  async #published(): Promise<void> {
+    const has = async (service: string, sql: string): Promise<boolean> =>
       (await this.query(service, `${sql} limit 1`)).length > 0;
-    const isBehind = async (): Promise<boolean> => {
-      for (const service of ['gift-card', 'leg-psp', 'session'])
-        if (await pending(service, 'select from outbox')) return true;
-      const [newest] = await this.query<{ id: string }>(
-        'leg-psp',
-        "select max(id) as id from instance where id like 'leg%'",
-      );
-      if (!(await pending('reconciliation', `select from leg where id = '${newest?.id}' and status = 'CAPTURED'`)))
-        return true;
-      if (await pending('reconciliation', 'select from concern')) return true;
-      const { readings } = await client.service(admin.AdminServiceService, admin).getReadings({});
-      return readings.some(({ name, value }) => name === 'legato.consumer.lag' && value > 0);
-    };
-    while (await isBehind()) await delay(20);
-    client.close();
+    const [newest] = await this.query<{ id: string }>('leg-psp', 'select max(id) as id from leg');
+    while (!(await has('reconciliation', `select from leg where id = '${newest?.id}' and status = 'CAPTURED'`)))
+      await delay(20);
+    for (const service of ['gift-card', 'leg-psp', 'session'])
+      while (await has(service, 'select from outbox')) await delay(20);
+    while (await has('reconciliation', 'select from concern')) await delay(20);
+  }
+
+  /** The broker learns of the consumers' progress only every second, so no clock waits for this. */
+  async caughtUp(): Promise<void> {
+    await this.#published();
+    const brokers = this.#mesh.broker.brokers;
+    for (const group of ['legato-session', 'legato-reconciliation'])
+      while ((await groupLag({ brokers, group, topic: LEGS_TOPIC })) > 0) await delay(200);
   }
 
   async #checkBooks(): Promise<void> {

@@ -5,6 +5,7 @@
 import { connect, fromMs, type ListSessionsRequest, type Money, type Part, SessionStatus } from '@legato/client';
 import { DAY } from '@legato/machine';
 import type { Arena } from './arena.ts';
+import { rewriteBodies } from './bodies.ts';
 import { percentile } from './load.ts';
 
 const CALLS = 10;
@@ -81,9 +82,12 @@ export async function timeFilters(arena: Arena, count: number): Promise<object> 
     const expected = (await arena.query<{ id: string }>('session', page)).map(({ id }) => id);
     await arena.query(
       'session',
-      `insert into instance (id, kind, version, format, status, state)
-       select p.id, kind, version, format, status, replace(state::text, m.id, p.id)::json
+      `insert into instance (id, kind, version, format, status, body)
+       select p.id, kind, version, format, status, body
        from unnest('{${expected.join()}}'::text[]) p(id), instance m where m.id = '${model.id}' on conflict do nothing`,
+    );
+    await rewriteBodies(arena, 'session', `id = any('{${expected.join()}}')`, (json, id) =>
+      json.replaceAll(model.id, id),
     );
     const times: number[] = [];
     while (times.length < CALLS) {

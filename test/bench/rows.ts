@@ -4,112 +4,19 @@ import { connect } from '@legato/client';
 import * as explaining from '@legato/contracts/admin/explain_service';
 import * as keys from '@legato/contracts/admin/key_service';
 import { sum } from '@legato/money';
-import { Arena, type Measure } from './arena.ts';
-import type { ContenderName } from './driver.ts';
+import type { Arena } from './arena.ts';
 import { timeFilters } from './filters.ts';
 import { largest } from './largest.ts';
-import { type Load, percentile, type Tally } from './load.ts';
+import { percentile, type Tally } from './load.ts';
 import { cpuMsOf, rssMbOf } from './machine.ts';
-import { fillWithCopies, storedIds } from './stored.ts';
-
-export interface Sizes {
-  readonly callers: number;
-  readonly seconds: number;
-  readonly runs: number;
-  readonly stored: number;
-  readonly soakMinutes: number;
-  readonly refunds: number;
-  readonly orders: number;
-}
-
-type Row = (sizes: Sizes) => Promise<object>;
+import { bytesPerPayment, inArena, repeated, type Row, spreadOf, warmUp } from './measuring.ts';
+import { retention } from './retention.ts';
+import { rivals, traced } from './rivals.ts';
+import { fillWithCopies, type Ids } from './stored.ts';
 
 const SLOW_MS = 300;
 const SLOW_CALLERS = 400;
 const ONSET_SECONDS = 5;
-
-/** V8 is still compiling a service's code after some thousands of payments. */
-const warmUp = ({ callers, seconds }: Sizes): Load => ({ callers, seconds: 4 * seconds });
-
-async function inArena<Result>(
-  sizes: Sizes,
-  work: (arena: Arena) => Promise<Result>,
-  webhooks = false,
-): Promise<Result> {
-  const arena = await Arena.open({ webhooks });
-  try {
-    await arena.measure('legato', warmUp(sizes));
-    return await work(arena);
-  } finally {
-    await arena.close();
-  }
-}
-
-/** Field by field. */
-function median(measures: readonly Measure[]): Measure {
-  const middle = (values: readonly object[]): object =>
-    Object.fromEntries(
-      Object.entries(values[0] ?? {}).map(([name, first]) => {
-        const all = values.map((value) => Reflect.get(value, name) as never);
-        return [name, typeof first === 'number' ? Math.round(percentile(all, 0.5) * 100) / 100 : middle(all)];
-      }),
-    );
-  return middle(measures) as Measure;
-}
-
-async function repeated(arena: Arena, { runs, callers, seconds }: Sizes, load: Partial<Load> = {}): Promise<Measure> {
-  const measures: Measure[] = [];
-  while (measures.length < runs) measures.push(await arena.measure('legato', { callers, seconds, ...load }));
-  return median(measures);
-}
-
-/** Every table of the four services, with its indexes, as it lies on disk after a plain vacuum. */
-async function bytesPerPayment(arena: Arena): Promise<number> {
-  let bytes = 0;
-  for (const service of ['session', 'leg-psp', 'gift-card', 'reconciliation']) {
-    await arena.query(service, 'vacuum');
-    const [size] = await arena.query<{ bytes: string }>(
-      service,
-      'select sum(pg_total_relation_size(relid)) as bytes from pg_stat_user_tables',
-    );
-    bytes += Number(size?.bytes);
-  }
-  const [payments] = await arena.query<{ count: string }>('session', 'select count(*) from session');
-  return Math.round(bytes / Number(payments?.count));
-}
-
-const rivals: Row = (sizes) =>
-  inArena(sizes, async (arena) => {
-    const { seconds, runs } = sizes;
-    const names: ContenderName[] = ['legato', 'dbos', 'raw'];
-    const results = names.map((name) => ({ name, crowd: [] as Measure[], alone: [] as Measure[] }));
-    for (const name of names.slice(1)) await arena.measure(name, warmUp(sizes));
-    for (let run = 0; run < runs; run++) {
-      for (const { name, crowd, alone } of results) {
-        crowd.push(await arena.measure(name, { callers: sizes.callers, seconds }));
-        alone.push(await arena.measure(name, { callers: 1, seconds: seconds / 5 }));
-      }
-    }
-    const storedBytes = await bytesPerPayment(arena);
-    return Object.fromEntries(
-      results.map(({ name, crowd, alone }) => {
-        const { perSecond, p50, p99, cpuMs, rssMb, cpuMsBy } = median(crowd);
-        return [
-          name,
-          {
-            perSecond,
-            p50,
-            p99,
-            aloneP50: median(alone).p50,
-            cpuMs,
-            rssMb,
-            cpuMsBy,
-            ...(name === 'legato' && { storedBytes }),
-          },
-        ];
-      }),
-    );
-  });
 
 async function slowProviders({ sandbox }: Arena): Promise<void> {
   const slow = { times: 10 ** 9, delayMs: SLOW_MS };
@@ -163,15 +70,32 @@ const neighbour: Row = (sizes) =>
     return { capacity, instant, slow: await compare() };
   });
 
+/** DBOS, whose database stays as it is, tells how the machine's own speed has changed meanwhile. */
 const stored: Row = (sizes) =>
   inArena(sizes, async (arena) => {
-    const empty = await repeated(arena, sizes);
-    await fillWithCopies(arena, sizes.stored);
-    await arena.measure('legato', warmUp(sizes));
-    return { empty, full: await repeated(arena, sizes), explainMs: await timeExplain(arena, sizes.stored) };
+    const load = { callers: sizes.callers, seconds: sizes.seconds };
+    async function toDbos(): Promise<ReturnType<typeof spreadOf>> {
+      const ratios: number[] = [];
+      while (ratios.length < sizes.runs)
+        ratios.push((await arena.measure('legato', load)).perSecond / (await arena.measure('dbos', load)).perSecond);
+      return spreadOf(ratios);
+    }
+    await arena.measure('dbos', warmUp({ ...sizes, warmUp: sizes.warmUp / 3 }));
+    const empty = await toDbos();
+    const samples = await fillWithCopies(arena, sizes.stored);
+    const storedBytes = await bytesPerPayment(arena);
+    await arena.measure('legato', warmUp({ ...sizes, warmUp: sizes.warmUp / 3 }));
+    const full = await toDbos();
+    return {
+      empty,
+      full,
+      percent: (100 * full.median) / empty.median,
+      storedBytes,
+      explainMs: await timeExplain(arena, samples),
+    };
   });
 
-async function timeExplain(arena: Arena, count: number): Promise<object> {
+async function timeExplain(arena: Arena, samples: readonly Ids[]): Promise<object> {
   const client = connect({ address: arena.stack.endpoints.grpc, apiKey: arena.stack.endpoints.operatorKey });
   const { explain } = client.service(explaining.ExplainServiceService, explaining);
   const times: number[] = [];
@@ -179,10 +103,9 @@ async function timeExplain(arena: Arena, count: number): Promise<object> {
     const start = performance.now();
     return explain({ id }).finally(() => times.push(performance.now() - start));
   };
-  for (let n = 1; n <= count; n += count / 50) {
-    const [ids] = await arena.query<{ id: string; order: string; trace: string }>('session', storedIds(Math.floor(n)));
-    const { session } = await timed(`pi_${ids?.trace}`);
-    for (const id of [`ses_${ids?.id}`, ids?.order, ids?.trace, session?.legs[0]?.id]) await timed(id ?? '');
+  for (const ids of samples) {
+    const { session } = await timed(`pi_${ids.trace}`);
+    for (const id of [`ses_${ids.id}`, ids.order, ids.trace, session?.legs[0]?.id]) await timed(id ?? '');
   }
   client.close();
   return { calls: times.length, p50: percentile(times, 0.5), p99: percentile(times, 0.99), max: Math.max(...times) };
@@ -211,41 +134,10 @@ const soak: Row = (sizes) =>
     return { minutes, idlePercentOfCore };
   });
 
-/** Makes the stored sessions two years old, and every other one erased, so that retention both sheds and prunes. */
-const AGE = `
-  with aged as (update session set updated_at = updated_at - interval '730 days' returning id, updated_at),
-  times as (select id, (extract(epoch from updated_at) * 1000)::bigint as at, row_number() over () % 2 = 0 as erased from aged)
-  update instance i set state = (state::jsonb || jsonb_strip_nulls(
-    jsonb_build_object('updatedAt', at, 'erasedAt', case when erased then at end)))::json
-  from times where i.id = times.id returning 1`;
-
-const retention: Row = (sizes) =>
-  inArena(sizes, async (arena) => {
-    const count = async (sql: string): Promise<number> => (await arena.query('session', sql)).length;
-    const done = async (): Promise<{ shed: number; pruned: number }> => ({
-      shed: await count(`select from journal where notes::text like '%"erased"%'`),
-      pruned: await count(`select from journal where notes::text like '%pruned%'`),
-    });
-    const plain = await repeated(arena, sizes);
-    const aged = await count(AGE);
-    while ((await count('select from erasure limit 1')) === 0) await delay(200);
-    const [start, before] = [performance.now(), await done()];
-    const aging = await repeated(arena, sizes);
-    const [seconds, after] = [(performance.now() - start) / 1000, await done()];
-    if ((await count('select from erasure')) === 0) throw new Error('Retention ran out of work. Use more --seconds.');
-    return {
-      plain,
-      aging,
-      aged,
-      shedPerSecond: (after.shed - before.shed) / seconds,
-      prunedPerSecond: (after.pruned - before.pruned) / seconds,
-      costPercent: 100 * (1 - aging.perSecond / plain.perSecond),
-    };
-  });
-
 export const ROWS = {
   retention,
   rivals,
+  traced,
   pressure,
   neighbour,
   largest,
@@ -253,5 +145,5 @@ export const ROWS = {
   filters: (sizes) => inArena(sizes, (arena) => timeFilters(arena, sizes.stored)),
   soak,
   mesh: (sizes) => inArena(sizes, (arena) => repeated(arena, sizes)),
-  webhooks: (sizes) => inArena(sizes, (arena) => repeated(arena, sizes), true),
+  webhooks: (sizes) => inArena(sizes, (arena) => repeated(arena, sizes), { webhooks: true }),
 } satisfies Record<string, Row>;

@@ -4,6 +4,8 @@ import { isDeepStrictEqual } from 'node:util';
 import { records } from '@legato/cli/commands/events';
 import { withDatabase } from '@legato/cli/databases';
 import { decodeEvent, Party, type Session } from '@legato/client';
+import { postgresStore } from '@legato/machine/postgres';
+import { SESSIONS } from '@legato/session/stored';
 import type { Stage } from '../promise/checker.ts';
 import type { SeenEvent } from '../promise/evidence.ts';
 import type { Arena } from './arena.ts';
@@ -69,10 +71,8 @@ async function listSessions({ operator }: Arena): Promise<Session[]> {
 
 /** From the database, as the API does not tell it, and the topic alone cannot show that its last events are missing. */
 async function eventsMade({ mesh }: Arena): Promise<Map<string, number>> {
-  const rows = await withDatabase('session', mesh.databaseOf('session'), ({ query }) =>
-    query<{ id: string; made: number }>(`select id, (state->>'sequence')::int as made from instance where kind = ?`, [
-      'session',
-    ]),
+  const sessions = await withDatabase('session', mesh.databaseOf('session'), (database) =>
+    postgresStore(database, SESSIONS).page({ tags: [], limit: 2 ** 31 - 1 }),
   );
-  return new Map(rows.map(({ id, made }) => [id, made]));
+  return new Map(sessions.map(({ id, state }) => [id, state.sequence]));
 }

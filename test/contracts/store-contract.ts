@@ -7,6 +7,7 @@ const adds = (...added: string[]): { added: string[]; removed: string[] } => ({ 
 const removes = (...removed: string[]): { added: string[]; removed: string[] } => ({ added: [], removed });
 const sorted = (shards: readonly number[]): number[] => shards.toSorted((a, b) => a - b);
 const ENTRY: JournalEntry = {
+  version: 1,
   at: NOW,
   origin: 'API',
   actor: 'shop',
@@ -70,6 +71,7 @@ export function storeContract(open: () => Subject | Promise<Subject>): void {
       const full = write('m', given.version, {
         wakeAt: NOW,
         journal: ENTRY,
+        filed: [ENTRY],
         messages: [message('k', 'full')],
         idempotencyRecord: idempotencyRecord(given.key),
         tags: adds('tag'),

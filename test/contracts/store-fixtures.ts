@@ -8,7 +8,6 @@ import type { JournalEntry, Outbox, IdempotencyRecord, Store, Write } from '@leg
 import { MEMORY_SHARDS, MemoryStore } from '@legato/machine/memory';
 import {
   type Database,
-  JournalEntity,
   openDatabase,
   type OutboxMessage,
   postgresOutbox,
@@ -80,20 +79,12 @@ export async function sqlSubject(database: Database): Promise<Subject> {
     await database.query(`delete from ${table}`, []);
   }
   const leases = await database.query("update shard_lease set holder = '', until = 'epoch' returning 1", []);
+  const store = postgresStore<State>(database, KIND);
   return {
-    store: postgresStore<State>(database, KIND),
+    store,
     outbox: postgresOutbox(database),
     shards: range(leases.length),
-    async journal(instanceId) {
-      const rows = await database.em().find(JournalEntity, { instanceId }, { orderBy: { version: 'asc' } });
-      return rows.map(({ at, origin, actor, traceparent, idempotencyKey, notes }) => ({
-        at: at.getTime(),
-        origin,
-        actor: actor ?? undefined,
-        traceContext: { traceparent: traceparent ?? undefined, idempotencyKey: idempotencyKey ?? undefined },
-        notes,
-      }));
-    },
+    journal: store.journal,
   };
 }
 

@@ -1,4 +1,5 @@
 import { findPostgres } from '@legato/cli/local/programs';
+import type { JournalEntry } from '@legato/machine';
 import {
   countParked,
   postgresOutbox,
@@ -114,6 +115,55 @@ function sqlSuite(engine: 'PGlite' | 'PostgreSQL') {
       await store.commit([write('good', 2)]);
       for (const _ of range(3)) await claimDue(NOW, NOW, 9);
       expect(await countParked(server.database)).toEqual({ instances: 1, messages: 0 });
+    });
+
+    describe('a kind with a dictionary', () => {
+      const dictionary = Buffer.from('{"state":{"status":"OPEN"');
+      const packing = () => postgresStore<State>(server.database, { ...KIND, dictionary });
+      const entry = (version: number, text = `note ${version}`): JournalEntry => ({
+        version,
+        at: NOW + version,
+        origin: 'API',
+        actor: undefined,
+        traceContext: {},
+        notes: [['note', text]],
+      });
+      /** Two entries are filed, and two are recent. */
+      async function withJournal() {
+        const first = write('a', 1, { filed: [entry(-1), entry(0, 'secret')] });
+        const instance = { ...first.instance, stamp: 7, recent: [entry(1, 'secret'), entry(2)] };
+        await packing().commit([{ ...first, instance }]);
+        return packing();
+      }
+
+      it.each([undefined, NOW])('reads back what it wrote, and compresses it only at rest: %s', async (wakeAt) => {
+        const long = write('a', 1, { wakeAt, state: { status: 'OPEN', detail: 'a\0🎁'.repeat(100) } });
+        await packing().commit([long]);
+        expect(await packing().load(['a'])).toEqual([long.instance]);
+        const [row] = await server.database.query<{ size: number }>('select length(body) as size from instance', []);
+        expect(row!.size < 100).toBe(wakeAt === undefined);
+      });
+
+      it('refuses a body that was compressed with another', async () => {
+        await packing().commit([write('a', 1)]);
+        const other = postgresStore<State>(server.database, { ...KIND, dictionary: Buffer.from('another') });
+        expect(await other.load(['a'])).toEqual([expect.objectContaining({ message: 'a is not a toy of format 1' })]);
+      });
+
+      it('redacts filed and recent entries, and refuses a write from before', async () => {
+        const { redactJournal, journal, commit } = await withJournal();
+        await redactJournal('a', (note) => (JSON.stringify(note).includes('secret') ? ['note', 'gone'] : note));
+        expect(await journal('a')).toEqual([entry(-1), entry(0, 'gone'), entry(1, 'gone'), entry(2)]);
+        expect(await journal('a', 3)).toHaveLength(3);
+        expect(await commit([write('a', 2, { follows: 7 })])).toEqual(['stale']);
+      });
+
+      it('prunes both to one entry', async () => {
+        const { pruneJournal, journal, load } = await withJournal();
+        await pruneJournal('a', ['note', 'pruned']);
+        expect(await journal('a')).toEqual([entry(2, 'pruned')]);
+        expect(await load(['a'])).toMatchObject([{ state: { status: 'v1' } }]);
+      });
     });
 
     it('keeps kinds apart', async () => {

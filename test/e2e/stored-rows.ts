@@ -2,6 +2,8 @@
 import { join } from 'node:path';
 import { PGlite } from '@electric-sql/pglite';
 import type { ServiceName } from '@legato/cli/services';
+import { DICTIONARY } from '@legato/contracts/dictionary';
+import { unpack } from '@legato/machine/postgres';
 
 export type Sql = (text: string, ...values: unknown[]) => Promise<Record<string, unknown>[]>;
 
@@ -18,11 +20,12 @@ export async function inDatabase<Result>(
   }
 }
 
-/** Every row of every table, with bytes read as text. */
+/** Every row of every table, with bodies unpacked and other bytes read as text. */
 export async function everyRow(sql: Sql): Promise<string> {
   const tables = await sql(`select tablename from pg_tables where schemaname = 'public'`);
   const rows = await Promise.all(tables.map(({ tablename }) => sql(`select * from "${String(tablename)}"`)));
-  return JSON.stringify(rows, (_, value: unknown) =>
-    value instanceof Uint8Array ? Buffer.from(value).toString('latin1') : value,
-  );
+  return JSON.stringify(rows, (column, value: unknown) => {
+    if (!(value instanceof Uint8Array)) return value;
+    return column === 'body' ? unpack(value, DICTIONARY) : Buffer.from(value).toString('latin1');
+  });
 }

@@ -191,7 +191,7 @@ describe('PostgreSQL', () => {
     const rename = (from: string, to: string) =>
       sql(
         'session',
-        'update instance set wake_at = now(), state = replace(state::text, ?, ?)::json where id = ?',
+        "update instance set wake_at = now(), body = convert_to(replace(convert_from(body, 'UTF8'), ?, ?), 'UTF8') where id = ?",
         from,
         to,
         id,

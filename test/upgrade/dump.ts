@@ -27,13 +27,15 @@ export async function dump(service: ServiceName, { orm, query }: Database): Prom
     lines.push(`-- ${name}`, ...migration.getQueries().map((sql) => sql.trim().replace(/;?$/, ';')));
   }
 
+  // The rows are put back as they were, so no trigger may refuse them or add to them.
+  lines.push('set session_replication_role = replica;');
   const linesOf = async (sql: string): Promise<string[]> =>
     (await query<{ line: string }>(sql, [])).map(({ line }) => line);
   for (const { name, cells } of await query<{ name: string; cells: string }>(TABLES, [])) {
     const rows = await linesOf(`select '(' || concat_ws(',', ${cells}) || ')' as line from ${name}`);
     // A migration may have put rows there.
     lines.push(`delete from ${name};`);
-    if (rows.length > 0) lines.push(`insert into ${name} values`, `${rows.join(',\n')};`);
+    if (rows.length > 0) lines.push(`insert into ${name} overriding system value values`, `${rows.join(',\n')};`);
   }
-  return [...lines, ...(await linesOf(SEQUENCES)), ''].join('\n');
+  return [...lines, 'reset session_replication_role;', ...(await linesOf(SEQUENCES)), ''].join('\n');
 }

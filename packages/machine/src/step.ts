@@ -84,6 +84,9 @@ export function committedOf<T extends Shape>(
   return { id, state, at: now, origin: origin ?? cause.origin, traceContext, woken: cause.traceContext === undefined };
 }
 
+/** More than an ordinary payment has. Each write repeats them, so beyond this they are filed. */
+const MAX_RECENT = 12;
+
 interface Writer<T extends Shape, Message> {
   readonly machine: Machine<T>;
   readonly toMessages: (events: readonly T['event'][], commit: Committed<T['state']>) => readonly Message[];
@@ -99,19 +102,25 @@ export function writeOf<T extends Shape, Message>(
 ): Write<T['state'], Message> {
   const { id, state, at, origin, traceContext } = committed;
   const indexed = before?.upgraded ? undefined : before?.state;
+  const version = (before?.version ?? 0) + 1;
+  const journal = notes.length > 0 ? { version, at, origin, actor: cause.actor, traceContext, notes } : undefined;
+  const entries = joined(before?.recent ?? NONE, journal ? [journal] : NONE);
+  const isLong = entries.length > MAX_RECENT;
   return {
     before: indexed,
     follows: before?.stamp,
     instance: {
       id,
-      version: (before?.version ?? 0) + 1,
+      version,
       stamp,
       state,
       traceContext: before && !cause.isRequest ? before.traceContext : traceContext,
       firstTraceparent: before ? before.firstTraceparent : traceContext.traceparent,
+      recent: isLong ? NONE : entries,
     },
     wakeAt: machine.next(state)?.at,
-    journal: notes.length > 0 ? { at, origin, actor: cause.actor, traceContext, notes } : undefined,
+    journal,
+    filed: isLong ? entries : NONE,
     messages: events.length > 0 ? toMessages(events, committed) : NONE,
     idempotencyRecord: cause.idempotencyRecord?.(state),
     tags: tagChanges(machine, indexed, state, cause.tags),

@@ -19,11 +19,15 @@ export interface Instance<State> {
   readonly traceContext: TraceContext;
   /** Of the request that created the instance. Later traces link back to it. */
   readonly firstTraceparent: string | undefined;
+  /** The journal's latest entries. They are stored with the state, which takes a fraction of the room of a row each. */
+  readonly recent?: readonly JournalEntry[] | undefined;
   /** It is stored in an older format, so its next write gives all of its tags and rows afresh. */
   readonly upgraded?: true;
 }
 
 export interface JournalEntry {
+  /** The instance's, once this was written. */
+  readonly version: number;
   readonly at: number;
   readonly origin: Origin;
   readonly actor: string | undefined;
@@ -59,6 +63,8 @@ export interface Write<State, Message> {
   readonly wakeAt: number | undefined;
   /** Left out when there is nothing to tell. */
   readonly journal: JournalEntry | undefined;
+  /** The entries that are no longer among the instance's recent ones. */
+  readonly filed?: readonly JournalEntry[] | undefined;
   readonly messages: readonly Message[];
   readonly idempotencyRecord: IdempotencyRecord | undefined;
   readonly tags: Difference;

@@ -10,45 +10,14 @@ export function notAtRest(why: string): Failure {
   return new Failure('FAILED_PRECONDITION', 'NOT_AT_REST', `The session cannot be erased yet: ${why}.`);
 }
 
-const REWRITE = `
-  update journal set notes = new.notes::json
-  from unnest(?::text[], ?::int[], ?::text[]) as new(id, version, notes)
-  where instance_id = new.id and journal.version = new.version`;
-
-/** `redact` returns a note itself where it has nothing personal. */
-export async function redactJournals(
-  { query }: Database,
-  ids: readonly string[],
-  redact: (note: Note) => Note,
-): Promise<void> {
-  const rows = await query<{ id: string; version: number; notes: Note[] }>(
-    'select instance_id as id, version, notes from journal where instance_id = any(?::text[])',
-    [ids],
-  );
-  const changed = rows.filter(({ notes }) => notes.some((note) => redact(note) !== note));
-  if (changed.length === 0) return;
-  const notes = changed.map((row) => JSON.stringify(row.notes.map(redact)));
-  await query(REWRITE, [changed.map(({ id }) => id), changed.map(({ version }) => version), notes]);
-}
-
 /** For a line that is stored as prose, and ends in a person's words after `lead`. */
 export function redactProse(note: Note, lead: RegExp): Note {
   const [kept] = ('text' in note && lead.exec(note.text)) || [];
   return 'text' in note && kept ? { ...note, text: kept + ERASED } : note;
 }
 
-const PRUNED: Note = { kind: 'transition', text: 'The history up to here was pruned' };
-
-const PRUNE = `
-  with last as (select instance_id as id, max(version) as version from journal where instance_id = any(?::text[]) group by 1),
-  gone as (delete from journal j using last where instance_id = id and j.version < last.version)
-  update journal j set notes = ?::json, actor = null, traceparent = null, idempotency_key = null
-  from last where instance_id = id and j.version = last.version`;
-
-/** Leaves one line in each, which says so. */
-export async function pruneJournals({ query }: Database, ids: readonly string[]): Promise<void> {
-  await query(PRUNE, [ids, JSON.stringify([PRUNED])]);
-}
+/** The one line that a pruned journal keeps. */
+export const PRUNED: Note = { kind: 'transition', text: 'The history up to here was pruned' };
 
 /** A processed letter has no body left, so only the others can be about a buyer. */
 const LETTERS = `

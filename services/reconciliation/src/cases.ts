@@ -1,6 +1,6 @@
 /** The stored cases. */
 import type { Cause, JournalEntry } from '@legato/machine';
-import type { Kind } from '@legato/machine/postgres';
+import type { Journals, Kind } from '@legato/machine/postgres';
 import { sha256 } from '@legato/platform/access';
 import { Failure } from '@legato/platform/failure';
 import type { Host } from '@legato/platform/host';
@@ -19,7 +19,7 @@ export interface CaseFilter extends Partial<Pick<Case, 'kind' | 'family' | 'acco
   readonly limit: number;
 }
 
-export interface Cases {
+export interface Cases extends Pick<Journals, 'redactJournal'> {
   /** True if that opened a case, or changed an open one. */
   readonly raise: (finding: Finding) => Promise<boolean>;
   /** True if that closed it. */
@@ -90,6 +90,7 @@ export function openCases(host: Host, owner: string): Cases {
         `The case was closed by ${by}, so this was not recorded.`,
       );
     },
+    redactJournal: store.redactJournal,
     get: async (id) => ({ ...(await read(id)), history: await store.journal(id) }),
     list({ closed = false, sessionId, merchantIds = [], offset = 0, limit, ...fields }) {
       const tag = sessionId ? sessionTag(sessionId) : closed ? 'closed' : 'open';

@@ -1,7 +1,7 @@
 /** ErasureService. Lines and the view hold nothing personal, but an operator's note on a case may. */
 import type { ErasureServiceService } from '@legato/contracts/erasure-service';
 import type { Database } from '@legato/machine/postgres';
-import { ERASED, lettersAbout, redactJournals, redactProse } from '@legato/platform/erasing';
+import { ERASED, lettersAbout, redactProse } from '@legato/platform/erasing';
 import type { Handlers } from '@legato/platform/grpc/serving';
 import type { Cases } from './cases.ts';
 import { sessionTag } from './rules/case.ts';
@@ -16,9 +16,10 @@ export function erasureHandlers(database: Database, cases: Cases): Handlers<Eras
         const tagged = await database.query<{ id: string }>('select instance_id as id from tag where name = ?', [
           sessionTag(sessionId),
         ]);
-        const ids = tagged.map(({ id }) => id);
-        for (const id of ids) await cases.act(id, { type: 'redact', resolution: ERASED }, '');
-        if (ids.length > 0) await redactJournals(database, ids, (note) => redactProse(note, /^Resolved: /));
+        for (const { id } of tagged) {
+          await cases.act(id, { type: 'redact', resolution: ERASED }, '');
+          await cases.redactJournal(id, (note) => redactProse(note, /^Resolved: /));
+        }
         await deleteLetters();
         return {};
       },

@@ -6,7 +6,7 @@ import type { Handlers } from '@legato/platform/grpc/serving';
 
 const SESSIONS = `
   select distinct session_id as id from leg where id in (
-    select leg_id from expectation where reference = ? or id = ? union all select leg_id from alias where id = ?
+    select leg_id from expectation where reference = ? or id = ? union all select leg_id from alias where digest = md5(?)::uuid
   ) limit 20`;
 
 const LINES = `

@@ -185,7 +185,8 @@ export const SCHEMA: Schema = {
     migration(
       'reconciliation-0004-operators',
       `
-      create table alias (id text collate "C" not null, leg_id text collate "C" not null, primary key (id, leg_id));
+      -- An id is only ever looked up whole, so its digest will do. A refund's id names any one of its legs.
+      create table alias (digest uuid primary key, leg_id text collate "C" not null);
       -- These are on an operator's lists, and are read again to learn their merchant.
       update leg set version = 0 where merchant_id = '' and id in (
         select leg_id from concern union select state ->> 'legId' from instance where kind = 'case');

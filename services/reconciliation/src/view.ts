@@ -52,7 +52,7 @@ const UPSERT = `
     delete from concern where leg_id = any(array(select id from fresh)) and (leg_id, kind) not in (select leg, kind from concerns)
   ),
   aliases as (
-    insert into alias select a.* from json_to_recordset(?::json) as a(id text, leg text) join fresh on fresh.id = a.leg
+    insert into alias select md5(a.id)::uuid, leg from json_to_recordset(?::json) as a(id text, leg text) join fresh on fresh.id = a.leg
     on conflict do nothing
   ),
   current as (

@@ -114,7 +114,7 @@ export const service: ServiceDefinition = {
         admission,
         log: telemetry.log,
       };
-      const eraser = createEraser(database, runtime, { ...peers, RECONCILIATION: reconciliation });
+      const eraser = createEraser(database, runtime, store, { ...peers, RECONCILIATION: reconciliation });
       const erase = keepRetention(host, runtime, eraser, config);
       server.add(SessionServiceService, { ...mutations(api), ...queries(api), ...erasureHandlers(runtime, erase) });
       server.add(KeyServiceService, keyHandlers(storedKeys(database)));

@@ -2,12 +2,11 @@
 import { once } from 'node:events';
 import { type AddressInfo, connect, createServer } from 'node:net';
 import { pipeline } from 'node:stream';
-import { databaseName } from '@legato/cli/local/mesh';
+import { withDatabase } from '@legato/cli/databases';
 import { freePort, loopback } from '@legato/cli/local/ports';
 import { startConsole } from '@legato/console';
 import { LEGS_TOPIC } from '@legato/contracts/topics';
 import { createKafkaBus } from '@legato/platform/bus/kafka/index';
-import pg from 'pg';
 import type { Browser, Page } from 'playwright-core';
 import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest';
 import { fieldsOf, launch, post, press, signIn, textOf } from '../console-browser.ts';
@@ -130,10 +129,10 @@ export function consoleTests(rig: () => Rig): void {
   });
 
   it('totals and exports all of 1,205 debts', async () => {
-    const database = new pg.Client({ connectionString: rig().mesh.postgres.url(databaseName('reconciliation')) });
-    await database.connect();
-    onTestFinished(() => database.query(`delete from leg where merchant_id = 'many'`).then(() => database.end()));
-    await database.query(`
+    const sql = (text: string): Promise<unknown> =>
+      withDatabase('reconciliation', rig().mesh.databaseOf('reconciliation'), ({ query }) => query(text, []));
+    onTestFinished(async () => void (await sql(`delete from leg where merchant_id = 'many'`)));
+    await sql(`
       insert into leg (id, version, session_id, order_reference, account, currency, status, merchant_id)
       select 'leg_' || n, 1, 'ses_' || n, 'debt-' || n, 'square', 'EUR', 'REFUND_FAILED', 'many' from generate_series(1, 1205) n;
       insert into concern select id, 'MONEY_OWED', 1000, 1, 1 from leg where merchant_id = 'many'`);

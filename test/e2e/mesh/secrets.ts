@@ -1,6 +1,9 @@
 import { readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { cards as cardApi, PAYMENTS_TOPIC, SessionStatus } from '@legato/client';
+import { withDatabase } from '@legato/cli/databases';
+import { DICTIONARY } from '@legato/contracts/dictionary';
+import { unpack } from '@legato/machine/postgres';
 import { LEGS_TOPIC } from '@legato/contracts/topics';
 import { beforeAll, expect, it } from 'vitest';
 import { findPostgres } from '@legato/cli/local/programs';
@@ -152,7 +155,10 @@ export function secretTests(rig: () => Rig): void {
       async () => {
         const { code, stdout, stderr } = await run(join(findPostgres() ?? '', 'pg_dump'), [url]);
         expect(code, stderr).toBe(0);
-        return stdout;
+        const rows = await withDatabase(name, rig().mesh.databaseOf(name), ({ query }) =>
+          query<{ body: Buffer }>('select body from instance', []),
+        );
+        return stdout + JSON.stringify(rows.map(({ body }) => unpack(body, DICTIONARY)));
       },
       name === 'gift-card' ? sessionIds.slice(ACCOUNTS.length) : sessionIds,
     );

@@ -19,6 +19,8 @@ export interface SupervisorOptions extends ModeOptions {
   readonly main?: readonly string[] | undefined;
 }
 
+/** As in deploy/. A payment's objects then die young, and are not copied. */
+const YOUNG_GENERATION = '--max-semi-space-size=32';
 const RESTART_DELAY_MS = 200;
 const STOP_GRACE_MS = 30_000;
 
@@ -35,7 +37,7 @@ export async function supervise(
   let child: Child;
 
   async function launch(): Promise<void> {
-    const args = [`--title=${title}`, ...main, 'serve', name];
+    const args = [`--title=${title}`, YOUNG_GENERATION, ...main, 'serve', name];
     const cwd = pathIn('.');
     const own = (child = await startChild({
       name: label,

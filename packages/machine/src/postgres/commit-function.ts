@@ -6,13 +6,16 @@
  * Rows arrive as JSON, and their large values as slices of `bytes`. That spares escaping them, and lets a state hold
  * any text: `json_to_recordset` would refuse a NUL or half a surrogate pair.
  *
- * These are parts of migrations. A change needs a new name, since two versions of a service run side by side.
+ * This is part of a migration, so a change needs a new name.
  */
-const commitFunction = ({ name, settings, fields, inserted, updated, guard, parcel }: Edition): string => `
-  create function ${name}(
-    of_kind text, in_format int, bytes bytea, instances json, entries json, parcels json, receipts json, names json
+export const COMMIT_BATCH = `
+  create type slice as (start int, size int);
+  create function commit_batch(
+    of_kind text, in_format int, bytes bytea, instances json, entries json, messages json, records json, names json
   ) returns text[] language plpgsql
-  set plan_cache_mode = force_generic_plan set enable_seqscan = off${settings}
+  set plan_cache_mode = force_generic_plan set enable_seqscan = off
+  -- Otherwise a commit whose caller has given up would keep its place in the queue for a lock, and its connection.
+  set lock_timeout = '8s'
   as $$
   declare
     w record;
@@ -20,19 +23,21 @@ const commitFunction = ({ name, settings, fields, inserted, updated, guard, parc
     ok text[] := '{}';
   begin
     for w in
-      select *, convert_from(substring(bytes from start for size), 'UTF8')::json as state
+      select *, substring(bytes from start for size) as body,
+        convert_from(substring(bytes from (state).start for (state).size), 'UTF8')::json as queried
       from json_to_recordset(instances) as i(
-        id text, version int, status text, start int, size int, traceparent text, key text, first text, wake float8${fields})
+        id text, version int, stamp int, follows int, status text, wake float8, start int, size int, state slice)
     loop
       if w.version = 1 then
-        insert into instance
-        values (w.id, of_kind, 1, in_format, w.status, w.state, w.traceparent, w.key, w.first, to_timestamp(w.wake / 1000)${inserted})
+        insert into instance (id, kind, version, stamp, format, status, state, body, wake_at)
+        values (w.id, of_kind, 1, w.stamp, in_format, w.status, w.queried, w.body, to_timestamp(w.wake / 1000))
         on conflict (id) do nothing;
       else
         update instance
-        set version = w.version, format = in_format, status = w.status, state = w.state, traceparent = w.traceparent,
-          idempotency_key = w.key, wake_at = to_timestamp(w.wake / 1000)${updated}
-        where id = w.id and version = w.version - 1${guard};
+        set version = w.version, stamp = w.stamp, format = in_format, status = w.status, state = w.queried, body = w.body,
+          wake_at = to_timestamp(w.wake / 1000), fruitless_wakes = 0,
+          traceparent = null, idempotency_key = null, first_traceparent = null
+        where id = w.id and version = w.version - 1 and stamp is not distinct from w.follows;
       end if;
       if found then ok := ok || w.id; end if;
     end loop;
@@ -46,17 +51,17 @@ const commitFunction = ({ name, settings, fields, inserted, updated, guard, parc
       where id = any(ok);
     end if;
 
-    if parcels is not null then
-      insert into outbox (shard, at, payload${parcel})
-      select shard, now(), substring(bytes from start for size)${parcel}
-      from json_to_recordset(parcels) as m(id text, shard smallint, start int, size int${parcel && `${parcel} text`})
+    if messages is not null then
+      insert into outbox (shard, at, payload, key)
+      select shard, now(), substring(bytes from start for size), key
+      from json_to_recordset(messages) as m(id text, shard smallint, start int, size int, key text)
       where id = any(ok) order by start;
     end if;
 
-    if receipts is not null then
+    if records is not null then
       insert into receipt
       select key, scope, id, fingerprint, substring(bytes from start for size), to_timestamp(expires / 1000)
-      from json_to_recordset(receipts) as r(
+      from json_to_recordset(records) as r(
         id text, key text, scope text, fingerprint text, start int, size int, expires float8)
       where id = any(ok);
     end if;
@@ -71,27 +76,3 @@ const commitFunction = ({ name, settings, fields, inserted, updated, guard, parc
     end loop;
     return ok;
   end $$`;
-
-/** What an edition adds to the first. */
-type Edition = Record<'name' | 'settings' | 'fields' | 'inserted' | 'updated' | 'guard' | 'parcel', string>;
-
-export const COMMIT_WRITES: string = commitFunction({
-  name: 'commit_writes',
-  settings: '',
-  fields: '',
-  inserted: '',
-  updated: '',
-  guard: '',
-  parcel: '',
-});
-
-export const COMMIT_STAMPED: string = commitFunction({
-  name: 'commit_stamped',
-  // Otherwise a commit whose caller has given up would keep its place in the queue for a lock, and its connection.
-  settings: " set lock_timeout = '8s'",
-  fields: ', stamp int, follows int',
-  inserted: ', w.stamp',
-  updated: ', stamp = w.stamp, fruitless_wakes = 0',
-  guard: ' and stamp is not distinct from w.follows',
-  parcel: ', key',
-});

@@ -1,5 +1,6 @@
 /** Group commit: any number of writes in one statement, so in one round trip and one flush of the log. */
 import type { Write, WriteResult } from '../store.ts';
+import { pack } from './body.ts';
 import type { Database } from './database.ts';
 import { shardOf } from './outbox.ts';
 
@@ -12,6 +13,11 @@ export interface OutboxMessage {
 /** Which machine a store keeps, and how. */
 export interface Kind<State> {
   readonly kind: string;
+  /**
+   * Text that its states have in common. It never changes. With one, a state is kept in the row's body and compressed
+   * at rest. Without, it is a `json` column that SQL can query.
+   */
+  readonly dictionary?: Uint8Array;
   /** Each takes a stored state to the next format. The first takes format 1. */
   readonly upgrades?: readonly ((state: never) => unknown)[];
   /** Throws unless a state that was read is one that the machine can work on. */
@@ -28,7 +34,7 @@ export interface Kind<State> {
 
 export const formatOf = ({ upgrades = [] }: Pick<Kind<never>, 'upgrades'>): number => upgrades.length + 1;
 
-const WRITE = 'commit_stamped(?, ?, ?, ?, ?, ?, ?, ?)';
+const WRITE = 'commit_batch(?, ?, ?, ?, ?, ?, ?, ?)';
 
 const TAKEN: Readonly<Record<string, WriteResult>> = { receipt_pkey: 'key_taken', claim_pkey: 'claim_taken' };
 /** SQLSTATE classes for which the statement certainly rolled back and one write may be to blame. */
@@ -78,25 +84,20 @@ function bindings<State extends { status: string }>(
 
   // In one order on every replica, so that their row locks do not cross.
   for (const write of writes.toSorted((a, b) => (a.instance.id < b.instance.id ? -1 : 1))) {
-    const { id, version, stamp, state, traceContext, firstTraceparent } = write.instance;
-    const { journal, idempotencyRecord } = write;
-    instances.push({
-      id,
-      version,
-      stamp,
-      follows: write.follows,
-      status: state.status,
-      ...slice(asJson(state)),
-      traceparent: traceContext.traceparent,
-      key: traceContext.idempotencyKey,
-      first: firstTraceparent,
-      wake: write.wakeAt,
-    });
-    if (journal) {
-      const { at, origin, actor, notes } = journal;
-      const { traceparent, idempotencyKey: key } = journal.traceContext;
-      entries.push({ id, version, at, origin, actor, traceparent, key, ...slice(asJson(notes)) });
-    }
+    const { id, version, stamp, state, traceContext, firstTraceparent, recent } = write.instance;
+    const { follows, wakeAt: wake, filed = [], idempotencyRecord } = write;
+    const body = { state: kind.dictionary && state, traceContext, firstTraceparent, recent };
+    const { start, size } = slice(pack(body, wake === undefined ? kind.dictionary : undefined));
+    const queried = kind.dictionary ? undefined : slice(asJson(state));
+    instances.push({ id, version, stamp, follows, status: state.status, wake, start, size, state: queried });
+    for (const { notes, traceContext: context, ...entry } of filed)
+      entries.push({
+        id,
+        ...entry,
+        traceparent: context.traceparent,
+        key: context.idempotencyKey,
+        ...slice(asJson(notes)),
+      });
     for (const { key, payload } of write.messages) messages.push({ id, key, shard: shardOf(key), ...slice(payload) });
     if (idempotencyRecord) {
       const { key, scope, fingerprint, expiresAt: expires } = idempotencyRecord;

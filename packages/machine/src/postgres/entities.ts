@@ -9,7 +9,10 @@ export interface InstanceRow {
   version: number;
   format: number;
   status: string;
+  /** Null where it is in `body`. */
   state: unknown;
+  body: Buffer | null;
+  /** These three are in `body`, unless 0.1.0 wrote the row. */
   traceparent: string | null;
   idempotencyKey: string | null;
   firstTraceparent: string | null;
@@ -35,7 +38,8 @@ export const InstanceEntity = new EntitySchema<InstanceRow>({
     version: integer,
     format: integer,
     status: text,
-    state: json,
+    state: { ...json, nullable: true },
+    body: { type: 'blob', nullable: true },
     traceparent: optionalText,
     idempotencyKey: optionalText,
     firstTraceparent: optionalText,

@@ -1,8 +1,8 @@
 import type { MigrationObject } from '@mikro-orm/core';
 import { Migration } from '@mikro-orm/migrations';
-import { COMMIT_STAMPED, COMMIT_WRITES } from './commit-function.ts';
+import { COMMIT_BATCH } from './commit-function.ts';
 
-/** A forward-only migration. Once released, its name and its SQL never change. */
+/** A forward-only migration. Once released, its name and what it leaves behind never change. */
 export function migration(name: string, sql: string): MigrationObject {
   return {
     name,
@@ -97,7 +97,8 @@ export const MACHINE_MIGRATIONS: readonly Step[] = [
     insert into shard_lease select shard, '', 'epoch' from generate_series(0, 15) as shard;
     `,
   ),
-  migration('machine-0002', COMMIT_WRITES),
+  // It made the function that 0.1.0 committed with.
+  migration('machine-0002', 'select'),
   migration(
     'machine-failover',
     `
@@ -107,7 +108,14 @@ export const MACHINE_MIGRATIONS: readonly Step[] = [
     create index outbox_parked on outbox (parked_until) where parked_until is not null;
     create table moment (name text primary key, at timestamptz not null);
     create table gap (name text primary key, found_at timestamptz not null, lease_until timestamptz, repaired_at timestamptz);
-    ${COMMIT_STAMPED};
+    `,
+  ),
+  migration(
+    'machine-bodies',
+    `
+    alter table instance add body bytea, alter state drop not null;
+    drop function if exists commit_writes;
+    ${COMMIT_BATCH};
     `,
   ),
   concurrentIndex('machine-parked', 'instance_parked', 'on instance (kind) where fruitless_wakes > 3'),

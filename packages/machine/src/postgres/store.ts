@@ -1,14 +1,9 @@
-import {
-  type Instance,
-  type JournalEntry,
-  type IdempotencyRecord,
-  MAX_FRUITLESS_WAKES,
-  PARKED_MS,
-  type Store,
-} from '../store.ts';
+import { type Instance, type IdempotencyRecord, MAX_FRUITLESS_WAKES, PARKED_MS, type Store } from '../store.ts';
+import { type Body, unpack } from './body.ts';
 import { commit, formatOf, type Kind, type OutboxMessage } from './commit.ts';
 import type { Database } from './database.ts';
-import { ClaimEntity, JournalEntity, IdempotencyRecordEntity, TagEntity } from './entities.ts';
+import { ClaimEntity, IdempotencyRecordEntity, TagEntity } from './entities.ts';
+import { type Journals, postgresJournals } from './journal.ts';
 
 export interface PageQuery {
   /** All of these, the rarest first. */
@@ -19,13 +14,11 @@ export interface PageQuery {
   readonly limit: number;
 }
 
-export interface PostgresStore<State> extends Store<State, OutboxMessage> {
+export interface PostgresStore<State> extends Store<State, OutboxMessage>, Journals {
   /** Highest id first. */
   readonly page: (query: PageQuery) => Promise<Instance<State>[]>;
   /** The instances that were changed under an idempotency key, in any scope. */
   readonly keyed: (key: string, limit: number) => Promise<string[]>;
-  /** The latest entries, oldest first. */
-  readonly journal: (id: string) => Promise<JournalEntry[]>;
 }
 
 interface Row {
@@ -34,13 +27,14 @@ interface Row {
   stamp: number | null;
   format: number;
   state: unknown;
+  body: Buffer | null;
   traceparent: string | null;
   idempotency_key: string | null;
   first_traceparent: string | null;
 }
 
-const MAX_JOURNAL = 500;
-const COLUMNS = 'i.id, i.version, i.stamp, i.format, i.state, i.traceparent, i.idempotency_key, i.first_traceparent';
+const COLUMNS =
+  'i.id, i.version, i.stamp, i.format, i.state, i.body, i.traceparent, i.idempotency_key, i.first_traceparent';
 
 /** A row in a newer format is left for a replica that can. */
 export const CLAIM_DUE = `
@@ -70,15 +64,16 @@ export function postgresStore<State extends { status: string }>(
 
   const format = formatOf(kind);
 
-  function stateIn({ id, format: stored, state }: Row): State {
+  function contentsOf({ id, format: stored, state, body }: Row): Body & { state: State } {
     if (stored > format)
       throw new Error(`${id} is stored in format ${stored}; this version reads up to format ${format}`);
     try {
+      const contents = body ? unpack(body, kind.dictionary) : {};
       const current = (kind.upgrades ?? [])
         .slice(stored - 1)
-        .reduce((older, upgrade) => upgrade(older as never), state);
+        .reduce((older, upgrade) => upgrade(older as never), contents.state ?? state);
       kind.check?.(current);
-      return current as State;
+      return { ...contents, state: current as State };
     } catch (cause) {
       throw new Error(`${id} is not a ${kind.kind} of format ${stored}`, { cause });
     }
@@ -98,13 +93,15 @@ export function postgresStore<State extends { status: string }>(
       id: row.id,
       version: row.version,
       stamp: row.stamp ?? undefined,
-      state: stateIn(row),
       traceContext: { traceparent: row.traceparent ?? undefined, idempotencyKey: row.idempotency_key ?? undefined },
       firstTraceparent: row.first_traceparent ?? undefined,
+      ...contentsOf(row),
     };
   }
 
   return {
+    ...postgresJournals(database, kind),
+
     async load(ids) {
       const sql = `select ${COLUMNS} from instance i where id = any(?::text[]) and kind = ?`;
       // PostgreSQL refuses a NUL, which would fail every other id of the batch.
@@ -152,17 +149,6 @@ export function postgresStore<State extends { status: string }>(
     async keyed(key, limit) {
       const idempotencyRecords = await em().find(IdempotencyRecordEntity, { key }, { fields: ['instanceId'], limit });
       return idempotencyRecords.map(({ instanceId }) => instanceId);
-    },
-
-    async journal(instanceId) {
-      const rows = await em().find(JournalEntity, { instanceId }, { orderBy: { version: 'desc' }, limit: MAX_JOURNAL });
-      return rows.reverse().map(({ at, origin, actor, traceparent, idempotencyKey, notes }) => ({
-        at: at.getTime(),
-        origin,
-        actor: actor ?? undefined,
-        traceContext: { traceparent: traceparent ?? undefined, idempotencyKey: idempotencyKey ?? undefined },
-        notes,
-      }));
     },
 
     async page({ tags, status, before, limit }) {

@@ -2,7 +2,7 @@
 import type { ErasureServiceService } from '@legato/contracts/erasure-service';
 import type { Note } from '@legato/machine';
 import type { Database } from '@legato/machine/postgres';
-import { ERASED, lettersAbout, notAtRest, pruneJournals, redactJournals, redactProse } from '@legato/platform/erasing';
+import { ERASED, lettersAbout, notAtRest, PRUNED, redactProse } from '@legato/platform/erasing';
 import type { Handlers } from '@legato/platform/grpc/serving';
 import { type Leg, referencesOf, waitingOn } from '../rules/index.ts';
 import type { Legs } from './legs.ts';
@@ -16,7 +16,7 @@ export interface ErasureOptions {
 
 export function erasureHandlers(
   database: Database,
-  { runtime }: Legs,
+  { runtime, store }: Legs,
   { vault, refundsByReference }: ErasureOptions,
 ): Handlers<ErasureServiceService> {
   return {
@@ -35,7 +35,7 @@ export function erasureHandlers(
           await runtime.apply(leg.id, { type: 'erase', keepsToken: !refundsByReference?.(leg) }, { origin: 'API' });
         }
         for (const token of vaultTokens) await vault.remove(token);
-        await (prune ? pruneJournals(database, legIds) : redactJournals(database, legIds, redact));
+        for (const id of legIds) await (prune ? store.pruneJournal(id, PRUNED) : store.redactJournal(id, redact));
         await deleteLetters();
         return {};
       },

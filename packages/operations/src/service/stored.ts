@@ -1,4 +1,5 @@
 /** How a leg is stored: its format, the upgrade from the one before, and the rows that SQL can query. */
+import { DICTIONARY } from '@legato/contracts/dictionary';
 import { booksOf, type PastOperation, reasonOf, type Repayment } from '@legato/contracts/format-1';
 import { DAY } from '@legato/machine';
 import type { Kind } from '@legato/machine/postgres';
@@ -170,6 +171,7 @@ function rowsOf(leg: Leg, before: Leg | undefined): object | undefined {
 
 export const LEGS: Kind<Leg> = {
   kind: 'leg',
+  dictionary: DICTIONARY,
   upgrades: [upgradeLeg],
   check: (state) => void STORED.parse(state),
   rows: { storedBy: 'store_legs', of: rowsOf },

@@ -65,10 +65,7 @@ const KEEPALIVE: grpc.ChannelOptions = { 'grpc.keepalive_time_ms': 2000, 'grpc.k
 const MAX_TRIES = 3;
 const MAX_WAIT_FOR_PEER_MS = 30_000;
 
-type Send = (
-  deadline: number,
-  traceparent: string,
-) => Promise<{ response: unknown } | { error: ErrorFacts }>;
+type Send = (deadline: number, traceparent: string) => Promise<{ response: unknown } | { error: ErrorFacts }>;
 
 export function connectPeer({ name, addresses, token, tls, telemetry, embedded }: PeerOptions): Peer {
   const [identity] = addresses.map((address) => identityFor(address, tls));

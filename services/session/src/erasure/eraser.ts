@@ -4,11 +4,13 @@ import type { LegKind } from '@legato/contracts/leg';
 import { withoutPersonalData, withoutReason } from '@legato/contracts/personal-data';
 import { RefundSessionResponse } from '@legato/contracts/session-service';
 import { type Note, type Runtime, SECOND } from '@legato/machine';
-import type { Database } from '@legato/machine/postgres';
-import { ERASED, lettersAbout, pruneJournals, redactJournals, redactProse } from '@legato/platform/erasing';
+import type { Database, Journals } from '@legato/machine/postgres';
+import { ERASED, lettersAbout, PRUNED, redactProse } from '@legato/platform/erasing';
 import type { Peer } from '@legato/platform/grpc/peer';
+import { traceIdOf } from '@legato/platform/trace-id';
 import { toFailure } from '../idempotency.ts';
 import { isVaultToken, notErasable } from '../rules/erasure.ts';
+import { traceTag } from '../rules/machine.ts';
 import type { Session, SessionShape } from '../rules/session.ts';
 
 export interface Job {
@@ -28,16 +30,17 @@ export type Peers = Readonly<Record<LegKind | 'RECONCILIATION', Peer>>;
 
 const CALL = { timeoutMs: 10 * SECOND, parent: undefined };
 
-/** Records are indexed by key, and the journal has each request's. */
-const REPLIES = `
-  select key, scope, reply from receipt
-  where instance_id = ? and key = any(array(select idempotency_key from journal where instance_id = ?))`;
+/** Records and tags are indexed by name, and the journal has each request's key and trace. */
+const REPLIES = 'select key, scope, reply from receipt where instance_id = ? and key = any(?::text[])';
+const UNTAG = 'delete from tag where instance_id = ? and name = any(?::text[])';
+const WHOLE = 2 ** 31;
 
-const UNTAG = `
-  delete from tag where instance_id = ?
-    and name = any(array(select 'trace:' || substr(traceparent, 4, 32) from journal where instance_id = ?))`;
-
-export function createEraser(database: Database, runtime: Runtime<SessionShape>, peers: Peers): Eraser {
+export function createEraser(
+  database: Database,
+  runtime: Runtime<SessionShape>,
+  journals: Journals,
+  peers: Peers,
+): Eraser {
   const { query } = database;
 
   async function askOthers(session: Session, step: Job['step'] | 'check'): Promise<void> {
@@ -51,8 +54,11 @@ export function createEraser(database: Database, runtime: Runtime<SessionShape>,
   }
 
   /** The records stay, or a repeat of a refund would be made again. */
-  async function redactReplies(id: string): Promise<void> {
-    for (const { key, scope, reply } of await query<{ key: string; scope: string; reply: Buffer }>(REPLIES, [id, id])) {
+  async function redactReplies(id: string, keys: readonly string[]): Promise<void> {
+    for (const { key, scope, reply } of await query<{ key: string; scope: string; reply: Buffer }>(REPLIES, [
+      id,
+      keys,
+    ])) {
       const { session, refund } = RefundSessionResponse.decode(reply);
       const blank = { session: session && withoutPersonalData(session), refund: refund && withoutReason(refund) };
       const bytes = Buffer.from(RefundSessionResponse.encode(blank).finish());
@@ -81,10 +87,16 @@ export function createEraser(database: Database, runtime: Runtime<SessionShape>,
       const result = await runtime.apply(id, { type: 'erase' }, { ...cause, traceContext: {} });
       if (result.type === 'refusal') throw toFailure(result.refusal);
 
-      await redactReplies(id);
+      const requests = (await journals.journal(id, WHOLE)).map(({ traceContext }) => traceContext);
+      await redactReplies(
+        id,
+        requests.flatMap(({ idempotencyKey }) => idempotencyKey ?? []),
+      );
       await deleteLetters();
-      if (step === 'prune') await query(UNTAG, [id, id]);
-      await (step === 'prune' ? pruneJournals(database, [id]) : redactJournals(database, [id], redact));
+      if (step === 'prune') {
+        await query(UNTAG, [id, requests.map(({ traceparent }) => traceTag(traceIdOf(traceparent) ?? ''))]);
+        await journals.pruneJournal(id, PRUNED);
+      } else await journals.redactJournal(id, redact);
       return ('instance' in result && result.instance?.state) || session;
     },
   };
