@@ -126,6 +126,13 @@ describe('a card whose issuer has no look-up, no keys and no cap', () => {
       expect([scenario.refundsSent, scenario.leg.status]).toEqual([sent, status]);
     },
   );
+
+  it('stays in doubt for what a first refund at the issuer does not explain', () => {
+    const scenario = debited(s.undo, holds(AMOUNT + 500), s.command(s.resolution(AMOUNT - 15, 'card-balance', true)));
+    expect([scenario.snapshot.inDoubt, scenario.refundsSent]).toEqual([15, []]);
+    scenario.when(s.command(s.resolution(15, 'card-balance', true)));
+    expect([scenario.leg.status, scenario.refundsSent]).toEqual(['CANCELED', []]);
+  });
 });
 
 it('keeps a doubt about a card whose money has since been spent, and gives up reading one that cannot be read', () => {
