@@ -115,7 +115,11 @@ const refundFailure: Reader = (item, echo) => {
   return [{ about: 'operation', kind: 'REFUND', operationId: echo?.operationId('REFUND'), verdict, at }];
 };
 
-/** Only Adyen's own retry overturns a failure. It tells of that failure too, whose webhook may be still to come. */
+/**
+ * Only Adyen's own retry overturns a failure. It tells of that failure too, whose webhook may be still to come. A
+ * failure is assumed to be dated before its retry, even when it is delivered again. If the retry fails too, that event
+ * looks like a changed copy of the first failure, and becomes a dead letter.
+ */
 const refundOrRetry: Reader = (item, echo) => {
   if (!item.retried) return refund(item.success ? { ...item, eventDate: EARLIEST } : item, echo);
   const secondBefore = { ...item, eventDate: item.eventDate - SECOND };
@@ -126,6 +130,7 @@ const cancelOrRefund: Reader = (item, echo) => {
   // Legato reverses only debits, so its own reversal gives money back whichever Adyen makes of it.
   if (item.action === 'refund' || echo?.operationId('REFUND')) return refundOrRetry(item, echo);
   if (!item.success) return [];
+  // A card's event is assumed to name its action. One that does not becomes a dead letter.
   if (item.action === 'cancel') return [{ about: 'hold_ended' }];
   throw new Error(`Adyen's CANCEL_OR_REFUND has ${item.action ?? 'nothing'} as its modification.action`);
 };

@@ -43,6 +43,7 @@ export function trimItem(item: Readonly<Record<string, unknown>>): WebhookEvent 
   const fields = Object.fromEntries(kept.map((field) => [field, item[field] ?? undefined]));
   // These can be all that tells an event from an earlier one, so they are part of its id.
   const marks = {
+    // Adyen documents these texts for captures, and says that its failure scenarios apply equally to refunds.
     ...(success === 'true' && /transaction (auto-)?recaptured/i.test(String(item.reason)) && { retried: true }),
     ...(extra.disputeStatus === 'Won' && { won: true }),
   };

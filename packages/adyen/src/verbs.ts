@@ -15,6 +15,7 @@ export interface Merchant {
 }
 
 export const SHARED_ABILITIES = {
+  // Adyen's stated minimum. The next two are assumed.
   keyRetentionMs: 7 * DAY,
   landingMs: 10 * MINUTE,
   refundMayFailMs: 30 * DAY,

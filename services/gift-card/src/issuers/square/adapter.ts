@@ -18,9 +18,10 @@ import { listCall, readCall, redeemCall, refundCall } from './requests.ts';
 
 const MINUTE_MS = 60_000;
 
-/** docs/providers/square.md gives the reason for each. */
 const ABILITIES: Abilities = {
+  // A cautious guess, as Square's specification gives none. After it, Legato only looks up.
   keyRetentionMs: 60 * MINUTE_MS,
+  // Legato's own margin, for a slow request and a list that lags.
   landingMs: 10 * MINUTE_MS,
   holdMs: 0,
   refundMayFailMs: 0,

@@ -72,6 +72,7 @@ export function createAdyen(api: AdyenApi, options: AdyenOptions): Psp {
       merchantAccount,
       reference: paymentReference(request),
       returnUrl: tender.returnUrl || returnUrl,
+      // Assumed to close the redirect. Adyen's help pages warn that an expired offer may still be authorized.
       sessionValidity: new Date(firstSentAt + redirectMs).toISOString(),
       metadata: description ? { legato_description: description } : undefined,
     };
@@ -109,6 +110,7 @@ export function createAdyen(api: AdyenApi, options: AdyenOptions): Psp {
     authorize,
     ...(increments && { increment }),
     debit: (request) => open(request, { captureDelayHours: 0 }),
+    // Adyen may also authorize a redirected payment without this call, and then the webhook tells.
     async resume(request, given) {
       const details = Object.entries(given).filter(([name, value]) => DETAILS.has(name) && value);
       if (details.length === 0) return unusable('no_details');

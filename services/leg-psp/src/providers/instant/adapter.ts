@@ -49,7 +49,9 @@ export function createInstant(
   const { profile, railClockMs, enquiryMs, maxAmount } = rail;
   return {
     abilities: {
+      // A bank rejects a repeat, and does not replay its first answer.
       keyRetentionMs: 0,
+      // Assumed: the longest that a gateway may keep a message before it passes it on.
       landingMs: HOUR,
       holdMs: 0,
       refundMayFailMs: 0,

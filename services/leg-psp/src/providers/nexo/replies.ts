@@ -65,6 +65,7 @@ const rejectEvent = z.object({
   SaleToPOIRequest: z.object({ EventNotification: z.object({ EventToNotify: z.literal('Reject') }) }),
 });
 
+/** The words are those in a test of Adyen's .NET library. */
 const offlineEvent = z.object({
   SaleToPOIRequest: z.object({
     EventNotification: z.object({ EventDetails: z.string().regex(/Failed.to.send.message.to.POI/) }),

@@ -30,10 +30,12 @@ import {
 } from './reports.ts';
 import { authorizeBody, captureBody, refundBody } from './requests.ts';
 
-/** docs/providers/paypal.md gives the reason for each. */
 const ABILITIES: Abilities = {
+  // The Orders API keeps keys for 6 hours, and the Payments API for 45 days.
   keyRetentionMs: 6 * HOUR,
+  // A cautious guess, as are `refundMayFailMs` and `maxCaptures`: PayPal states none of them.
   landingMs: HOUR,
+  // Where PayPal gives no `expiration_time`, a hold is trusted only while its money is guaranteed.
   holdMs: 3 * DAY - HOUR,
   refundMayFailMs: 30 * DAY,
   partialCapture: true,
@@ -76,6 +78,7 @@ export function createPayPal(
     // No authorization can have been sent without the order's id.
     reverse: {
       call: async (request) => (request.payment.reference === undefined ? SUCCEEDED : run(reverse, request)),
+      // The life of an authorization.
       windowMs: 29 * DAY,
       kinds: ['AUTHORIZE'],
     },

@@ -33,6 +33,7 @@ const results = z.object({
   total_pages: z.int(),
 });
 
+/** This 404 is not in the specification. It is known from other integrations' code. */
 const notRefreshed = z.object({ message: z.string().startsWith('Data for the given start date is not available') });
 
 /** The cursor is the start and the length of one query's range, and a page of it. */

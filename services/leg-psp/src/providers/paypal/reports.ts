@@ -158,6 +158,7 @@ export function disputeReport(dispute: Dispute, refunds: readonly Refund[] = [])
 
   const paid = dispute_outcome?.amount_refunded;
   const { minorUnits: lost, currency } = paid?.currency === disputed.currency ? paid : disputed;
+  // That `refund_details` names the settling refunds is known from other integrations' notes. The sandbox omits it.
   const named = isSettledByRefund(dispute) ? dispute.refund_details?.transactions.map(({ id }) => id) : [];
   const settling = refunds.filter((one) => named?.includes(one.id) && one.status === 'COMPLETED' && !isReversal(one));
   const refunded = sum(settling, ({ amount }) => (amount.currency === currency ? amount.minorUnits : 0));

@@ -32,11 +32,14 @@ import { vet } from './vetting.ts';
 const HOUR_MS = 3_600_000;
 const DAY_MS = 24 * HOUR_MS;
 
-/** docs/providers/stripe.md gives the reason for each. */
 const ABILITIES: Abilities = {
+  // Stripe may forget a key after a day.
   keyRetentionMs: DAY_MS,
+  // Legato's own margin: Stripe may finish a request after answering 500.
   landingMs: HOUR_MS,
+  // Stripe's shortest online hold is 4 days and 18 hours.
   holdMs: 4 * DAY_MS + 12 * HOUR_MS,
+  // A bank can return a refund this late.
   refundMayFailMs: 30 * DAY_MS,
   partialCapture: true,
 };
@@ -77,6 +80,7 @@ export function createStripe(
     release: onIntent(release),
     refund: onIntent(refund),
     // Only a confirmation holds money, and none can have been sent without the intent's id.
+    // An intent can be cancelled until it is captured, and the longest holds last about 30 days.
     reverse: { call: onIntent(reverse, { result: 'succeeded' }), windowMs: 30 * DAY_MS, kinds: ['AUTHORIZE', 'DEBIT'] },
     lookUp: {
       call: async ({ reference, tender, operations }) =>

@@ -23,6 +23,7 @@ const KLARNA_CURRENCIES = ['AUD', 'CAD', 'CHF', 'CZK', 'DKK', 'EUR', 'GBP', 'NOK
 export const METHODS: ReadonlyMap<string, Method> = new Map<string, Method>([
   ['card', { lines: 'optional', canBeSaved: true }],
   ['link', {}],
+  // Requiring lines is Legato's rule: Stripe would go without them.
   ['klarna', { redirects: true, lines: 'required', currencies: KLARNA_CURRENCIES }],
   ['ideal', { takesAtOnce: true, redirects: true, currencies: ['EUR'] }],
   ['bancontact', { takesAtOnce: true, redirects: true, currencies: ['EUR'] }],

@@ -39,6 +39,7 @@ function record(id: string, stamped: Stamps, { kind, state, amount }: Movement):
     operationId: stamped.metadata?.legato_operation_id ?? '',
     amount: amount.minorUnits,
     currency: amount.currency,
+    // The objects do not say when a capture was made, a refund failed or a dispute closed.
     at: (stamped.canceled_at ?? stamped.latest_charge?.created ?? stamped.created) * 1000,
     // Stripe has an event for each of these changes, a lapsed hold included.
     silent: false,

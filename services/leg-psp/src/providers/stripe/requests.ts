@@ -16,7 +16,7 @@ const MAX_METADATA_VALUE = 500;
 /** The charge says when the hold ends, and whether there is a dispute. */
 export const WITH_CHARGE = { expand: ['latest_charge'] };
 
-/** Stripe's way to free what a partial capture left held. */
+/** Stripe's way to free what a partial capture left held: https://docs.stripe.com/payments/multicapture */
 export const FREE_REMAINDER: Stripe.PaymentIntentCaptureParams = { amount_to_capture: 0, final_capture: true };
 
 const NO_LINES = { amount_details: { line_items: '', discount_amount: '' } } as const;
@@ -72,7 +72,8 @@ function wishesFor({ multipleCaptures, increments }: Features): object | undefin
 
 /**
  * Stripe refuses a ConfirmationToken unless the intent's top-level settings are those of the Payment Element that made
- * it. So those keep their defaults, and the hold and the saving are asked of the one method.
+ * it. So those keep their defaults, and the hold and the saving are asked of the one method. The refusal is known
+ * from other integrators' reports.
  */
 function methodParams(
   tender: PspTender,
