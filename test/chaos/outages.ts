@@ -19,7 +19,7 @@ const wait = ({ signal }: Arena, ms: number): Promise<unknown> => delay(ms, unde
 /** Each resolves when its fault is over. */
 const OUTAGES: Readonly<Record<string, (arena: Arena) => Promise<unknown>>> = {
   async 'a silent commit'(arena) {
-    await Promise.race([arena.wires.database.silenceAfter('commit_stamped'), wait(arena, RESUME_MS)]);
+    await Promise.race([arena.wires.database.silenceAfter('commit_batch'), wait(arena, RESUME_MS)]);
   },
 
   async 'a promoted standby'(arena) {

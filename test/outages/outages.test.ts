@@ -129,7 +129,7 @@ describe('PostgreSQL', () => {
   });
 
   it('goes silent on one connection during a commit', async () => {
-    const silenced = wires.database.silenceAfter('commit_stamped');
+    const silenced = wires.database.silenceAfter('commit_batch');
     const first = pay();
     await silenced;
     expect(await timed('Past a silent commit', () => Promise.all([first, pay()]))).toBeLessThan(20_000);

@@ -1,4 +1,5 @@
 import {
+  answer,
   check,
   command,
   dashboardRefund,
@@ -137,6 +138,24 @@ describe('a refund made at the issuer', () => {
     const [leg, rule] = withUnplaced(1000);
     leg.when(refund(1000));
     expect(rule(true).when(refuses).snapshot).toMatchObject({ refunded: 3000, owed: 1000 });
+  });
+
+  it('does not pay such a refund either when a look-up places it', () => {
+    const leg = given(GIFT_CARD_LIFE, ISSUER, succeeds, refund(2000), timesOut);
+    leg.when(webhook(dashboardRefund(1000)), refund(1000));
+    const operationId = leg.leg.operations[1]?.id;
+    const ours = { about: 'operation', kind: 'REFUND', operationId, verdict: { result: 'succeeded' } } as const;
+    while (leg.leg.call?.type !== 'lookUp') leg.when(leg.leg.call ? timesOut : nextTimer);
+    expect(leg.when(finds(ours, dashboardRefund(1000)), succeeds).snapshot).toMatchObject({ refunded: 4000 });
+  });
+
+  it('holds back a new card even while it may be the refund being sent', () => {
+    const leg = given(GIFT_CARD_LIFE, ISSUER, succeeds, refund(3000), webhook(dashboardRefund(3000)));
+    leg.when(command({ $case: 'refund', value: { refundId: 'ref_new', amount: 3000, destination: 'NEW_GIFT_CARD' } }));
+    expect(leg.when(answer({ result: 'succeeded', reference: 're_ours' })).snapshot).toMatchObject({
+      refunded: 6000,
+      paidOutside: 0,
+    });
   });
 
   it('sends back all of a debt that moves to its leg before it is placed', () => {

@@ -34,6 +34,11 @@ export function isBeingReversed({ policy, now }: Draft, operation: Operation): b
   return operation.phase.is === 'REVERSING' && canReverse(operation, policy, now);
 }
 
+/** The reported refunds that have been kept for later. */
+export function earlyRefunds({ early }: Leg): (Extract<Report, { about: 'operation' }> & Leg['early'][number])[] {
+  return early.flatMap((one) => (one.about === 'operation' && one.kind === 'REFUND' ? one : []));
+}
+
 export function keptForLater(draft: Draft, report: Report, firstHand: boolean): boolean {
   const { leg } = draft;
   if (!isEarly(draft, report)) return false;

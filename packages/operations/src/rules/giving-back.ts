@@ -3,6 +3,7 @@ import { hasEnded, type RefundOrder, type TransitionKind } from '@legato/contrac
 import { sum } from '@legato/money';
 import { type Balances, balancesOf, type PromiseBalance } from '@legato/money/balances';
 import { NEW_CARD } from '@legato/money/books';
+import { earlyRefunds } from './deferring.ts';
 import type { Draft } from './draft.ts';
 import type { Leg, Operation } from './leg.ts';
 import { hasFailed, hasSucceeded, isOpen, isUnsent, latest, operationIn } from './phase.ts';
@@ -18,7 +19,7 @@ function surplus(leg: Leg, { refundable, taken }: Balances): number {
 }
 
 export function promiseRefund(draft: Draft, { refundId: id, amount, destination, restToLegId }: RefundOrder): void {
-  const lacking = amount - (draft.leg.hasUnplacedRefund ? 0 : draft.balances.refundable);
+  const lacking = amount - (earlyRefunds(draft.leg).length > 0 ? 0 : draft.balances.refundable);
   draft.promise('REFUND', amount, { id, byNewCard: destination === 'NEW_GIFT_CARD' });
   // What the merchant says that it has paid by other means is a fact, whatever else has happened to the money.
   if (destination === 'OUTSIDE') draft.book('PAID_OUTSIDE', amount, { promiseId: id });
@@ -62,7 +63,7 @@ export function awaitsAttempt(leg: Leg, { status, due, attempt }: PromiseBalance
   return (
     status === 'PENDING' &&
     due > 0 &&
-    !leg.hasUnplacedRefund &&
+    earlyRefunds(leg).length === 0 &&
     !(last && (isOpen(last) || last.phase.is === 'CHECKING'))
   );
 }

@@ -3,7 +3,16 @@ import { isCaptured, type ProviderRecord } from '@legato/contracts/leg';
 import { sum } from '@legato/money';
 import type { Report, Verdict } from '../provider.ts';
 import { admitClawback, isListedClawback, stageIn } from './clawbacks.ts';
-import { canAskAbout, cannotBook, isEarly, keptForLater, setUnbooked, type Source, wantLookUp } from './deferring.ts';
+import {
+  canAskAbout,
+  cannotBook,
+  earlyRefunds,
+  isEarly,
+  keptForLater,
+  setUnbooked,
+  type Source,
+  wantLookUp,
+} from './deferring.ts';
 import type { Draft } from './draft.ts';
 import { endHold } from './holds.ts';
 import type { Leg, Operation } from './leg.ts';
@@ -94,7 +103,7 @@ export function admitEarly(draft: Draft): void {
 function hasUnplacedRefund(leg: Leg): boolean {
   const sending = leg.hasUnplacedRefund ? undefined : operationIn(leg, leg.call?.operationId);
   const awaited = sending?.kind === 'REFUND' && sending.phase.is === 'SENDING' ? sending.amount : NaN;
-  const refunds = leg.early.flatMap((one) => (one.about === 'operation' && one.kind === 'REFUND' ? one.verdict : []));
+  const refunds = earlyRefunds(leg).map(({ verdict }) => verdict);
   return refunds.some(({ amount, reference }) => amount?.minorUnits !== awaited || reference !== refunds[0]?.reference);
 }
 
@@ -200,14 +209,15 @@ export function adoptAs(
   source: Source,
 ): void {
   const { status } = draft.leg;
+  // A look-up may place a refund that a webhook has told of before.
+  const kept = earlyRefunds(draft.leg).find((one) => one.verdict.reference === verdict.reference);
+  const afterPromise = source.afterPromise ?? kept?.afterPromise;
   draft.note('adopted', kind);
   const purpose = isCaptured(status) || status === 'HELD' || status === 'PENDING' ? 'REFUND' : 'LATE';
   const operation = draft.begin(
     kind,
     amount,
-    kind === 'REFUND'
-      ? draft.promise(purpose, amount, { external: true, afterPromise: source.afterPromise })
-      : undefined,
+    kind === 'REFUND' ? draft.promise(purpose, amount, { external: true, afterPromise }) : undefined,
   );
   operation.sentAt = draft.now;
   operation.sendsLeft = 0;

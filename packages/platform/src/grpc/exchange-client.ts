@@ -40,7 +40,7 @@ class SharedStream {
   isOpen = true;
   readonly #stream: ReturnType<typeof Client.prototype.makeBidiStreamRequest<ExchangeRequest, ExchangeResponse>>;
   readonly #waiting = new Map<number, (outcome: Outcome) => void>();
-  readonly #closing = setTimeout(() => this.#close(), OPEN_MS).unref();
+  readonly #closing: NodeJS.Timeout;
   #message: ExchangeRequest | undefined;
   #calls = 0;
   #bytes = 0;
@@ -51,6 +51,7 @@ class SharedStream {
     this.#stream = client.makeBidiStreamRequest(path, requestSerialize, responseDeserialize, metadata, {
       deadline: Date.now() + LIFE_MS,
     });
+    this.#closing = setTimeout(() => this.#close(), OPEN_MS).unref();
     this.#stream.on('data', ({ replies }: ExchangeResponse) => {
       for (const { id, response, failure } of replies)
         this.#waiting.get(id)?.(failure ? { error: JSON.parse(failure) as ErrorFacts } : { response });
