@@ -71,22 +71,23 @@ it('tells the handler when its caller leaves', async () => {
   await vi.waitFor(() => expect(left).toHaveBeenCalled(), { timeout: 10_000 });
 });
 
-it('goes to another replica when one dies, and lets one that stops finish', async () => {
+it('spreads calls over the replicas, and leaves one that stops once it has answered', async () => {
   const reached = new Set<string>();
-  const die = vi.fn(() => dying.server.close());
-  const dying = await serving(async ({ tokens: [word] }, context) => {
-    reached.add('dying');
-    if (word !== 'fatal') return {};
-    if (die.mock.calls.length === 0) die();
-    return never(context);
+  let drained: Promise<void> | undefined;
+  const stopping = await serving(async ({ tokens: [word] }) => {
+    if (word === 'stop') drained ??= stopping.server.drain();
+    reached.add('stopping');
+    return {};
   });
   const other = await serving(async () => (reached.add('other'), {}));
-  const call = calling([dying.address, other.address]);
+  const call = calling([stopping.address, other.address]);
   const streamful = (word: string) => Promise.all(Array.from({ length: 64 }, () => call(word)));
   while (reached.size < 2) await streamful('any');
-  while (die.mock.calls.length === 0) await streamful('fatal');
-  await call('last');
-  await expect(other.server.drain()).resolves.toBeUndefined();
+  while (!drained) await streamful('stop');
+  await drained;
+  reached.clear();
+  for (let round = 0; round < 2; round++) await streamful('any');
+  expect([...reached]).toEqual(['other']);
 });
 
 it('fails a waiting call when it is closed, and leaves no timer behind', async () => {
