@@ -87,9 +87,11 @@ export function balancesOf(books: Books): Balances {
     else returning += due;
     if (attempt && wasFoundEmpty(attempt, due)) questions.push(attempt.id);
   }
+  const authorized = sum(movements, ({ kind, amount }) => (kind === 'HOLD' ? amount : 0));
   let [opening, capturing, collecting] = [0, 0, 0];
   for (const operation of operations) {
     const { kind, amount } = operation;
+    if (kind === 'INCREMENT' && held > 0 && isDoubtful(operation)) inDoubt += Math.max(0, amount - authorized);
     if (kind === 'PREPARE' || kind === 'RELEASE' || adjustsHold(operation) || isOver(operation)) continue;
     if (isDoubtful(operation)) inDoubt += amount;
     else if (kind !== 'REFUND') collecting += amount;
