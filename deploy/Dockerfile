@@ -1,4 +1,4 @@
-# From the root of the repository: docker build -f deploy/Dockerfile -t legato:0.1.0 .
+# From the root of the repository: docker build -f deploy/Dockerfile -t legato:0.2.0 .
 FROM node:24-bookworm-slim AS build
 WORKDIR /opt/legato
 COPY . .

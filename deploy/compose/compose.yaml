@@ -3,7 +3,7 @@
 name: legato
 
 x-legato: &legato
-  image: legato:0.1.0
+  image: legato:0.2.0
   pull_policy: never
   read_only: true
   cap_drop: [ALL]

@@ -4,7 +4,7 @@ kind: Kustomization
 namespace: legato
 
 images:
-  - { name: legato, newName: registry.example.com/legato, newTag: 0.1.0 }
+  - { name: legato, newName: registry.example.com/legato, newTag: 0.2.0 }
 
 resources:
   - namespace.yaml

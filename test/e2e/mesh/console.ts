@@ -131,7 +131,9 @@ export function consoleTests(rig: () => Rig): void {
   it('totals and exports all of 1,205 debts', async () => {
     const sql = (text: string): Promise<unknown> =>
       withDatabase('reconciliation', rig().mesh.databaseOf('reconciliation'), ({ query }) => query(text, []));
-    onTestFinished(async () => void (await sql(`delete from leg where merchant_id = 'many'`)));
+    onTestFinished(async () => {
+      await sql(`delete from leg where merchant_id = 'many'`);
+    });
     await sql(`
       insert into leg (id, version, session_id, order_reference, account, currency, status, merchant_id)
       select 'leg_' || n, 1, 'ses_' || n, 'debt-' || n, 'square', 'EUR', 'REFUND_FAILED', 'many' from generate_series(1, 1205) n;
