@@ -2,6 +2,7 @@ import { Readable } from 'node:stream';
 import { setTimeout as delay } from 'node:timers/promises';
 import * as grpc from '@grpc/grpc-js';
 import { type ErrorFacts, fromServiceError } from '@legato/contracts/errors';
+import { onOwnConnection } from '@legato/contracts/long-call';
 import type { InputOf, RequestOf, ResponseOf, Service } from '@legato/contracts/service';
 import * as sessions from '@legato/contracts/session-service';
 import { upload } from '@legato/contracts/upload';
@@ -77,25 +78,29 @@ export interface Client extends Stub<sessions.SessionServiceService> {
 const LOOPBACK = /^(ipv4:)?(localhost|127(\.\d+){3}|\[::1\]):\d+(,127(\.\d+){3}:\d+)*$/;
 const TIMEOUT_MS = 30_000;
 const AWAIT_TIMEOUT_MS = 70_000;
+const LONG_CALL_MS = 180_000;
 const UPLOAD_TIMEOUT_MS = 3_600_000;
 const MAX_DELAY_MS = 2000;
+
+const CHANNEL: grpc.ChannelOptions = {
+  'grpc.service_config': JSON.stringify({ loadBalancingConfig: [{ round_robin: {} }] }),
+  'grpc.initial_reconnect_backoff_ms': 100,
+  'grpc.max_reconnect_backoff_ms': MAX_DELAY_MS,
+  'grpc.max_receive_message_length': 64 * 1024 * 1024,
+  'grpc.enable_retries': 0,
+  'grpc.enable_channelz': 0,
+};
+
+/** A replica that has gone silent is dropped, and its calls are retried on another. */
+const KEEPALIVE: grpc.ChannelOptions = { 'grpc.keepalive_time_ms': 5000, 'grpc.keepalive_timeout_ms': 5000 };
 
 export function connect(options: ClientOptions): Client {
   const { address, apiKey, tls = !LOOPBACK.test(address) } = options;
   const credentials = tls
     ? grpc.credentials.createSsl(tls === true ? null : Buffer.from(tls.ca))
     : grpc.credentials.createInsecure();
-  const channel = new grpc.Client(address, credentials, {
-    'grpc.service_config': JSON.stringify({ loadBalancingConfig: [{ round_robin: {} }] }),
-    'grpc.initial_reconnect_backoff_ms': 100,
-    'grpc.max_reconnect_backoff_ms': MAX_DELAY_MS,
-    'grpc.max_receive_message_length': 64 * 1024 * 1024,
-    // A replica that has gone silent is dropped, and its calls are retried on another.
-    'grpc.keepalive_time_ms': 5000,
-    'grpc.keepalive_timeout_ms': 5000,
-    'grpc.enable_retries': 0,
-    'grpc.enable_channelz': 0,
-  });
+  const open = (own: grpc.ChannelOptions): grpc.Client => new grpc.Client(address, credentials, { ...CHANNEL, ...own });
+  const channel = open(KEEPALIVE);
 
   function metadataFor(call: CallOptions): grpc.Metadata {
     const metadata = new grpc.Metadata();
@@ -108,18 +113,26 @@ export function connect(options: ClientOptions): Client {
   /** A stream cannot be read twice, so it is not retried. */
   function sendStream(method: Service[string], requests: AsyncIterable<unknown>, call: CallOptions): Promise<unknown> {
     const deadline = Date.now() + (call.timeoutMs ?? UPLOAD_TIMEOUT_MS);
-    return upload(channel, method, requests, metadataFor(call), deadline).catch((error: grpc.ServiceError) => {
-      throw 'metadata' in error ? new LegatoError(fromServiceError(error)) : error;
-    });
+    return onOwnConnection(open, (own) => upload(own, method, requests, metadataFor(call), deadline)).catch(
+      (error: grpc.ServiceError) => {
+        throw 'metadata' in error ? new LegatoError(fromServiceError(error)) : error;
+      },
+    );
   }
 
-  function send(method: Service[string], request: Buffer, deadline: number, call: CallOptions): Promise<object> {
+  function send(
+    connection: grpc.Client,
+    method: Service[string],
+    request: Buffer,
+    deadline: number,
+    call: CallOptions,
+  ): Promise<object> {
     const metadata = metadataFor(call);
     return new Promise((resolve, reject) => {
       const { path, responseDeserialize } = method;
       let replayed = false;
       const cancel = (): void => pending.cancel();
-      const pending = channel
+      const pending = connection
         .makeUnaryRequest(
           path,
           (bytes: Buffer) => bytes,
@@ -146,10 +159,12 @@ export function connect(options: ClientOptions): Client {
       method === sessions.SessionServiceService.awaitSession || (request as Partial<sessions.PayRequest>).wait;
     const defaultMs = waits ? AWAIT_TIMEOUT_MS : TIMEOUT_MS;
     const deadline = Date.now() + (call.timeoutMs ?? options.timeoutMs ?? defaultMs);
+    const isLong = (call.timeoutMs ?? 0) > LONG_CALL_MS;
+    const sendOn = (connection: grpc.Client): Promise<object> => send(connection, method, bytes, deadline, call);
     for (let delayMs = 20; ; delayMs = Math.min(2 * delayMs, MAX_DELAY_MS)) {
       call.signal?.throwIfAborted();
       try {
-        return await send(method, bytes, deadline, call);
+        return await (isLong ? onOwnConnection(open, sendOn) : sendOn(channel));
       } catch (error) {
         if (!(error instanceof LegatoError && error.retryable) || call.retry === false) throw error;
         const waitMs = Math.max(delayMs, error.retryAfterMs ?? 0) * (1 + Math.random() / 2);

@@ -1,6 +1,7 @@
 /** Calls another of Legato's services. */
 import * as grpc from '@grpc/grpc-js';
 import { type ErrorFacts, fromServiceError } from '@legato/contracts/errors';
+import { onOwnConnection } from '@legato/contracts/long-call';
 import type { InputOf, ResponseOf, Service } from '@legato/contracts/service';
 import { upload } from '@legato/contracts/upload';
 import { ON_BEHALF_OF } from '../access.ts';
@@ -63,7 +64,7 @@ const KEEPALIVE: grpc.ChannelOptions = { 'grpc.keepalive_time_ms': 2000, 'grpc.k
 
 /** Every call between services is safe to repeat, so one that meets a replica going down tries another. */
 const MAX_TRIES = 3;
-const MAX_WAIT_FOR_PEER_MS = 30_000;
+const MAX_SHORT_CALL_MS = 30_000;
 
 type Send = (deadline: number, traceparent: string) => Promise<{ response: unknown } | { error: ErrorFacts }>;
 
@@ -73,7 +74,9 @@ export function connectPeer({ name, addresses, token, tls, telemetry, embedded }
     ? grpc.credentials.createSsl(identity.ca, identity.key, identity.cert)
     : grpc.credentials.createInsecure();
   const target = addresses.length === 1 ? `dns:${addresses[0]}` : `ipv4:${addresses.join(',')}`;
-  const client = new grpc.Client(target, credentials, { ...CHANNEL, ...(!embedded && KEEPALIVE) });
+  const open = (options: grpc.ChannelOptions): grpc.Client =>
+    new grpc.Client(target, credentials, { ...CHANNEL, ...options });
+  const client = open(embedded ? {} : KEEPALIVE);
 
   function metadataFor(waitForReady: boolean): grpc.Metadata {
     const metadata = new grpc.Metadata({ waitForReady });
@@ -83,16 +86,17 @@ export function connectPeer({ name, addresses, token, tls, telemetry, embedded }
   const exchange = exchangeOn(client, () => metadataFor(true));
 
   function sendAlone(
+    connection: grpc.Client,
     method: Service[string],
     request: unknown,
     metadata: grpc.Metadata,
     deadline: number,
   ): Promise<unknown> {
-    if (method.requestStream) return upload(client, method, request as AsyncIterable<unknown>, metadata, deadline);
+    if (method.requestStream) return upload(connection, method, request as AsyncIterable<unknown>, metadata, deadline);
     const { path, requestSerialize, responseDeserialize } = method;
     return new Promise((resolve, reject) => {
       const done: grpc.requestCallback<unknown> = (error, response) => (error ? reject(error) : resolve(response));
-      client.makeUnaryRequest(
+      connection.makeUnaryRequest(
         path,
         requestSerialize,
         responseDeserialize,
@@ -136,12 +140,15 @@ export function connectPeer({ name, addresses, token, tls, telemetry, embedded }
     call: (method, request, options) =>
       call(method, options, async (deadline, traceparent) => {
         const { timeoutMs, onBehalfOf, attributes } = options;
+        const isShort = timeoutMs <= MAX_SHORT_CALL_MS;
         // A long call does not spend its time waiting for a peer that is down.
-        const metadata = metadataFor(timeoutMs <= MAX_WAIT_FOR_PEER_MS);
+        const metadata = metadataFor(isShort);
         metadata.set('traceparent', traceparent);
         if (onBehalfOf) metadata.set(ON_BEHALF_OF, encodeURIComponent(onBehalfOf));
         writeLabels(metadata, attributes);
-        return { response: await sendAlone(method, request, metadata, deadline) };
+        const send = (connection: grpc.Client): Promise<unknown> =>
+          sendAlone(connection, method, request, metadata, deadline);
+        return { response: await (isShort ? send(client) : onOwnConnection(open, send)) };
       }),
     callShared: (method, input, options) =>
       call(method, options, async (deadline, traceparent) => {
