@@ -91,11 +91,12 @@ export class Arena {
     return Object.fromEntries(Object.entries(this.#mesh.pids()).map(([name, pid]) => [name, peakRssMbOf(pid)]));
   }
 
-  /** Runs each merchant's load at once, each from a process of its own. */
-  async together(loadsByKey: Readonly<Record<string, Load>>): Promise<Tally[]> {
-    const parts = Object.entries(loadsByKey);
+  /** Runs one merchant's load, and meanwhile another's flood, each from a process of its own. */
+  async together(merchantKey: string, load: Load, flood?: Load): Promise<Tally[]> {
+    const parts: [ChildProcess, Load][] = [[await this.#driver('legato', merchantKey), load]];
+    if (flood) parts.push([await this.#driver('flood'), flood]);
     const run = (ready: boolean): Promise<Tally[]> =>
-      Promise.all(parts.map(async ([key, load]) => ask(await this.#driver('legato', key), { load, ready })));
+      Promise.all(parts.map(([driver, own]) => ask(driver, { load: own, ready })));
     await run(false);
     const tallies = await run(true);
     await this.caughtUp();

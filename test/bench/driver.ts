@@ -6,6 +6,7 @@ import type { Setting } from './terms.ts';
 
 const CONTENDERS = {
   legato: () => import('./legato.ts'),
+  flood: () => import('./flood.ts'),
   dbos: () => import('./dbos.ts'),
   raw: () => import('./raw.ts'),
 };

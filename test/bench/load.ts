@@ -7,8 +7,6 @@ export interface Load {
   readonly seconds: number;
   /** Payments a second, started on schedule whatever became of the earlier ones. */
   readonly rate?: number;
-  /** Payments begun this early are counted, but left out of `p50` and `p99`. */
-  readonly skipSeconds?: number;
 }
 
 export interface Tally {
@@ -26,15 +24,13 @@ export type Pay = (caller: number) => Promise<boolean>;
 /** What Legato asks of a caller that it turns away. */
 const RETRY_AFTER_MS = 1000;
 
-export async function generate(pay: Pay, { callers, seconds, rate, skipSeconds = 0 }: Load): Promise<Tally> {
-  let skipped = 0;
+export async function generate(pay: Pay, { callers, seconds, rate }: Load): Promise<Tally> {
   const [completions, refusals]: [number[], number[]] = [[], []];
   const start = performance.now();
   const end = start + seconds * 1000;
   async function timed(caller: number, intended: number): Promise<boolean> {
     const isPaid = await pay(caller);
-    if (isPaid && intended < start + skipSeconds * 1000) skipped++;
-    else (isPaid ? completions : refusals).push(performance.now() - intended);
+    (isPaid ? completions : refusals).push(performance.now() - intended);
     return isPaid;
   }
 
@@ -54,7 +50,7 @@ export async function generate(pay: Pay, { callers, seconds, rate, skipSeconds =
     await Promise.all(payments);
   }
   return {
-    completed: completions.length + skipped,
+    completed: completions.length,
     refused: refusals.length,
     p50: percentile(completions, 0.5),
     p99: percentile(completions, 0.99),

@@ -7,7 +7,8 @@ import type { Measure } from './arena.ts';
 import type { ContenderName } from './driver.ts';
 import { bytesPerPayment, inArena, median, type Row, spreadOf, warmUp } from './measuring.ts';
 
-type Round = Record<ContenderName, { crowd: Measure; alone: Measure }>;
+type Rival = Exclude<ContenderName, 'flood'>;
+type Round = Record<Rival, { crowd: Measure; alone: Measure }>;
 
 export const rivals: Row = (sizes) =>
   inArena(sizes, async (arena) => {
@@ -15,7 +16,7 @@ export const rivals: Row = (sizes) =>
     // Each is one process with little code, and is warm much sooner.
     await arena.measure('dbos', warmUp({ ...sizes, warmUp: sizes.warmUp / 3 }));
     await arena.measure('raw', { callers, seconds });
-    const turn = async (name: ContenderName, share = 1): Promise<Round['raw']> => ({
+    const turn = async (name: Rival, share = 1): Promise<Round['raw']> => ({
       crowd: await arena.measure(name, { callers, seconds: seconds * share }),
       alone: await arena.measure(name, { callers: 1, seconds: (seconds * share) / 4 }),
     });
@@ -23,7 +24,7 @@ export const rivals: Row = (sizes) =>
     while (rounds.length < runs)
       rounds.push({ legato: await turn('legato'), dbos: await turn('dbos'), raw: await turn('raw', 0.25) });
 
-    function figuresOf(name: ContenderName): object {
+    function figuresOf(name: Rival): object {
       const { perSecond, p50, p99, cpuMs, rssMb, cpuMsBy } = median(rounds.map((round) => round[name].crowd));
       return {
         perSecond,

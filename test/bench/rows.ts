@@ -16,7 +16,6 @@ import { fillWithCopies, type Ids } from './stored.ts';
 
 const SLOW_MS = 300;
 const SLOW_CALLERS = 400;
-const ONSET_SECONDS = 5;
 
 async function slowProviders({ sandbox }: Arena): Promise<void> {
   const slow = { times: 10 ** 9, delayMs: SLOW_MS };
@@ -41,7 +40,7 @@ const pressure: Row = (sizes) =>
 /** One merchant pays steadily, alone and then beside another who offers ten times the mesh's capacity. */
 const neighbour: Row = (sizes) =>
   inArena(sizes, async (arena) => {
-    const { grpc: address, operatorKey, merchantKey } = arena.stack.endpoints;
+    const { grpc: address, operatorKey } = arena.stack.endpoints;
     const operator = connect({ address, apiKey: operatorKey });
     const { secret } = await operator
       .service(keys.KeyServiceService, keys)
@@ -49,22 +48,31 @@ const neighbour: Row = (sizes) =>
     operator.close();
 
     const { perSecond: capacity } = await repeated(arena, { ...sizes, runs: 1 });
-    const seconds = sizes.runs * sizes.seconds;
+    const seconds = 2 * sizes.seconds;
     const steady = { callers: sizes.callers, seconds, rate: capacity / 10 };
     const flood = { callers: SLOW_CALLERS, seconds, rate: capacity * 10 };
+    /** Each round's flood begins afresh, since a flood's first second is its worst. */
     async function compare(): Promise<object> {
-      const [quiet] = await arena.together({ [secret]: steady });
-      const [flooded, noisy] = await arena.together({ [secret]: steady, [merchantKey]: flood });
-      const ratioOf = (tally?: Tally): number => (tally?.p99 ?? NaN) / (quiet?.p99 ?? NaN);
-      // A flood is held back only once it has filled its share, so its first seconds are the worst.
-      const [sustained] = await arena.together({
-        [secret]: { ...steady, seconds: seconds + ONSET_SECONDS, skipSeconds: ONSET_SECONDS },
-        [merchantKey]: { ...flood, seconds: seconds + ONSET_SECONDS },
-      });
-      return { quiet, flooded, sustained, noisy, p99Ratio: ratioOf(flooded), sustainedP99Ratio: ratioOf(sustained) };
+      const rounds: Record<'quiet' | 'flooded' | 'noisy', Tally>[] = [];
+      while (rounds.length < sizes.runs) {
+        const [quiet] = await arena.together(secret, steady);
+        const [flooded, noisy] = await arena.together(secret, steady, flood);
+        if (quiet && flooded && noisy) rounds.push({ quiet, flooded, noisy });
+      }
+      return {
+        quietP99: spreadOf(rounds.map(({ quiet }) => quiet.p99)),
+        floodedP99: spreadOf(rounds.map(({ flooded }) => flooded.p99)),
+        p99Ratio: spreadOf(rounds.map(({ quiet, flooded }) => flooded.p99 / quiet.p99)),
+        completed: sum(rounds, ({ flooded }) => flooded.completed),
+        refused: sum(rounds, ({ flooded }) => flooded.refused),
+        noisy: {
+          completed: sum(rounds, ({ noisy }) => noisy.completed),
+          refused: sum(rounds, ({ noisy }) => noisy.refused),
+        },
+      };
     }
 
-    await arena.together({ [secret]: { callers: sizes.callers, seconds: sizes.seconds } });
+    await arena.together(secret, { callers: sizes.callers, seconds: sizes.seconds });
     const instant = await compare();
     await slowProviders(arena);
     return { capacity, instant, slow: await compare() };

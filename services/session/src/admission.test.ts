@@ -1,6 +1,5 @@
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { createAdmission, nextLimit } from './admission.ts';
-import { createFloods } from './floods.ts';
 
 it.each([
   ['falls when timers are late', [750, 750, 300, 100], 360],
@@ -49,19 +48,20 @@ describe('of 750 places', () => {
   });
 });
 
-it.each([
-  ['is held back while another waits for the processor', { other: true, utilization: 1, refused: 90 }, false],
-  ['is not while it is alone', { other: false, utilization: 1, refused: 90 }, true],
-  ['is not while the processor has time', { other: true, utilization: 0.3, refused: 90 }, true],
-  ['is not while most of its calls are taken', { other: true, utilization: 1, refused: 30 }, true],
-])('a merchant who is turned away %s', (_, { other, utilization, refused }, isAllowed) => {
-  const floods = createFloods(() => 100);
-  if (other) floods.offered('other', 0);
-  for (let call = 0; call < 100; call++) floods.offered('noisy', 0);
-  for (let call = 0; call < refused; call++) floods.refused('noisy');
-  floods.review(200, utilization);
-  expect([floods.allows('noisy'), floods.allows('other')]).toEqual([isAllowed, true]);
+it('a limit that has fallen turns away the merchant who holds most places, and not the one who holds few', () => {
+  const pulses: (() => unknown)[] = [];
+  const host = {
+    every: (_: number, pulse: () => unknown) => pulses.push(pulse),
+    telemetry: { meter: { createCounter: () => undefined } },
+  };
+  const now = vi.spyOn(performance, 'now').mockReturnValue(0);
+  onTestFinished(() => now.mockRestore());
+  const { gate, hold, requireRoom } = createAdmission(host as never, 750);
+  const workOf = (merchantId: string) => ({ merchantId, accounts: ['stripe'], weight: 500 });
+  for (const merchantId of ['noisy', 'other']) void gate({ merchantId } as never, 100, async () => undefined);
+  void hold(workOf('noisy'), () => new Promise(() => undefined));
 
-  for (let pulse = 2; pulse < 12; pulse++) floods.review(200 * pulse, 0.1);
-  expect(floods.allows('noisy')).toBe(true);
+  for (const lateAt of [1000, 2000, 3000]) void (now.mockReturnValue(lateAt), pulses[0]!());
+  expect(() => requireRoom(workOf('noisy'))).toThrow('more work than it can take');
+  expect(() => requireRoom(workOf('other'))).not.toThrow();
 });

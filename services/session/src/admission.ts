@@ -3,13 +3,15 @@ import { SECOND, Shares } from '@legato/machine';
 import { overloaded } from '@legato/platform/failure';
 import type { Gate } from '@legato/platform/grpc/serving';
 import type { Host } from '@legato/platform/host';
-import { createFloods } from './floods.ts';
+import { type Pace, Pacing } from './pacing.ts';
 
 const PULSE_MS = 200;
 /** A timer that is later than this says that the processor, not a provider, is what payments wait for. */
 const MAX_LATENESS_MS = 40;
 /** Enough for one merchant's share to keep a processor busy, and its commits large. */
 const MIN_IN_FLIGHT = 192;
+/** A call that waits in line takes a place for this much of its request. */
+const BYTES_PER_PLACE = 8000;
 
 /** The narrower share fills first. So a merchant cannot fill an account, nor a slow account all of a merchant's share. */
 const GREED = { merchantAtAccount: 2, merchant: 3, account: 5 };
@@ -57,7 +59,7 @@ export function createAdmission(
     description: 'Calls that brought a new order or gift card, refused as overload',
   });
   const shares = new Shares();
-  const floods = createFloods((merchantId) => shares.heldBy(ofMerchant(merchantId)));
+  const pacing = new Pacing();
   const turnedAway = new Map<string, number>();
   let limit = maxInFlight;
   let pulseAt = performance.now();
@@ -65,9 +67,9 @@ export function createAdmission(
 
   every(PULSE_MS, async () => {
     limit = nextLimit(limit, maxInFlight, shares.total, performance.now() - pulseAt);
-    floods.review(performance.now(), performance.eventLoopUtilization(loop).utilization);
+    pacing.review(performance.now(), performance.eventLoopUtilization(loop).utilization);
     loop = performance.eventLoopUtilization();
-    const delayMs = shares.total === 0 && limit === maxInFlight ? SECOND : PULSE_MS;
+    const delayMs = pacing.paces.size === 0 && limit === maxInFlight ? SECOND : PULSE_MS;
     pulseAt = performance.now() + delayMs;
     return delayMs;
   });
@@ -82,26 +84,38 @@ export function createAdmission(
 
   function turnAway(merchantId: string): void {
     turnedAway.set(merchantId, (turnedAway.get(merchantId) ?? 0) + 1);
-    floods.refused(merchantId);
+    pacing.paces.get(merchantId)?.refuse();
+  }
+
+  /** A limit that has fallen is for those who hold more than the average, since they made it fall. */
+  const limitFor = (merchantId: string): number =>
+    shares.heldBy(ofMerchant(merchantId)) * pacing.paces.size < shares.total ? maxInFlight : limit;
+
+  function turnOf(merchantId: string, pace: Pace, bytes: number): boolean | Promise<boolean> {
+    const owner = ofMerchant(merchantId);
+    const turn = shares.hasRoom(owner, limitFor(merchantId), GREED.merchant) && pace.takeTurn();
+    return typeof turn === 'boolean' ? turn : shares.hold([owner], 1 + Math.floor(bytes / BYTES_PER_PLACE), () => turn);
   }
 
   return {
-    gate({ merchantId = '' }) {
-      const hasRoom = floods.allows(merchantId) && shares.hasRoom(ofMerchant(merchantId), limit, GREED.merchant);
-      floods.offered(merchantId, performance.now());
-      if (!hasRoom) turnAway(merchantId);
-      return hasRoom;
+    async gate({ merchantId = '' }, bytes, serve) {
+      const pace = pacing.offer(merchantId, performance.now());
+      const isTaken = await turnOf(merchantId, pace, bytes);
+      if (isTaken) await serve().finally(() => pace.end());
+      else turnAway(merchantId);
+      return isTaken;
     },
     requireRoom(work) {
-      if (sharesOf(work).every(([owner, greed]) => shares.hasRoom(owner, limit, greed))) return;
+      const places = limitFor(work.merchantId);
+      if (sharesOf(work).every(([owner, greed]) => shares.hasRoom(owner, places, greed))) return;
       turnAway(work.merchantId);
       throw overloaded();
     },
-    hold: (work, run) =>
-      shares.hold(
-        sharesOf(work).map(([owner]) => owner),
-        work.weight,
-        run,
-      ),
+    hold(work, run) {
+      const owners = sharesOf(work).map(([owner]) => owner);
+      const pace = pacing.paces.get(work.merchantId);
+      pace?.begin();
+      return shares.hold(owners, work.weight, run).finally(() => pace?.end());
+    },
   };
 }

@@ -88,12 +88,12 @@ export function createServer({ listen, tls, internal, authenticate, telemetry }:
     names.add(method.path.split('/')[1] ?? '');
     if (!method.requestStream) unaryRoutes.set(method.path, route);
     const handler: grpc.handleUnaryCall<Buffer, Buffer> = (call, respond) => {
-      if (!gate) return void serveAlone(route, call, respond);
+      const take = (): Promise<void> => serveAlone(route, call, respond);
+      if (!gate) return void take();
       // Turning a call away must cost almost nothing, or a flood starves the work that was taken. So it gets no span.
-      authorize(authenticate, access, headersOf(call)).then(
-        (principal) => (gate(principal) ? serveAlone(route, call, respond) : respond(OVERLOADED)),
-        () => serveAlone(route, call, respond),
-      );
+      void authorize(authenticate, access, headersOf(call)).then(async (principal) => {
+        if (!(await gate(principal, call.request.length, take))) respond(OVERLOADED);
+      }, take);
     };
     server.register(method.path, handler, same, same, method.requestStream ? 'clientStream' : 'unary');
   }

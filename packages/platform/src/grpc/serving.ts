@@ -16,8 +16,8 @@ export interface CallContext {
   readonly sendHeader: (name: string, value: string) => void;
 }
 
-/** Bounds the calls that bring new work. False when the call is to be turned away unread. */
-export type Gate = (principal: Principal) => boolean;
+/** Bounds the calls that bring new work. It serves a call in its turn, or gives false to have it turned away unread. */
+export type Gate = (principal: Principal, bytes: number, serve: () => Promise<void>) => Promise<boolean>;
 
 export interface Handler<Request, Response> {
   readonly access: Access;

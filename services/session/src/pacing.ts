@@ -1,0 +1,104 @@
+/**
+ * A share keeps places free, but not the processor. So while several merchants are paying, each has an allowance of work
+ * that may run at once, and its further calls wait in line, unread. A burst is then only spread out, and a flood is
+ * recognized before it has slowed anyone else.
+ */
+import { SECOND } from '@legato/machine';
+
+/** A merchant floods when more than this part of its calls is turned away. */
+const FLOOD = 0.6;
+const MAX_UTILIZATION = 0.6;
+const FIRST_ALLOWANCE = 8;
+const ACTIVE_MS = 10 * SECOND;
+/** What a review keeps of the counts, so that they are about the last half second. */
+const DECAY = 0.5;
+
+/** One merchant's. */
+export class Pace {
+  seenAt = 0;
+  #offered = 0;
+  #refused = 0;
+  #running = 0;
+  #allowance: number;
+  readonly #line: ((isTaken: boolean) => void)[] = [];
+
+  constructor(isAlone: boolean) {
+    this.#allowance = isAlone ? Infinity : FIRST_ALLOWANCE;
+  }
+
+  get isFlooding(): boolean {
+    return this.#refused > Math.max(10, FLOOD * this.#offered);
+  }
+
+  get isIdle(): boolean {
+    return this.#running === 0;
+  }
+
+  offer(now: number): void {
+    this.#offered++;
+    this.seenAt = now;
+  }
+
+  refuse(): void {
+    this.#refused++;
+  }
+
+  /** Whether a call may start, or a promise of that if it must wait in line. One that starts must `end`. */
+  takeTurn(): boolean | Promise<boolean> {
+    if (this.#running >= this.#allowance) return !this.isFlooding && new Promise((tell) => this.#line.push(tell));
+    this.begin();
+    return true;
+  }
+
+  begin(): void {
+    this.#running++;
+  }
+
+  end(): void {
+    this.#running--;
+    this.#startNext();
+  }
+
+  review(isAlone: boolean, isBusy: boolean): void {
+    this.#allowance = isAlone ? Infinity : this.#nextAllowance(isBusy);
+    this.#startNext();
+    if (this.isFlooding) for (const tell of this.#line.splice(0)) tell(false);
+    this.#offered *= DECAY;
+    this.#refused *= DECAY;
+  }
+
+  #nextAllowance(isBusy: boolean): number {
+    const used = Math.min(this.#allowance, this.#running + 1);
+    if (this.isFlooding) return isBusy ? used / 2 : 1.1 * used + 0.1;
+    if (this.#line.length === 0) return FIRST_ALLOWANCE + 2 * this.#running;
+    return Math.max(FIRST_ALLOWANCE, used * (isBusy ? 1.25 : 4));
+  }
+
+  #startNext(): void {
+    while (this.#line.length > 0 && this.#running < this.#allowance) {
+      this.begin();
+      this.#line.shift()?.(true);
+    }
+  }
+}
+
+/** The merchants who have brought work lately. */
+export class Pacing {
+  readonly paces = new Map<string, Pace>();
+
+  /** Counts a call that brings work. */
+  offer(merchantId: string, now: number): Pace {
+    const pace = this.paces.get(merchantId) ?? new Pace(this.paces.size === 0);
+    this.paces.set(merchantId, pace);
+    pace.offer(now);
+    return pace;
+  }
+
+  /** `utilization` is the part of the time since the last review that the process was busy. */
+  review(now: number, utilization: number): void {
+    for (const [id, pace] of this.paces) if (pace.isIdle && now - pace.seenAt > ACTIVE_MS) this.paces.delete(id);
+    const paces = [...this.paces.values()];
+    const isAlone = paces.length === 1 || paces.every(({ isFlooding }) => isFlooding);
+    for (const pace of paces) pace.review(isAlone, utilization > MAX_UTILIZATION);
+  }
+}
