@@ -131,7 +131,12 @@ function sqlSuite(engine: 'PGlite' | 'PostgreSQL') {
       /** Two entries are filed, and two are recent. */
       async function withJournal() {
         const first = write('a', 1, { filed: [entry(-1), entry(0, 'secret')] });
-        const instance = { ...first.instance, stamp: 7, recent: [entry(1, 'secret'), entry(2)] };
+        const instance = {
+          ...first.instance,
+          stamp: 7,
+          firstTraceparent: 'first',
+          recent: [entry(1, 'secret'), entry(2)],
+        };
         await packing().commit([{ ...first, instance }]);
         return packing();
       }
@@ -162,7 +167,7 @@ function sqlSuite(engine: 'PGlite' | 'PostgreSQL') {
         const { pruneJournal, journal, load } = await withJournal();
         await pruneJournal('a', ['note', 'pruned']);
         expect(await journal('a')).toEqual([entry(2, 'pruned')]);
-        expect(await load(['a'])).toMatchObject([{ state: { status: 'v1' } }]);
+        expect(await load(['a'])).toMatchObject([{ state: { status: 'v1' }, firstTraceparent: undefined }]);
       });
     });
 

@@ -128,6 +128,12 @@ it('tells consumers, and blanks earlier events and replies without making a refu
 });
 
 it('leaves nothing of the buyer in any database', async () => {
+  const giftCards = [await shop.giftCard(10_000), await shop.giftCard(4000)];
+  const unneeded = { provider: 'sct-inst', paymentMethod: `FR1420041010050500013M02606; ${NAME}` };
+  const covered = await shop.pay({ giftCards, psp: unneeded });
+  expect(covered.legs).toHaveLength(1);
+  await shop.merchant.eraseSession({ sessionId: covered.id });
+
   owing = await owingSession('Owed', 'sandbox_ok');
   aging = await shop.pay({ psp: { ...VISA, paymentMethod: 'sandbox_ok' }, metadata: { who: 'Old' } });
   cutOff = await shop.pay({ psp: { ...VISA, paymentMethod: 'sandbox_ok' }, metadata: { who: 'Asked' } });

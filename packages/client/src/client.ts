@@ -78,7 +78,7 @@ export interface Client extends Stub<sessions.SessionServiceService> {
 const LOOPBACK = /^(ipv4:)?(localhost|127(\.\d+){3}|\[::1\]):\d+(,127(\.\d+){3}:\d+)*$/;
 const TIMEOUT_MS = 30_000;
 const AWAIT_TIMEOUT_MS = 70_000;
-const LONG_CALL_MS = 180_000;
+const LONG_CALL_MS = 300_000;
 const UPLOAD_TIMEOUT_MS = 3_600_000;
 const MAX_DELAY_MS = 2000;
 

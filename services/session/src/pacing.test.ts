@@ -78,3 +78,16 @@ it('gives the allowance back when the flood ends, and forgets a merchant who has
   pacing.review(60_000, IDLE);
   expect([...pacing.paces.keys()]).toEqual(['shop']);
 });
+
+it('lets go of a merchant whose calls are turned away only because it once flooded', async () => {
+  const { pacing, offer, overflow, tally } = replica();
+  offer(8);
+  overflow(900);
+  for (let now = 200; now <= 10_200; now += 200) {
+    overflow(20);
+    pacing.offer('other', now);
+    pacing.review(now, BUSY);
+  }
+  offer(20);
+  expect(await tally()).toMatchObject({ refused: 0 });
+});

@@ -9,6 +9,8 @@ import { SECOND } from '@legato/machine';
 const FLOOD = 0.6;
 const MAX_UTILIZATION = 0.6;
 const FIRST_ALLOWANCE = 8;
+/** The pace itself turns a flood's calls away, so after this long the merchant is judged afresh. */
+const VERDICT_MS = 10 * SECOND;
 const ACTIVE_MS = 10 * SECOND;
 /** What a review keeps of the counts, so that they are about the last half second. */
 const DECAY = 0.5;
@@ -18,11 +20,13 @@ export class Pace {
   seenAt = 0;
   #offered = 0;
   #refused = 0;
+  #calmAt: number;
   #running = 0;
   #allowance: number;
   readonly #line: ((isTaken: boolean) => void)[] = [];
 
-  constructor(isAlone: boolean) {
+  constructor(now: number, isAlone: boolean) {
+    this.#calmAt = now;
     this.#allowance = isAlone ? Infinity : FIRST_ALLOWANCE;
   }
 
@@ -59,7 +63,9 @@ export class Pace {
     this.#startNext();
   }
 
-  review(isAlone: boolean, isBusy: boolean): void {
+  review(now: number, isAlone: boolean, isBusy: boolean): void {
+    if (now - this.#calmAt > VERDICT_MS) this.#refused = 0;
+    if (!this.isFlooding) this.#calmAt = now;
     this.#allowance = isAlone ? Infinity : this.#nextAllowance(isBusy);
     this.#startNext();
     if (this.isFlooding) for (const tell of this.#line.splice(0)) tell(false);
@@ -69,7 +75,7 @@ export class Pace {
 
   #nextAllowance(isBusy: boolean): number {
     const used = Math.min(this.#allowance, this.#running + 1);
-    if (this.isFlooding) return isBusy ? used / 2 : 1.1 * used + 0.1;
+    if (this.isFlooding) return Math.max(1, used * (isBusy ? 0.5 : 1.1));
     if (this.#line.length === 0) return FIRST_ALLOWANCE + 2 * this.#running;
     return Math.max(FIRST_ALLOWANCE, used * (isBusy ? 1.25 : 4));
   }
@@ -88,7 +94,7 @@ export class Pacing {
 
   /** Counts a call that brings work. */
   offer(merchantId: string, now: number): Pace {
-    const pace = this.paces.get(merchantId) ?? new Pace(this.paces.size === 0);
+    const pace = this.paces.get(merchantId) ?? new Pace(now, this.paces.size === 0);
     this.paces.set(merchantId, pace);
     pace.offer(now);
     return pace;
@@ -99,6 +105,6 @@ export class Pacing {
     for (const [id, pace] of this.paces) if (pace.isIdle && now - pace.seenAt > ACTIVE_MS) this.paces.delete(id);
     const paces = [...this.paces.values()];
     const isAlone = paces.length === 1 || paces.every(({ isFlooding }) => isFlooding);
-    for (const pace of paces) pace.review(isAlone, utilization > MAX_UTILIZATION);
+    for (const pace of paces) pace.review(now, isAlone, utilization > MAX_UTILIZATION);
   }
 }

@@ -2,7 +2,7 @@
 import { randomInt } from 'node:crypto';
 import type { Note } from '../journal.ts';
 import type { JournalEntry } from '../store.ts';
-import { pack, unpack } from './body.ts';
+import { type Body, pack, unpack } from './body.ts';
 import type { Kind } from './commit.ts';
 import type { Database } from './database.ts';
 import { JournalEntity, type JournalRow } from './entities.ts';
@@ -12,7 +12,7 @@ export interface Journals {
   readonly journal: (id: string, limit?: number) => Promise<JournalEntry[]>;
   /** `redact` returns a note itself where it has nothing to hide. */
   readonly redactJournal: (id: string, redact: (note: Note) => Note) => Promise<void>;
-  /** Leaves one entry, with this note. */
+  /** Leaves one entry, with this note, and no trace context. */
   readonly pruneJournal: (id: string, note: Note) => Promise<void>;
 }
 
@@ -42,14 +42,14 @@ export function postgresJournals({ query, em }: Database, { dictionary }: Pick<K
     return [...filed.reverse().map(entryIn), ...recent].slice(-limit);
   }
 
-  async function editRecent(id: string, edit: (recent: readonly JournalEntry[]) => JournalEntry[]): Promise<void> {
+  async function editBody(id: string, edit: (body: Body) => Body): Promise<void> {
     for (let conflicts = 0; conflicts < MAX_CONFLICTS; conflicts++) {
       const row = await rowOf(id);
       if (!row) return;
-      const { recent: before = [], ...rest } = row.body ? unpack(row.body, dictionary) : {};
-      const recent = edit(before);
-      if (JSON.stringify(recent) === JSON.stringify(before)) return;
-      const body = pack({ ...rest, recent }, dictionary);
+      const before = { recent: [], ...(row.body && unpack(row.body, dictionary)) };
+      const after = edit(before);
+      if (JSON.stringify(after) === JSON.stringify(before)) return;
+      const body = pack(after, dictionary);
       if ((await query(REWRITE, [body, randomInt(2 ** 31), id, row.version, row.stamp])).length > 0) return;
     }
     throw new Error(`${id} keeps changing, so its journal cannot be rewritten`);
@@ -60,7 +60,10 @@ export function postgresJournals({ query, em }: Database, { dictionary }: Pick<K
 
     // The recent entries first, since they may be filed meanwhile.
     async redactJournal(instanceId, redact) {
-      await editRecent(instanceId, (recent) => recent.map((entry) => ({ ...entry, notes: entry.notes.map(redact) })));
+      await editBody(instanceId, (body) => ({
+        ...body,
+        recent: body.recent?.map((entry) => ({ ...entry, notes: entry.notes.map(redact) })),
+      }));
       for (const { version, notes } of await em().find(JournalEntity, { instanceId })) {
         if (notes.some((note) => redact(note) !== note))
           await em().nativeUpdate(JournalEntity, { instanceId, version }, { notes: notes.map(redact) });
@@ -72,7 +75,11 @@ export function postgresJournals({ query, em }: Database, { dictionary }: Pick<K
       if (!last) return;
       const { version, at, origin } = last;
       const pruned = { version, at, origin, actor: undefined, traceContext: {}, notes: [note] };
-      await editRecent(instanceId, (recent) => [pruned, ...recent.filter((entry) => entry.version > version)]);
+      await editBody(instanceId, ({ state, recent = [] }) => ({
+        state,
+        traceContext: {},
+        recent: [pruned, ...recent.filter((entry) => entry.version > version)],
+      }));
       await em().nativeDelete(JournalEntity, { instanceId, version: { $lte: version } });
     },
   };

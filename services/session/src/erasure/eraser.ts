@@ -9,7 +9,7 @@ import { ERASED, lettersAbout, PRUNED, redactProse } from '@legato/platform/eras
 import type { Peer } from '@legato/platform/grpc/peer';
 import { traceIdOf } from '@legato/platform/trace-id';
 import { toFailure } from '../idempotency.ts';
-import { isVaultToken, notErasable } from '../rules/erasure.ts';
+import { notErasable, secretsOf } from '../rules/erasure.ts';
 import { traceTag } from '../rules/machine.ts';
 import type { Session, SessionShape } from '../rules/session.ts';
 
@@ -105,15 +105,14 @@ export function createEraser(
 /** What one leg service holds of the session. */
 function shareOf(session: Session, kind: LegKind, withCards: boolean): Pick<EraseRequest, 'legIds' | 'vaultTokens'> {
   const legs = session.legs.filter(({ tender }) => tender.kind === kind);
-  const choices = legs.flatMap(({ tender }) => (tender.kind === 'PSP' ? [tender, ...tender.fallbacks] : []));
+  const secrets = [...legs.flatMap(({ tender }) => secretsOf(tender)), ...(session.unusedSecrets ?? [])];
   const tokens = [
     kind === 'PSP' ? session.detailsToken : undefined,
-    ...choices.map(({ checkout }) => checkout?.dataToken),
-    ...(withCards ? [...legs.map(({ tender }) => tender), ...choices].map(({ token }) => token) : []),
+    ...secrets.filter((one) => one.kind === kind).flatMap(({ token, dataToken }) => [dataToken, withCards && token]),
   ];
   return {
     legIds: legs.filter(({ issued }) => issued > 0).map(({ id }) => id),
-    vaultTokens: [...new Set(tokens.flatMap((token) => (token && isVaultToken(token) ? token : [])))],
+    vaultTokens: [...new Set(tokens.flatMap((token) => token || []))],
   };
 }
 

@@ -2,6 +2,7 @@
 import { DAY } from '@legato/machine';
 import { sum } from '@legato/money';
 import type { Draft } from './draft.ts';
+import { noteUnused } from './erasure.ts';
 import { activeLegs, hasLapsed, isActive, openLegs, openPsp, partyFor, remaining, uncaptured } from './legs.ts';
 import { NO_LEG, NOTHING_TO_COVER, otherCurrency, type Refusal, TOO_MANY_LEGS } from './refusals.ts';
 import {
@@ -25,7 +26,8 @@ export function pay(draft: Draft, cards: readonly OfferedCard[], psp: PspTender 
   }
   if (psp) append(draft, psp);
   // A tender that turns out not to be needed was never part of the session.
-  shareOut(draft.session);
+  const unneeded = shareOut(draft.session).flatMap(({ amount, tender }) => (amount === 0 ? [tender] : []));
+  noteUnused(draft, unneeded);
   draft.session.legs = draft.session.legs.filter(({ amount }) => amount > 0);
   return submit(draft);
 }

@@ -3,10 +3,32 @@ import { type Context, type Decision, NOTHING } from '@legato/machine';
 import { Draft } from './draft.ts';
 import { balancesOn, hasCompleted, waitingOn } from './legs.ts';
 import type { Refusal } from './refusals.ts';
-import type { PspChoice, Session, SessionLeg, SessionShape } from './session.ts';
+import type {
+  GiftCardTender,
+  PspChoice,
+  PspTender,
+  Session,
+  SessionLeg,
+  SessionShape,
+  VaultTokens,
+} from './session.ts';
 
 /** Any other token is the provider's own. */
-export const isVaultToken = (token: string): boolean => /^(?:vault|once)_/.test(token);
+const isVaultToken = (token: string): boolean => /^(?:vault|once)_/.test(token);
+
+/** With those of its fallbacks. */
+export function secretsOf(tender: GiftCardTender | PspTender | PspChoice): VaultTokens[] {
+  const token = isVaultToken(tender.token) ? tender.token : '';
+  if ('fingerprint' in tender) return [{ kind: 'GIFT_CARD', token, dataToken: '' }];
+  const own = { kind: 'PSP', token, dataToken: tender.checkout?.dataToken ?? '' } as const;
+  return [own, ...('fallbacks' in tender ? tender.fallbacks.flatMap(secretsOf) : [])];
+}
+
+/** For tenders that the session lets go of. */
+export function noteUnused({ session }: Draft, tenders: readonly Parameters<typeof secretsOf>[0][]): void {
+  const secrets = tenders.flatMap(secretsOf).filter(({ token, dataToken }) => token || dataToken);
+  if (secrets.length > 0) session.unusedSecrets = [...(session.unusedSecrets ?? []), ...secrets];
+}
 
 /** Undefined once nothing about the session is open, so that nobody needs to know who its buyer is. */
 export function notErasable(session: Session): Refusal | undefined {

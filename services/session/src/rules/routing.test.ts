@@ -46,7 +46,7 @@ describe('failOver', () => {
   function paying(captureMode: Order['captureMode'], ...others: Parameters<typeof psp>[0][]): Session {
     const fallbacks = others.map((terms, index) => ({
       account: `#${index + 2}`,
-      token: 'pm',
+      token: `vault_${index + 2}`,
       terms: psp(terms).terms,
     }));
     const tender = { ...psp({ failoverOn: ['provider_unavailable'] }), account: '#1', fallbacks };
@@ -68,6 +68,12 @@ describe('failOver', () => {
 
     expect(accountsOf(holding)).toEqual(['#1']);
     expect(accountsOf(after(holding, says(0, 'HOLD_FAILED', DOWN)))).toEqual(['#1', '#2']);
+  });
+
+  it('keeps track of the secrets of the accounts that it no longer tries, for an erasure', () => {
+    const declined = after(paying('AUTOMATIC', {}), says(0, 'HOLD_FAILED', { failureReason: 'card_declined' }));
+
+    expect(declined.unusedSecrets).toEqual([{ kind: 'PSP', token: 'vault_2', dataToken: '' }]);
   });
 
   it('does not follow a cancel', () => {

@@ -3,6 +3,7 @@ import type { Terms } from '@legato/contracts/leg';
 import type { Candidate } from '@legato/contracts/leg-service';
 import { append } from './collecting.ts';
 import type { Draft } from './draft.ts';
+import { noteUnused } from './erasure.ts';
 import { balancesOn, remaining, statusOf } from './legs.ts';
 import { MAX_LEGS } from './session.ts';
 import { isPayable } from './split.ts';
@@ -26,6 +27,7 @@ export function failOver(draft: Draft): boolean {
   if (leg?.tender.kind !== 'PSP' || statusOf(leg) !== 'HOLD_FAILED') return false;
   const { tender, amount, summary } = leg;
   leg.tender = { ...tender, fallbacks: [] };
+  noteUnused(draft, tender.fallbacks);
 
   // A rail with no hold would take at once what the merchant means to capture later.
   const suits = (terms: Terms): boolean =>

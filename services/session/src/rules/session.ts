@@ -65,6 +65,13 @@ export interface PspTender extends PspChoice {
   readonly fallbacks: readonly PspChoice[];
 }
 
+/** Where a leg service's vault has one tender's secrets. Either may be empty. */
+export interface VaultTokens {
+  readonly kind: LegKind;
+  readonly token: string;
+  readonly dataToken: string;
+}
+
 /** The session's side of a leg. Until the leg is started, this is all there is of it. */
 export interface SessionLeg {
   readonly id: string;
@@ -153,6 +160,8 @@ export interface Session {
   amount: number;
   expiresAt: number;
   legs: SessionLeg[];
+  /** Of tenders that were offered and then let go of, so that an erasure finds them too. */
+  unusedSecrets?: readonly VaultTokens[];
   cover?: Cover | undefined;
   capture?: Capture | undefined;
   /** The share that a leg has been asked to raise its hold to. */
