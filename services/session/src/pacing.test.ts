@@ -44,18 +44,18 @@ it('spreads a burst out beside a neighbour, and refuses none of it', async () =>
   expect(await tally()).toEqual({ started: 8, waiting: 392, refused: 0 });
   pacing.paces.get('shop')!.end();
   expect(await tally()).toEqual({ started: 9, waiting: 391, refused: 0 });
-  for (const now of [200, 400, 600]) pacing.review(now, IDLE);
+  for (const now of [200, 400, 600, 800]) pacing.review(now, IDLE);
   expect(await tally()).toEqual({ started: 400, waiting: 0, refused: 0 });
 });
 
 it('moves a line on even while the processor is busy and no call ends', async () => {
   const { pacing, offer, tally } = replica();
   offer(400);
-  for (let pulse = 1; pulse <= 20; pulse++) pacing.review(200 * pulse, BUSY);
+  for (let pulse = 1; pulse <= 40; pulse++) pacing.review(200 * pulse, BUSY);
   expect(await tally()).toEqual({ started: 400, waiting: 0, refused: 0 });
 });
 
-it('turns a flood’s line away, keeps one of its calls running, and lets the neighbour in', async () => {
+it('turns a flood’s line away, rations it, and lets the neighbour in', async () => {
   const { pacing, offer, overflow, tally } = replica();
   offer(100);
   for (let pulse = 1; pulse <= 10; pulse++) {
@@ -63,10 +63,16 @@ it('turns a flood’s line away, keeps one of its calls running, and lets the ne
     pacing.review(200 * pulse, BUSY);
   }
   expect(await tally()).toEqual({ started: 8, waiting: 0, refused: 92 });
-  for (let call = 0; call < 8; call++) pacing.paces.get('shop')!.end();
   offer(5);
   expect(await tally()).toEqual({ started: 9, waiting: 0, refused: 96 });
   expect(pacing.offer('other', 2000).takeTurn()).toBe(true);
+
+  for (let pulse = 11; pulse <= 14; pulse++) {
+    overflow(900);
+    pacing.review(200 * pulse, IDLE);
+  }
+  offer(6);
+  expect(await tally()).toEqual({ started: 14, waiting: 0, refused: 97 });
 });
 
 it('gives the allowance back when the flood ends, and forgets a merchant who has gone', async () => {

@@ -1,13 +1,14 @@
 /**
  * A share keeps places free, but not the processor. So while several merchants are paying, each has an allowance of work
  * that may run at once, and its further calls wait in line, unread. A burst is then only spread out, and a flood is
- * recognized before it has slowed anyone else.
+ * recognized before it has slowed anyone else. A merchant who floods has no line, but a ration of calls from one review
+ * to the next, which leaves the processor some time to spare.
  */
 import { SECOND } from '@legato/machine';
 
 /** A merchant floods when more than this part of its calls is turned away. */
 const FLOOD = 0.6;
-const MAX_UTILIZATION = 0.6;
+const MAX_UTILIZATION = 0.5;
 const FIRST_ALLOWANCE = 8;
 /** The pace itself turns a flood's calls away, so after this long the merchant is judged afresh. */
 const VERDICT_MS = 10 * SECOND;
@@ -23,11 +24,15 @@ export class Pace {
   #calmAt: number;
   #running = 0;
   #allowance: number;
+  #rationLeft: number;
+  #ration = 1;
+  #hadLine = false;
   readonly #line: ((isTaken: boolean) => void)[] = [];
 
   constructor(now: number, isAlone: boolean) {
     this.#calmAt = now;
     this.#allowance = isAlone ? Infinity : FIRST_ALLOWANCE;
+    this.#rationLeft = isAlone ? Infinity : this.#ration;
   }
 
   get isFlooding(): boolean {
@@ -49,7 +54,9 @@ export class Pace {
 
   /** Whether a call may start, or a promise of that if it must wait in line. One that starts must `end`. */
   takeTurn(): boolean | Promise<boolean> {
-    if (this.#running >= this.#allowance) return !this.isFlooding && new Promise((tell) => this.#line.push(tell));
+    if (this.isFlooding) {
+      if (this.#rationLeft-- < 1) return false;
+    } else if (this.#running >= this.#allowance) return new Promise((tell) => this.#line.push(tell));
     this.begin();
     return true;
   }
@@ -67,17 +74,20 @@ export class Pace {
     if (now - this.#calmAt > VERDICT_MS) this.#refused = 0;
     if (!this.isFlooding) this.#calmAt = now;
     this.#allowance = isAlone ? Infinity : this.#nextAllowance(isBusy);
-    this.#startNext();
+    this.#ration = this.isFlooding ? Math.ceil(this.#ration * (isBusy ? 0.5 : 1.1)) : 1;
+    this.#rationLeft = isAlone ? Infinity : this.#ration;
     if (this.isFlooding) for (const tell of this.#line.splice(0)) tell(false);
+    this.#startNext();
+    this.#hadLine = this.#line.length > 0;
     this.#offered *= DECAY;
     this.#refused *= DECAY;
   }
 
   #nextAllowance(isBusy: boolean): number {
-    const used = Math.min(this.#allowance, this.#running + 1);
-    if (this.isFlooding) return Math.max(1, used * (isBusy ? 0.5 : 1.1));
     if (this.#line.length === 0) return FIRST_ALLOWANCE + 2 * this.#running;
-    return Math.max(FIRST_ALLOWANCE, used * (isBusy ? 1.25 : 4));
+    // Until a line has stood from one review to the next, `isBusy` is about the time before it.
+    const growth = this.#hadLine && !isBusy ? 4 : 1.1;
+    return Math.max(FIRST_ALLOWANCE, Math.min(this.#allowance, this.#running) * growth);
   }
 
   #startNext(): void {
