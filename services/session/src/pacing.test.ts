@@ -51,7 +51,7 @@ it('spreads a burst out beside a neighbour, and refuses none of it', async () =>
 it('moves a line on even while the processor is busy and no call ends', async () => {
   const { pacing, offer, tally } = replica();
   offer(400);
-  for (let pulse = 1; pulse <= 40; pulse++) pacing.review(200 * pulse, BUSY);
+  for (let pulse = 1; pulse <= 11; pulse++) pacing.review(200 * pulse, BUSY);
   expect(await tally()).toEqual({ started: 400, waiting: 0, refused: 0 });
 });
 

@@ -86,8 +86,8 @@ export class Pace {
   #nextAllowance(isBusy: boolean): number {
     if (this.#line.length === 0) return FIRST_ALLOWANCE + 2 * this.#running;
     // Until a line has stood from one review to the next, `isBusy` is about the time before it.
-    const growth = this.#hadLine && !isBusy ? 4 : 1.1;
-    return Math.max(FIRST_ALLOWANCE, Math.min(this.#allowance, this.#running) * growth);
+    if (!this.#hadLine) return this.#allowance;
+    return Math.max(FIRST_ALLOWANCE, Math.min(this.#allowance, this.#running) * (isBusy ? 1.5 : 4));
   }
 
   #startNext(): void {
