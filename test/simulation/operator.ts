@@ -73,7 +73,11 @@ export class Operator {
     if (owed + stillHeld + questions.length > 0 && world.random.chance(0.5)) {
       return caller.change(sessionId, { type: 'retry_leg', legId: leg.id, operator: 'operator' }, OPERATOR);
     }
-    const [id] = questions;
+    // A card's excess leaves out a credit of Legato's that is in doubt, so a larger refund is told after that one.
+    const fits = (id: string): boolean =>
+      id !== 'card-balance' ||
+      (this.#unbooked(leg, id)?.amount ?? 0) <= (summary.unbooked.find((one) => one.id === id)?.stake ?? 0);
+    const id = questions.find(fits) ?? questions[0];
     if (id !== undefined) {
       const operation = summary.operations.find((one) => one.id === id);
       // Nobody can say that a provider will not retry.

@@ -18,6 +18,10 @@ describe('the simulation', () => {
     expect(summary.faults).toBeGreaterThan(summary.sessions);
   });
 
+  it('lets an operator settle a refund at the issuer that is larger than the card shows', async () => {
+    expect(await simulate(513_991, 1)).toMatchObject({ runs: 1, violations: 0 });
+  });
+
   it('gives one digest for one seed, and another for another', async () => {
     const [first, again, other] = await Promise.all([simulate(7, 5), simulate(7, 5), simulate(8, 5)]);
     expect(again.digest).toBe(first.digest);

@@ -235,11 +235,12 @@ function shareOut(books: Books, withMerchant: number): Pick<Balances, 'promises'
 function statusOf(
   attempt: OperationFacts | undefined,
   { paid, due, suspended }: Pick<PromiseBalance, 'paid' | 'due' | 'suspended'>,
-  { unbooked, hasUnplacedRefund }: Books,
+  { unbooked, operations, hasUnplacedRefund }: Books,
 ): RefundStatus {
   if (attempt && !isOver(attempt)) return awaitsOperator(attempt) ? 'IN_DOUBT' : 'PENDING';
   if (due === 0) return suspended > 0 ? 'SUSPENDED' : paid > 0 ? 'SUCCEEDED' : 'REJECTED';
-  if (unbooked.length > 0 || (attempt && wasFoundEmpty(attempt, due))) return 'IN_DOUBT';
+  const isHeldBack = unbooked.length > 0 || (hasUnplacedRefund && operations.some(awaitsOperator));
+  if (isHeldBack || (attempt && wasFoundEmpty(attempt, due))) return 'IN_DOUBT';
   // An attempt that was too large, for a reason that is known by now, is made again for what is left.
   if (!attempt || !hasFailed(attempt) || attempt.phase.reason === 'exceeds_refundable') return 'PENDING';
   return hasUnplacedRefund ? 'IN_DOUBT' : 'FAILED';

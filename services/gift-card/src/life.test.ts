@@ -134,6 +134,12 @@ describe('a refund made at the issuer', () => {
     expect(rule(false).snapshot).toMatchObject({ refunded: 6000, paidOutside: 0, owed: 0 });
   });
 
+  it('shows a rollback that it holds back as in doubt, and sends it once it is placed', () => {
+    const [leg, rule] = withUnplaced(2000);
+    expect(leg.when(undo).snapshot).toMatchObject({ owed: 0, inDoubt: 6000 });
+    expect(rule(false).when(succeeds).snapshot).toMatchObject({ status: 'CANCELED', inDoubt: 0 });
+  });
+
   it('does not pay a refund that was asked for after it was reported', () => {
     const [leg, rule] = withUnplaced(1000);
     leg.when(refund(1000));

@@ -72,7 +72,11 @@ function cannotResolve(draft: Draft, leg: SessionLeg, { operation: stated, amoun
   const most = report?.stake ?? operation?.amount ?? 0;
   if (!amount || amount.minorUnits === most) return undefined;
   if (!report && operation?.kind === 'REFUND') return wrongAmount("must be the refund's own amount");
-  return amount.minorUnits > most ? wrongAmount(`must be at most ${draft.money(most)}`) : undefined;
+  if (amount.minorUnits < most) return undefined;
+  const inDoubt =
+    report && leg.summary?.operations.find(({ kind, status }) => kind === 'REFUND' && status === 'UNKNOWN');
+  const hint = inDoubt ? ` while REFUND ${inDoubt.id} is in doubt, so resolve that one first` : '';
+  return wrongAmount(`must be at most ${draft.money(most)}${hint}`);
 }
 
 /** What is owed; or, where nothing is, the hold that an operator has voided at the provider. */
