@@ -137,7 +137,7 @@ describe('a refund made at the issuer', () => {
   it('shows a rollback that it holds back as in doubt, and sends it once it is placed', () => {
     const [leg, rule] = withUnplaced(2000);
     expect(leg.when(undo).snapshot).toMatchObject({ owed: 0, inDoubt: 6000 });
-    expect(rule(false).when(succeeds).snapshot).toMatchObject({ status: 'CANCELED', inDoubt: 0 });
+    expect(rule(false).when(succeeds).snapshot).toMatchObject({ returned: 6000, inDoubt: 0 });
   });
 
   it('does not pay a refund that was asked for after it was reported', () => {
