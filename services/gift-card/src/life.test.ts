@@ -170,6 +170,13 @@ describe('a refund made at the issuer', () => {
     expect(leg.snapshot.movedDebts).toEqual([{ promiseId: 'ref_moved', amount: 3000, toLegId: 'leg_0' }]);
   });
 
+  it('keeps a debt that moves to its leg where enough is left either way', () => {
+    const [leg, rule] = withUnplaced(1000);
+    leg.when(command({ $case: 'refund', value: { refundId: 'ref_moved', amount: 3000, restToLegId: 'leg_0' } }));
+    expect(leg.snapshot.movedDebts ?? []).toEqual([]);
+    expect(rule(true).when(succeeds).snapshot).toMatchObject({ refunded: 6000, owed: 0, inDoubt: 0 });
+  });
+
   it('leaves a debt owed when it is only the webhook of the refund being sent', () => {
     const leg = given(GIFT_CARD_LIFE, { ...ISSUER, lookUp: undefined }, succeeds, refund(1000), refuses, refund(2000));
     expect(leg.when(webhook(dashboardRefund(2000))).snapshot).toMatchObject({ owed: 1000, inDoubt: 0 });

@@ -19,7 +19,8 @@ function surplus(leg: Leg, { refundable, taken }: Balances): number {
 }
 
 export function promiseRefund(draft: Draft, { refundId: id, amount, destination, restToLegId }: RefundOrder): void {
-  const lacking = amount - (earlyRefunds(draft.leg).length > 0 ? 0 : draft.balances.refundable);
+  const mayBeGone = sum(earlyRefunds(draft.leg), ({ verdict }) => verdict.amount?.minorUnits ?? Infinity);
+  const lacking = amount - Math.max(0, draft.balances.refundable - mayBeGone);
   draft.promise('REFUND', amount, { id, byNewCard: destination === 'NEW_GIFT_CARD' });
   // What the merchant says that it has paid by other means is a fact, whatever else has happened to the money.
   if (destination === 'OUTSIDE') draft.book('PAID_OUTSIDE', amount, { promiseId: id });
