@@ -38,6 +38,34 @@ describe("another account's file", () => {
   });
 });
 
+describe('rows without an id', () => {
+  const bare = (...rows: string[]) =>
+    office.importFile('titreo', ['type,reference,currency,gross,booked_at,payout', ...rows].join('\n'));
+
+  it.for([
+    ['refund,twice-1,EUR,-3.00', 'A refund of 3.00 EUR for twice-1'],
+    ['payout,,EUR,-3.00', 'A payout of 3.00 EUR for june'],
+  ])('are refused when only their time differs from an imported one: %s', async ([row, cause]) => {
+    const [first, second] = [`${row},2025-06-02 23:30:17,june`, `${row},2025-06-02 23:30,june`];
+    const imports = [await bare(first)];
+    const { message } = await errorOf(bare(second));
+    expect(message).toContain(`${cause} was imported with the time 2025-06-02T23:30:17.000Z`);
+
+    imports.push(await bare(second, first));
+    expect(imports.map(({ created }) => created)).toEqual([1, 1]);
+    for (const one of imports) await withdraw(one);
+  });
+
+  it('are two when their amounts differ, or when they are fees', async () => {
+    const imports = [
+      await bare('refund,twice-2,EUR,-3.00,2025-06-02,', 'fee,,EUR,-1.00,2025-06-02,'),
+      await bare('refund,twice-2,EUR,-4.00,2025-06-03,', 'fee,,EUR,-1.00,2025-06-03,'),
+    ];
+    expect(imports.map(({ created }) => created)).toEqual([2, 2]);
+    for (const one of imports) await withdraw(one);
+  });
+});
+
 describe("Stripe's files", () => {
   const NOW = new Date().toISOString();
   const report = (...rows: string[]) =>

@@ -12,6 +12,7 @@ import { encode, type Stored } from './lines.ts';
 import { checkAccount, SAMPLE_LINES } from './misfiling.ts';
 import type { Account } from './owners.ts';
 import { type Books, Pass } from './pass.ts';
+import { checkTimes } from './retimed.ts';
 import { closings, type Review } from './review.ts';
 import { ImportEntity, type ImportRow } from './schema.ts';
 import { type Line, type ReadOptions, type ReadSummary, SettlementError } from './settlement/line.ts';
@@ -31,8 +32,8 @@ export type Import = (upload: Upload) => Promise<ImportSettlementResponse>;
 interface Spooled extends ReadSummary {
   readonly digest: string;
   readonly count: number;
-  /** Where each batch of encoded lines lies in the spool. */
-  readonly batches: readonly { readonly position: number; readonly length: number }[];
+  /** Each reads a batch of encoded lines back from the spool. */
+  readonly batches: readonly (() => Promise<string>)[];
   readonly booked: Window;
   /** Of its captures and refunds alone. */
   readonly covered: Window;
@@ -59,7 +60,6 @@ export function importer(database: Database, books: Books, review: Review): Impo
   async function store(
     { account, fileName, timeZone, operator }: Upload,
     file: Spooled,
-    spool: FileHandle,
   ): Promise<{ importId: string; stored: Stored[]; repeated: boolean }> {
     const now = new Date();
     const covers = file.covered === NEVER ? [null, null] : [new Date(file.covered.from), new Date(file.covered.to)];
@@ -73,11 +73,10 @@ export function importer(database: Database, books: Books, review: Review): Impo
     }
 
     const stored: Stored[] = [];
-    for (const [index, { position, length }] of file.batches.entries()) {
+    for (const [index, batch] of file.batches.entries()) {
       // A file that was imported whole is not applied again, since a later one may have corrected it.
       if (done || index < cursor) continue;
-      const { buffer } = await spool.read(Buffer.allocUnsafe(length), 0, length, position);
-      stored.push(...(await books.lines.store(account.name, buffer.toString(), id)));
+      stored.push(...(await books.lines.store(account.name, await batch(), id)));
       await advance({ cursor: index + 1 });
     }
     await advance({ done: true });
@@ -92,8 +91,9 @@ export function importer(database: Database, books: Books, review: Review): Impo
     try {
       const file = await read(upload, original, spool, await zeroRestorer(database, upload.account.name));
       await checkAccount(database, upload.account, file).catch(refuse);
+      if (file.format === 'generic') await checkTimes(database, upload.account.name, file.batches).catch(refuse);
       const closed = await closings(books, review, upload.account);
-      const { importId, stored, repeated } = await store(upload, file, spool);
+      const { importId, stored, repeated } = await store(upload, file);
       const pass = new Pass(books, upload.account);
       if (file.count > 0) await pass.compareLines(file.booked);
       // The balance history is cut by date, and not by payout.
@@ -153,7 +153,7 @@ async function read(
         sample.push(...lines.slice(0, SAMPLE_LINES - sample.length));
         const batch = Buffer.from(encode(lines));
         await spool.appendFile(batch);
-        batches.push({ position, length: batch.length });
+        batches.push(readerOf(spool, position, batch.length));
         position += batch.length;
       },
     );
@@ -161,6 +161,10 @@ async function read(
   } catch (error) {
     return refuse(error);
   }
+}
+
+function readerOf(file: FileHandle, position: number, length: number): () => Promise<string> {
+  return async () => (await file.read(Buffer.allocUnsafe(length), 0, length, position)).buffer.toString();
 }
 
 async function* bytesOf(file: FileHandle): AsyncIterable<Uint8Array> {
