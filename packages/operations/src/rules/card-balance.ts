@@ -17,9 +17,11 @@ const mayHaveCredited = ({ operations, call }: Leg): number =>
 /** What the card holds beyond what Legato can account for. */
 export function unexplainedBalance(leg: Leg): number {
   const { order, cardBalance, explainedBalance = 0 } = leg;
-  if (cardBalance === undefined || !order.card) return 0;
+  if (cardBalance === undefined) return 0;
   const { taken, returned } = balancesOf(leg);
-  return cardBalance - explainedBalance - (order.card.balance - taken + returned + mayHaveCredited(leg));
+  // Format 1 kept no reading. All that is known of such a card is that it held what it paid.
+  const left = order.card ? order.card.balance - taken : 0;
+  return cardBalance - explainedBalance - (left + returned + mayHaveCredited(leg));
 }
 
 /** A higher balance may as well be a top-up, so it is doubt, and no refund. */

@@ -127,6 +127,20 @@ describe('a card whose issuer has no look-up, no keys and no cap', () => {
     },
   );
 
+  it.each([
+    [0, 0, [AMOUNT]],
+    [300, AMOUNT, []],
+    [AMOUNT, AMOUNT, []],
+  ])('is credited only if empty when it was never read, as in format 1 (%i)', (balance, inDoubt, sent) => {
+    const scenario = new s.Scenario(GIFT_CARD_LIFE, policy).when(
+      s.command(s.START),
+      s.succeeds,
+      s.undo,
+      holds(balance),
+    );
+    expect([scenario.snapshot.inDoubt, scenario.refundsSent]).toEqual([inDoubt, sent]);
+  });
+
   it('stays in doubt for what a first refund at the issuer does not explain', () => {
     const scenario = debited(s.undo, holds(AMOUNT + 500), s.command(s.resolution(AMOUNT - 15, 'card-balance', true)));
     expect([scenario.snapshot.inDoubt, scenario.refundsSent]).toEqual([15, []]);

@@ -98,9 +98,8 @@ export const RETIRED: Policy = {
 };
 
 /** A leg may have fewer means than its account. */
-export function policyFor({ lookUp, order }: Leg, policy: Policy): Policy {
-  if (lookUp === 'impossible') return { ...policy, lookUp: undefined, readsBalance: false };
-  return policy.readsBalance && !order.card ? { ...policy, readsBalance: false } : policy;
+export function policyFor({ lookUp }: Leg, policy: Policy): Policy {
+  return lookUp === 'impossible' ? { ...policy, lookUp: undefined, readsBalance: false } : policy;
 }
 
 /** What a lease allows beyond the time-out: for the commits on either side of the call, and for its turn. */
