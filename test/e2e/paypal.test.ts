@@ -139,6 +139,28 @@ it('voids what a partial capture leaves held', async () => {
   expect(await booked(session)).toEqual(['hold 10000', 'capture 7000', 'release 3000']);
 });
 
+it('sees each of several captures made in the dashboard, and gives each back', async () => {
+  const session = await shop.pay({ psp: VAULTED, captureMode: CaptureMode.MANUAL });
+  const capture = (amount: number) =>
+    shop.sandbox.call('POST', 'captures', { provider: 'paypal', reference: orderOf(session), amount });
+  await shop.sandbox.fault('paypal', 'webhook', 'drop');
+  await capture(1000);
+  await capture(2500);
+
+  await until(
+    'both are refunded',
+    async () => (await booked(session)).filter((entry) => entry.startsWith('refund')).length === 2,
+  );
+  expect((await booked(session)).toSorted()).toEqual([
+    'capture 1000',
+    'capture 2500',
+    'hold 10000',
+    'refund 1000',
+    'refund 2500',
+    'release 6500',
+  ]);
+});
+
 it('hears of a dispute, and agrees with the listing and the settlement report', async () => {
   const session = await shop.pay({ psp: VAULTED, amount: { minorUnits: 150_000n, currency: 'HUF' } });
   expect(await booked(session)).toEqual(['hold 150000', 'capture 150000']);

@@ -149,13 +149,18 @@ export class Shopper {
     if (leg && world.tends('hold_lapses')) {
       this.#later(10, HOUR, leg, (model, payment) => model.kind === 'psp' && model.expireHold(payment, world.now));
     } else if (leg && world.tends('captured_elsewhere')) {
-      const part = random.chance(0.5) ? random.int(1, uncaptured(leg)) : undefined;
-      this.#later(
-        10,
-        HOUR,
-        leg,
-        (model, payment) => model.kind === 'psp' && model.dashboardCapture(payment, part, world.now),
-      );
+      const part = (): number | undefined => (random.chance(0.5) ? random.int(1, uncaptured(leg)) : undefined);
+      const parts = random.chance(0.4) ? [random.int(1, Math.ceil(uncaptured(leg) / 2)), part()] : [part()];
+      const atMs = random.ms(10, HOUR);
+      for (const one of parts) {
+        const untilMs = atMs + (random.chance(0.5) ? 0 : MINUTE);
+        this.#later(
+          atMs,
+          untilMs,
+          leg,
+          (model, payment) => model.kind === 'psp' && model.dashboardCapture(payment, one, world.now),
+        );
+      }
     }
 
     await this.#wait(10, random.chance(0.2) ? 10 * DAY : HOUR);

@@ -227,7 +227,7 @@ export interface Abilities {
   readonly maxCaptures?: number;
   /** No capture frees the rest of its hold, not even a last one, so a release follows. */
   readonly captureKeepsRest?: boolean;
-  /** A refund is of one capture, and cannot be larger than it. */
+  /** Each capture has a reference of its own. A refund is of one capture, and cannot be larger than it. */
   readonly refundsPerCapture?: boolean;
   /** Operations that take effect once however often, and however late, they are sent, keys or no keys. */
   readonly repeatable?: readonly OperationKind[];

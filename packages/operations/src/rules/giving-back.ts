@@ -53,7 +53,8 @@ export function beginRefund(draft: Draft, due: number, promiseId: string): void 
     sum(leg.operations, (one) =>
       one.kind === 'REFUND' && (one.captureId ?? captures[0]?.id) === id && !hasFailed(one) ? one.amount : 0,
     );
-  const choices = policy.refundsPerCapture && captures.some(({ keepsHold }) => keepsHold) ? captures : [];
+  const mayBeSeveral = captures.length > 1 || captures[0]?.keepsHold;
+  const choices = policy.refundsPerCapture && mayBeSeveral ? captures : [];
   const capture = choices.find((one) => roomIn(one) >= due) ?? choices.find((one) => roomIn(one) > 0);
   draft.begin('REFUND', capture ? Math.min(due, roomIn(capture)) : due, promiseId).captureId = capture?.id;
 }

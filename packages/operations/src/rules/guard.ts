@@ -152,9 +152,11 @@ const hasParts = ({ operations }: Leg): boolean => operations.some(({ keepsHold 
 
 /** Of several captures, each is known by its reference. One that has none yet is known by its amount, oldest first. */
 function captureOf({ leg, policy }: Draft, { reference, amount }: Verdict): Operation | undefined {
+  const last = latest(leg, 'CAPTURE');
+  const isLastKnown = policy.refundsPerCapture && last?.reference && hasSucceeded(last);
   // Where a capture leaves the rest held, one made elsewhere does not stand in the way of ours.
-  const mayBeAnother = policy.captureKeepsRest && reference !== undefined;
-  if (!hasParts(leg) && !mayBeAnother) return latest(leg, 'CAPTURE');
+  const mayBeAnother = (policy.captureKeepsRest || isLastKnown) && reference !== undefined;
+  if (!hasParts(leg) && !mayBeAnother) return last;
   const captures = leg.operations.filter((one) => one.kind === 'CAPTURE' && !isUnsent(leg, one));
   const unnamed = captures.filter((one) => !one.reference);
   return (

@@ -86,13 +86,9 @@ export function createPayPalModel(options: PayPalOptions = {}): PspModel {
       }),
     dashboardCapture: (payment, wanted, now) =>
       withOrder(payment, now, (order) =>
-        withAmount(
-          order,
-          wanted,
-          order.captures.every(({ invoiceId }) => invoiceId) ? (order.authorization?.held ?? 0) : 0,
-          (amount) =>
-            // Not final, as is PayPal's default, so the rest of a partial capture stays held.
-            lifecycle.capture(state, order, amount, false),
+        // Not final, as is PayPal's default, so the rest of a partial capture stays held.
+        withAmount(order, wanted, order.authorization?.held ?? 0, (amount) =>
+          lifecycle.capture(state, order, amount, false),
         ),
       ),
     dashboardRefund: (payment, wanted, now) =>

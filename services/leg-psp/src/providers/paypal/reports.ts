@@ -88,7 +88,8 @@ function renewReports(order: Order, operations: readonly SentOperation[]): Repor
 }
 
 function captureReports(order: Order, operations: readonly SentOperation[]): Report[] {
-  const captures = isInParts(operations) ? order.captures : [order.capture ?? []].flat();
+  // A capture that failed bears no id of ours unless it is a part, so it is told of only while it is the last word.
+  const captures = order.captures.filter((one) => isInParts(operations) || !hasFailed(one) || one === order.capture);
   return captures.map((capture) => ({
     about: 'operation',
     kind: 'CAPTURE',
