@@ -86,6 +86,15 @@ describe('a dispute', () => {
     expect(await kept()).toBe(0);
   });
 
+  it('that is lost beside an equal refund counts as well as it, and opens a case', async () => {
+    const { session, atPsp, cardIs } = await paid('paypal');
+    await atPsp('refunds', { amount: 2000 });
+    await atPsp('disputes', { amount: 2000 });
+    await atPsp('disputes/close', { status: 'lost' });
+    await cardIs({ refunded: eur(2000), clawedBack: eur(2000) });
+    await hasCase(session, CaseKind.MAY_BE_SAME_MONEY);
+  });
+
   it('at Adyen is one dispute, though its later stages name only the payment', async () => {
     const { session, atPsp, cardIs, kept } = await paid('adyen');
     await atPsp('disputes', { amount: 2000, habits: { bareStages: true } });

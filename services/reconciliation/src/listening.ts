@@ -52,6 +52,11 @@ function findingsIn(leg: LegSnapshot): Finding[] {
   // With nothing left to refund, the two cannot both have been meant.
   const paidElsewhere =
     refundable > 0 ? promises.filter((one) => one.paidElsewhere > 0 && one.promise.purpose === 'REFUND') : [];
+  // PayPal closes a dispute that a refund has settled as lost, and does not always say which refund that was.
+  const refunds = leg.operations.filter(({ kind, status }) => kind === 'REFUND' && status === 'SUCCEEDED');
+  const maybeRefunded = leg.movements.filter(
+    ({ kind, amount }) => kind === 'DISPUTE_LOST' && refunds.some((refund) => refund.amount === amount),
+  );
   return [
     ...leg.clawbacks
       .filter(({ takeBack, won }) => takeBack && !won)
@@ -72,6 +77,12 @@ function findingsIn(leg: LegSnapshot): Finding[] {
       subject: { type: 'notice', id: `${legId} ${promise.id}` },
       kind: 'MAY_BE_SAME_MONEY',
       summary: `A lost dispute, or a refund made at the provider, is taken to have paid ${money(amount)} of ${promise.id}. If both were meant, refund that much again.`,
+    })),
+    ...maybeRefunded.map(({ reference: id = '', amount }): Finding => ({
+      ...about(amount, id),
+      subject: { type: 'notice', id: `${legId} ${id}` },
+      kind: 'MAY_BE_SAME_MONEY',
+      summary: `A lost dispute and a refund are each for ${money(amount)}, and count as two. If the refund settled the dispute, the buyer has had it only once, and the leg shows that much too little as refundable.`,
     })),
   ];
 }
