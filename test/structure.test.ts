@@ -66,6 +66,17 @@ it("declares every import in its workspace's package.json", () => {
   expect(violations(isOutside, ({ from, name }) => from.declared.includes(name!))).toEqual([]);
 });
 
+it('declares nothing that it does not import', () => {
+  const unused = WORKSPACES.flatMap(({ folder, declared }) => {
+    const files = readdirSync(folder, { recursive: true, encoding: 'utf8' }).filter((name) =>
+      /^(?!node_modules).*\.ts$/.test(name),
+    );
+    const text = files.map((name) => read(`${folder}/${name}`)).join();
+    return declared.filter((name) => !text.includes(`'${name}`)).map((name) => `${folder} ${name}`);
+  });
+  expect(unused).toEqual([]);
+});
+
 it('keeps I/O out of the rules', () => {
   const PURE =
     /^@legato\/(money|money\/.+|machine|machine\/step|contracts\/.+)$|\/rules\/|^packages\/operations\/src\/provider\.ts$/;

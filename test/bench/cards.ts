@@ -1,7 +1,6 @@
 /** Imports N gift cards with the `legato` command, on a whole stack. See docs/performance.md. */
 import { execFile } from 'node:child_process';
 import { createWriteStream } from 'node:fs';
-import { readFile } from 'node:fs/promises';
 import { loadavg } from 'node:os';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
@@ -10,6 +9,7 @@ import { startStack } from '@legato/cli/local/stack';
 import { cards as api, connect } from '@legato/client';
 import { toDecimal } from '@legato/money';
 import { compileCommand } from '../e2e/compiled.ts';
+import { megabytes, peakRssMbOf } from './machine.ts';
 
 const MAX_SECONDS_PER_CARD = 60 / 100_000;
 const MAX_RSS_MB = 300;
@@ -23,7 +23,6 @@ if (!Number.isInteger(count) || count < 10_000 || count > MAX_CARDS)
   throw new Error(`--cards must be a whole number from 10000 to ${MAX_CARDS}.`);
 
 const balanceOf = (n: number): number => 100 + (n % 9000);
-const megabytes = (kib: string | undefined): number => Math.round((Number(kib) * 1024) / 1e6);
 
 function* file(): Iterable<string> {
   yield 'number,pin,balance,currency,expires\n';
@@ -31,10 +30,6 @@ function* file(): Iterable<string> {
     const balance = toDecimal({ minorUnits: balanceOf(n), currency: 'EUR' });
     yield `603571${String(n).padStart(10, '0')},${1000 + (n % 9000)},${balance},EUR,${n % 2 ? '2090-12-31' : ''}\n`;
   }
-}
-
-async function peakRssMb(pid: number | undefined): Promise<number> {
-  return megabytes(/VmHWM:\s+(\d+)/.exec(await readFile(`/proc/${pid}/status`, 'utf8'))?.[1]);
 }
 
 const { main, remove } = await compileCommand();
@@ -50,8 +45,8 @@ try {
   const seconds = Math.round((performance.now() - began) / 100) / 10;
   const rssMb = {
     command: megabytes(stderr.trim().split('\n').at(-1)),
-    session: await peakRssMb(pids.session),
-    giftCard: await peakRssMb(pids['gift-card']),
+    session: peakRssMbOf(pids.session),
+    giftCard: peakRssMbOf(pids['gift-card']),
   };
   console.log(JSON.stringify({ cards: count, seconds, rssMb, load: Number(loadavg()[0]?.toFixed(1)) }));
 

@@ -1,7 +1,6 @@
 /** Reports and exports a month of N payments, on a whole stack. See docs/performance.md. */
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { readFileSync } from 'node:fs';
 import { loadavg } from 'node:os';
 import { parseArgs } from 'node:util';
 import { withDatabase } from '@legato/cli/databases';
@@ -11,6 +10,7 @@ import { connect, finance } from '@legato/client';
 import { DAY } from '@legato/machine';
 import type { Database } from '@legato/machine/postgres';
 import { sum } from '@legato/money';
+import { peakRssMbOf } from './machine.ts';
 
 const MAX_REPORT_SECONDS = 2;
 const MAX_EXPORT_SECONDS = 60;
@@ -53,11 +53,6 @@ const TOTALS = `
   join (values (false, 'taken', 1), (false, 'clearing', 1), (false, 'receivable', -1), (true, 'fees', 1))
     names(is_fee, name, sign) on is_fee = (kind = 'capture_settled')`;
 
-function peakRssMb(pid: number | undefined): number {
-  const [, kib = 0] = /VmHWM:\s+(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8')) ?? [];
-  return Math.round((Number(kib) * 1024) / 1e6);
-}
-
 const secondsSince = (began: number): number => Math.round(performance.now() - began) / 1000;
 
 async function report({ endpoints }: Stack): Promise<{ seconds: number; captured: number }> {
@@ -78,7 +73,7 @@ async function exportAs(
     stdio: ['ignore', 'pipe', 'inherit'],
   });
   let [lines, bytes, rssMb] = [0, 0, 0];
-  const watch = setInterval(() => (rssMb = Math.max(rssMb, peakRssMb(child.pid))), 100);
+  const watch = setInterval(() => (rssMb = Math.max(rssMb, peakRssMbOf(child.pid))), 100);
   child.on('exit', () => clearInterval(watch));
   child.stdout.on('data', (chunk: Buffer) => {
     bytes += chunk.length;
@@ -122,8 +117,8 @@ async function measure(stack: Stack, database: Database): Promise<string[]> {
   const { query } = database;
   for (const sql of [...ENTRIES, TOTALS, 'vacuum analyze entry, day_total', 'checkpoint']) await query(sql, []);
   const services = (): Record<string, number> => ({
-    session: peakRssMb(stack.endpoints.pids.session),
-    reconciliation: peakRssMb(stack.endpoints.pids.reconciliation),
+    session: peakRssMbOf(stack.endpoints.pids.session),
+    reconciliation: peakRssMbOf(stack.endpoints.pids.reconciliation),
   });
   const rssBeforeMb = services();
   const reported = await report(stack);

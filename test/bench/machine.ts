@@ -31,10 +31,12 @@ export function treeCpuMsOf(pid: number): number {
   );
 }
 
-function memoryMbOf(pid: number, field: string): number {
-  const kb = new RegExp(`${field}:\\s+(\\d+)`).exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1];
-  return Math.round(Number(kb) / 1024);
+/** The kernel counts in units of 1,024 bytes, and a megabyte here is a million. */
+export const megabytes = (kib: string | undefined): number => Math.round((Number(kib ?? 0) * 1024) / 1e6);
+
+function memoryMbOf(pid: number | undefined, field: string): number {
+  return megabytes(new RegExp(`${field}:\\s+(\\d+)`).exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1]);
 }
 
 export const rssMbOf = (pid: number): number => memoryMbOf(pid, 'VmRSS');
-export const peakRssMbOf = (pid: number): number => memoryMbOf(pid, 'VmHWM');
+export const peakRssMbOf = (pid: number | undefined): number => memoryMbOf(pid, 'VmHWM');

@@ -1,7 +1,7 @@
 /** Imports a Stripe file of N lines against N payments, on a whole stack. See docs/performance.md. */
 import { createHash } from 'node:crypto';
 import { createReadStream, createWriteStream } from 'node:fs';
-import { readFile, stat } from 'node:fs/promises';
+import { stat } from 'node:fs/promises';
 import { loadavg } from 'node:os';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
@@ -16,6 +16,7 @@ import { sum, toDecimal } from '@legato/money';
 import { UNMATCHED } from '@legato/reconciliation/lines';
 import { STUCK } from '@legato/reconciliation/stuck';
 import { UNLISTED, UNSETTLED } from '@legato/reconciliation/view';
+import { peakRssMbOf } from './machine.ts';
 
 const MAX_SECONDS = 120;
 const MAX_RSS_MB = 400;
@@ -69,11 +70,6 @@ async function upload({ endpoints }: Stack, path: string): Promise<api.ImportSet
   return client.service(api.ReconciliationServiceService, api).importSettlement(messages()).finally(client.close);
 }
 
-async function peakRssMb(pid: number | undefined): Promise<number> {
-  const [, kib] = /VmHWM:\s+(\d+)/.exec(await readFile(`/proc/${pid}/status`, 'utf8')) ?? [];
-  return Math.round((Number(kib) * 1024) / 1e6);
-}
-
 /** The plans that miss their index, or read a whole table. */
 async function badPlans({ query }: Database): Promise<string[]> {
   const now = Date.now();
@@ -103,11 +99,11 @@ async function measure(stack: Stack, database: Database): Promise<string[]> {
   };
   await Promise.all([seed(), pipeline(stripeFile(), createWriteStream(path))]);
 
-  const rssBeforeMb = await peakRssMb(stack.endpoints.pids.reconciliation);
+  const rssBeforeMb = peakRssMbOf(stack.endpoints.pids.reconciliation);
   const began = performance.now();
   const { created, days, casesOpened } = await upload(stack, path);
   const seconds = Math.round((performance.now() - began) / 100) / 10;
-  const rssMb = await peakRssMb(stack.endpoints.pids.reconciliation);
+  const rssMb = peakRssMbOf(stack.endpoints.pids.reconciliation);
   const matched = sum(days, (day) => day.matched);
   const load = Number(loadavg()[0]?.toFixed(1));
   console.log(JSON.stringify({ lines: count, seconds, rssBeforeMb, rssMb, matched, casesOpened, load }));

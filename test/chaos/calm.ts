@@ -72,7 +72,7 @@ async function listSessions({ operator }: Arena): Promise<Session[]> {
 /** From the database, as the API does not tell it, and the topic alone cannot show that its last events are missing. */
 async function eventsMade({ mesh }: Arena): Promise<Map<string, number>> {
   const sessions = await withDatabase('session', mesh.databaseOf('session'), (database) =>
-    postgresStore(database, SESSIONS).page({ tags: [], limit: 2 ** 31 - 1 }),
+    postgresStore(database, SESSIONS).page({ limit: 2 ** 31 - 1 }),
   );
   return new Map(sessions.map(({ id, state }) => [id, state.sequence]));
 }

@@ -1,4 +1,5 @@
 /** What Adyen's replies prove. */
+import { invalid, unavailable, UNREADABLE } from '@legato/operations/outcomes';
 import type { NotExecuted, Outcome, Pending, Refused, Unknown } from '@legato/operations/provider';
 import type { Answer } from '@legato/platform/http-client';
 import { z } from 'zod';
@@ -52,8 +53,6 @@ const WAITING = new Set([
   'PresentToShopper',
 ]);
 
-export const UNREADABLE: Unknown = { result: 'unknown', code: 'unreadable_reply' };
-
 /** Gives the body of a 2xx reply to `read`. */
 export function readReply<Body, Result>(
   answer: Answer,
@@ -75,11 +74,7 @@ function readError(status: number, body: unknown): NotExecuted | Unknown {
   const isRejected = status === 400 || status === 422 || isNotEnabled(code);
   if (errorCode === undefined || !isRejected) return { result: 'unknown', code };
   const reason = BAD_PAYMENT_METHOD.has(code) || isNotEnabled(code) ? 'invalid_payment_method' : 'provider_refused';
-  return { result: 'not_executed', reason, code, retry: false };
-}
-
-function unavailable(code: string): NotExecuted {
-  return { result: 'not_executed', reason: 'provider_unavailable', code, retry: true };
+  return invalid(reason, code);
 }
 
 export function readPayment(answer: Answer, checkout: Checkout = {}): Outcome {
@@ -91,7 +86,7 @@ export function readDetails(answer: Answer, ours: string, checkout: Checkout = {
   return readReply(answer, payment, (body): Outcome => {
     const { resultCode, merchantReference = WAITING.has(resultCode) ? ours : undefined } = body;
     if (merchantReference === ours) return outcomeOf(body, checkout);
-    return { result: 'not_executed', reason: 'provider_refused', code: 'another_payment', retry: false };
+    return invalid('provider_refused', 'another_payment');
   });
 }
 

@@ -1,5 +1,6 @@
 /** What cards and gift cards do alike at Adyen. */
 import { DAY, MINUTE } from '@legato/machine';
+import { invalid } from '@legato/operations/outcomes';
 import type { NotExecuted, Outcome, Request } from '@legato/operations/provider';
 import type { Answer } from '@legato/platform/http-client';
 import { toWire, type WireAmount } from './amounts.ts';
@@ -24,13 +25,8 @@ export const SHARED_ABILITIES = {
 
 const MAX_METADATA_LENGTH = 80;
 
-const INEXACT: NotExecuted = { result: 'not_executed', reason: 'amount_not_supported', code: 'inexact', retry: false };
-const NO_PAYMENT: NotExecuted = {
-  result: 'not_executed',
-  reason: 'provider_refused',
-  code: 'no_payment',
-  retry: false,
-};
+const INEXACT: NotExecuted = invalid('amount_not_supported', 'inexact');
+const NO_PAYMENT: NotExecuted = invalid('provider_refused', 'no_payment');
 
 /** Never between the two halves of a character. */
 export function cut(text: string, max: number): string {

@@ -1,7 +1,14 @@
 /** Format 1 kept money in fields that changed in place. This reads its past as movements and promises. */
 import { sum } from '@legato/money';
 import { type Books, type Movement, type OperationKind, type Purpose, ROUTES } from '@legato/money/books';
-import type { Concern, LegSnapshot, OperationSnapshot, OperationStatus, Transition } from './leg.ts';
+import {
+  type Concern,
+  isUnfinished,
+  type LegSnapshot,
+  type OperationSnapshot,
+  type OperationStatus,
+  type Transition,
+} from './leg.ts';
 
 export interface Repayment {
   readonly id: string;
@@ -135,7 +142,6 @@ export interface SnapshotV1
 /** A snapshot did not say which repayment a refund served. Its amount and its status tell, or make no difference. */
 function linked({ operations, repayments }: SnapshotV1): OperationV1[] {
   const links = new Map<OperationV1, string>();
-  const isOpen = ({ status }: OperationV1): boolean => ['SENDING', 'UNKNOWN', 'PENDING'].includes(status);
   function link(repayment: Repayment, fits: (operation: OperationV1) => boolean): boolean {
     const found = operations.findLast(
       (one) => one.kind === 'REFUND' && !links.has(one) && (one.sends === 0 || !repayment.external) && fits(one),
@@ -148,11 +154,11 @@ function linked({ operations, repayments }: SnapshotV1): OperationV1[] {
     const fits = (one: OperationV1): boolean =>
       status === 'SUCCEEDED'
         ? one.status === status
-        : isOpen(one) && (one.escalated && one.status !== 'PENDING') === (status === 'FAILED');
+        : isUnfinished(one) && (one.escalated && one.status !== 'PENDING') === (status === 'FAILED');
     return !link(repayment, (one) => one.amount === amount && fits(one)) && status === 'FAILED';
   });
   for (const repayment of unlinked)
-    link(repayment, (one) => !isOpen(one) && one.status !== 'SUCCEEDED' && one.amount >= repayment.amount);
+    link(repayment, (one) => !isUnfinished(one) && one.status !== 'SUCCEEDED' && one.amount >= repayment.amount);
   return operations.map((operation) => ({ ...operation, promiseId: links.get(operation) }));
 }
 

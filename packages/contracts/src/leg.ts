@@ -253,3 +253,6 @@ export function hasEnded(status: LegStatus): boolean {
 export function isCaptured(status: LegStatus): boolean {
   return status === 'CAPTURED' || status === 'REFUNDING' || status === 'REFUNDED' || status === 'REFUND_FAILED';
 }
+
+export const isUnfinished = ({ status }: { readonly status: OperationStatus }): boolean =>
+  status === 'SENDING' || status === 'UNKNOWN' || status === 'PENDING';

@@ -162,7 +162,7 @@ function otherWays(
   for (const adopted of promises.filter(({ external }) => external)) {
     const heardAt = adopted.afterPromise ?? promises.indexOf(adopted);
     const isEarlier = (promise: RefundPromise): boolean => promises.indexOf(promise) < heardAt;
-    // What is unpaid of it takes the earlier promise over, and is owed in its place.
+    // The unpaid part of a dashboard refund replaces earlier promises, so that it is owed only once.
     ways.unshift({ way: 'refund', pays: (promise) => !promise.external && isEarlier(promise), left: unpaid(adopted) });
     ways.push({
       way: 'refund',
@@ -244,4 +244,12 @@ function statusOf(
   // An attempt that was too large, for a reason that is known by now, is made again for what is left.
   if (!attempt || !hasFailed(attempt) || attempt.phase.reason === 'exceeds_refundable') return 'PENDING';
   return hasUnplacedRefund ? 'IN_DOUBT' : 'FAILED';
+}
+
+/** Its money has not gone back, or may not have, and nothing is under way. */
+export const isUnpaid = ({ status }: PromiseBalance): boolean => status === 'FAILED' || status === 'IN_DOUBT';
+
+/** Something is owed that the merchant never kept, so no other leg can stand in for it. */
+export function owesRollback({ promises }: Balances): boolean {
+  return promises.some(({ status, promise }) => status === 'FAILED' && promise.purpose !== 'REFUND');
 }

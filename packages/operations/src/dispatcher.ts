@@ -4,12 +4,13 @@ import { Breaker } from './breaker.ts';
 import type { Payment, Provider, Request, SentOperation, Unknown, Verb } from './provider.ts';
 import {
   BREAKER_OPEN,
-  type CallResult,
   type Call,
+  type CallResult,
   type Deferred,
   isOpen,
   type Leg,
   type Operation,
+  operationIn,
   type Policy,
 } from './rules/index.ts';
 
@@ -112,10 +113,10 @@ async function dispatch<Tender>(provider: Provider<Tender>, leg: Leg, call: Call
       .filter(({ sends, kind, phase }) => sends > 0 || (kind === 'CAPTURE' && phase.is === 'SUCCEEDED'))
       .map(sentOperation),
   };
-  const operation = leg.operations.find(({ id }) => id === call.operationId);
+  const operation = operationIn(leg, call.operationId);
   if (!operation) return (await (provider.lookUp?.call ?? provider.readBalance)?.(payment)) ?? UNSUPPORTED;
 
-  const capture = leg.operations.find(({ id }) => id === operation.captureId);
+  const capture = operationIn(leg, operation.captureId);
   const request: Request<Tender> = {
     operationId: operation.id,
     amount: { minorUnits: operation.amount, currency },
@@ -166,6 +167,6 @@ export function verbFor<Tender>(
 
 /** Such as "authorize" or "lookUp", for spans and metrics. */
 export function callName(leg: Leg, call: Call): string {
-  const operation = call.type === 'send' ? leg.operations.find(({ id }) => id === call.operationId) : undefined;
+  const operation = call.type === 'send' ? operationIn(leg, call.operationId) : undefined;
   return operation ? VERBS[operation.kind] : call.type;
 }

@@ -12,17 +12,27 @@ export interface NoticeOptions {
   readonly isShared?: (account: string) => boolean;
   readonly runtime: Runtime<LegShape>;
   readonly store: Pick<Store<Leg, never>, 'tagged'>;
-  readonly onApplied?: (leg: Instance<Leg>, notice: Notice) => void;
+  readonly onApplied?: (leg: Instance<Leg>) => void;
 }
 
 export const webhookSource = (account: string): string => `webhook:${account}`;
+
+const accountOf = (source: string): string => source.slice(webhookSource('').length);
+
+async function legIdIn(
+  { store }: NoticeOptions,
+  account: string,
+  { legId, reference }: Notice,
+): Promise<string | undefined> {
+  return legId ?? (reference && (await store.tagged(referenceTag(account, reference), 1))[0]);
+}
 
 const isAboutMoney = (report: Report): boolean =>
   report.about === 'clawback' || (report.about === 'operation' && report.verdict.result === 'succeeded');
 
 export async function deliverNotice(options: NoticeOptions, { source, body }: Letter): Promise<Delivery> {
-  const { readerOf, runtime, store } = options;
-  const account = source.slice(webhookSource('').length);
+  const { readerOf, runtime } = options;
+  const account = accountOf(source);
   const read = readerOf(account);
   if (!read) return { result: 'dead', error: `The account ${account} is not configured.` };
 
@@ -35,7 +45,7 @@ export async function deliverNotice(options: NoticeOptions, { source, body }: Le
   if (!notice) return { result: 'done' };
 
   const { reference, reports } = notice;
-  const legId = notice.legId ?? (reference && (await store.tagged(referenceTag(account, reference), 1))[0]);
+  const legId = await legIdIn(options, account, notice);
   if (!legId) {
     // On a shared account it is someone else's. Otherwise its leg may be about to learn this id, so it is tried again.
     const isKept = !options.isShared?.(account) && reports.some(isAboutMoney);
@@ -52,7 +62,7 @@ export async function deliverNotice(options: NoticeOptions, { source, body }: Le
     return { result: 'dead', error: `It names ${legId}, but that leg is ${leg.state.reference}, not ${reference}.` };
   }
   await runtime.apply(legId, { type: 'reports', reports }, { origin: 'WEBHOOK' });
-  options.onApplied?.(leg, notice);
+  options.onApplied?.(leg);
   return { result: 'done' };
 }
 
@@ -61,14 +71,13 @@ export async function sessionNamedBy(
   options: NoticeOptions,
   { source, body }: Pick<Letter, 'source' | 'body'>,
 ): Promise<string | undefined> {
-  const account = source.slice(webhookSource('').length);
+  const account = accountOf(source);
   let notice: Notice | undefined;
   try {
     notice = options.readerOf(account)?.(body);
   } catch {
     return undefined;
   }
-  const tag = notice?.reference && referenceTag(account, notice.reference);
-  const legId = notice?.legId ?? (tag && (await options.store.tagged(tag, 1))[0]);
+  const legId = notice && (await legIdIn(options, account, notice));
   return legId ? (await options.runtime.read(legId))?.state.order.sessionId : undefined;
 }

@@ -3,8 +3,9 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { kafkaAddress } from './bus/kafka/address.ts';
-import { addresses, COMMON_SETTINGS, ConfigError, type Environment, identityFor, readConfig } from './config.ts';
+import { addresses, COMMON_SETTINGS, ConfigError, type Environment, readConfig } from './config.ts';
 import { serviceTokens, tokenSettings } from './service-tokens.ts';
+import { identityFor } from './tls.ts';
 
 const TOKEN = 't'.repeat(32);
 const SETTINGS = { ...COMMON_SETTINGS, ...tokenSettings('leg-psp') };

@@ -2,6 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { isIPv4 } from 'node:net';
 import { z } from 'zod';
+import { isLoopbackHost, splitAddress } from './address.ts';
 
 export type Environment = Readonly<Record<string, string | undefined>>;
 
@@ -50,12 +51,12 @@ export function json<Output>(schema: z.ZodType<Output>): z.ZodType<Output, strin
 function statesTls(url: string): boolean {
   const { searchParams, hostname } = new URL(url);
   const host = searchParams.get('host') || hostname;
-  return Boolean(searchParams.get('sslmode')) || /^(\/|%2f)/i.test(host) || isLoopback(`${host}:0`);
+  return Boolean(searchParams.get('sslmode')) || /^(\/|%2f)/i.test(host) || isLoopbackHost(host);
 }
 
 function isPrivateUrl(url: string): boolean {
   const { protocol, hostname } = new URL(url);
-  return protocol === 'https:' || isLoopback(`${hostname}:0`);
+  return protocol === 'https:' || isLoopbackHost(hostname);
 }
 
 export const DATABASE_SETTINGS = {
@@ -177,31 +178,4 @@ function valueOf(name: string, env: Environment): string | undefined {
   } catch (cause) {
     throw new ConfigError(`${name}_FILE: cannot read ${path}`, { cause });
   }
-}
-
-export function splitAddress(hostAndPort: string): { host: string; port: number } {
-  const colon = hostAndPort.lastIndexOf(':');
-  return { host: hostAndPort.slice(0, colon).replace(/^\[|\]$/g, ''), port: Number(hostAndPort.slice(colon + 1)) };
-}
-
-export function isLoopback(hostAndPort: string): boolean {
-  const { host } = splitAddress(hostAndPort);
-  return host === 'localhost' || host === '::1' || (isIPv4(host) && host.startsWith('127.'));
-}
-
-export interface Identity {
-  readonly cert: Buffer;
-  readonly key: Buffer;
-  readonly ca: Buffer | undefined;
-}
-
-/** The certificate to use at an address, if any. It refuses to let secrets leave the machine in clear by accident. */
-export function identityFor(hostAndPort: string, config: TlsConfig): Identity | undefined {
-  const { LEGATO_TLS_CERT: cert, LEGATO_TLS_KEY: key, LEGATO_TLS_CA: ca } = config;
-  if (cert && key) return { cert: Buffer.from(cert), key: Buffer.from(key), ca: ca ? Buffer.from(ca) : undefined };
-  if (cert || key || ca) throw new ConfigError('TLS needs both LEGATO_TLS_CERT and LEGATO_TLS_KEY.');
-  if (isLoopback(hostAndPort) || config.LEGATO_BEHIND_PROXY) return undefined;
-  throw new ConfigError(
-    `${hostAndPort} is not loopback, so it needs TLS. Set LEGATO_TLS_CERT and LEGATO_TLS_KEY, or LEGATO_BEHIND_PROXY=true.`,
-  );
 }

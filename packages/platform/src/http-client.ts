@@ -2,17 +2,16 @@
 import { stringify, type ParsedUrlQueryInput } from 'node:querystring';
 import { Pool, type Dispatcher } from 'undici';
 import { z } from 'zod';
+import { isLoopbackHost } from './address.ts';
 
 export const MAX_REPLY_BYTES = 4 * 1024 * 1024;
-
-const LOOPBACK_HOST = /^(localhost|127(\.\d+){3}|\[::1\])$/;
 
 /** A provider's address. Credentials travel to it, so it is https unless it is on this machine. */
 export const baseUrlSetting = z.string().refine((text) => {
   if (!URL.canParse(text)) return false;
   const { protocol, hostname, username, password, search, hash } = new URL(text);
   if (username || password || search || hash) return false;
-  return protocol === 'https:' || (protocol === 'http:' && LOOPBACK_HOST.test(hostname));
+  return protocol === 'https:' || (protocol === 'http:' && isLoopbackHost(hostname));
 }, 'must be an https URL (or http on loopback), with no credentials, query or fragment');
 
 /** A credential that goes in a header. A stray space or line break is better caught at start than on every call. */

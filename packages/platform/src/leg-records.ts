@@ -57,3 +57,15 @@ export function legRecordHandler(
     return take(snapshot, record, isFormat1);
   };
 }
+
+/** Reads every leg from its owner, a page at a time, for a reader that has lost records. */
+export async function* everyLeg(owners: readonly Peer[]): AsyncIterable<LegSnapshot[]> {
+  const options = { timeoutMs: 20 * SECOND, parent: undefined };
+  for (const { call } of owners) {
+    for (let before: string | undefined = ''; before !== undefined;) {
+      const legs: wire.LegSnapshot[] = (await call(AuditServiceService.listLegs, { before }, options)).legs;
+      yield legs.map(snapshotFromWire);
+      before = legs.at(-1)?.legId;
+    }
+  }
+}

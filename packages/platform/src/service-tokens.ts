@@ -7,7 +7,7 @@ import { z } from 'zod';
 import { type Principal, type ServiceName, sha256 } from './access.ts';
 import { ConfigError, list, secret } from './config.ts';
 
-export const PAIRS = {
+const PAIRS = {
   LEGATO_TOKENS_SESSION_LEG_PSP: ['session', 'leg-psp'],
   LEGATO_TOKENS_SESSION_GIFT_CARD: ['session', 'gift-card'],
   LEGATO_TOKENS_SESSION_RECONCILIATION: ['session', 'reconciliation'],

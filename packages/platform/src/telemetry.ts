@@ -21,7 +21,7 @@ import { PrometheusExporter } from '@opentelemetry/exporter-prometheus';
 import { PeriodicExportingMetricReader } from '@opentelemetry/sdk-metrics';
 import { NodeSDK, resources } from '@opentelemetry/sdk-node';
 import { RandomIdGenerator } from '@opentelemetry/sdk-trace';
-import { splitAddress } from './config.ts';
+import { splitAddress } from './address.ts';
 import type { Log } from './log.ts';
 import { traceIdOf } from './trace-id.ts';
 

@@ -14,6 +14,12 @@ export type {
 } from './model.ts';
 export type { Params, WireEvent, WireReply, WireRequest } from './wire.ts';
 
-export { createSquareModel, type SquareOptions } from './square/model.ts';
-export { createStripeModel, type StripeOptions } from './stripe/model.ts';
+export { createAdyenGiftModel } from './adyen/gift-model.ts';
+export { createAdyenModel } from './adyen/model.ts';
+export { createBankModel } from './instant/model.ts';
+export { createIso8583Model } from './iso8583/model.ts';
+export { createNexoModel } from './nexo/model.ts';
+export { createPayPalModel } from './paypal/model.ts';
+export { createSquareModel } from './square/model.ts';
+export { createStripeModel } from './stripe/model.ts';
 export { createTitreoModel } from './titreo/model.ts';

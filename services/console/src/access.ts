@@ -2,7 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import { LegatoError } from '@legato/client';
 import { Role } from '@legato/contracts/admin/key_service';
-import { splitAddress } from '@legato/platform/config';
+import { splitAddress } from '@legato/platform/address';
 import { deleteCookie, getCookie, setCookie } from 'hono/cookie';
 import { html } from 'hono/html';
 import { timingSafeEqual } from 'hono/utils/buffer';

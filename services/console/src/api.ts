@@ -6,7 +6,7 @@ import * as keys from '@legato/contracts/admin/key_service';
 import * as finance from '@legato/contracts/finance';
 import * as cards from '@legato/contracts/cards';
 import * as reconciliation from '@legato/contracts/reconciliation';
-import { identityFor } from '@legato/platform/config';
+import { identityFor } from '@legato/platform/tls';
 import type { Settings } from './settings.ts';
 
 export interface Api {

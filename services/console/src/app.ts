@@ -1,4 +1,4 @@
-import { isLoopback } from '@legato/platform/config';
+import { isLoopback, isLoopbackHost } from '@legato/platform/address';
 import type { Log } from '@legato/platform/log';
 import { Hono } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
@@ -57,7 +57,7 @@ export function createApp(settings: Settings, log: Log): App {
     (visit, next) => {
       visit.header('cache-control', 'no-store');
       // Against DNS rebinding, by which another site's name comes to mean this machine.
-      if (isLocal && !isLoopback(`${new URL(visit.req.url).hostname}:0`)) refuse(421, 'Use 127.0.0.1 or localhost.');
+      if (isLocal && !isLoopbackHost(new URL(visit.req.url).hostname)) refuse(421, 'Use 127.0.0.1 or localhost.');
       return next();
     },
     csrf(),

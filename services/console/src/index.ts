@@ -3,8 +3,10 @@ import { once } from 'node:events';
 import { createServer as createHttpServer } from 'node:http';
 import { createServer as createHttpsServer } from 'node:https';
 import { getRequestListener } from '@hono/node-server';
-import { ConfigError, type Environment, identityFor, readConfig, splitAddress } from '@legato/platform/config';
+import { splitAddress } from '@legato/platform/address';
+import { ConfigError, type Environment, readConfig } from '@legato/platform/config';
 import { createLog } from '@legato/platform/log';
+import { identityFor } from '@legato/platform/tls';
 import { createApp } from './app.ts';
 import { SETTINGS } from './settings.ts';
 

@@ -1,17 +1,13 @@
-/** The indicators that follow from the view and the cases, and the history of every service's. */
-import { AdminServiceService } from '@legato/contracts/admin/admin_service';
-import type { GetIndicatorsResponse, Reading } from '@legato/contracts/reconciliation';
-import { fromMs } from '@legato/contracts/time';
-import { DAY, HOUR, MINUTE, SECOND } from '@legato/machine';
+/** The indicators that follow from the view and the cases. */
+import type { Reading } from '@legato/contracts/reconciliation';
+import { SECOND } from '@legato/machine';
 import type { Database } from '@legato/machine/postgres';
-import { type Gauges, reading } from '@legato/platform/gauges';
-import type { Peer } from '@legato/platform/grpc/peer';
+import { reading } from '@legato/platform/gauges';
 import { type BusinessCalendar, lastDayBefore } from './calendar.ts';
 import type { Lines } from './lines.ts';
 import type { Account } from './owners.ts';
-import { SampleEntity } from './schema.ts';
 
-export const CONCERNS = `
+const CONCERNS = `
   select kind as concern, status, account, currency, sum(amount)::float8 as amount, min(since)::float8 as since,
     count(*) filter (where overdue_at <= ?)::int as stuck,
     coalesce(sum(amount) filter (where overdue_at <= ?), 0)::float8 as overdue
@@ -27,9 +23,6 @@ const GAP = `
   where account = ? and settled <> expected and kind = 'CAPTURE' and at >= ? and at < ? group by 1`;
 
 const LAST_RUN = `select extract(epoch from now() - coalesce(max(finished_at), min(lease_until)))::float8 as age from run`;
-
-const HISTORY_MS = 7 * DAY;
-const MAX_SAMPLES = 200;
 
 interface Concern {
   readonly concern: string;
@@ -90,7 +83,7 @@ export async function readIndicators(
 }
 
 /** Of readings with one name and the same labels, ages give their greatest and the rest their sum. */
-function combine(readings: readonly Reading[]): Reading[] {
+export function combine(readings: readonly Reading[]): Reading[] {
   const series = new Map<string, Reading>();
   for (const one of readings) {
     const key = JSON.stringify([one.name, one.labels]);
@@ -98,42 +91,4 @@ function combine(readings: readonly Reading[]): Reading[] {
     series.set(key, { ...one, value: one.name.endsWith('age') ? Math.max(before, one.value) : before + one.value });
   }
   return [...series.values()];
-}
-
-export interface History {
-  readonly record: () => Promise<void>;
-  readonly since: (hours: number) => Promise<GetIndicatorsResponse>;
-}
-
-export function keepHistory({ em, query }: Database, gauges: Gauges, peers: readonly Peer[]): History {
-  async function everyService(): Promise<{ readings: Reading[]; missing: string[] }> {
-    const call = { timeoutMs: 2 * SECOND, parent: undefined };
-    const others = await Promise.allSettled(peers.map((peer) => peer.call(AdminServiceService.getReadings, {}, call)));
-    const theirs = others.flatMap((reply) => (reply.status === 'fulfilled' ? reply.value.readings : []));
-    return {
-      readings: combine([...(await gauges.read()), ...theirs]),
-      missing: peers.filter((_, index) => others[index]?.status === 'rejected').map(({ name }) => name),
-    };
-  }
-
-  return {
-    async record() {
-      const at = new Date(Math.floor(Date.now() / MINUTE) * MINUTE);
-      const { readings } = await everyService();
-      await em().upsert(SampleEntity, { at, readings }, { onConflictAction: 'ignore' });
-      await em().nativeDelete(SampleEntity, { at: { $lt: new Date(Date.now() - HISTORY_MS) } });
-    },
-    async since(hours) {
-      const sql = `
-        select extract(epoch from at)::float8 * 1000 as at, readings from (
-          select *, row_number() over (order by at) as n, count(*) over () as total from sample where at > ?
-        ) s where n % ceil(total / ${MAX_SAMPLES}.0) = 0 order by at`;
-      const past = await query<{ at: number; readings: Reading[] }>(sql, [new Date(Date.now() - hours * HOUR)]);
-      const { missing, ...now } = await everyService();
-      return {
-        samples: [...past, { at: Date.now(), ...now }].map(({ at, readings }) => ({ at: fromMs(at), readings })),
-        missing,
-      };
-    },
-  };
 }

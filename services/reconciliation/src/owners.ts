@@ -5,6 +5,7 @@ import { recordFromWire, recordToWire, snapshotFromWire } from '@legato/contract
 import { SECOND, sleep, systemClock } from '@legato/machine';
 import { invalid } from '@legato/platform/failure';
 import type { Peer } from '@legato/platform/grpc/peer';
+import { everyLeg } from '@legato/platform/leg-records';
 import type { Window } from './view.ts';
 
 export interface Account extends AuditedAccount {
@@ -54,15 +55,7 @@ export function connectOwners(peers: readonly Peer[]): Owners {
       const found = replies.find(({ leg }) => leg)?.leg;
       return found && snapshotFromWire(found);
     },
-    async *everyLeg() {
-      for (const { call } of peers) {
-        for (let before: string | undefined = ''; before !== undefined;) {
-          const legs: LegSnapshot[] = (await call(rpc.listLegs, { before }, CALL)).legs.map(snapshotFromWire);
-          yield legs;
-          before = legs.at(-1)?.legId;
-        }
-      }
-    },
+    everyLeg: () => everyLeg(peers),
   };
 }
 

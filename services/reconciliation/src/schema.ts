@@ -57,7 +57,7 @@ export const SampleEntity = new EntitySchema<{ at: Date; readings: unknown }>({
   properties: { at: { ...time, primary: true }, readings: { type: 'json', columnType: 'json' } },
 });
 
-/** `leg`, `concern`, `expectation` and `line` are only ever read and written in batches, so they have no entity. Their times are epoch milliseconds. */
+/** The other tables are only ever read and written in batches, so they have no entity. Their times are epoch milliseconds. */
 export const SCHEMA: Schema = {
   entities: [ImportEntity, RunEntity, SampleEntity],
   migrations: [

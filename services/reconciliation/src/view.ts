@@ -29,7 +29,7 @@ export interface View {
   readonly unlisted: (account: string, window: Window, limit: number) => Promise<StoredExpectation[]>;
   /** Those made in the window whose lines do not add up, and any that has settled for another amount. */
   readonly unsettled: (account: string, window: Window, limit: number) => Promise<StoredExpectation[]>;
-  /** Legs whose concerns were worked out in format 1. */
+  /** Legs that a migration has marked to be read again from their owner. */
   readonly outdated: () => Promise<{ readonly id: string }[]>;
   /** Legs whose refunds wait for a capture to settle, which it has. */
   readonly freedBySettlement: () => Promise<{ readonly legId: string; readonly account: string }[]>;

@@ -1,26 +1,15 @@
 /** What the session service does once it has lost track: of the legs' records, or of its own past. */
-import { AuditServiceService } from '@legato/contracts/audit-service';
-import { snapshotFromWire } from '@legato/contracts/leg-codec';
-import type { LegSnapshot } from '@legato/contracts/leg-service';
-import { type Machine, type Runtime, SECOND } from '@legato/machine';
+import type { LegSnapshot } from '@legato/contracts/leg';
+import type { Machine, Runtime } from '@legato/machine';
 import type { Peer } from '@legato/platform/grpc/peer';
+import { everyLeg } from '@legato/platform/leg-records';
 import type { SessionShape } from './rules/session.ts';
-
-const CALL = { timeoutMs: 20 * SECOND, parent: undefined };
 
 /** A session asks only about a leg that it waits on, so it would never hear of a dispute whose record was lost. */
 export async function hearEveryLeg(runtime: Runtime<SessionShape>, owners: readonly Peer[]): Promise<void> {
-  async function hear(leg: LegSnapshot): Promise<void> {
-    const snapshot = snapshotFromWire(leg);
-    await runtime.apply(snapshot.sessionId, { type: 'snapshot', snapshot }, { origin: 'POLL', monotonic: true });
-  }
-  for (const { call } of owners) {
-    for (let before: string | undefined = ''; before !== undefined;) {
-      const legs: LegSnapshot[] = (await call(AuditServiceService.listLegs, { before }, CALL)).legs;
-      await Promise.all(legs.map(hear));
-      before = legs.at(-1)?.legId;
-    }
-  }
+  const hear = (snapshot: LegSnapshot): Promise<unknown> =>
+    runtime.apply(snapshot.sessionId, { type: 'snapshot', snapshot }, { origin: 'POLL', monotonic: true });
+  for await (const legs of everyLeg(owners)) await Promise.all(legs.map(hear));
 }
 
 /**

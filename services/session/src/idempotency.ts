@@ -8,11 +8,11 @@ import {
   type Runtime,
   type Store,
 } from '@legato/machine';
-import { Failure, invalid } from '@legato/platform/failure';
+import { Failure } from '@legato/platform/failure';
 import { traceIdOf } from '@legato/platform/trace-id';
+import { toFailure } from './failures.ts';
 import type { Conditions } from './rules/conditions.ts';
 import { orderClaim, traceTag } from './rules/machine.ts';
-import type { Refusal } from './rules/refusals.ts';
 import type { Request, Session, SessionShape } from './rules/session.ts';
 
 export interface Mutation extends IdempotencyRecordId {
@@ -120,10 +120,4 @@ function inProgress(): Failure {
   return new Failure('ABORTED', 'IDEMPOTENCY_KEY_IN_PROGRESS', 'A request with this key is under way.', {
     retryAfterMs: 100,
   });
-}
-
-export function toFailure({ reason, message, metadata }: Refusal): Failure {
-  if (reason === 'INVALID_FIELD') return invalid({ field: metadata?.field ?? '', description: message });
-  const missing = reason === 'SESSION_NOT_FOUND' || reason === 'LEG_NOT_FOUND';
-  return new Failure(missing ? 'NOT_FOUND' : 'FAILED_PRECONDITION', reason, message, { metadata });
 }

@@ -1,12 +1,5 @@
 /** Passes ReconciliationService on, since API keys are checked here alone. */
-import {
-  type ListStuckRequest,
-  type ListStuckResponse,
-  ReconciliationServiceService as rpc,
-  type Stuck,
-  StuckKind,
-  type StuckTotal,
-} from '@legato/contracts/reconciliation';
+import { ReconciliationServiceService as rpc } from '@legato/contracts/reconciliation';
 import { HOUR, SECOND } from '@legato/machine';
 import type { PostgresStore } from '@legato/machine/postgres';
 import { type Access, maySee, merchantsFor } from '@legato/platform/access';
@@ -14,13 +7,10 @@ import { MAY_ACT, MAY_LOOK } from '@legato/platform/admin';
 import { Failure } from '@legato/platform/failure';
 import type { Peer } from '@legato/platform/grpc/peer';
 import type { Handler, Handlers } from '@legato/platform/grpc/serving';
-import { STUCK_TAG } from './rules/machine.ts';
 import type { Session } from './rules/session.ts';
-import { stuckIn } from './stuck.ts';
+import { withStuckSessions } from './stuck.ts';
 
 type Rpc = typeof rpc;
-
-const PAGE_SIZE = 1000;
 
 export function reconciliationGateway(peer: Peer, store: PostgresStore<Session>): Handlers<Rpc> {
   const pass = <Name extends keyof Rpc>(name: Name, access: Access, timeoutMs = 5 * SECOND): Handlers<Rpc>[Name] => {
@@ -72,44 +62,8 @@ export function reconciliationGateway(peer: Peer, store: PostgresStore<Session>)
       async handle(asked, { principal, activity }) {
         const request = { ...asked, merchantIds: merchantsFor(principal, asked.merchantIds) };
         const reply = await peer.call(rpc.listStuck, request, { timeoutMs: 5 * SECOND, parent: activity.traceparent });
-        if (request.pageToken) return reply;
-        const own = await stuckSessions(store, request);
-        return [...new Set(own.map(({ kind }) => kind))].reduce((all, kind) => including(all, kind, own), reply);
+        return request.pageToken ? reply : withStuckSessions(store, request, reply);
       },
     },
   };
-}
-
-async function stuckSessions(
-  store: PostgresStore<Session>,
-  { merchantIds, provider, kind }: ListStuckRequest,
-): Promise<Stuck[]> {
-  const found: Stuck[] = [];
-  for (let before: string | undefined, isLast = false; !isLast;) {
-    const sessions = await store.page({ tags: [STUCK_TAG], before, limit: PAGE_SIZE });
-    found.push(...sessions.flatMap(({ state }) => stuckIn(state)));
-    before = sessions.at(-1)?.id;
-    isLast = sessions.length < PAGE_SIZE;
-  }
-  return found.filter(
-    (one) =>
-      (merchantIds.length === 0 || merchantIds.includes(one.merchantId)) &&
-      (!provider || provider === one.provider) &&
-      (kind === StuckKind.UNSPECIFIED || kind === one.kind),
-  );
-}
-
-/** They all go on the first page, and into its total. */
-function including(reply: ListStuckResponse, kind: StuckKind, own: readonly Stuck[]): ListStuckResponse {
-  const listed = new Set(reply.payments.flatMap((one) => (one.kind === kind ? one.legId : [])));
-  const more = own.filter((one) => one.kind === kind && !listed.has(one.legId));
-  if (more.length === 0) return reply;
-  const known = reply.totals.find((total) => total.kind === kind);
-  const sums = new Map<string, bigint>();
-  for (const { currency, minorUnits } of [...(known?.amounts ?? []), ...more.flatMap(({ amount }) => amount ?? [])])
-    sums.set(currency, (sums.get(currency) ?? 0n) + minorUnits);
-  const amounts = [...sums].map(([currency, minorUnits]) => ({ currency, minorUnits }));
-  const total: StuckTotal = { kind, count: (known?.count ?? 0) + more.length, amounts };
-  const totals = [...reply.totals.filter((other) => other !== known), total];
-  return { ...reply, payments: [...reply.payments, ...more], totals };
 }

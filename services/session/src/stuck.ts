@@ -1,12 +1,21 @@
 /** The ways of being stuck that only a session knows of, since no leg publishes them. */
-import { Stuck, StuckKind } from '@legato/contracts/reconciliation';
+import {
+  type ListStuckRequest,
+  type ListStuckResponse,
+  Stuck,
+  StuckKind,
+  type StuckTotal,
+} from '@legato/contracts/reconciliation';
 import { REMEDIES } from '@legato/contracts/remedies';
 import { fromMs } from '@legato/contracts/time';
+import type { PostgresStore } from '@legato/machine/postgres';
 import { captureTotal, hasLapsed, remaining } from './rules/legs.ts';
-import { isUnanswered, isUnissued } from './rules/machine.ts';
+import { isUnanswered, isUnissued, STUCK_TAG } from './rules/machine.ts';
 import { isForgotten } from './rules/reauthorizing.ts';
 import { amountOf } from './rules/replacements.ts';
 import type { Session, SessionLeg } from './rules/session.ts';
+
+const PAGE_SIZE = 1000;
 
 export function stuckIn(session: Session): Stuck[] {
   const { id: sessionId, merchantId, orderReference, currency, legs, replacements = [], cover } = session;
@@ -62,4 +71,47 @@ export function stuckIn(session: Session): Stuck[] {
         ]
       : []),
   ];
+}
+
+/** Adds them to the first page of reconciliation's list. */
+export async function withStuckSessions(
+  store: PostgresStore<Session>,
+  request: ListStuckRequest,
+  reply: ListStuckResponse,
+): Promise<ListStuckResponse> {
+  const own = await stuckSessions(store, request);
+  return [...new Set(own.map(({ kind }) => kind))].reduce((all, kind) => including(all, kind, own), reply);
+}
+
+async function stuckSessions(
+  store: PostgresStore<Session>,
+  { merchantIds, provider, kind }: ListStuckRequest,
+): Promise<Stuck[]> {
+  const found: Stuck[] = [];
+  for (let before: string | undefined, isLast = false; !isLast;) {
+    const sessions = await store.page({ tag: STUCK_TAG, before, limit: PAGE_SIZE });
+    found.push(...sessions.flatMap(({ state }) => stuckIn(state)));
+    before = sessions.at(-1)?.id;
+    isLast = sessions.length < PAGE_SIZE;
+  }
+  return found.filter(
+    (one) =>
+      (merchantIds.length === 0 || merchantIds.includes(one.merchantId)) &&
+      (!provider || provider === one.provider) &&
+      (kind === StuckKind.UNSPECIFIED || kind === one.kind),
+  );
+}
+
+function including(reply: ListStuckResponse, kind: StuckKind, own: readonly Stuck[]): ListStuckResponse {
+  const listed = new Set(reply.payments.flatMap((one) => (one.kind === kind ? one.legId : [])));
+  const more = own.filter((one) => one.kind === kind && !listed.has(one.legId));
+  if (more.length === 0) return reply;
+  const known = reply.totals.find((total) => total.kind === kind);
+  const sums = new Map<string, bigint>();
+  for (const { currency, minorUnits } of [...(known?.amounts ?? []), ...more.flatMap(({ amount }) => amount ?? [])])
+    sums.set(currency, (sums.get(currency) ?? 0n) + minorUnits);
+  const amounts = [...sums].map(([currency, minorUnits]) => ({ currency, minorUnits }));
+  const total: StuckTotal = { kind, count: (known?.count ?? 0) + more.length, amounts };
+  const totals = [...reply.totals.filter((other) => other !== known), total];
+  return { ...reply, payments: [...reply.payments, ...more], totals };
 }

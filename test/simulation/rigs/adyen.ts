@@ -6,10 +6,8 @@ import { createAdyen } from '@legato/leg-psp/providers/adyen/adapter';
 import type { Offer } from '@legato/leg-psp/providers/psp';
 import { DAY, MINUTE } from '@legato/machine';
 import type { Answer } from '@legato/platform/http-client';
-import { createAdyenGiftModel } from '@legato/sandbox/adyen/gift-model';
-import { createAdyenModel } from '@legato/sandbox/adyen/model';
 import { MERCHANT_ACCOUNT } from '@legato/sandbox/adyen/state';
-import type { Params } from '@legato/sandbox/models';
+import { createAdyenGiftModel, createAdyenModel, type Params } from '@legato/sandbox/models';
 import type { Method, Rig, Send } from './rig.ts';
 
 type NativeAction = Readonly<Record<'subtype' | 'paymentData' | 'authorisationToken', string>>;

@@ -2,7 +2,7 @@ import { createInstant } from '@legato/leg-psp/providers/instant/adapter';
 import { type Party, readParty } from '@legato/leg-psp/providers/instant/party';
 import { FEDNOW, type Profile, SCT_INST } from '@legato/leg-psp/providers/instant/profiles';
 import { type Bank, detailsAt, FEDNOW_BANK, SCT_INST_BANK } from '@legato/sandbox/instant/banks';
-import { createBankModel } from '@legato/sandbox/instant/model';
+import { createBankModel } from '@legato/sandbox/models';
 import type { Rig } from './rig.ts';
 
 function instant(profile: Profile, bank: Bank): Rig {

@@ -2,7 +2,7 @@ import { createDualMessage, createSingleMessage, type Host } from '@legato/leg-p
 import { clearingFile, clearingOutcomes } from '@legato/leg-psp/providers/iso8583/clearing';
 import type { Fields } from '@legato/leg-psp/providers/iso8583/codec';
 import type { Outcome, Serials } from '@legato/operations/provider';
-import { createIso8583Model } from '@legato/sandbox/iso8583/model';
+import { createIso8583Model } from '@legato/sandbox/models';
 import type { Rig, Send } from './rig.ts';
 
 const ACCEPTOR = { acquirerId: '999999', merchantId: 'SIMULATION', terminalId: 'LEGATO01' };

@@ -4,8 +4,7 @@ import { timing } from '@legato/leg-psp/providers/nexo/index';
 import type { Psp, PspTender } from '@legato/leg-psp/providers/psp';
 import { MINUTE } from '@legato/machine';
 import type { Payment, Verb } from '@legato/operations/provider';
-import type { Params } from '@legato/sandbox/models';
-import { createNexoModel } from '@legato/sandbox/nexo/model';
+import { createNexoModel, type Params } from '@legato/sandbox/models';
 import { jsonApi, type Rig } from './rig.ts';
 
 const AWKWARD = [

@@ -3,8 +3,7 @@ import type { PayPalApi } from '@legato/leg-psp/providers/paypal/api';
 import { readEvent, trimEvent } from '@legato/leg-psp/providers/paypal/events';
 import { DEFAULT_TIMING } from '@legato/operations/rules';
 import type { Answer } from '@legato/platform/http-client';
-import type { Params } from '@legato/sandbox/models';
-import { createPayPalModel } from '@legato/sandbox/paypal/model';
+import { createPayPalModel, type Params } from '@legato/sandbox/models';
 import type { Rig, Send } from './rig.ts';
 
 const paypal: Rig = {

@@ -1,5 +1,5 @@
 /** Tells a test account from one that may move real money. What cannot be told counts as live. */
-import { isLoopback } from '@legato/platform/config';
+import { isLoopbackHost } from '@legato/platform/address';
 import { SANDBOX_CREDENTIALS } from '@legato/sandbox';
 
 export interface Target {
@@ -71,5 +71,5 @@ function whyNotStripeTest(settings: Target['settings']): string | undefined {
 }
 
 function isOnThisMachine(address: string): boolean {
-  return isLoopback(`${new URL(address).hostname}:0`);
+  return isLoopbackHost(new URL(address).hostname);
 }

@@ -1,6 +1,6 @@
 /** Reads what people type for an option. */
 import { InvalidArgumentError, Option } from 'commander';
-import { DateTime } from 'luxon';
+import { DateTime, IANAZone } from 'luxon';
 import { bare } from '../output.ts';
 
 /** An option that takes an API enum's value by its bare name, in any case, with `_` or `-`. */
@@ -28,4 +28,9 @@ export function parseTime(text: string, edge: 'start' | 'end'): number {
     );
   }
   return time.plus({ days: edge === 'end' && iso.length === 'YYYY-MM-DD'.length ? 1 : 0 }).toMillis();
+}
+
+export function parseZone(zone: string): string {
+  if (IANAZone.isValidZone(zone)) return zone;
+  throw new InvalidArgumentError('It must be an IANA name, such as Europe/Paris.');
 }

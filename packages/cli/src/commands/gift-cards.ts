@@ -4,8 +4,9 @@ import { createReadStream, statSync } from 'node:fs';
 import { fromMs, LegatoError, type Stub } from '@legato/client';
 import * as api from '@legato/contracts/cards';
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { DateTime, IANAZone } from 'luxon';
+import { DateTime } from 'luxon';
 import { bare, LEGATO, listing, money, print, say, time } from '../output.ts';
+import { parseZone } from './choices.ts';
 import { changingCommand, clientCommand, type Keyed, parseMoney, withClient } from './connection.ts';
 
 type Cards = Stub<api.CardServiceService>;
@@ -220,9 +221,4 @@ function parseLastDay(text: string): number {
   const day = DateTime.fromFormat(text, 'yyyy-MM-dd', { zone: 'UTC' });
   if (day.isValid) return day.plus({ days: 1 }).toMillis();
   throw new InvalidArgumentError('It must be a day such as 2030-12-31.');
-}
-
-function parseZone(zone: string): string {
-  if (IANAZone.isValidZone(zone)) return zone;
-  throw new InvalidArgumentError('It must be an IANA name, such as Europe/Paris.');
 }

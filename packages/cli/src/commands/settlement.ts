@@ -4,9 +4,9 @@ import { basename } from 'node:path';
 import * as api from '@legato/contracts/reconciliation';
 import { formatMoney } from '@legato/money';
 import type { DateOrder, Line } from '@legato/reconciliation/settlement/line';
-import { type Command, InvalidArgumentError, Option } from 'commander';
-import { IANAZone } from 'luxon';
+import { type Command, Option } from 'commander';
 import { LEGATO, listing, money, print, say, time } from '../output.ts';
+import { parseZone } from './choices.ts';
 import { clientCommand, type Reach } from './connection.ts';
 import { withReconciliation } from './reconciling.ts';
 
@@ -43,11 +43,6 @@ export function addSettlementCommands(program: Command): void {
   clientCommand(settlement, 'withdraw <import>', 'Take an import back, with its cases. Its file can be imported again.')
     .requiredOption('--note <text>', 'why')
     .action(withdraw);
-}
-
-function parseZone(zone: string): string {
-  if (IANAZone.isValidZone(zone)) return zone;
-  throw new InvalidArgumentError('It must be an IANA name, such as Europe/Paris.');
 }
 
 function openFile(path: string): File {

@@ -30,7 +30,7 @@ const optionalTime = { ...time, nullable: true } as const;
 // Not jsonb: these are only ever read whole, and json is cheaper to write.
 const json = { type: 'json', columnType: 'json' } as const;
 
-export const InstanceEntity = new EntitySchema<InstanceRow>({
+const InstanceEntity = new EntitySchema<InstanceRow>({
   name: 'Instance',
   properties: {
     id: key,
@@ -93,7 +93,7 @@ export interface OutboxRow {
   parkedUntil: Date | null;
 }
 
-export const OutboxEntity = new EntitySchema<OutboxRow>({
+const OutboxEntity = new EntitySchema<OutboxRow>({
   name: 'Outbox',
   properties: {
     id: { type: 'bigint', primary: true },

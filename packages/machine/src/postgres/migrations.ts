@@ -97,7 +97,7 @@ export const MACHINE_MIGRATIONS: readonly Step[] = [
     insert into shard_lease select shard, '', 'epoch' from generate_series(0, 15) as shard;
     `,
   ),
-  // It made the function that 0.1.0 committed with.
+  // Empty, since databases of 0.1.0 have this name on record.
   migration('machine-0002', 'select'),
   migration(
     'machine-failover',

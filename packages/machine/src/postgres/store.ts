@@ -6,9 +6,7 @@ import { ClaimEntity, IdempotencyRecordEntity, TagEntity } from './entities.ts';
 import { type Journals, postgresJournals } from './journal.ts';
 
 export interface PageQuery {
-  /** All of these, the rarest first. */
-  readonly tags: readonly string[];
-  readonly status?: string | undefined;
+  readonly tag?: string;
   /** Only ids below this one. */
   readonly before?: string | undefined;
   readonly limit: number;
@@ -151,11 +149,10 @@ export function postgresStore<State extends { status: string }>(
       return idempotencyRecords.map(({ instanceId }) => instanceId);
     },
 
-    async page({ tags, status, before, limit }) {
-      const order = tags.length > 0 ? 't0.instance_id' : 'i.id';
+    async page({ tag, before, limit }) {
+      const order = tag === undefined ? 'i.id' : 't.instance_id';
       const select = orm.em.getKnex()('instance as i').select(COLUMNS.split(', ')).where('i.kind', kind.kind);
-      tags.forEach((tag, n) => void select.join(`tag as t${n}`, `t${n}.instance_id`, 'i.id').where(`t${n}.name`, tag));
-      if (status !== undefined) void select.where('i.status', status);
+      if (tag !== undefined) void select.join('tag as t', 't.instance_id', 'i.id').where('t.name', tag);
       if (before !== undefined) void select.where(order, '<', before);
       return ((await select.orderBy(order, 'desc').limit(limit)) as Row[]).map(toInstance);
     },

@@ -1,7 +1,7 @@
 /** Gives back whatever the session does not want, whenever it is learnt of: refunds, rollbacks, excess, late money. */
 import { hasEnded, type RefundOrder, type TransitionKind } from '@legato/contracts/leg';
 import { sum } from '@legato/money';
-import { type Balances, balancesOf, type PromiseBalance } from '@legato/money/balances';
+import { type Balances, balancesOf, isUnpaid, type PromiseBalance } from '@legato/money/balances';
 import { NEW_CARD } from '@legato/money/books';
 import { earlyRefunds } from './deferring.ts';
 import type { Draft } from './draft.ts';
@@ -24,7 +24,7 @@ export function promiseRefund(draft: Draft, { refundId: id, amount, destination,
   draft.promise('REFUND', amount, { id, byNewCard: destination === 'NEW_GIFT_CARD' });
   // What the merchant says that it has paid by other means is a fact, whatever else has happened to the money.
   if (destination === 'OUTSIDE') draft.book('PAID_OUTSIDE', amount, { promiseId: id });
-  // A debt that moves here may cross a dispute or a dashboard refund. The leg that it came from still has the money.
+  // A dispute or a dashboard refund may have emptied this leg meanwhile. That much of a moved debt goes back to its own leg.
   if (restToLegId && lacking > 0) draft.moveDebt({ promiseId: id, amount: lacking, toLegId: restToLegId });
 }
 
@@ -110,7 +110,7 @@ function newsOf({ promise: { purpose }, status }: PromiseBalance): TransitionKin
 }
 
 function progressOf(promises: readonly PromiseBalance[]): 'failed' | 'under_way' | undefined {
-  if (promises.some(({ status }) => status === 'FAILED' || status === 'IN_DOUBT')) return 'failed';
+  if (promises.some(isUnpaid)) return 'failed';
   return promises.some(({ status }) => status === 'PENDING') ? 'under_way' : undefined;
 }
 

@@ -41,7 +41,7 @@ function admitFact(draft: Draft, report: Exclude<Report, OperationReport>, first
       return draft.note('other_total', report.amount.minorUnits);
     case 'balance':
       if (!firstHand || report.amount.currency !== leg.order.currency) return;
-      // Spending the money does not explain where it came from.
+      // During a doubt the highest balance is kept, so that spending the card does not clear it.
       leg.cardBalance = Math.max(report.amount.minorUnits, leg.unbooked.length > 0 ? (leg.cardBalance ?? 0) : 0);
       return;
     case 'changed':

@@ -28,7 +28,7 @@ export interface Timing {
   readonly captureMs: number;
   /** How long a movement may take to appear in a settlement file. */
   readonly settlementMs: number;
-  /** How far the provider's listing and webhooks normally lag. A younger difference is none. */
+  /** How far the provider's listing and webhooks normally lag. Reconciliation ignores differences younger than this. */
   readonly lagMs: number;
 }
 

@@ -1,5 +1,6 @@
 /** What an operator can do about each kind of trouble: money that is owed, in doubt, or still held. */
 import type { Resolve } from '@legato/contracts/leg';
+import { owesRollback } from '@legato/money/balances';
 import { NEW_CARD } from '@legato/money/books';
 import { unexplainedBalance } from './card-balance.ts';
 import { ruleOnClawback } from './clawbacks.ts';
@@ -54,8 +55,7 @@ function settle(draft: Draft, { amount, moveToLegId: toLegId, replaceCard }: Res
   const { owed, stillHeld, promises } = draft.balances;
   const release = latest(leg, 'RELEASE');
   const open = toLegId || replaceCard ? owed : owed || stillHeld;
-  const isRollback = promises.some(({ status, promise }) => status === 'FAILED' && promise.purpose !== 'REFUND');
-  if (amount !== open || (toLegId && isRollback)) return draft.note('owed_differs', amount, open);
+  if (amount !== open || (toLegId && owesRollback(draft.balances))) return draft.note('owed_differs', amount, open);
   for (const { due, promise } of promises.filter(({ status }) => status === 'FAILED')) {
     if (toLegId) draft.moveDebt({ promiseId: promise.id, amount: due, toLegId });
     else draft.book('PAID_OUTSIDE', due, { promiseId: promise.id, reference: replaceCard ? NEW_CARD : undefined });

@@ -1,7 +1,7 @@
 /** A leg as other services see it: its books, from which they derive the same figures, and whose move it is. */
 import type { LegSnapshot, Party } from '@legato/contracts/leg';
 import { formatMoney } from '@legato/money';
-import { type Balances, balancesOf } from '@legato/money/balances';
+import { type Balances, balancesOf, isUnpaid } from '@legato/money/balances';
 import { worthOf } from './clawbacks.ts';
 import { concernsOf } from './concern.ts';
 import { awaitsAttempt } from './giving-back.ts';
@@ -56,7 +56,7 @@ export function snapshotOf(leg: Leg, policy: Policy): LegSnapshot {
   const balances = balancesOf(leg);
   const opening = latest(leg, leg.opensWith);
   const action = opening && actionOf(leg, opening);
-  const unpaid = balances.promises.find((one) => one.attempt && (one.status === 'FAILED' || one.status === 'IN_DOUBT'));
+  const unpaid = balances.promises.find((one) => one.attempt && isUnpaid(one));
   const trouble = unpaid?.attempt ?? (balances.stillHeld > 0 ? latest(leg, 'RELEASE') : undefined);
   return {
     legId,

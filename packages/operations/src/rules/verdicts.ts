@@ -137,7 +137,7 @@ function succeed(draft: Draft, operation: Operation, verdict: Succeeded, { at: p
   }
 }
 
-/** A success may first be heard of without its reference or its remainder, as from an operator. And a remainder ends. */
+/** Adds what a success lacked when it was first heard of, as from an operator: its reference, and what is still held. */
 function fillIn(draft: Draft, operation: Operation, verdict: Succeeded, { firstHand, at = 0 }: Source): void {
   const { leg } = draft;
   const { reference, stillHeld } = verdict;

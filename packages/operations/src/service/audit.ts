@@ -75,7 +75,7 @@ export function auditHandlers<Tender, P extends Provider<Tender>>(
     listLegs: {
       access: ['reconciliation', 'session'],
       async handle({ before }) {
-        const legs = await store.page({ tags: [], before: before || undefined, limit: PAGE_SIZE });
+        const legs = await store.page({ before: before || undefined, limit: PAGE_SIZE });
         return { legs: legs.map(({ state }) => toWire(state)) };
       },
     },

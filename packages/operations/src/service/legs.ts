@@ -15,15 +15,16 @@ import { callName } from '../dispatcher.ts';
 import { drive } from '../drive.ts';
 import type { Provider, Report } from '../provider.ts';
 import {
-  type CallResult,
   type Call,
+  type CallResult,
+  cardTag,
   type Leg,
   type LegInput,
   legMachine,
   type LegShape,
   type Life,
-  cardTag,
   movedByOthers,
+  operationIn,
   PAST_RETENTION,
   snapshotOf,
 } from '../rules/index.ts';
@@ -93,7 +94,7 @@ export function serveLegs<Tender, P extends Provider<Tender>>(host: Host, option
 
   /** A card's balance as it would be if no other order had used the card. */
   async function withoutOtherLegs(leg: Leg, reports: readonly Report[]): Promise<CallResult> {
-    const legs = await store.page({ tags: [cardTag(leg.order.card?.fingerprint ?? '')], limit: MAX_LEGS_OF_CARD });
+    const legs = await store.page({ tag: cardTag(leg.order.card?.fingerprint ?? ''), limit: MAX_LEGS_OF_CARD });
     const moved = movedByOthers(
       leg,
       legs.map(({ state }) => state),
@@ -109,7 +110,7 @@ export function serveLegs<Tender, P extends Provider<Tender>>(host: Host, option
   async function perform(call: Call, commit: Committed<Leg>): Promise<Reply<LegInput>> {
     const { state: leg, traceContext } = commit;
     const { account: name } = leg.order;
-    const operation = leg.operations.find(({ id }) => id === call.operationId);
+    const operation = operationIn(leg, call.operationId);
     const trace = traceOf(commit);
     const activity = telemetry.begin(`${name} ${callName(leg, call)}`, {
       kind: 'CLIENT',

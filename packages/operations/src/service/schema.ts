@@ -53,7 +53,7 @@ export interface LegRow extends Owned {
   updatedAt: Date;
 }
 
-export const LegEntity = new EntitySchema<LegRow>({
+const LegEntity = new EntitySchema<LegRow>({
   name: 'Leg',
   properties: {
     id: { ...text, primary: true },
@@ -83,7 +83,7 @@ export interface MovementRow extends Owned {
   origin: string;
 }
 
-export const MovementEntity = new EntitySchema<MovementRow>({
+const MovementEntity = new EntitySchema<MovementRow>({
   name: 'Movement',
   properties: {
     legId: { ...text, primary: true },

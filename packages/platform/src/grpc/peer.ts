@@ -5,9 +5,10 @@ import { onOwnConnection } from '@legato/contracts/long-call';
 import type { InputOf, ResponseOf, Service } from '@legato/contracts/service';
 import { upload } from '@legato/contracts/upload';
 import { ON_BEHALF_OF } from '../access.ts';
-import { identityFor, type TlsConfig } from '../config.ts';
+import type { TlsConfig } from '../config.ts';
 import { type Code, Failure, type FailureDetails, unavailable } from '../failure.ts';
 import type { ActivityOptions, Telemetry } from '../telemetry.ts';
+import { identityFor } from '../tls.ts';
 import { exchangeOn } from './exchange-client.ts';
 import { writeLabels } from './labels.ts';
 

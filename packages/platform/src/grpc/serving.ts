@@ -5,7 +5,7 @@ import { type Access, type Authenticate, authorize, type Principal, requireEvery
 import { Failure, invalid, overloaded, unavailable } from '../failure.ts';
 import type { Activity, Labels, Telemetry } from '../telemetry.ts';
 
-export const MAX_REQUEST_BYTES = 256 * 1024;
+const MAX_REQUEST_BYTES = 256 * 1024;
 export const CALLER_LEFT: Failure = new Failure('ABORTED', 'CALLER_LEFT', 'The caller did not wait for the reply.');
 
 export interface CallContext {

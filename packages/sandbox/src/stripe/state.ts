@@ -4,7 +4,7 @@ import type { Params, WireEvent } from '../wire.ts';
 import { type Currency, toIso } from './currencies.ts';
 import type { Instrument, MethodType } from './methods.ts';
 
-export const API_VERSION = '2026-12-16.endive';
+const API_VERSION = '2026-12-16.endive';
 
 /** Frozen, so that replies, events and entries can share it. */
 export type Metadata = Readonly<Record<string, string>>;

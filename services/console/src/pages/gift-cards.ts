@@ -26,7 +26,7 @@ const LIST = '/gift-cards';
 const ID_OR_LAST_FOUR = /^(card_\w+|\w{4})?$/;
 const TONES: Partial<Record<CardStatus, Tone>> = { [CardStatus.ACTIVE]: 'good', [CardStatus.BLOCKED]: 'warn' };
 
-export const giftCardPath = (id: string): string => `${LIST}/${encodeURIComponent(id)}`;
+const giftCardPath = (id: string): string => `${LIST}/${encodeURIComponent(id)}`;
 const statusOf = ({ status }: Card): Content => badge(status, TONES[status] ?? 'plain');
 
 export function addGiftCards(app: App): void {

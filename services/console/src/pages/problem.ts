@@ -53,7 +53,7 @@ export function refusalOf(error: Error): Awaited<Html> {
   return html`<div class="narrow">${notice('bad', text)}</div>` as Awaited<Html>;
 }
 
-export function problemOf(error: Error): Problem {
+function problemOf(error: Error): Problem {
   if (error instanceof HTTPException) {
     const text = error.message || "This request did not come from the console's own pages.";
     return { status: error.status, title: error.status === 404 ? 'Not found' : 'Refused', text };

@@ -18,7 +18,7 @@ const TABS = {
   '/finance': 'Finance',
 };
 
-/** The services refuse a key that is limited to some merchants whatever is not known to tell merchants apart. */
+/** The pages that filter by merchant. A key that is limited to some merchants is refused on the others. */
 const BY_MERCHANT = new Set(['/payments', '/stuck', '/owed', '/in-doubt', '/still-held', '/cases']);
 
 function isFor(user: User | undefined, path: string): boolean {

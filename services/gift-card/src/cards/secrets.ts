@@ -57,7 +57,7 @@ export function drawBlank(): Blank {
   return { id: newCardId(), number: `${body}${checkDigit(body)}`, pin: digits(8) };
 }
 
-export function checkDigit(body: string): number {
+function checkDigit(body: string): number {
   const weighed = body
     .split('')
     .reverse()

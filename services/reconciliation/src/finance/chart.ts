@@ -61,7 +61,7 @@ export type Namer = (
   of: { readonly merchant: string; readonly account: string },
 ) => string;
 
-export function namer(chart: Chart): Namer {
+function namer(chart: Chart): Namer {
   const known = new Map<string, string>();
   return (role, currency, { merchant, account }) => {
     const key = `${role} ${currency} ${account} ${merchant}`;

@@ -125,7 +125,7 @@ export async function amendLines(query: Query, account: string, ids: readonly st
     const now = line && {
       source,
       account,
-      // A line outlives its match, which pruning takes away.
+      // A line outlives its match, which a rebuild of the view may take away.
       merchant: merchant ?? booked?.merchant ?? sole?.merchant ?? '',
       session: session ?? booked?.session ?? '',
       orderReference: orderReference ?? booked?.orderReference ?? '',

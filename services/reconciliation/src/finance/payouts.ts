@@ -22,7 +22,7 @@ const TOTALS = `
   select kind, currency, sum(gross)::text as gross, sum(fee)::text as fee, sum(net)::text as net, count(*)::int
   from line where account = ? and payout = ? and payout <> '' group by 1, 2 order by currency, kind = 'payout', kind`;
 
-/** Once its leg is pruned, a line's order is known only from the line's own entry. */
+/** If a rebuild has removed its leg, a line's order is known only from the line's own entry. */
 const LINES = `
   select kind, currency, gross::text, fee::text, net::text, 1 as count, ${dayAt('booked_at')} as day,
     coalesce(nullif(movement, ''), reference) as reference,

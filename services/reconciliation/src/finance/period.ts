@@ -20,7 +20,7 @@ export function daysIn({ from, to }: Period): number {
   return DateTime.fromISO(to, { zone: 'utc' }).diff(DateTime.fromISO(from, { zone: 'utc' }), 'days').days + 1;
 }
 
-/** A business day: a date, `today` or `yesterday`. It stays empty if it is. */
+/** A business day: a date, `today` or `yesterday`. An empty value stays empty. */
 export function dayField(calendar: BusinessCalendar): z.ZodType<string, string> {
   return z
     .string()

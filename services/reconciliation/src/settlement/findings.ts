@@ -1,6 +1,6 @@
 import type { Row } from './rows.ts';
 
-export const MAX_FINDINGS = 100;
+const MAX_FINDINGS = 100;
 
 export interface Findings {
   add(row: Row, finding: string): void;

@@ -3,7 +3,7 @@ import { TextDecoder } from 'node:util';
 import Papa from 'papaparse';
 import { SettlementError } from './line.ts';
 
-export const MAX_ROW_CHARS = 65_536;
+const MAX_ROW_CHARS = 65_536;
 export const MAX_COLUMNS = 500;
 export const MAX_ROWS_TO_HEADER = 50;
 const SLICE_BYTES = 32_768;

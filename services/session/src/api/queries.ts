@@ -7,7 +7,7 @@ import { type Access, merchantsFor } from '@legato/platform/access';
 import { parse } from '@legato/platform/failure';
 import type { CallContext, Handlers } from '@legato/platform/grpc/serving';
 import { fillPage, type Page } from '@legato/platform/paging';
-import { toFailure } from '../idempotency.ts';
+import { toFailure } from '../failures.ts';
 import { sessionLabels } from '../labels.ts';
 import { overRefundLimit } from '../rules/conditions.ts';
 import { planRefund } from '../rules/refunds.ts';

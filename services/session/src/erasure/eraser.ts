@@ -8,7 +8,7 @@ import type { Database, Journals } from '@legato/machine/postgres';
 import { ERASED, lettersAbout, PRUNED, redactProse } from '@legato/platform/erasing';
 import type { Peer } from '@legato/platform/grpc/peer';
 import { traceIdOf } from '@legato/platform/trace-id';
-import { toFailure } from '../idempotency.ts';
+import { toFailure } from '../failures.ts';
 import { notErasable, secretsOf } from '../rules/erasure.ts';
 import { traceTag } from '../rules/machine.ts';
 import type { Session, SessionShape } from '../rules/session.ts';

@@ -65,7 +65,7 @@ export async function evidenceOn(
   ];
 }
 
-/** Only where a file speaks, and nothing speaks otherwise. */
+/** Only where a settlement file gives evidence, and no other source contradicts it. */
 export function proposalFrom(
   evidence: readonly Evidence[],
 ): { outcome: OperationOutcome; reference: string } | undefined {

@@ -7,7 +7,7 @@ import { commandToWire, snapshotFromWire } from '@legato/contracts/leg-codec';
 import { plainReason } from '@legato/contracts/plain-words';
 import { SECOND } from '@legato/machine';
 import { formatMoney } from '@legato/money';
-import { toFailure } from '../idempotency.ts';
+import { toFailure } from '../failures.ts';
 import { balancesOn } from '../rules/legs.ts';
 import { sessionMachine } from '../rules/machine.ts';
 import type { Session, SessionInput, SessionLeg } from '../rules/session.ts';

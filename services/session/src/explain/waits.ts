@@ -1,7 +1,7 @@
 /** Why a payment is not at rest, what Legato will do about it, and what a person must. */
 import { Action, ActionKind, type Evidence, Wait } from '@legato/contracts/admin/explain_service';
 import type { InspectLegResponse } from '@legato/contracts/audit-service';
-import type { Concern, OperationSnapshot } from '@legato/contracts/leg';
+import { type Concern, isUnfinished, type OperationSnapshot } from '@legato/contracts/leg';
 import { operationNoun, plainCodes, plainReason } from '@legato/contracts/plain-words';
 import { type Case, CaseKind, StuckKind } from '@legato/contracts/reconciliation';
 import { REMEDIES } from '@legato/contracts/remedies';
@@ -31,9 +31,6 @@ export interface LegNews extends Pick<
 type Advice = Pick<Wait, 'why' | 'actions'>;
 
 const action = (kind: ActionKind, subject = ''): Action => Action.create({ kind, subject });
-
-const isOpen = ({ status }: OperationSnapshot): boolean =>
-  status === 'UNKNOWN' || status === 'SENDING' || status === 'PENDING';
 
 export function sessionWait(session: Session): Wait | undefined {
   const wait = ownWait(session);
@@ -127,7 +124,7 @@ function adviceOn(session: Session, news: LegNews, { kind, amount: minorUnits }:
   const amount = formatMoney({ minorUnits, currency });
   const isAboutHold = kind !== 'OUTCOME_UNKNOWN' && kind !== 'NOT_SENT';
   const related = operations.filter((one) => (one.kind === 'RELEASE') === isAboutHold);
-  const operation = related.find(({ id }) => questions.includes(id)) ?? related.find(isOpen);
+  const operation = related.find(({ id }) => questions.includes(id)) ?? related.find(isUnfinished);
   const progress = operation ? ` ${progressOf(news, operation, currency)}` : '';
   const about = (units: number, one: Action): Action => ({ ...one, amount: { minorUnits: BigInt(units), currency } });
   const each = (...kinds: ActionKind[]): Action[] => kinds.map((one) => about(minorUnits, action(one)));

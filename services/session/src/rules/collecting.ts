@@ -225,7 +225,7 @@ function admitLast(draft: Draft): Refusal | undefined {
   return undefined;
 }
 
-export function unpayable(draft: Draft, leg: SessionLeg): Refusal | undefined {
+function unpayable(draft: Draft, leg: SessionLeg): Refusal | undefined {
   const { tender } = leg;
   if (tender.kind === 'PSP' && !tender.terms.holds && draft.session.captureMode === 'MANUAL') {
     return {

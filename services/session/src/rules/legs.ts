@@ -1,5 +1,12 @@
 /** What a session can tell from its legs. */
-import { hasEnded, isCaptured, type LegStatus, type OperationSnapshot, type Party } from '@legato/contracts/leg';
+import {
+  hasEnded,
+  isCaptured,
+  isUnfinished,
+  type LegStatus,
+  type OperationSnapshot,
+  type Party,
+} from '@legato/contracts/leg';
 import { sum } from '@legato/money';
 import { type Balances, balancesOf } from '@legato/money/balances';
 import type { Session, SessionLeg } from './session.ts';
@@ -88,7 +95,7 @@ export function isBeingChecked({ commands, summary }: SessionLeg): boolean {
 }
 
 export function isUnderWay({ summary }: SessionLeg, isMeant: (operation: OperationSnapshot) => boolean): boolean {
-  return !!summary?.operations.some((one) => isMeant(one) && ['SENDING', 'UNKNOWN', 'PENDING'].includes(one.status));
+  return !!summary?.operations.some((one) => isMeant(one) && isUnfinished(one));
 }
 
 export function awaitsCapture(session: Session): boolean {

@@ -1,4 +1,5 @@
 /** What an operator can do about money that is owed, in doubt or still held. The leg checks again. */
+import { owesRollback } from '@legato/money/balances';
 import type { Draft } from './draft.ts';
 import { balancesOn } from './legs.ts';
 import { planRefund } from './refunds.ts';
@@ -89,7 +90,7 @@ export function cannotMove(session: Session, leg: SessionLeg, legId: string): Re
   if (legId === leg.id)
     return { reason: 'INVALID_FIELD', message: 'must be another leg', metadata: { field: 'move_to_leg_id' } };
   // It would use up what the other leg can refund, and the buyer could then never get the whole order back.
-  if (balancesOn(leg).promises.some(({ status, promise }) => status === 'FAILED' && promise.purpose !== 'REFUND')) {
+  if (owesRollback(balancesOn(leg))) {
     return {
       reason: 'DEBT_NOT_MOVABLE',
       message: 'Only a refund can move to another leg. Pay this with a new card, or by other means.',

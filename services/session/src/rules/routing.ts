@@ -1,6 +1,7 @@
 /** The order in which a route's accounts are tried, and the step from one to the next. */
 import type { Terms } from '@legato/contracts/leg';
 import type { Candidate } from '@legato/contracts/leg-service';
+import { isUnpaid } from '@legato/money/balances';
 import { append } from './collecting.ts';
 import type { Draft } from './draft.ts';
 import { noteUnused } from './erasure.ts';
@@ -35,8 +36,7 @@ export function failOver(draft: Draft): boolean {
   const [next, ...fallbacks] = tender.fallbacks.filter(({ terms }) => suits(terms));
   // While the leg owes money, its reason is that of the debt, and the buyer has paid once already.
   const mayPassElsewhere =
-    balancesOn(leg).promises.every(({ status }) => status !== 'FAILED' && status !== 'IN_DOUBT') &&
-    tender.terms.failoverOn.includes(summary?.failureReason ?? '');
+    !balancesOn(leg).promises.some(isUnpaid) && tender.terms.failoverOn.includes(summary?.failureReason ?? '');
   if (!next || !mayPassElsewhere || leg.withdrawn || remaining(session) !== amount || session.legs.length >= MAX_LEGS)
     return false;
   draft.note('failover', tender.account, next.account);

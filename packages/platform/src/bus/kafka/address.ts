@@ -1,4 +1,5 @@
-import { ConfigError, isLoopback, type KafkaConfig } from '../../config.ts';
+import { isLoopback } from '../../address.ts';
+import { ConfigError, type KafkaConfig } from '../../config.ts';
 import { tokenProvider } from './oauth.ts';
 import type { KafkaAddress } from './options.ts';
 

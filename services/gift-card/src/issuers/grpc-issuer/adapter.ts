@@ -2,6 +2,7 @@
 import { type DebitRequest, IssuerServiceService as rpc, Result } from '@legato/contracts/issuer-service';
 import { MINUTE, SECOND } from '@legato/machine';
 import { isCurrency, MAX_MINOR_UNITS } from '@legato/money';
+import { invalid } from '@legato/operations/outcomes';
 import type { Listing, LookUpResult, Outcome, Payment, Request, Window } from '@legato/operations/provider';
 import type { Card, Credentials, Issuer, Reading } from '../issuer.ts';
 import type { Call } from './channel.ts';
@@ -24,7 +25,7 @@ export function createGrpcIssuer(call: Call, offers: Offers): Issuer {
 
   async function refund(request: Request<Card>): Promise<Outcome> {
     const { reference: debitReference, tender } = request.payment;
-    if (!debitReference) return { result: 'not_executed', reason: 'provider_refused', code: 'no_debit', retry: false };
+    if (!debitReference) return invalid('provider_refused', 'no_debit');
     const answer = await call(rpc.credit, { ...debitOf(request), debitReference });
     return answer.result === 'answered' ? readOutcome(answer.reply.outcome, tender.number) : answer;
   }

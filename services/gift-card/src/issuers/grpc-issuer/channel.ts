@@ -2,6 +2,7 @@
 import * as grpc from '@grpc/grpc-js';
 import type { IssuerServiceService } from '@legato/contracts/issuer-service';
 import type { RequestOf, ResponseOf } from '@legato/contracts/service';
+import { unavailable } from '@legato/operations/outcomes';
 import type { NotExecuted, Unknown } from '@legato/operations/provider';
 
 type Method = IssuerServiceService[keyof IssuerServiceService];
@@ -16,13 +17,6 @@ export interface Address {
   readonly cert?: string | undefined;
   readonly key?: string | undefined;
 }
-
-export const notSent = (code: string): NotExecuted => ({
-  result: 'not_executed',
-  reason: 'provider_unavailable',
-  code,
-  retry: true,
-});
 
 export function openChannel(address: Address, timeoutMs: number): { call: Call; close: () => Promise<void> } {
   const { protocol, hostname, port } = new URL(address.baseUrl);
@@ -42,7 +36,7 @@ export function openChannel(address: Address, timeoutMs: number): { call: Call; 
   const call: Call = async ({ path, requestSerialize, responseDeserialize }, request) => {
     const deadline = Date.now() + timeoutMs;
     const down = await new Promise((resolve) => client.waitForReady(Date.now() + timeoutMs / 3, resolve));
-    if (down) return notSent('no_connection');
+    if (down) return unavailable('no_connection');
     const metadata = new grpc.Metadata();
     metadata.set('authorization', `Bearer ${address.token}`);
     return new Promise((resolve) => {

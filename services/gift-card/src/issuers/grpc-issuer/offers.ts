@@ -1,8 +1,9 @@
 /** What an account relies on. It is a setting, so that Legato starts and decides alike while the issuer is down. */
 import { type DescribeResponse, IssuerServiceService as rpc } from '@legato/contracts/issuer-service';
 import { MINUTE } from '@legato/machine';
+import { unavailable } from '@legato/operations/outcomes';
 import { z } from 'zod';
-import { type Call, notSent } from './channel.ts';
+import type { Call } from './channel.ts';
 
 export const offersSetting = z.strictObject({
   keyRetentionSeconds: z.int().nonnegative(),
@@ -21,9 +22,9 @@ export function agreedCalls(call: Call, account: { readonly offers: Offers; read
   return async (method, request) => {
     if (Date.now() >= agreedUntil) {
       const answer = await call(rpc.describe, {});
-      if (answer.result !== 'answered') return notSent(answer.code);
+      if (answer.result !== 'answered') return unavailable(answer.code);
       const lacking = lackOf({ ...account.offers, testMode: account.testMode }, answer.reply);
-      if (lacking) return notSent(`issuer_lacks_${lacking}`);
+      if (lacking) return unavailable(`issuer_lacks_${lacking}`);
       agreedUntil = Date.now() + RECHECK_MS;
     }
     return call(method, request);

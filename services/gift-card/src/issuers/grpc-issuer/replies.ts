@@ -2,9 +2,9 @@
 import * as wire from '@legato/contracts/issuer-service';
 import type { ProviderRecord } from '@legato/contracts/leg';
 import { isCurrency, MAX_MINOR_UNITS, type Money } from '@legato/money';
+import { unavailable } from '@legato/operations/outcomes';
 import type { FailureReason, Outcome, Report, Unknown } from '@legato/operations/provider';
 import type { Reading } from '../issuer.ts';
-import { notSent } from './channel.ts';
 
 export const UNCLEAR: Unknown = { result: 'unknown', code: 'unclear_reply' };
 
@@ -54,7 +54,7 @@ export function readOutcome(outcome: wire.Outcome | undefined, number?: string):
     case wire.Result.PENDING:
       return { result: 'pending', reference, amount };
     case wire.Result.NOT_EXECUTED:
-      return notSent(code ?? 'not_executed');
+      return unavailable(code ?? 'not_executed');
     default:
       return { ...UNCLEAR, ...(code && { code }) };
   }

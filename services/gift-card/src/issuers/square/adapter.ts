@@ -1,5 +1,6 @@
 /** Legato's verbs, in Square's calls. */
 import { isCurrency, MAX_MINOR_UNITS } from '@legato/money';
+import { invalid } from '@legato/operations/outcomes';
 import type {
   Abilities,
   FailureReason,
@@ -13,7 +14,7 @@ import type { JsonApi } from '@legato/platform/http-client';
 import type { Card, Issuer, Reading } from '../issuer.ts';
 import { list } from './listing.ts';
 import { activityPage, activityReports, cardReply, redeemReply, refundReply } from './objects.ts';
-import { failureOf, invalid, readReply, type Reply } from './replies.ts';
+import { failureOf, readReply, type Reply } from './replies.ts';
 import { listCall, readCall, redeemCall, refundCall } from './requests.ts';
 
 const MINUTE_MS = 60_000;

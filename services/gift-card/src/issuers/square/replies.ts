@@ -1,5 +1,6 @@
 /** Sorts Square's answers by what they prove. */
-import type { FailureReason, NotExecuted, Unknown } from '@legato/operations/provider';
+import { invalid, unavailable, UNREADABLE } from '@legato/operations/outcomes';
+import type { NotExecuted, Unknown } from '@legato/operations/provider';
 import type { Answer } from '@legato/platform/http-client';
 import { z } from 'zod';
 
@@ -35,7 +36,7 @@ export function readReply<Value>(answer: Answer, schema: z.ZodType<Value>): Repl
     case 'reply': {
       if (answer.status !== 200) return readError(answer.status, errorBody.safeParse(answer.body).data?.errors[0]);
       const { success, data } = schema.safeParse(answer.body);
-      return success ? { result: 'read', value: data } : { result: 'unknown', code: 'unreadable_reply' };
+      return success ? { result: 'read', value: data } : UNREADABLE;
     }
   }
 }
@@ -51,15 +52,6 @@ function readError(status: number, error: z.infer<typeof squareError> | undefine
   return rejected
     ? { result: 'rejected', category: error.category, code, field: error.field ?? undefined }
     : { result: 'unknown', code };
-}
-
-function unavailable(code: string): NotExecuted {
-  return { result: 'not_executed', reason: 'provider_unavailable', code, retry: true };
-}
-
-/** For a request that can never pass. */
-export function invalid(reason: FailureReason, code: string): NotExecuted {
-  return { result: 'not_executed', reason, code, retry: false };
 }
 
 export function failureOf(reply: Rejected | NotExecuted | Unknown): NotExecuted | Unknown {

@@ -1,5 +1,6 @@
 /** Legato's verbs, in Titréo's calls. */
 import { isCurrency, MAX_MINOR_UNITS } from '@legato/money';
+import { invalid } from '@legato/operations/outcomes';
 import type { Abilities, Outcome } from '@legato/operations/provider';
 import type { JsonApi } from '@legato/platform/http-client';
 import type { Card, Credentials, Issuer, Reading } from '../issuer.ts';
@@ -33,7 +34,7 @@ export function createTitreo(api: JsonApi): Issuer {
     async refund(request) {
       const { reference, tender } = request.payment;
       if (reference === undefined) {
-        return { result: 'not_executed', reason: 'provider_refused', code: 'no_debit', retry: false };
+        return invalid('provider_refused', 'no_debit');
       }
       const movement = readMovement(await api(creditCall(request, reference)), 'credit');
       return explain(api, movement, tender, 0);

@@ -3,6 +3,7 @@
  * and `dataPrint: "EXPIREE"`. Check it against your contract: no other file needs to change.
  */
 import { isCurrency } from '@legato/money';
+import { unavailable, UNREADABLE } from '@legato/operations/outcomes';
 import type { NotExecuted, Refused, Request, Succeeded, Unknown } from '@legato/operations/provider';
 import type { Answer, JsonCall } from '@legato/platform/http-client';
 import { z } from 'zod';
@@ -43,8 +44,6 @@ const card = z.object({
   currency: z.string().refine(isCurrency),
   dataPrint: z.enum(['ACTIVE', 'EXPIREE']),
 });
-
-const UNREADABLE: Unknown = { result: 'unknown', code: 'unreadable_reply' };
 
 export function readCard(answer: Answer): Reading {
   const reply = open(answer);
@@ -91,10 +90,6 @@ function open(answer: Answer): Coded | NotExecuted | Unknown {
       return code === undefined ? UNREADABLE : { result: 'coded', code, body };
     }
   }
-}
-
-function unavailable(code: string): NotExecuted {
-  return { result: 'not_executed', reason: 'provider_unavailable', code, retry: true };
 }
 
 /** Codes reach logs and events, so one long enough to be a PIN or a card number is withheld. */

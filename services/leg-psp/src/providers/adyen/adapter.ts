@@ -6,6 +6,7 @@ import { ourReference } from '@legato/adyen/references';
 import { type Checkout, readDetails, readModification } from '@legato/adyen/replies';
 import { giveBack, isWhole, type Merchant, modify, pay, SHARED_ABILITIES } from '@legato/adyen/verbs';
 import { DAY, HOUR, MINUTE } from '@legato/machine';
+import { invalid } from '@legato/operations/outcomes';
 import type { Abilities, NotExecuted, Outcome, Request, Serials } from '@legato/operations/provider';
 import type { Psp, PspTender } from '../psp.ts';
 import { checkoutFields, PLAIN_TOKEN, vet } from './checkout.ts';
@@ -37,12 +38,7 @@ const DETAILS = new Set([
   'authorization_token',
 ]);
 
-const unusable = (code: string): NotExecuted => ({
-  result: 'not_executed',
-  reason: 'invalid_payment_method',
-  code,
-  retry: false,
-});
+const unusable = (code: string): NotExecuted => invalid('invalid_payment_method', code);
 
 export interface AdyenOptions extends Merchant {
   /** How long Adyen is told to keep a redirect open. */

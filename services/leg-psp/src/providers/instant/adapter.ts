@@ -1,6 +1,7 @@
 /** Legato's verbs on an instant rail. A transfer is final, so there is no hold and no cancel: a refund is a new one. */
 import { isDeepStrictEqual } from 'node:util';
 import { HOUR } from '@legato/machine';
+import { invalid, unavailable } from '@legato/operations/outcomes';
 import type {
   LookUpResult,
   NotExecuted,
@@ -89,7 +90,7 @@ async function transfer(rail: Rail, kind: 'DEBIT' | 'REFUND', request: Request<P
   const { profile, merchant } = rail;
   const buyer = buyerOf(rail, payment.tender.paymentMethod);
   if (typeof buyer === 'string') {
-    return { result: 'not_executed', reason: 'invalid_payment_method', code: 'invalid_account', retry: false };
+    return invalid('invalid_payment_method', 'invalid_account');
   }
   const direction =
     kind === 'DEBIT'
@@ -157,7 +158,7 @@ function unclear(code: string): Unknown {
 function failureOf(answer: Answer): NotExecuted | Unknown {
   if (answer.kind === 'lost') return { result: 'unknown', code: answer.code };
   if (answer.kind === 'not_sent') {
-    return { result: 'not_executed', reason: 'provider_unavailable', code: answer.code, retry: true };
+    return unavailable(answer.code);
   }
   const code = answer.status === 200 ? 'unreadable_reply' : `http_${answer.status}`;
   if (!TURNED_AWAY.has(answer.status)) return { result: 'unknown', code };

@@ -20,7 +20,7 @@ export interface Message {
 
 export const MAX_XML_LENGTH = 64 * 1024;
 export const MAX_DEPTH = 32;
-export const MAX_TAGS = 2000;
+const MAX_TAGS = 2000;
 
 export function writeXml({ namespace, content }: Message): string {
   const document = new DOMImplementation().createDocument(namespace, 'Document');

@@ -1,5 +1,6 @@
 /** The clearing file of a dual-message account, and the acquirer's acknowledgement of it. */
 import { type Money, numericCodeOf } from '@legato/money';
+import { unavailable } from '@legato/operations/outcomes';
 import type { FailureReason, Outcome } from '@legato/operations/provider';
 import type { Answer } from '@legato/platform/http-client';
 import { z } from 'zod';
@@ -47,7 +48,7 @@ export function clearingOutcomes(answer: Answer, records: readonly ClearingRecor
   if (answer.kind !== 'reply') return records.map(() => silence(answer));
   const code = `http_${answer.status}`;
   if (TURNED_AWAY.has(answer.status)) {
-    return records.map(() => ({ result: 'not_executed', reason: 'provider_unavailable', code, retry: true }));
+    return records.map(() => unavailable(code));
   }
   const results = answer.status === 200 ? acknowledgement.safeParse(answer.body).data?.records : undefined;
   return records.map(({ id, type, reference }) => {

@@ -1,5 +1,6 @@
 /** What the host's response codes (DE39) mean. */
 import { type Money, numericCodeOf } from '@legato/money';
+import { invalid, unavailable } from '@legato/operations/outcomes';
 import type { FailureReason, NotExecuted, Outcome, Unknown } from '@legato/operations/provider';
 import type { LinkAnswer } from './link.ts';
 
@@ -25,9 +26,7 @@ const DECLINES = new Map(
 
 export function silence({ kind, code }: Exclude<LinkAnswer, { kind: 'reply' }>): NotExecuted | Unknown {
   if (kind === 'lost') return { result: 'unknown', code };
-  return kind === 'unfit'
-    ? { result: 'not_executed', reason: 'provider_refused', code, retry: false }
-    : { result: 'not_executed', reason: 'provider_unavailable', code, retry: true };
+  return kind === 'unfit' ? invalid('provider_refused', code) : unavailable(code);
 }
 
 function notApproved(code: string): Outcome {

@@ -2,6 +2,7 @@
 import { ourReference } from '@legato/adyen/references';
 import { HOUR, MINUTE, SECOND } from '@legato/machine';
 import { exponentOf, isCurrency } from '@legato/money';
+import { invalid } from '@legato/operations/outcomes';
 import type {
   Abilities,
   AmountLimits,
@@ -160,5 +161,5 @@ function limits(currency: string): AmountLimits | undefined {
 }
 
 function unsendable(code: string): NotExecuted {
-  return { result: 'not_executed', reason: 'invalid_payment_method', code, retry: false };
+  return invalid('invalid_payment_method', code);
 }

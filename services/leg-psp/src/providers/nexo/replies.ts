@@ -1,5 +1,6 @@
 /** Reads a terminal's replies. Whatever is unreadable, or about another message, is unknown. */
 import { fromDecimal, isCurrency, type Money } from '@legato/money';
+import { unavailable } from '@legato/operations/outcomes';
 import type { FailureReason, NotExecuted, Outcome, Unknown, Verdict } from '@legato/operations/provider';
 import type { Answer } from '@legato/platform/http-client';
 import { z } from 'zod';
@@ -136,18 +137,14 @@ export function readStatus(answer: Answer, enquiry: Address, subject: Subject): 
 }
 
 function open(answer: Answer, address: Address): Reply | NotExecuted | Unknown {
-  if (answer.kind !== 'reply') return answer.kind === 'lost' ? unknown(answer.code) : undelivered(answer.code);
-  if (TURNED_AWAY.has(answer.status)) return undelivered(`http_${answer.status}`);
+  if (answer.kind !== 'reply') return answer.kind === 'lost' ? unknown(answer.code) : unavailable(answer.code);
+  if (TURNED_AWAY.has(answer.status)) return unavailable(`http_${answer.status}`);
   if (answer.status !== 200) return unknown(`http_${answer.status}`);
   const opened = reply.safeParse(answer.body).data?.SaleToPOIResponse;
   if (isOffline(answer)) return local(unknown('terminal_offline'));
   if (!opened && rejectEvent.safeParse(answer.body).success) return local(unknown('no_terminal_response'));
   if (!opened) return unknown('unreadable_reply');
   return names(opened.MessageHeader, address) ? opened : unknown('reply_to_another');
-}
-
-function undelivered(code: string): NotExecuted {
-  return { result: 'not_executed', reason: 'provider_unavailable', code, retry: true };
 }
 
 function names({ ServiceID, POIID }: z.infer<typeof header>, address: Address): boolean {

@@ -1,5 +1,6 @@
 /** Legato's verbs, in PayPal's calls. Each reads the order first, as only it says what has been done already. */
 import { DAY, HOUR } from '@legato/machine';
+import { invalid, unavailable } from '@legato/operations/outcomes';
 import type { Abilities, Outcome, Request, Verdict } from '@legato/operations/provider';
 import type { Answer } from '@legato/platform/http-client';
 import { z } from 'zod';
@@ -11,7 +12,7 @@ import { fetchOrder, lookUp } from './look-up.ts';
 import * as objects from './objects.ts';
 import { canApprove, needsApproval, VAULT_ID, vet } from './offer.ts';
 import { CANCELED, orderBody } from './order.ts';
-import { invalid, readReply, refusal, type Reply, unavailable } from './replies.ts';
+import { readReply, refusal, type Reply } from './replies.ts';
 import {
   authorizeVerdict,
   CAPTURED_ELSEWHERE,

@@ -1,4 +1,5 @@
 /** What an HTTP answer proves. */
+import { invalid, unavailable, UNREADABLE } from '@legato/operations/outcomes';
 import type { FailureReason, NotExecuted, Refused, Unknown } from '@legato/operations/provider';
 import type { Answer } from '@legato/platform/http-client';
 import { z } from 'zod';
@@ -42,7 +43,7 @@ export function readReply<Value>(answer: Answer, schema: z.ZodType<Value>): Repl
   const { status, body } = answer;
   if (status >= 200 && status < 300) {
     const read = schema.safeParse(body);
-    return read.success ? { result: 'read', value: read.data } : { result: 'unknown', code: 'unreadable_reply' };
+    return read.success ? { result: 'read', value: read.data } : UNREADABLE;
   }
   const { data: named } = error.safeParse(body);
   const code = named?.details[0]?.issue ?? named?.name ?? `http_${status}`;
@@ -54,12 +55,4 @@ export function readReply<Value>(answer: Answer, schema: z.ZodType<Value>): Repl
 
 export function refusal({ code }: Rejected): Refused {
   return { result: 'refused', reason: REASONS.get(code) ?? 'provider_refused', code };
-}
-
-export function unavailable(code: string): NotExecuted {
-  return { result: 'not_executed', reason: 'provider_unavailable', code, retry: true };
-}
-
-export function invalid(reason: FailureReason, code: string): NotExecuted {
-  return { result: 'not_executed', reason, code, retry: false };
 }

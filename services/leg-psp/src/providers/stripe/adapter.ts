@@ -1,4 +1,5 @@
 /** Legato's verbs, in Stripe's calls. */
+import { invalid } from '@legato/operations/outcomes';
 import type { Abilities, Outcome, Request, Verb, Verdict } from '@legato/operations/provider';
 import type { Psp, PspTender } from '../psp.ts';
 import { limits } from './amounts.ts';
@@ -8,7 +9,7 @@ import { fetchIntent, fetchRefunds, lookUp } from './look-up.ts';
 import { METHOD_ID } from './methods.ts';
 import * as objects from './objects.ts';
 import { incrementVerdict, isInParts, partReports } from './parts.ts';
-import { failureOf, invalid, readReply, type Reply } from './replies.ts';
+import { failureOf, readReply, type Reply } from './replies.ts';
 import {
   cancelVerdict,
   captureVerdict,

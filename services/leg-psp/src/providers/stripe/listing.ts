@@ -1,10 +1,11 @@
 /** Pages through what was created at Stripe in a window: intents, then refunds, then disputes. */
 import type { ProviderRecord } from '@legato/contracts/leg';
+import { invalid } from '@legato/operations/outcomes';
 import type { Listing, Window } from '@legato/operations/provider';
 import type { Answer } from '@legato/platform/http-client';
 import { z } from 'zod';
 import type { StripeApi } from './api.ts';
-import { failureOf, invalid, readReply } from './replies.ts';
+import { failureOf, readReply } from './replies.ts';
 import { disputeRecords, intentRecords, refundRecords } from './records.ts';
 
 const PAGE_SIZE = 100;

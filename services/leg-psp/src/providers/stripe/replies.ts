@@ -1,4 +1,5 @@
 /** Sorts Stripe's answers by what they prove. */
+import { invalid, unavailable, UNREADABLE } from '@legato/operations/outcomes';
 import type { FailureReason, NotExecuted, Unknown } from '@legato/operations/provider';
 import type { Answer } from '@legato/platform/http-client';
 import { z } from 'zod';
@@ -46,7 +47,7 @@ export function readReply<Value>(answer: Answer, schema: z.ZodType<Value>): Repl
     case 'reply': {
       if (answer.status !== 200) return readError(answer.status, errorBody.safeParse(answer.body).data?.error);
       const { success, data } = schema.safeParse(answer.body);
-      return success ? { result: 'read', value: data } : { result: 'unknown', code: 'unreadable_reply' };
+      return success ? { result: 'read', value: data } : UNREADABLE;
     }
   }
 }
@@ -59,15 +60,6 @@ function readError(status: number, error: StripeError | undefined): Rejected | N
   if (!aboutThisRequest || ![400, 402, 404].includes(status)) return { result: 'unknown', code };
   const cause = STATE_CODES.has(code) ? 'state' : status === 402 ? 'declined' : 'invalid';
   return { result: 'rejected', cause, code, error };
-}
-
-function unavailable(code: string): NotExecuted {
-  return { result: 'not_executed', reason: 'provider_unavailable', code, retry: true };
-}
-
-/** For a request that can never pass. */
-export function invalid(reason: FailureReason, code: string): NotExecuted {
-  return { result: 'not_executed', reason, code, retry: false };
 }
 
 /** A rejection that the verb has no better reading of. It may precede the idempotency layer, so it is no refusal. */
