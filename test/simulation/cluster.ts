@@ -17,6 +17,7 @@ import {
   SECOND,
   startRelay,
   startRuntime,
+  withoutSuperseded,
 } from '@legato/machine';
 import { MemoryStore } from '@legato/machine/memory';
 import { Dispatcher } from '@legato/operations/dispatcher';
@@ -216,7 +217,12 @@ export class Cluster {
     const snapshot = (leg: Leg): LegSnapshot => snapshotOf(leg, accountOf(leg.order.account).policy);
     const memory = this.legStores[life.kind];
     const runtime = startRuntime<LegShape, LegSnapshot>({
-      ...this.#hosting(process, memory, (record) => this.#consume(record)),
+      ...this.#hosting(
+        process,
+        memory,
+        (record) => this.#consume(record),
+        ({ legId }) => legId,
+      ),
       machine: legMachine(life, (name) => accountOf(name).policy),
       store: memory.connect(world.via(process)),
       toMessages: (_, { state }) => [snapshot(state)],
@@ -240,6 +246,7 @@ export class Cluster {
     process: Process,
     memory: MemoryStore<State, Message>,
     accept: (message: Message) => void,
+    stateOf: (message: Message) => string | undefined = () => undefined,
   ): Hosting {
     const world = this.#world;
     const relay = startRelay<Message>({
@@ -248,7 +255,13 @@ export class Cluster {
       holder: world.random.id(),
       onError: world.onError,
       pollMs: NO_POLLING,
-      publish: (batch) => this.#publish(process, () => batch.forEach(({ message }) => accept(message))),
+      publish: (batch) =>
+        this.#publish(process, () =>
+          withoutSuperseded(
+            batch.map(({ message }) => message),
+            stateOf,
+          ).forEach(accept),
+        ),
     });
     const relays = (this.#relays.get(memory) ?? []).filter((other) => other.process.alive);
     this.#relays.set(memory, [...relays, { process, service: relay }]);
@@ -258,6 +271,7 @@ export class Cluster {
       newId: world.random.id,
       onError: world.onError,
       pollMs: NO_POLLING,
+      gatherMs: 2,
       cacheSize: world.shape.cacheSize,
     };
   }
@@ -308,4 +322,7 @@ export class Cluster {
   }
 }
 
-type Hosting = Pick<RuntimeOptions<LegShape, unknown>, 'clock' | 'newId' | 'onError' | 'pollMs' | 'cacheSize'>;
+type Hosting = Pick<
+  RuntimeOptions<LegShape, unknown>,
+  'clock' | 'newId' | 'onError' | 'pollMs' | 'cacheSize' | 'gatherMs'
+>;

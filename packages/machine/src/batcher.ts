@@ -3,6 +3,12 @@ interface Waiting<Result> {
   readonly reject: (error: unknown) => void;
 }
 
+export interface BatchOptions {
+  readonly maxSize?: number;
+  /** Awaited after a batch of several items, so that a busy process makes fewer and larger ones. */
+  readonly gather?: (() => Promise<void>) | undefined;
+}
+
 const NOW = Promise.resolve();
 
 /**
@@ -11,7 +17,7 @@ const NOW = Promise.resolve();
  */
 export function batched<Item, Result>(
   run: (items: Item[]) => Promise<readonly Result[]>,
-  maxSize = 256,
+  { maxSize = 256, gather }: BatchOptions = {},
 ): (item: Item) => Promise<Result> {
   const items: Item[] = [];
   const waiting: Waiting<Result>[] = [];
@@ -24,7 +30,8 @@ export function batched<Item, Result>(
     run(items.splice(0, maxSize)).then(
       (results) => {
         batch.forEach(({ resolve }, index) => resolve(results[index] as Result));
-        next();
+        if (gather && batch.length > 1) void gather().then(next);
+        else next();
       },
       (error: unknown) => {
         for (const { reject } of batch) reject(error);

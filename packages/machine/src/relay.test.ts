@@ -1,7 +1,7 @@
 import { afterEach, beforeEach, expect, it, vi } from 'vitest';
 import { type Clock, systemClock } from './clock.ts';
 import { MemoryStore } from './memory.ts';
-import { RefusedError, type RelayOptions, startRelay } from './relay.ts';
+import { RefusedError, type RelayOptions, startRelay, withoutSuperseded } from './relay.ts';
 
 const LEASE_MS = 9000;
 const clock: Clock = { ...systemClock, now: () => Date.now() };
@@ -143,4 +143,14 @@ it('publishes a last batch when stopped, and hands over at once', async () => {
   relay('two');
   await pass(0);
   expect(bus).toEqual(['a1', 'a2']);
+});
+
+it('keeps the last state of each thing in a batch, and every other message, in order', () => {
+  const batch = ['a1', 'event', 'b1', 'a2', 'event'];
+  expect(withoutSuperseded(batch, (one) => (one === 'event' ? undefined : one[0]))).toEqual([
+    'event',
+    'b1',
+    'a2',
+    'event',
+  ]);
 });

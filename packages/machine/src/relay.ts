@@ -26,6 +26,12 @@ export interface Relay {
   readonly stop: () => Promise<void>;
 }
 
+/** Of the messages that each hold the whole state of one thing, a batch needs only the last. */
+export function withoutSuperseded<Item>(batch: readonly Item[], stateOf: (item: Item) => string | undefined): Item[] {
+  const last = new Map(batch.map((item) => [stateOf(item), item]));
+  return batch.filter((item) => stateOf(item) === undefined || last.get(stateOf(item)) === item);
+}
+
 const BATCH = 1000;
 const LEASE_MS = 9 * SECOND;
 /** No payment waits for its events, so they wait a moment for each other. */

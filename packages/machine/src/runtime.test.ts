@@ -61,7 +61,11 @@ function gate() {
   return { opened: new Promise<void>((resolve) => (open = resolve)), open };
 }
 
-function replica({ via, reply = async () => ANSWER }: { via?: Via; reply?: () => Promise<typeof ANSWER> } = {}) {
+function replica({
+  via,
+  gatherMs,
+  reply = async () => ANSWER,
+}: { via?: Via; gatherMs?: number; reply?: () => Promise<typeof ANSWER> } = {}) {
   const store = memory.connect(via);
   const commit = vi.fn(store.commit);
   const load = vi.fn(store.load);
@@ -74,6 +78,7 @@ function replica({ via, reply = async () => ANSWER }: { via?: Via; reply?: () =>
     newId: () => 'id',
     perform,
     toMessages: (events) => events,
+    gatherMs,
     onError,
   });
   const send = (input: Toy['input'], id = 'a') => runtime.apply(id, input, API);
@@ -102,6 +107,17 @@ describe('the write path', () => {
       'a',
       'bcd',
     ]);
+  });
+
+  it('lets writes gather after a commit of several, but not after a lone one', async () => {
+    const { send, commit } = replica({ gatherMs: 5 });
+    await send('add', 'a');
+    await Promise.all([send('add', 'b'), send('add', 'c')]);
+    for (const id of 'de') {
+      void send('add', id);
+      await pass(3);
+    }
+    expect(commit.mock.calls.map(([writes]) => writes.length)).toEqual([1, 2, 2]);
   });
 
   it('overwrites no acknowledged write with a cached version that a failover has lost', async () => {

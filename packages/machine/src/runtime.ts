@@ -33,6 +33,8 @@ export interface RuntimeOptions<T extends Shape, Message> {
   readonly onError: (error: unknown, id?: string) => void;
   /** How soon a wake-up that another replica wrote is noticed. */
   readonly pollMs?: number;
+  /** How long writes gather after a commit of several. A lone write never waits. */
+  readonly gatherMs?: number;
   readonly cacheSize?: number;
   /** For how many ordinary states this one counts in the cache. */
   readonly weigh?: (state: T['state']) => number;
@@ -76,14 +78,14 @@ interface Job<T extends Shape> {
 
 export function startRuntime<T extends Shape, Message>(options: RuntimeOptions<T, Message>): Runtime<T> {
   type Stored = Instance<T['state']>;
-  const { machine, store, clock, newId, onError, pollMs = SECOND } = options;
+  const { machine, store, clock, newId, onError, gatherMs, pollMs = SECOND } = options;
   const cache = new LRUCache<string, Stored>({
-    maxSize: options.cacheSize ?? 2000,
+    maxSize: options.cacheSize ?? 1000,
     sizeCalculation: ({ state }) => options.weigh?.(state) ?? 1,
   });
   const lanes = new Map<string, Job<T>[]>();
   const load = batched(store.load);
-  const commit = batched(store.commit);
+  const commit = batched(store.commit, { gather: gatherMs ? () => sleep(clock, gatherMs) : undefined });
   const watchers = createWatchers<T['state']>(clock, (id) => void read(id).catch((error) => onError(error, id)));
   const waker = startLoop({ clock, pass: wakeDue, onError: (error) => (onError(error), SECOND) });
   let inputs = 0;

@@ -109,6 +109,8 @@ const PHASE_GRACE_MS = 12 * SECOND;
 const HEALTH_INTERVAL_MS = 3 * SECOND;
 const LONG_STATEMENT_MS = 30 * MINUTE;
 const GAP_INTERVAL_MS = 5 * SECOND;
+/** A statement costs several times what one more write in it does. */
+const GATHER_MS = 2;
 const LETTERS: Kind<Letter> = { kind: 'letter' };
 
 export async function startService(options: HostOptions, build: (host: Host) => unknown): Promise<RunningService> {
@@ -202,6 +204,7 @@ async function openHost(options: HostOptions, log: Log, onStop: Host['onStop']):
         store,
         clock: systemClock,
         newId: randomUUID,
+        gatherMs: GATHER_MS,
         onError,
         onCommit(write) {
           if (write.messages.length > 0) relay.nudge();

@@ -12,7 +12,7 @@ export function createLog(service: string, level: string, file?: string): Log {
       formatters: { level: (label) => ({ level: label }) },
       serializers: { error: describe },
     },
-    pino.destination({ dest: file ?? 1, mkdir: true, mode: 0o600, sync: false, minLength: 15_000, periodicFlush: 500 }),
+    pino.destination({ dest: file ?? 1, mkdir: true, mode: 0o600, sync: false, minLength: 4096, periodicFlush: 500 }),
   );
 }
 

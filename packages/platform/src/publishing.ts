@@ -1,6 +1,6 @@
 /** From a commit to Kafka: records wait in the outbox with their trace, and each gets a span when it is published. */
 import { randomUUID } from 'node:crypto';
-import { RefusedError, type Relay, startRelay, systemClock } from '@legato/machine';
+import { RefusedError, type Relay, startRelay, systemClock, withoutSuperseded } from '@legato/machine';
 import { type Database, type OutboxMessage, postgresOutbox } from '@legato/machine/postgres';
 import type { Bus, BusRecord } from './bus/bus.ts';
 import type { Activity, ActivityOptions, Telemetry } from './telemetry.ts';
@@ -12,7 +12,12 @@ export interface Variant extends Pick<BusRecord, 'headers' | 'value'> {
   readonly legId?: string | undefined;
 }
 
-interface Label extends Omit<BusRecord, 'value'>, Trace {
+export interface OutgoingRecord extends BusRecord {
+  /** Names what the record holds the whole state of. A later record with the same name supersedes it. */
+  readonly stateOf?: string;
+}
+
+interface Label extends Omit<OutgoingRecord, 'value'>, Trace {
   readonly variants?: readonly (Omit<Variant, 'value'> & { readonly size: number })[];
 }
 
@@ -23,13 +28,13 @@ const MAX_RECORDS_IN_ROW = 4;
  * One record, or one for each variant, in as few rows as will do. A row is a length, that much JSON, the variants'
  * values, and then the shared one.
  */
-export function toOutboxMessages(record: BusRecord, trace: Trace, all?: readonly Variant[]): OutboxMessage[] {
-  const { topic, key, headers, value } = record;
+export function toOutboxMessages(record: OutgoingRecord, trace: Trace, all?: readonly Variant[]): OutboxMessage[] {
+  const { topic, key, headers, value, stateOf } = record;
   const rows: OutboxMessage[] = [];
   for (let start = 0; start < (all?.length ?? 1); start += MAX_RECORDS_IN_ROW) {
     const own = all?.slice(start, start + MAX_RECORDS_IN_ROW);
     const variants = own?.map((one) => ({ headers: one.headers, legId: one.legId, size: one.value.length }));
-    const label = Buffer.from(JSON.stringify({ topic, key, headers, variants, ...trace } satisfies Label));
+    const label = Buffer.from(JSON.stringify({ topic, key, headers, stateOf, variants, ...trace } satisfies Label));
     const length = Buffer.allocUnsafe(4);
     length.writeUInt32BE(label.length);
     rows.push({ key, payload: Buffer.concat([length, label, ...(own ?? []).map((one) => one.value), value]) });
@@ -47,8 +52,8 @@ function open(payload: Uint8Array): [label: Label, values: Buffer] {
   }
 }
 
-function recordsIn(payload: Uint8Array): [BusRecord, Trace][] {
-  const [{ topic, key, headers, variants, parent, link, attributes }, values] = open(payload);
+function recordsIn(label: Label, values: Buffer): [BusRecord, Trace][] {
+  const { topic, key, headers, variants, parent, link, attributes } = label;
   if (!variants)
     return [
       [
@@ -86,8 +91,9 @@ export function startPublishing(database: Database, bus: Bus, telemetry: Telemet
   async function publish(envelopes: readonly { id: string; message: Uint8Array }[]): Promise<void> {
     const earlier = pending;
     pending = new Map();
-    const records = envelopes.flatMap(({ id, message }) =>
-      recordsIn(message).map(([{ topic, key, headers, value }, trace], index): BusRecord => {
+    const rows = envelopes.map(({ id, message }) => [id, ...open(message)] as const);
+    const records = withoutSuperseded(rows, ([, label]) => label.stateOf).flatMap(([id, label, values]) =>
+      recordsIn(label, values).map(([{ topic, key, headers, value }, trace], index): BusRecord => {
         const activity = earlier.get(`${id} ${index}`) ?? begin(topic, trace);
         pending.set(`${id} ${index}`, activity);
         return { topic, key, value, headers: { traceparent: activity.traceparent, ...headers } };

@@ -59,6 +59,12 @@ export function createMisses({ query, em }: Database, config: Config<typeof MISS
     return subjects.map((subject) => rows.find((row) => row.subject === subject));
   });
 
+  /** How many misses this replica has counted. While it stands still, a count that was read holds. */
+  let counted = 0;
+  async function countMiss(subject: string, forMs: number): Promise<void> {
+    await query(COUNT, [subject, new Date(Date.now() + forMs)]).finally(() => counted++);
+  }
+
   async function refuseAt(limit: number, subject: string): Promise<void> {
     const row = await current(subject);
     if (!row || row.count < limit) return;
@@ -74,15 +80,16 @@ export function createMisses({ query, em }: Database, config: Config<typeof MISS
     ) {
       const subjectOf = (fingerprint: string): string => `${merchantId}:${fingerprint}`;
       const ofBuyer = buyer.map(subjectOf);
+      let countedBeforeReading = 0;
 
       function lookUp({ fingerprint, read }: LookUp<Reading>): Promise<Reading> {
         const ofCard = subjectOf(fingerprint);
         const attempt = async (): Promise<Reading> => {
-          await refuseAt(config.LEGATO_MISSES_PER_CARD, ofCard);
+          if (counted !== countedBeforeReading) await refuseAt(config.LEGATO_MISSES_PER_CARD, ofCard);
           const reading = await read();
           if (reading.result !== 'not_found') return reading;
-          for (const subject of [ofCard, ...ofBuyer]) await query(COUNT, [subject, new Date(Date.now() + BLOCK_MS)]);
-          await query(COUNT, [merchantId, new Date(Date.now() + MINUTE)]);
+          for (const subject of [ofCard, ...ofBuyer]) await countMiss(subject, BLOCK_MS);
+          await countMiss(merchantId, MINUTE);
           return reading;
         };
         return inTurn(ofCard, attempt, signal);
@@ -107,9 +114,11 @@ export function createMisses({ query, em }: Database, config: Config<typeof MISS
       }
 
       async function run(): Promise<Reading[]> {
+        countedBeforeReading = counted;
         const [ofMerchant] = await Promise.all([
           current(merchantId),
           ...ofBuyer.map((subject) => refuseAt(config.LEGATO_MISSES_PER_BUYER, subject)),
+          ...lookUps.map(({ fingerprint }) => refuseAt(config.LEGATO_MISSES_PER_CARD, subjectOf(fingerprint))),
         ]);
         const isSlowed = (ofMerchant?.count ?? 0) >= config.LEGATO_MISSES_PER_MERCHANT;
         return isSlowed ? inSlowLane(merchantId, oneByOne, signal) : together();

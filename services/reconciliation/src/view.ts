@@ -119,7 +119,7 @@ export function createView({ query, promptQuery }: Database): View {
   }
 
   return {
-    hear: batched(async (legs: LegSnapshot[]) => (await store(legs), legs.map(() => undefined)), 1000),
+    hear: batched(async (legs: LegSnapshot[]) => (await store(legs), legs.map(() => undefined)), { maxSize: 1000 }),
 
     async rebuild(pages) {
       const mark = -randomInt(1, 2 ** 31);

@@ -1,4 +1,5 @@
 /** The public events: CloudEvents in binary mode. */
+import { encode } from '@legato/contracts/encode';
 import { PaymentEvent } from '@legato/contracts/payment-event';
 import { LegStatus, Origin, type Session as SessionView } from '@legato/contracts/session';
 import { PAYMENTS_TOPIC } from '@legato/contracts/topics';
@@ -32,10 +33,10 @@ export function toEventMessages(events: readonly SessionEvent[], commit: Committ
   const view = viewOf(session, { withActionUrl: false });
   const abridged = historyLength(session) > MAX_HISTORY;
   // Protobuf messages merge by concatenation, so a whole session is encoded once for all the events of a commit.
-  const shared = PaymentEvent.encode({ ...BLANK, session: abridged ? undefined : view }).finish();
+  const shared = encode(PaymentEvent, { ...BLANK, session: abridged ? undefined : view });
 
   const variants = events.map(({ type, sequence, origin, legId, legStatus, refundId, cardId }) => {
-    const value = PaymentEvent.encode({
+    const value = encode(PaymentEvent, {
       session: abridged ? abridge(view, legId, refundId) : undefined,
       abridged,
       sequence: BigInt(sequence),
@@ -45,7 +46,7 @@ export function toEventMessages(events: readonly SessionEvent[], commit: Committ
       refundId: refundId ?? '',
       cardId: cardId ?? '',
       legStatus: LegStatus[legStatus ?? 'UNSPECIFIED'],
-    }).finish();
+    });
     return { headers: { ce_id: `${session.id}-${sequence}`, ce_type: `legato.${type}` }, value, legId };
   });
   const headers = {

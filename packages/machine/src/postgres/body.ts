@@ -10,9 +10,12 @@ export type Body = Partial<Pick<Instance<unknown>, 'state' | 'traceContext' | 'f
 /** The first byte of zlib's format, with which no JSON begins. */
 const COMPRESSED = 0x78;
 
+/** A body is a few kilobytes, and zlib's default tables take longer to clear than to use. */
+const SMALL = { chunkSize: 2048, memLevel: 5 };
+
 export function pack(body: Body, dictionary?: Uint8Array): Buffer {
   const json = Buffer.from(JSON.stringify(body));
-  return dictionary ? deflateSync(json, { dictionary, chunkSize: 2048 }) : json;
+  return dictionary ? deflateSync(json, { dictionary, ...SMALL }) : json;
 }
 
 export function unpack(bytes: Uint8Array, dictionary: Uint8Array | undefined): Body {

@@ -1,5 +1,6 @@
 /** The edges that both leg services share: the machine's runtime, its provider calls, its snapshots and LegService. */
 import { BinaryWriter, WireType } from '@bufbuild/protobuf/wire';
+import { encode } from '@legato/contracts/encode';
 import { commandFromWire, originName, snapshotToWire } from '@legato/contracts/leg-codec';
 import { LegServiceService, LegSnapshot } from '@legato/contracts/leg-service';
 import { LEGS_TOPIC } from '@legato/contracts/topics';
@@ -11,6 +12,7 @@ import type { Host } from '@legato/platform/host';
 import { toLegRecord } from '@legato/platform/leg-records';
 import { toOutboxMessages, type Trace } from '@legato/platform/publishing';
 import type { Labels } from '@legato/platform/telemetry';
+import { traceIdOf } from '@legato/platform/trace-id';
 import { callName } from '../dispatcher.ts';
 import { drive } from '../drive.ts';
 import type { Provider, Report } from '../provider.ts';
@@ -78,7 +80,7 @@ export function serveLegs<Tender, P extends Provider<Tender>>(host: Host, option
   /** A commit's record and the reply to the session carry the same snapshot. */
   const encodings = new WeakMap<Leg, Uint8Array>();
   function encoded(leg: Leg): Uint8Array {
-    const bytes = encodings.get(leg) ?? LegSnapshot.encode(toWire(leg)).finish();
+    const bytes = encodings.get(leg) ?? encode(LegSnapshot, toWire(leg));
     encodings.set(leg, bytes);
     return bytes;
   }
@@ -139,9 +141,12 @@ export function serveLegs<Tender, P extends Provider<Tender>>(host: Host, option
   }
 
   function toMessages(_: unknown, commit: Committed<Leg>): OutboxMessage[] {
-    const { headers: own, value } = toLegRecord(encoded(commit.state));
-    const headers = { 'legato-idempotency-key': commit.traceContext.idempotencyKey ?? '', ...own };
-    return toOutboxMessages({ topic: LEGS_TOPIC, key: commit.state.order.sessionId, headers, value }, traceOf(commit));
+    const { state: leg, traceContext } = commit;
+    const { headers: own, value } = toLegRecord(encoded(leg));
+    const headers = { 'legato-idempotency-key': traceContext.idempotencyKey ?? '', ...own };
+    // Each trace keeps a record of its own, so that it leads on to the session.
+    const stateOf = `${leg.id} ${traceIdOf(traceContext.traceparent)}`;
+    return toOutboxMessages({ topic: LEGS_TOPIC, key: leg.order.sessionId, headers, value, stateOf }, traceOf(commit));
   }
 
   const machine = legMachine(life, accounts.policyOf, host.restoredAt);

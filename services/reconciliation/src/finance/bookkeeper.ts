@@ -127,10 +127,13 @@ export function createBookkeeper({ database, calendar, chart, giftCards, everyLe
   }
   const work = (): Promise<boolean> => (working ??= step().finally(() => (working = undefined)));
 
-  const enqueue = batched(async (legs: Heard[]) => {
-    await database.query('insert into to_book (size, legs) values (?, ?::json)', [legs.length, JSON.stringify(legs)]);
-    return legs.map(() => undefined);
-  }, 1000);
+  const enqueue = batched(
+    async (legs: Heard[]) => {
+      await database.query('insert into to_book (size, legs) values (?, ?::json)', [legs.length, JSON.stringify(legs)]);
+      return legs.map(() => undefined);
+    },
+    { maxSize: 1000 },
+  );
   const hear = (leg: LegSnapshot): Promise<unknown> => Promise.all(heardIn(leg).map(enqueue));
 
   const readCards = (): Promise<void> =>

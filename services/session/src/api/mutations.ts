@@ -1,5 +1,6 @@
 /** The RPCs that change a session. Each is a request for the machine, made once for its idempotency key. */
 import { createHmac, randomUUID } from 'node:crypto';
+import { encode } from '@legato/contracts/encode';
 import { RefundSessionResponse, type SessionServiceService } from '@legato/contracts/session-service';
 import { sortableId } from '@legato/machine';
 import type { Money } from '@legato/money';
@@ -135,7 +136,7 @@ function mutation(
   function encodeReply(session: Session, withActionUrl: boolean): Uint8Array {
     const last = rpc === 'refundSession' ? session.refunds.at(-1) : undefined;
     const reply = { session: viewOf(session, { withActionUrl }), refund: last && refundView(session, last) };
-    return RefundSessionResponse.encode(reply).finish();
+    return encode(RefundSessionResponse, reply);
   }
 
   return {

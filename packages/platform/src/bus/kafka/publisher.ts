@@ -1,5 +1,11 @@
 import { RefusedError } from '@legato/machine';
-import kafkajs, { type KafkaJSProtocolError, type Producer, type TopicMessages } from 'kafkajs';
+import kafkajs, {
+  type ICustomPartitioner,
+  type KafkaJSProtocolError,
+  type PartitionerArgs,
+  type Producer,
+  type TopicMessages,
+} from 'kafkajs';
 import type { BusRecord } from '../bus.ts';
 import { createClient, type Client } from './client.ts';
 import type { KafkaBusOptions } from './options.ts';
@@ -93,12 +99,23 @@ function compressionFor(request: readonly TopicMessages[]): kafkajs.CompressionT
   return isLarge ? kafkajs.CompressionTypes.GZIP : kafkajs.CompressionTypes.None;
 }
 
+/** Records come in runs of one key, which is hashed once. */
+function createPartitioner(): ReturnType<ICustomPartitioner> {
+  // Despite the name, this is the partitioner that agrees with Java's murmur2.
+  const partitionOf = kafkajs.Partitioners.DefaultPartitioner();
+  let last: { readonly of: PartitionerArgs; readonly partition: number } | undefined;
+  return (of) => {
+    const isSame = last?.of.message.key === of.message.key && last?.of.partitionMetadata === of.partitionMetadata;
+    if (!last || !isSame) last = { of, partition: partitionOf(of) };
+    return last.partition;
+  };
+}
+
 function openLink(options: KafkaBusOptions): Link {
   const client = createClient(options);
   // Not idempotent: kafkajs corrupts its sequence numbers on errors, and consumers drop repeats anyway.
   const producer = client.kafka.producer({
-    // Despite the name, this is the partitioner that agrees with Java's murmur2.
-    createPartitioner: kafkajs.Partitioners.DefaultPartitioner,
+    createPartitioner,
     allowAutoTopicCreation: false,
     retry: { retries: 0 },
   });
