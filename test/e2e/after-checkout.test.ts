@@ -98,12 +98,17 @@ it('waits for days after a hold lapses, as stuck, and goes on with a new one', a
   });
   const lapsed = await legato.reaches(session, SessionStatus.COLLECTING);
   expect(toMs(lapsed.expiresAt!)).toBeGreaterThan(Date.now() + 6 * DAY);
-  const { payments } = await legato.operator
-    .service(reconciliation.ReconciliationServiceService, reconciliation)
-    .listStuck({ kind: reconciliation.StuckKind.HOLD_LAPSED });
+  const office = legato.operator.service(reconciliation.ReconciliationServiceService, reconciliation);
+  const counted = async () =>
+    (await office.getIndicators({ hours: 1 })).samples
+      .at(-1)
+      ?.readings.filter(({ labels }) => labels.kind === 'hold_lapsed');
+  const { payments } = await office.listStuck({ kind: reconciliation.StuckKind.HOLD_LAPSED });
   expect(payments).toMatchObject([{ sessionId: session.id, amount: eur(6000) }]);
+  expect(await counted()).toMatchObject([{ name: 'legato.stuck.count', value: 1 }]);
 
   await legato.settled(legato.merchant.reauthorizeSession({ ...about(session), psp: VISA }));
+  expect(await counted()).toEqual([]);
   expect((await legato.settled(capture(session, 10_000))).status).toBe(SessionStatus.COMPLETED);
   expect([await legato.pspBooks(session), await legato.balances(card)]).toEqual([
     { held: 0, captured: 6000, refunded: 0 },

@@ -43,6 +43,7 @@ import { reconciliationGateway } from './reconciliation-gateway.ts';
 import { sessionMachine } from './rules/machine.ts';
 import { SCHEMA } from './schema.ts';
 import { SESSIONS } from './stored.ts';
+import { countLapsed } from './stuck.ts';
 import { weightOf, weightOfOrder } from './weight.ts';
 
 const name = 'session';
@@ -132,6 +133,7 @@ export const service: ServiceDefinition = {
       );
       server.add(AdminServiceService, adminHandlers(admin));
 
+      host.gauges.add(() => countLapsed(database));
       host.every(MINUTE, async () => {
         return (await purgeIdempotencyRecords(database, Date.now(), PURGE_BATCH)) === PURGE_BATCH ? SECOND : undefined;
       });

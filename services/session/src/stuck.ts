@@ -2,15 +2,17 @@
 import {
   type ListStuckRequest,
   type ListStuckResponse,
+  type Reading,
   Stuck,
   StuckKind,
   type StuckTotal,
 } from '@legato/contracts/reconciliation';
 import { REMEDIES } from '@legato/contracts/remedies';
 import { fromMs } from '@legato/contracts/time';
-import type { PostgresStore } from '@legato/machine/postgres';
+import type { Database, PostgresStore } from '@legato/machine/postgres';
+import { reading } from '@legato/platform/gauges';
 import { captureTotal, hasLapsed, remaining } from './rules/legs.ts';
-import { isUnanswered, isUnissued, STUCK_TAG } from './rules/machine.ts';
+import { isUnanswered, isUnissued, LAPSED_TAG, STUCK_TAG } from './rules/machine.ts';
 import { isForgotten } from './rules/reauthorizing.ts';
 import { amountOf } from './rules/replacements.ts';
 import type { Session, SessionLeg } from './rules/session.ts';
@@ -73,7 +75,13 @@ export function stuckIn(session: Session): Stuck[] {
   ];
 }
 
-/** Adds them to the first page of reconciliation's list. */
+/** Reconciliation counts the other kinds, but to it a lapsed hold is only a leg that has ended. */
+export async function countLapsed({ promptQuery }: Database): Promise<Reading[]> {
+  const [row] = await promptQuery<{ count: number }>('select count(*)::int from tag where name = ?', [LAPSED_TAG]);
+  return row?.count ? [reading('legato.stuck.count', row.count, { kind: 'hold_lapsed' })] : [];
+}
+
+/** Adds the stuck sessions to the first page of reconciliation's list. */
 export async function withStuckSessions(
   store: PostgresStore<Session>,
   request: ListStuckRequest,

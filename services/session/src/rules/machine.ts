@@ -35,12 +35,13 @@ const SENDS_BEFORE_SLOWING = 6;
 export const traceTag = (traceId: string): string => `trace:${traceId}`;
 /** For a session that is stuck in a way that none of its legs would tell of. */
 export const STUCK_TAG = 'unanswered';
+export const LAPSED_TAG = 'lapsed';
 export const orderClaim = (merchantId: string, orderReference: string): string => `${merchantId}:${orderReference}`;
 
 export const sessionMachine: Machine<SessionShape> = {
   decide,
   next,
-  tags: (session) => (isStuck(session) ? [STUCK_TAG] : []),
+  tags: (session) => (hasLapsed(session) ? [STUCK_TAG, LAPSED_TAG] : isStuck(session) ? [STUCK_TAG] : []),
   claim: (session) => (session.holdsOrder ? orderClaim(session.merchantId, session.orderReference) : undefined),
 };
 
