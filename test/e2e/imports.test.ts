@@ -43,8 +43,9 @@ describe('rows without an id', () => {
     office.importFile('titreo', ['type,reference,currency,gross,booked_at,payout', ...rows].join('\n'));
 
   it.for([
-    ['refund,twice-1,EUR,-3.00', 'A refund of 3.00 EUR for twice-1'],
-    ['payout,,EUR,-3.00', 'A payout of 3.00 EUR for june'],
+    ['refund,twice-1,EUR,-3.00', 'refund of 3.00 EUR for twice-1'],
+    ['payout,,EUR,-3.00', 'payout of 3.00 EUR for june'],
+    ['adjustment,,EUR,-3.00', 'adjustment of 3.00 EUR for june'],
   ])('are refused when only their time differs from an imported one: %s', async ([row, cause]) => {
     const [first, second] = [`${row},2025-06-02 23:30:17,june`, `${row},2025-06-02 23:30,june`];
     const imports = [await bare(first)];
@@ -52,6 +53,13 @@ describe('rows without an id', () => {
     expect(message).toContain(`${cause} was imported with the time 2025-06-02T23:30:17.000Z`);
 
     imports.push(await bare(second, first));
+    expect(imports.map(({ created }) => created)).toEqual([1, 1]);
+    for (const one of imports) await withdraw(one);
+  });
+
+  it('are not confused with ids of the same shape', async () => {
+    const row = (n: number) => genericFile(`ACQ:2025:REF:00000000000${n},refund,twice-3,EUR,-3.00,0,${AT},`);
+    const imports = [await office.importFile('titreo', row(1)), await office.importFile('titreo', row(2))];
     expect(imports.map(({ created }) => created)).toEqual([1, 1]);
     for (const one of imports) await withdraw(one);
   });

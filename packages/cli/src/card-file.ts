@@ -1,5 +1,6 @@
 /** A CSV file of existing gift cards. It is read as leniently as a settlement file is. */
 import type { ImportedCard } from '@legato/contracts/cards';
+import { wireMoney } from '@legato/contracts/money';
 import { fromMs } from '@legato/contracts/time';
 import { amountReader } from '@legato/reconciliation/settlement/amounts';
 import {
@@ -127,7 +128,7 @@ function rowReader(header: Row, delimiter: string, options: CardFileOptions): (r
       line: row.line,
       number: typed.replace(/[\s\p{Pd}]/gu, ''),
       pin: secret(row, pin),
-      balance: { minorUnits: BigInt(readAmount(row, balance, code)), currency: code },
+      balance: wireMoney(readAmount(row, balance, code), code),
       expiresAt: expiryOf(row),
       blocked,
     };

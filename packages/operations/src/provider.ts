@@ -46,6 +46,8 @@ export interface Succeeded {
   readonly stillHeld?: number;
   /** For a refund that was made elsewhere, where refunds are of one capture: that capture's reference. */
   readonly ofCapture?: string;
+  /** For a capture, where a look-up lists several: what they all come to. */
+  readonly capturedInAll?: number;
   /** The money moved, but the payment must not stand, as when a chip declines what its issuer approved. It goes back. */
   readonly overruled?: FailureReason;
   /** Further ids by which the provider may name the payment later, such as a charge's. */
@@ -227,7 +229,7 @@ export interface Abilities {
   readonly maxCaptures?: number;
   /** No capture frees the rest of its hold, not even a last one, so a release follows. */
   readonly captureKeepsRest?: boolean;
-  /** Each capture has a reference of its own. A refund is of one capture, and cannot be larger than it. */
+  /** A refund is of one capture, and cannot be larger than it. */
   readonly refundsPerCapture?: boolean;
   /** Operations that take effect once however often, and however late, they are sent, keys or no keys. */
   readonly repeatable?: readonly OperationKind[];

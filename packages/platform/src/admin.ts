@@ -103,3 +103,8 @@ export function adminHandlers(admin: Admin): Handlers<AdminServiceService> {
     },
   };
 }
+
+/** Also for another merchant's case, which must look the same. */
+export function noSuchCase(): Failure {
+  return new Failure('NOT_FOUND', 'CASE_NOT_FOUND', 'There is no such case.');
+}

@@ -99,6 +99,7 @@ export function startPublishing(database: Database, bus: Bus, telemetry: Telemet
         return { topic, key, value, headers: { traceparent: activity.traceparent, ...headers } };
       }),
     );
+    for (const [key, activity] of earlier) if (!pending.has(key)) activity.end({ status: 'SKIPPED' });
     await bus.publish(records);
     for (const activity of pending.values()) activity.end({ status: 'OK' });
     pending.clear();

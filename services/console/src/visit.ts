@@ -1,5 +1,6 @@
 /** One request, and what is known of who made it. */
 import type { Money } from '@legato/client';
+import { wireMoney } from '@legato/contracts/money';
 import { fromDecimal, isCurrency, MAX_MINOR_UNITS } from '@legato/money';
 import type { Context, Hono } from 'hono';
 import { HTTPException } from 'hono/http-exception';
@@ -56,7 +57,7 @@ export function parseAmount(text: string, currency: string, least = 1): Money {
       `"${text}" is not an amount of ${currency}. Give a positive number, with no commas, and a point before any decimals.`,
     );
   }
-  return { minorUnits: BigInt(amount.minorUnits), currency };
+  return wireMoney(amount.minorUnits, currency);
 }
 
 /** This page's address, with some of its query changed. What is empty is left out. */

@@ -1,11 +1,13 @@
 import {
   about,
   answer,
+  capture,
   command,
   eur,
   given,
   PSP,
   refund,
+  type Step,
   succeeds,
   timesOut,
   webhook,
@@ -66,5 +68,26 @@ describe('a hold that is captured in parts', () => {
       mayBeRetriedUntil: 1e15,
     } as const;
     expect(amountsOf(scenario.when(webhook(about('REFUND', failure))), 'REFUND')).toEqual([2500, 1500]);
+  });
+});
+
+describe('a capture that a look-up gives under another reference', () => {
+  const listed = (reference: string, amount: number, capturedInAll?: number) =>
+    webhook(about('CAPTURE', { result: 'succeeded', reference, amount: eur(amount), capturedInAll }));
+  const taken = (...steps: Step[]) =>
+    given(PSP_LIFE, { ...POLICY, lookUp: undefined }, succeeds, ...steps).leg.movements.flatMap(({ kind, amount }) =>
+      kind === 'CAPTURE' ? amount : [],
+    );
+
+  it.each([undefined, 6000])(
+    "is the one that is booked while the provider's total (%s) has room for no other",
+    (total) => {
+      expect(taken(capture, named('mistyped'), listed('c1', 6000, total))).toEqual([6000]);
+    },
+  );
+
+  it('is a further one when the total has room, however often it is told', () => {
+    const both = [listed('c1', 1000, 2000), listed('c2', 1000, 2000)];
+    expect(taken(...both, ...both)).toEqual([1000, 1000]);
   });
 });

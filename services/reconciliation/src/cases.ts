@@ -2,6 +2,7 @@
 import type { Cause, JournalEntry } from '@legato/machine';
 import type { Journals, Kind } from '@legato/machine/postgres';
 import { sha256 } from '@legato/platform/access';
+import { noSuchCase } from '@legato/platform/admin';
 import { Failure } from '@legato/platform/failure';
 import type { Host } from '@legato/platform/host';
 import { type Case, type CaseInput, caseMachine, type Finding, isOpen, sessionTag } from './rules/case.ts';
@@ -97,8 +98,4 @@ export function openCases(host: Host, owner: string): Cases {
       return select(LIST, [tag, !closed, JSON.stringify(fields), merchantIds.length === 0, merchantIds, offset, limit]);
     },
   };
-}
-
-function noSuchCase(): Failure {
-  return new Failure('NOT_FOUND', 'CASE_NOT_FOUND', 'There is no such case.');
 }

@@ -3,6 +3,7 @@ import { createHash, randomUUID } from 'node:crypto';
 import { type FileHandle, mkdtemp, open, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { wireMoney } from '@legato/contracts/money';
 import type { BusinessDay, ImportSettlementResponse } from '@legato/contracts/reconciliation';
 import { sortableId } from '@legato/machine';
 import type { Database } from '@legato/machine/postgres';
@@ -188,7 +189,10 @@ function byDay(stored: readonly Stored[]): BusinessDay[] {
   return keys.map((key) => {
     const [day = '', currency = ''] = key.split(' ');
     const parts = stored.filter((part) => part.day === day && part.currency === currency);
-    const gross = { minorUnits: BigInt(sum(parts, (part) => part.gross)), currency };
+    const gross = wireMoney(
+      sum(parts, (part) => part.gross),
+      currency,
+    );
     return { day, gross, lines: sum(parts, (part) => part.lines), matched: sum(parts, (part) => part.matched) };
   });
 }

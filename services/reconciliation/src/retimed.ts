@@ -15,7 +15,10 @@ interface Twin {
   readonly bookedAt: number;
 }
 
-/** The stored lines that equal a new one in all but time. An id that Legato made is `kind:reference:movement:time`. */
+/**
+ * The stored lines that equal a new one in all but time. An id that Legato made is `kind:reference:movement:time`.
+ * Equal fees recur as a matter of course, and so do rows that name nothing.
+ */
 const TWINS = `
   with arg as not materialized (select ?::text collate "C" as account)
   select distinct old.id, old.kind, coalesce(nullif(old.reference, ''), nullif(old.movement, ''), old.payout) as name,
@@ -24,10 +27,11 @@ const TWINS = `
     substring(i.id from '^([^:]*:[^:]*:[^:]*):\\d{12,}(#\\d+){0,1}$') as stem,
     lateral (
       select * from line where id > stem || ':' and id < stem || ';' and account = arg.account
-        and (gross, currency) = (i.gross, i.currency) and (i.reference || i.movement <> '' or payout = i.payout)
+        and (kind, reference, movement, gross, currency) = (i.kind, i.reference, i.movement, i.gross, i.currency)
+        and (i.reference || i.movement <> '' or payout = i.payout)
       offset 0
     ) old
-  where (i.reference || i.movement <> '' or i.kind = 'payout' and i.payout <> '')
+  where i.kind <> 'fee' and starts_with(i.id, i.kind || ':') and i.reference || i.movement || i.payout <> ''
     and not exists (select from line where id = i.id and account = arg.account)`;
 
 export async function checkTimes(
@@ -46,7 +50,7 @@ export async function checkTimes(
   if (!twin) return;
   const { kind, name, gross: minorUnits, currency, bookedAt } = twin;
   throw new SettlementError(
-    `A ${kind} of ${formatMoney({ minorUnits: Math.abs(minorUnits), currency })} for ${name} was imported with the time ${new Date(bookedAt).toISOString()}, ` +
+    `The ${kind} of ${formatMoney({ minorUnits: Math.abs(minorUnits), currency })} for ${name} was imported with the time ${new Date(bookedAt).toISOString()}, ` +
       'and this file has one with another time and no id. If the time was changed, withdraw the earlier import first. If there were two, give this row an id',
   );
 }

@@ -1,5 +1,6 @@
 /** The stuck payments: legs with a concern that is overdue, and the cases that only a comparison shows. */
 import type { StuckKind } from '@legato/contracts/leg';
+import { wireMoney } from '@legato/contracts/money';
 import * as api from '@legato/contracts/reconciliation';
 import { REMEDIES } from '@legato/contracts/remedies';
 import { fromMs } from '@legato/contracts/time';
@@ -62,7 +63,7 @@ export function stuckLister({ query }: Database, pausedAccounts: () => string[])
     const rows = await query<Row>(STUCK, [...filter, Number(place), id, limit + 1]);
     const isFirst = rows.length > 0 && pageToken === '';
     const sums = isFirst ? await query<{ currency: string; count: number; amount: string }>(TOTALS, filter) : [];
-    const amounts = sums.map(({ currency, amount }) => ({ minorUnits: BigInt(amount), currency }));
+    const amounts = sums.map(({ currency, amount }) => wireMoney(amount, currency));
     const last = rows.length > limit ? rows[limit - 1] : undefined;
     return {
       payments: rows.slice(0, limit).map(({ amount, currency, since, ...row }) =>
@@ -70,7 +71,7 @@ export function stuckLister({ query }: Database, pausedAccounts: () => string[])
           ...row,
           kind: api.StuckKind[kind],
           remedy: REMEDIES[kind],
-          amount: { minorUnits: BigInt(amount), currency },
+          amount: wireMoney(amount, currency),
           since: fromMs(since),
         }),
       ),

@@ -8,6 +8,7 @@ import {
   Role,
 } from '@legato/contracts/admin/key_service';
 import { namesOf } from '@legato/contracts/enums';
+import { wireMoney } from '@legato/contracts/money';
 import type { Money } from '@legato/contracts/session';
 import { fromMs } from '@legato/contracts/time';
 import { SECOND } from '@legato/machine';
@@ -101,7 +102,7 @@ export function storedKeys({ em }: Database): Keys {
 }
 
 function amountsOf(limits: KeyRow['refundLimits']): Money[] {
-  return Object.entries(limits).map(([currency, minorUnits]) => ({ minorUnits: BigInt(minorUnits), currency }));
+  return Object.entries(limits).map(([currency, minorUnits]) => wireMoney(minorUnits, currency));
 }
 
 function toPrincipal({ id, name, role, merchantId, merchantIds, refundLimits, revealsCards }: KeyRow): Principal {

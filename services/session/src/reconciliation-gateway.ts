@@ -3,8 +3,7 @@ import { ReconciliationServiceService as rpc } from '@legato/contracts/reconcili
 import { HOUR, SECOND } from '@legato/machine';
 import type { PostgresStore } from '@legato/machine/postgres';
 import { type Access, maySee, merchantsFor } from '@legato/platform/access';
-import { MAY_ACT, MAY_LOOK } from '@legato/platform/admin';
-import { Failure } from '@legato/platform/failure';
+import { MAY_ACT, MAY_LOOK, noSuchCase } from '@legato/platform/admin';
 import type { Peer } from '@legato/platform/grpc/peer';
 import type { Handler, Handlers } from '@legato/platform/grpc/serving';
 import type { Session } from './rules/session.ts';
@@ -28,9 +27,7 @@ export function reconciliationGateway(peer: Peer, store: PostgresStore<Session>)
     const check: Handler<{ caseId: string }, unknown>['handle'] = async (request, context) => {
       const options = { timeoutMs: 5 * SECOND, parent: context.activity.traceparent };
       const found = context.principal.key?.merchants && (await peer.call(rpc.getCase, request, options)).case;
-      if (!maySee(context.principal, found?.merchantId ?? '')) {
-        throw new Failure('NOT_FOUND', 'CASE_NOT_FOUND', 'There is no such case.');
-      }
+      if (!maySee(context.principal, found?.merchantId ?? '')) throw noSuchCase();
       return handle(request, context);
     };
     return { access, scoped: true, handle: check } as Handlers<Rpc>[Name];

@@ -1,4 +1,5 @@
 /** The ways of being stuck that only a session knows of, since no leg publishes them. */
+import { wireMoney } from '@legato/contracts/money';
 import {
   type ListStuckRequest,
   type ListStuckResponse,
@@ -29,7 +30,7 @@ export function stuckIn(session: Session): Stuck[] {
       orderReference,
       legId: leg?.id,
       provider: leg?.tender.account,
-      amount: { minorUnits: BigInt(amount), currency },
+      amount: wireMoney(amount, currency),
       since: fromMs(since),
       remedy,
     });

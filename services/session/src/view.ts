@@ -1,5 +1,6 @@
 /** A session as callers and consumers see it. */
 import type { OperationSnapshot } from '@legato/contracts/leg';
+import { wireMoney } from '@legato/contracts/money';
 import * as api from '@legato/contracts/session';
 import { fromMs } from '@legato/contracts/time';
 import { sum } from '@legato/money';
@@ -24,7 +25,7 @@ import type { Refund, Session, SessionLeg, Share } from './rules/session.ts';
 type ToMoney = (minorUnits: number) => api.Money;
 
 function moneyIn({ currency }: Session): ToMoney {
-  return (minorUnits) => ({ minorUnits: BigInt(minorUnits), currency });
+  return (minorUnits) => wireMoney(minorUnits, currency);
 }
 
 const timeOf = (ms: number | undefined): api.Session['createdAt'] => (ms ? fromMs(ms) : undefined);

@@ -2,6 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { type Client, connect, LegatoError, type Money, Session } from '@legato/client';
+import { wireMoney } from '@legato/contracts/money';
 import { exponentOf, fromDecimal, isCurrency } from '@legato/money';
 import type { Command } from 'commander';
 import { DEFAULT_DIR, readEndpoints } from '../endpoints.ts';
@@ -89,7 +90,7 @@ export function parseMoney(text: string, currencyCode: string): Money {
   const currency = currencyCode.toUpperCase();
   if (!isCurrency(currency)) throw new Error(`${currencyCode} is not an ISO 4217 currency code.`);
   const amount = fromDecimal(text, currency);
-  if (amount) return { minorUnits: BigInt(amount.minorUnits), currency };
+  if (amount) return wireMoney(amount.minorUnits, currency);
   throw new Error(
     `"${text}" is not an amount of ${currency}: write digits, with a point before up to ${exponentOf(currency)} decimals.`,
   );

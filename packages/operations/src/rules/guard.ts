@@ -150,17 +150,24 @@ function operationOf(draft: Draft, { kind, operationId, verdict }: OperationRepo
 
 const hasParts = ({ operations }: Leg): boolean => operations.some(({ keepsHold }) => keepsHold);
 
+/** Another reference proves no second capture, since an operator may have mistyped the first. The provider's total does. */
+function isFurther({ balances: { taken } }: Draft, verdict: Verdict): boolean {
+  const { capturedInAll = 0, amount } = verdict.result === 'succeeded' ? verdict : {};
+  return taken > 0 && taken + (amount?.minorUnits ?? Infinity) <= capturedInAll;
+}
+
 /** Of several captures, each is known by its reference. One that has none yet is known by its amount, oldest first. */
-function captureOf({ leg, policy }: Draft, { reference, amount }: Verdict): Operation | undefined {
-  const last = latest(leg, 'CAPTURE');
-  const isLastKnown = policy.refundsPerCapture && last?.reference && hasSucceeded(last);
-  // Where a capture leaves the rest held, one made elsewhere does not stand in the way of ours.
-  const mayBeAnother = (policy.captureKeepsRest || isLastKnown) && reference !== undefined;
-  if (!hasParts(leg) && !mayBeAnother) return last;
+function captureOf(draft: Draft, verdict: Verdict): Operation | undefined {
+  const { leg, policy } = draft;
+  const { reference, amount } = verdict;
   const captures = leg.operations.filter((one) => one.kind === 'CAPTURE' && !isUnsent(leg, one));
+  const named = captures.find((one) => reference && one.reference === reference);
+  // Where a capture leaves the rest held, one made elsewhere does not stand in the way of ours.
+  const mayBeAnother = policy.captureKeepsRest && reference !== undefined;
+  if (!hasParts(leg) && !mayBeAnother) return named ?? (isFurther(draft, verdict) ? undefined : latest(leg, 'CAPTURE'));
   const unnamed = captures.filter((one) => !one.reference);
   return (
-    captures.find((one) => one.reference === reference) ??
+    named ??
     unnamed.find((one) => one.amount === amount?.minorUnits) ??
     (mayBeAnother ? undefined : unnamed.find(isOpen))
   );

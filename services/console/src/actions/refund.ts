@@ -10,6 +10,7 @@ import {
   type Session,
 } from '@legato/client';
 import { Place } from '@legato/contracts/admin/explain_service';
+import { wireMoney } from '@legato/contracts/money';
 import { plainReason } from '@legato/contracts/plain-words';
 import { sum } from '@legato/money';
 import { html } from 'hono/html';
@@ -115,7 +116,12 @@ async function previewOf(visit: Visit, session: Session, binding: Content): Prom
     : { amount: parseAmount(typed.trim(), currency), strategy: strategyOf(visit) };
   const { shares } = await visit.var.api.sessions.previewRefund({ sessionId: session.id, ...wanted }, ONCE);
 
-  const total = money({ minorUnits: BigInt(sum(shares, (share) => units(share.amount))), currency });
+  const total = money(
+    wireMoney(
+      sum(shares, (share) => units(share.amount)),
+      currency,
+    ),
+  );
   const back = sessionPath(session.id);
   const earlier = session.refunds.filter(({ amount: given }) => units(given) > 0);
   const form = { to: `${back}/refund`, verb: `Refund ${total}`, back, allowed: visit.var.user?.canRefund };

@@ -2,6 +2,7 @@
 import { ReadableStream, TransformStream } from 'node:stream/web';
 import { journalPieces } from '@legato/client';
 import { type GetReportResponse, JournalFormat, Period, type ReportRow } from '@legato/contracts/finance';
+import { wireMoney } from '@legato/contracts/money';
 import { sum } from '@legato/money';
 import { html } from 'hono/html';
 import { ONCE } from '../api.ts';
@@ -96,8 +97,7 @@ function grouped(
 const total = (rows: readonly ReportRow[], figure: Figure): number => sum(rows, (row) => Number(row[figure]));
 
 function takings(currency: string, rows: readonly ReportRow[], { from, to }: Period): Html {
-  const shown = (own: readonly ReportRow[], figure: Figure): Html =>
-    amount({ minorUnits: BigInt(total(own, figure)), currency });
+  const shown = (own: readonly ReportRow[], figure: Figure): Html => amount(wireMoney(total(own, figure), currency));
   const largestFirst = (key: 'provider' | 'merchantId'): [string, ReportRow[]][] =>
     grouped(rows, key).sort(([, a], [, b]) => total(b, 'captured') - total(a, 'captured'));
   const [tenders, merchants] = [largestFirst('provider'), largestFirst('merchantId')];

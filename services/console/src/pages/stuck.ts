@@ -1,6 +1,7 @@
 /** The lists of stuck payments. Money that is owed, in doubt or still held each has a list and a remedy of its own. */
 import { stuckCsv } from '@legato/client/csv';
 import { allStuck } from '@legato/client/paging';
+import { wireMoney } from '@legato/contracts/money';
 import { type ListStuckRequest, type ListStuckResponse, type Stuck, StuckKind } from '@legato/contracts/reconciliation';
 import { sum } from '@legato/money';
 import { html } from 'hono/html';
@@ -109,7 +110,7 @@ export function sumOf(payments: readonly Stuck[]): string {
   const currencies = new Set(payments.flatMap((one) => one.amount?.currency ?? []));
   const total = (currency: string): number =>
     sum(payments, (one) => (one.amount?.currency === currency ? units(one.amount) : 0));
-  return [...currencies].map((currency) => money({ minorUnits: BigInt(total(currency)), currency })).join(' + ');
+  return [...currencies].map((currency) => money(wireMoney(total(currency), currency))).join(' + ');
 }
 
 export function stuckTable(payments: readonly Stuck[]): Html {

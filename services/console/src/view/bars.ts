@@ -1,4 +1,5 @@
 /** Bar charts of money. Each is of one currency, and has its figures in a table or beside it. */
+import { wireMoney } from '@legato/contracts/money';
 import { sum } from '@legato/money';
 import { html } from 'hono/html';
 import { money } from './format.ts';
@@ -21,7 +22,7 @@ export interface Bar {
 const HUES = 7;
 const MAX_LABELS = 8;
 
-const shown = (value: number, currency: string): string => money({ minorUnits: BigInt(value), currency });
+const shown = (value: number, currency: string): string => money(wireMoney(value, currency));
 
 /** After the first few, all share one colour. */
 export const hue = (index: number): string => `hue-${Math.min(index, HUES - 1)}`;

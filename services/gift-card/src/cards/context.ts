@@ -1,6 +1,6 @@
 /** What the handlers of the merchant's own cards share. */
 import { type Card as WireCard, CardStatus } from '@legato/contracts/cards';
-import type { Money } from '@legato/contracts/session';
+import { wireMoney } from '@legato/contracts/money';
 import { fromMs, toMs } from '@legato/contracts/time';
 import { DAY } from '@legato/machine';
 import type { Database } from '@legato/machine/postgres';
@@ -57,11 +57,6 @@ export async function visibleCard({ ledger }: Cards, merchantId: string, cardId:
 export function keyReused(): Failure {
   return new Failure('INVALID_ARGUMENT', 'IDEMPOTENCY_KEY_REUSED', 'This key was used for another request.');
 }
-
-export const wireMoney = (minorUnits: number | bigint, currency: string): Money => ({
-  minorUnits: BigInt(minorUnits),
-  currency,
-});
 
 export function toWire({ accountOf }: Cards, card: HouseCard): WireCard {
   const { id, merchantId, lastFour, balance, currency, createdAt, expiresAt, replacedBy = '' } = card;

@@ -6,12 +6,13 @@ import type {
   ImportCardsResponse,
   ImportedCard,
 } from '@legato/contracts/cards';
+import { wireMoney } from '@legato/contracts/money';
 import type { Query } from '@legato/machine/postgres';
 import { Failure, invalid, overloaded, parse, text } from '@legato/platform/failure';
 import type { Handlers } from '@legato/platform/grpc/serving';
 import { z } from 'zod';
 import { open } from '../issuers/house/rules/card.ts';
-import { type Cards, FIELDS, keyReused, requireAccount, wireMoney } from './context.ts';
+import { type Cards, FIELDS, keyReused, requireAccount } from './context.ts';
 import { type CardSecrets, newCardId } from './secrets.ts';
 import { digestOf, write } from './store.ts';
 

@@ -1,5 +1,6 @@
 /** The RPCs that find cards and add them up. */
 import { CardEntryKind, type CardServiceService } from '@legato/contracts/cards';
+import { wireMoney } from '@legato/contracts/money';
 import { fromMs } from '@legato/contracts/time';
 import { DAY } from '@legato/machine';
 import { parse, text } from '@legato/platform/failure';
@@ -9,7 +10,7 @@ import { IANAZone } from 'luxon';
 import { z } from 'zod';
 import type { EntryKind } from '../issuers/house/rules/card.ts';
 import { totalsOf } from '../issuers/house/rules/totals.ts';
-import { type Cards, FIELDS, toWire, visibleCard, wireMoney } from './context.ts';
+import { type Cards, FIELDS, toWire, visibleCard } from './context.ts';
 import { CardEntity, type CardRow, EntryEntity } from './schema.ts';
 import { cardOf, digestOf, entryOf } from './store.ts';
 

@@ -1,5 +1,6 @@
 /** Payouts, as the settlement files show them. */
 import * as api from '@legato/contracts/finance';
+import { wireMoney } from '@legato/contracts/money';
 import { DAY } from '@legato/machine';
 import type { Query } from '@legato/machine/postgres';
 import { Failure } from '@legato/platform/failure';
@@ -51,7 +52,7 @@ export async function listPayouts(
   return {
     payouts: rows
       .slice(0, MAX_PAYOUTS)
-      .map(({ currency, amount, ...payout }) => ({ ...payout, amount: { minorUnits: BigInt(amount), currency } })),
+      .map(({ currency, amount, ...payout }) => ({ ...payout, amount: wireMoney(amount, currency) })),
     truncated: rows.length > MAX_PAYOUTS,
   };
 }

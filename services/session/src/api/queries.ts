@@ -1,5 +1,6 @@
 /** The RPCs that change nothing. */
 import { namesOf } from '@legato/contracts/enums';
+import { wireMoney } from '@legato/contracts/money';
 import { Session as SessionView, SessionStatus } from '@legato/contracts/session';
 import type { SessionServiceService } from '@legato/contracts/session-service';
 import type { Instance } from '@legato/machine';
@@ -120,7 +121,7 @@ export function queries({
         );
         if (!offered) throw new Error('The gift-card service returned no card');
         const { balance, currency, lastFour } = offered.card;
-        return { balance: { minorUnits: BigInt(balance), currency }, lastFour };
+        return { balance: wireMoney(balance, currency), lastFour };
       },
     },
   };

@@ -13,6 +13,7 @@ import {
   ViewServiceService,
 } from '@legato/contracts/audit-service';
 import { snapshotFromWire } from '@legato/contracts/leg-codec';
+import { wireMoney } from '@legato/contracts/money';
 import { plainCodes } from '@legato/contracts/plain-words';
 import { ListCasesRequest, ReconciliationServiceService } from '@legato/contracts/reconciliation';
 import { ResolveLegRequest } from '@legato/contracts/session-service';
@@ -163,7 +164,7 @@ async function explain(
 
 function explainLeg({ leg, path, moves }: Inspected, currency: string): Omit<LegExplanation, 'superseded'> {
   const money = Object.entries(whereaboutsOf(leg)).flatMap(([place, amount]) =>
-    amount === 0 ? [] : { place: Place[place as keyof typeof Place], amount: { minorUnits: BigInt(amount), currency } },
+    amount === 0 ? [] : { place: Place[place as keyof typeof Place], amount: wireMoney(amount, currency) },
   );
   return { legId: leg.id, money, moves, path };
 }

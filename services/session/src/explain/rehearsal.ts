@@ -4,6 +4,7 @@ import type { Effect } from '@legato/contracts/admin/explain_service';
 import { AuditServiceService } from '@legato/contracts/audit-service';
 import type { Command, OperationSnapshot } from '@legato/contracts/leg';
 import { commandToWire, snapshotFromWire } from '@legato/contracts/leg-codec';
+import { wireMoney } from '@legato/contracts/money';
 import { plainReason } from '@legato/contracts/plain-words';
 import { SECOND } from '@legato/machine';
 import { formatMoney } from '@legato/money';
@@ -55,7 +56,7 @@ export function effectsBetween(before: Session, after: Session): Effect[] {
     const { account } = leg.tender;
     const effect = (minorUnits: number, movesMoney: boolean, say: (money: string) => string): Effect => ({
       legId: leg.id,
-      amount: { minorUnits: BigInt(minorUnits), currency },
+      amount: wireMoney(minorUnits, currency),
       movesMoney,
       summary: say(formatMoney({ minorUnits, currency })),
     });

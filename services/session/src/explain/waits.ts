@@ -2,6 +2,7 @@
 import { Action, ActionKind, type Evidence, Wait } from '@legato/contracts/admin/explain_service';
 import type { InspectLegResponse } from '@legato/contracts/audit-service';
 import { type Concern, isUnfinished, type OperationSnapshot } from '@legato/contracts/leg';
+import { wireMoney } from '@legato/contracts/money';
 import { operationNoun, plainCodes, plainReason } from '@legato/contracts/plain-words';
 import { type Case, CaseKind, StuckKind } from '@legato/contracts/reconciliation';
 import { REMEDIES } from '@legato/contracts/remedies';
@@ -126,7 +127,7 @@ function adviceOn(session: Session, news: LegNews, { kind, amount: minorUnits }:
   const related = operations.filter((one) => (one.kind === 'RELEASE') === isAboutHold);
   const operation = related.find(({ id }) => questions.includes(id)) ?? related.find(isUnfinished);
   const progress = operation ? ` ${progressOf(news, operation, currency)}` : '';
-  const about = (units: number, one: Action): Action => ({ ...one, amount: { minorUnits: BigInt(units), currency } });
+  const about = (units: number, one: Action): Action => ({ ...one, amount: wireMoney(units, currency) });
   const each = (...kinds: ActionKind[]): Action[] => kinds.map((one) => about(minorUnits, action(one)));
   const toState = operation &&
     questions.includes(operation.id) && [about(operation.amount, recordOutcome(news, operation))];

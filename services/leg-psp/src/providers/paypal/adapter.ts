@@ -229,17 +229,22 @@ function free(
   );
 }
 
+/** The order may have captures that the leg has not booked yet. */
+function captureToRefund(
+  order: objects.Order,
+  { capture: part, payment }: Request<PspTender>,
+): objects.Capture | undefined {
+  const live = liveCaptures(order);
+  if (part) return live.find(({ id, invoice_id }) => id === part.reference || invoice_id === objects.partIdOf(part.id));
+  return live.find(({ id }) => payment.operations.some(({ reference }) => reference === id)) ?? live[0];
+}
+
 function refund(api: PayPalApi, order: objects.Order, request: Request<PspTender>): Step {
   const ours = order.refunds.find(({ invoice_id }) => invoice_id === request.operationId);
   if (ours) return refundVerdict(ours);
   const body = refundBody(request);
   if (!body) return INEXACT;
-  const { capture: part } = request;
-  const captured = part
-    ? liveCaptures(order).find(
-        ({ id, invoice_id }) => id === part.reference || invoice_id === objects.partIdOf(part.id),
-      )
-    : captureOf(order);
+  const captured = captureToRefund(order, request);
   if (!captured) return invalid('exceeds_refundable', 'no_capture');
   return async () => {
     const reply = readReply(await api.refund(captured.id, body, request.operationId), objects.refund);

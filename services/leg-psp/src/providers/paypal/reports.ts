@@ -90,12 +90,18 @@ function renewReports(order: Order, operations: readonly SentOperation[]): Repor
 function captureReports(order: Order, operations: readonly SentOperation[]): Report[] {
   // A capture that failed bears no id of ours unless it is a part, so it is told of only while it is the last word.
   const captures = order.captures.filter((one) => isInParts(operations) || !hasFailed(one) || one === order.capture);
-  return captures.map((capture) => ({
-    about: 'operation',
-    kind: 'CAPTURE',
-    operationId: operationIdOf(capture.invoice_id),
-    verdict: verdictOn(capture, stillHeldOn(order)),
-  }));
+  const capturedInAll = sum(liveCaptures(order), ({ status, amount }) =>
+    status === 'PENDING' ? 0 : amount.minorUnits,
+  );
+  return captures.map((capture) => {
+    const verdict = verdictOn(capture, stillHeldOn(order));
+    return {
+      about: 'operation',
+      kind: 'CAPTURE',
+      operationId: operationIdOf(capture.invoice_id),
+      verdict: verdict.result === 'succeeded' && captures.length > 1 ? { ...verdict, capturedInAll } : verdict,
+    };
+  });
 }
 
 export function refundVerdict({ id: reference, status, status_details, amount }: Refund): Verdict {
