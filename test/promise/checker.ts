@@ -116,7 +116,9 @@ function asCallersWereTold({ told, sessions, entries }: OrderEvidence): string |
 
   const meddled = entries.some(({ kind, key }) => kind === 'dispute' || (kind === 'refund' && key === undefined));
   let own = 0;
-  for (const { session } of sessions) {
+  for (const { session, events } of sessions) {
+    // The report of a refund in doubt cannot be told from that of one made at the provider.
+    const mayLack = meddled || events.some(({ type }) => type === 'session.in_doubt');
     const amount = told.amounts.get(session.id);
     if (amount !== units(session.amount) && !hasOtherAmount(told, session))
       return `${session.id} is for ${units(session.amount)}, not ${amount}`;
@@ -124,9 +126,9 @@ function asCallersWereTold({ told, sessions, entries }: OrderEvidence): string |
       total(session.refunds, ({ movedFromLegId: from, shares }) => (from === legId ? accepted(shares) : 0));
     for (const { id, external, shares, movedFromLegId: from } of session.refunds) {
       const to = shares[0]?.legId;
-      // What the other leg no longer has of a moved debt comes back.
+      // What the other leg may no longer have of a moved debt comes back.
       const isAsked = (move: string): boolean =>
-        move.startsWith(`${from} ${to} `) || (meddled && move.startsWith(`${to} ${from} `));
+        move.startsWith(`${from} ${to} `) || (mayLack && move.startsWith(`${to} ${from} `));
       if (from && !told.moves.some(isAsked)) return `nobody moved a debt to ${id}`;
       if (external || from) continue;
       own++;

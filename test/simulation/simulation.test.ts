@@ -22,6 +22,10 @@ describe('the simulation', () => {
     expect(await simulate(513_991, 1)).toMatchObject({ runs: 1, violations: 0 });
   });
 
+  it('pays a moved debt once when the other leg has a refund in doubt, and a report of it', async () => {
+    expect(await simulate(725_332, 1)).toMatchObject({ runs: 1, violations: 0 });
+  });
+
   it('gives one digest for one seed, and another for another', async () => {
     const [first, again, other] = await Promise.all([simulate(7, 5), simulate(7, 5), simulate(8, 5)]);
     expect(again.digest).toBe(first.digest);
