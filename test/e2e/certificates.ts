@@ -1,5 +1,7 @@
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 import { join } from 'node:path';
+
+export const HAS_OPENSSL: boolean = !spawnSync('openssl', ['version']).error;
 
 export type Certificates = Readonly<Record<'caFile' | 'certFile' | 'keyFile', string>>;
 
